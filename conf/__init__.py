@@ -1,0 +1,1 @@
+"""The Hydra configuration of every command."""

@@ -1,0 +1,1 @@
+"""Games and the engines that play them."""

@@ -1,0 +1,182 @@
+"""What a game and its engines offer to arenas, gendata and the line protocol.
+
+A `Game`, an `Engine` and a `DataSource` are settings: frozen dataclasses that are cheap to build,
+refuse wrong values with `UserError`, and travel to workers by pickle. `start` turns them into the
+thing that does the work, once in each process.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from ..errors import UserError, at_least, nearest
+from .inference.features import FeatureSet
+
+P = TypeVar("P")
+"""A game's position. No method changes one that it is given."""
+Columns: TypeAlias = dict[str, np.ndarray]
+"""Training rows: named arrays that share their first dimension."""
+
+
+class Outcome(NamedTuple):
+    """A finished game, from the point of view of seat 0."""
+
+    score: float  # 1 a win, 0.5 a draw, 0 a loss
+    points: float  # the margin, in the game's own points
+
+
+class Game(ABC, Generic[P]):
+    """The rules of a game for two seats, 0 and 1. Moves are text, as the line protocol has them."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """The name that networks, shards and the line protocol carry."""
+
+    @abstractmethod
+    def initial(self) -> P:
+        """The position before the first chance event and the first move."""
+
+    def chance(self, position: P, seed: int, turn: int) -> P:
+        """The position after the deal or roll that is due, or `position` itself if none is.
+
+        `turn` counts the moves so far. Two games on one `seed` get the same luck, as far as the
+        rules let them: that is what pairs them.
+        """
+        return position
+
+    @abstractmethod
+    def to_move(self, position: P) -> int:
+        """The seat whose turn it is."""
+
+    @abstractmethod
+    def moves(self, position: P) -> list[str]:
+        """Every legal move; none if the game is over or a chance event is due."""
+
+    @abstractmethod
+    def play(self, position: P, move: str) -> P:
+        """The position after `move` and before any chance event; `UserError` if it is illegal."""
+
+    @abstractmethod
+    def outcome(self, position: P) -> Outcome | None:
+        """The result, or None while the game goes on."""
+
+    @abstractmethod
+    def parse(self, data: Any) -> P:
+        """A position from its JSON form; `UserError` with the reason if it is impossible."""
+
+    @abstractmethod
+    def dump(self, position: P) -> Any:
+        """The JSON form of a position."""
+
+    @abstractmethod
+    def draw(self, position: P) -> str:
+        """The board as plain monospaced text."""
+
+    def feature_sets(self) -> Sequence[FeatureSet]:
+        """The inputs that this game can give a network."""
+        return ()
+
+    def feature_set(self, name: str) -> FeatureSet:
+        """The one of `feature_sets` called `name`."""
+        known = {features.name: features for features in self.feature_sets()}
+        if name not in known:
+            raise UserError(f"{self.name} has no features called {name}; {nearest(name, known)}")
+        return known[name]
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The limit on one move's search. With neither limit, the engine's own settings decide."""
+
+    nodes: int | None = None
+    time_ms: float | None = None
+
+    def __post_init__(self) -> None:
+        at_least(1, nodes=self.nodes)
+        at_least(0.001, time_ms=self.time_ms)
+
+
+class Choice(NamedTuple):
+    """A move and what the engine thinks of it."""
+
+    move: str
+    value: float | None = None  # for the mover, in the game's points
+    line: tuple[str, ...] = ()  # the expected play, beginning with `move`
+    proven: Literal["win", "loss", "draw"] | None = None
+
+
+class Analysis(NamedTuple):
+    """The answer to one position."""
+
+    choices: list[Choice]  # best first
+    nodes: int = 0
+    depth: int | None = None
+
+
+class Player(ABC, Generic[P]):
+    """A started engine. Its answers depend only on what it was asked since `new_game`."""
+
+    batch_size: int = 1
+    """Above 1: the player keeps nothing between moves and wants this many positions at once."""
+    clock: Literal["cpu", "wall"] = "cpu"
+    """The time that `Budget.time_ms` means; wall time for a player that waits on a GPU."""
+
+    def new_game(self, seed: int) -> None:
+        """Forget all earlier searches, and take any randomness from `seed`."""
+
+    @abstractmethod
+    def analyze(self, position: P, budget: Budget, top: int = 1) -> Analysis:
+        """The best `top` moves of a position that has one; all of them for `top=0`."""
+
+    def analyze_many(self, positions: Sequence[P], budget: Budget) -> list[Analysis]:
+        """The best move of each position, with `budget` for each."""
+        return [self.analyze(position, budget) for position in positions]
+
+
+class Engine(ABC, Generic[P]):
+    """The settings of a program that plays one game."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """The name in reports and the line protocol."""
+
+    @property
+    @abstractmethod
+    def game(self) -> Game[P]:
+        """The game that it plays."""
+
+    @abstractmethod
+    def start(self) -> Player[P]:
+        """A player with everything loaded and compiled, so that none of that is on the clock."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataSource(ABC):
+    """The settings of a way to make training rows, one game at a time."""
+
+    games: int
+    dir: Path | None = None
+    """Where training finds the shards, or generates them if there are none."""
+
+    def __post_init__(self) -> None:
+        at_least(1, games=self.games)
+
+    @property
+    @abstractmethod
+    def features(self) -> FeatureSet:
+        """The game and the inputs that the rows describe."""
+
+    @abstractmethod
+    def start(self) -> Callable[[Sequence[int]], list[Columns]]:
+        """A function from the seeds of some games to each one's rows, pure in each seed."""
+
+    @property
+    def batch_size(self) -> int:
+        """How many games the function wants at once."""
+        return 1

@@ -1,0 +1,101 @@
+"""Numba decorators for engine code, and the few machine instructions that Numba lacks."""
+
+import functools
+import hashlib
+import inspect
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import caching, cgutils
+from numba.extending import intrinsic
+
+F = TypeVar("F", bound=Callable[..., Any])
+Record: TypeAlias = Any
+"""One element of a structured array. Compiled code takes it by reference."""
+
+_ENGINES = Path(__file__).parent
+_SHARED = [Path(__file__), _ENGINES / "inference/simd.py", _ENGINES / "inference/forward.py"]
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+@functools.cache
+def _sources_digest(folder: Path) -> str:
+    sources = [*sorted(folder.glob("*.py")), *_SHARED]
+    return hashlib.sha256(b"".join(p.read_bytes() for p in sources if p.is_file())).hexdigest()
+
+
+class _FolderCache(caching.FunctionCache):
+    """Numba watches only a function's own file; this also watches the files that it may call."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = caching.IndexDataCacheFile(
+            cache_path=self.cache_path,
+            filename_base=self._impl.filename_base,
+            source_stamp=_sources_digest(Path(inspect.getfile(function)).parent),
+        )
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls, cached on disk. It cannot allocate.
+
+    The cache is dropped when any source in the function's folder, or the inference code, changes.
+    """
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled._cache = _FolderCache(function)
+    return compiled
+
+
+def inline(function: F) -> F:
+    """Compile a small function into its callers. Only compiled code can call it."""
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def subroutine(function: F) -> F:
+    """Compile a large or recursive function once. Only compiled code can call it."""
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+@intrinsic
+def popcount(typing_context: Any, bits: Any) -> Any:
+    """The number of set bits."""
+    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def lowest_bit(typing_context: Any, bits: Any) -> Any:
+    """The index of the lowest set bit; 64 if there is none."""
+    defined_at_zero = ir.IntType(1)(0)
+    return types.int64(types.int64), lambda _, b, __, args: b.cttz(args[0], defined_at_zero)
+
+
+@intrinsic
+def highest_bit(typing_context: Any, bits: Any) -> Any:
+    """The index of the highest set bit; -1 if there is none."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.sub(ir.IntType(64)(63), builder.ctlz(args[0], ir.IntType(1)(0)))
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def cpu_ns(typing_context: Any) -> Any:
+    """This thread's CPU time in nanoseconds. Called by name, so that callers stay cacheable."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        i32, i64 = ir.IntType(32), ir.IntType(64)
+        timespec = ir.LiteralStructType([i64, i64])
+        prototype = ir.FunctionType(i32, [i32, timespec.as_pointer()])
+        function = cgutils.get_or_insert_function(builder.module, prototype, "clock_gettime")
+        now = cgutils.alloca_once(builder, timespec)
+        builder.call(function, [i32(time.CLOCK_THREAD_CPUTIME_ID), now])
+        seconds, nanoseconds = (builder.extract_value(builder.load(now), i) for i in range(2))
+        return builder.add(builder.mul(seconds, i64(10**9)), nanoseconds)
+
+    return types.int64(), generate

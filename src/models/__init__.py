@@ -1,0 +1,1 @@
+"""Value networks and their training."""

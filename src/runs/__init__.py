@@ -1,0 +1,1 @@
+"""What every run shares: its folder, seeds, workers, tracking and report."""

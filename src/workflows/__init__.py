@@ -1,0 +1,1 @@
+"""What joins data, training and matches."""
