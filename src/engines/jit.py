@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import caching, cgutils
@@ -17,6 +18,8 @@ from numba.extending import intrinsic
 F = TypeVar("F", bound=Callable[..., Any])
 Record: TypeAlias = Any
 """One element of a structured array. Compiled code takes it by reference."""
+int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+"""The cast that keeps compiled integers of one type, declared as Python's `int`."""
 
 _ENGINES = Path(__file__).parent
 _SHARED = [Path(__file__), _ENGINES / "inference/simd.py", _ENGINES / "inference/forward.py"]

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from ...errors import UserError
 from .network import Network
 
 
@@ -31,6 +32,12 @@ class Evaluator(ABC):
 
         Leave `rows` alone until then, and fill a second buffer meanwhile.
         """
+
+    def check(self, rows: np.ndarray) -> None:
+        """Refuse rows that compiled code would misread."""
+        features = len(self.network.limits)
+        if rows.dtype != np.uint8 or rows.shape[1:] != (features,):
+            raise UserError(f"rows must be uint8 [N, {features}], not {rows.dtype} {rows.shape}")
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         return self.submit(rows)()

@@ -1,0 +1,37 @@
+"""The settings that every engine with a network shares."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from ...errors import UserError
+from ..interface import Engine, P
+from .backends import Backend
+from .network import Network
+from .quantise import quantise
+
+SHIPPED = Path(__file__).parents[1] / "networks"
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetEngine(Engine[P]):
+    """Reads `net` at once and carries the weights, so that workers need no access to the file."""
+
+    shipped: ClassVar[str]
+    """The file in `SHIPPED` that stands in for a missing `net`."""
+
+    net: Path | Network | None = None
+    backend: Backend = "auto"
+    network: Network = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        source = self.net or SHIPPED / self.shipped
+        network = source if isinstance(source, Network) else Network.load(source)
+        try:
+            if network.game != self.game.name:
+                raise UserError(f"a network for {network.game} cannot play {self.game.name}")
+            network.require(self.game.feature_set(network.features))
+            quantise(network)
+        except UserError as error:
+            raise UserError(str(error) if source is network else f"{source}: {error}") from None
+        object.__setattr__(self, "network", network)

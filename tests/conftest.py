@@ -1,0 +1,51 @@
+import os
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+from plyground.engines.inference.network import HEAD_SIZES, Network
+
+os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    """The folder of reference games, rollouts and statistics."""
+    if not (folder := os.environ.get("PLYGROUND_REFERENCE_DATA")):
+        pytest.skip("PLYGROUND_REFERENCE_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def fixtures():
+    """The folder with a tiny file of each stored format."""
+    return Path(__file__).parent / "fixtures"
+
+
+@pytest.fixture(scope="session")
+def random_network():
+    """Makes a network for a feature set, with about half of its neurons active."""
+
+    def make(features, hidden, head="scalar", scale=1.0, seed=0):
+        rng = np.random.default_rng(seed)
+        buckets = 1 if features.bucket is None else features.limits[features.bucket] + 1
+        sizes = [len(features), *hidden, buckets * HEAD_SIZES[head]]
+        weights = [rng.normal(0, (2 / i) ** 0.5, (o, i)) for i, o in pairwise(sizes)]
+        weights[0] /= features.typical
+        return Network(
+            game=features.game,
+            features=features.name,
+            weights=tuple(w.astype(np.float32) for w in weights),
+            biases=tuple(rng.normal(0, 0.3, o).astype(np.float32) for o in sizes[1:]),
+            limits=np.array(features.limits, np.uint8),
+            head=head,
+            scale=scale,
+            bucket=features.bucket,
+        )
+
+    return make
