@@ -1,0 +1,1 @@
+"""Backgammon for money, without the cube."""

@@ -1,0 +1,142 @@
+"""GNU Backgammon's networks, from the `gnubg` extra, as a player, a judge and a teacher.
+
+The library checks nothing, so only valid boards and dice may reach `GnubgSearch`. It keeps global
+state and holds the GIL: use processes, not threads.
+"""
+
+import importlib
+import importlib.util
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...errors import UserError, at_least
+from ..interface import Analysis, Budget, Engine, Player
+from .board import BAR, CHECKERS, OFF, ROLLS, SHAPE, finished, points_won
+from .engine import choice_of
+from .frontier import Moves
+from .game import BACKGAMMON, Backgammon, Position, stacked
+from .rules import legal_results
+from .search import ranked
+from .values import EQUITY, VALUE_WIDTH, from_chances, opposite
+
+_MODULE = "gnubg_nn"
+_MIN_LISTED = 8
+
+
+def is_installed() -> bool:
+    return importlib.util.find_spec(_MODULE) is not None
+
+
+def require_gnubg(purpose: str) -> None:
+    if not is_installed():
+        raise UserError(
+            f"{purpose} needs GNU Backgammon's networks (GPL-3): "
+            "pip install 'plyground[gnubg]', or pip install -e '.[gnubg]' in a clone"
+        )
+
+
+def library_boards(boards: np.ndarray) -> list[list[list[int]]]:
+    """Boards as the library takes them: the side on roll last, and none borne off."""
+    return boards[:, ::-1, 1 : BAR + 1].tolist()
+
+
+class GnubgSearch:
+    """What `Search` answers, by GNU Backgammon's networks and its own search. Shapes: N boards."""
+
+    def __init__(self) -> None:
+        require_gnubg("this")
+        self.library: Any = importlib.import_module(_MODULE)
+
+    def values(self, boards: np.ndarray, ply: int = 0) -> np.ndarray:
+        """float32 [N, 8]: each board's value before the roll, for the side on roll."""
+        over, chances = finished(boards), np.zeros((len(boards), 6))
+        answers = [self.library.probabilities(one, ply) for one in library_boards(boards[~over])]
+        win, gammon, backgammon, gammoned, backgammoned = np.reshape(answers, (-1, 5)).T
+        wins = [win - gammon, gammon - backgammon, backgammon]
+        losses = [1 - win - gammoned, gammoned - backgammoned, backgammoned]
+        chances[~over] = np.column_stack(wins + losses)
+        for index in np.flatnonzero(over):
+            points = points_won(boards[index].copy())
+            chances[index, abs(points) - 1 + 3 * (points < 0)] = 1
+        return from_chances(chances)
+
+    def roll_values(self, boards: np.ndarray) -> np.ndarray:
+        """float32 [N, 21, 8]: the value of the best move with each of `ROLLS`, at ply 0."""
+        jobs = np.repeat(boards, len(ROLLS), axis=0), np.tile(ROLLS, (len(boards), 1))
+        values = opposite(self.values(self.best_results(*jobs)))
+        return values.reshape(len(boards), len(ROLLS), VALUE_WIDTH)
+
+    def best_results(self, boards: np.ndarray, dice: np.ndarray, ply: int = 0) -> np.ndarray:
+        """[N, 2, 32]: the result of its move on each unfinished board, opponent on roll."""
+        jobs = zip(library_boards(boards), dice.tolist(), strict=True)
+        return _from_keys([self.library.best_move(b, *roll, n=ply, b=1)[1] for b, roll in jobs])
+
+    def top_results(
+        self, boards: np.ndarray, dice: np.ndarray, top: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The jobs [M] and results [M, 2, 32] of each board's best `top` moves at ply 0."""
+        keys, counts = [], []
+        for board, roll in zip(library_boards(boards), dice.tolist(), strict=True):
+            _, best, listed = self.library.best_move(board, *roll, n=0, b=1, list=1)
+            found = [move[0] for move in listed[:top]] if len(listed) > 1 else [best]
+            keys += found
+            counts.append(len(found))
+        return np.repeat(np.arange(len(boards)), counts), _from_keys(keys)
+
+
+def _from_keys(keys: list[str]) -> np.ndarray:
+    """A key has a position ID's 80 bits as 20 letters from A, the high half of each byte first."""
+    halves = np.frombuffer("".join(keys).encode(), np.uint8).reshape(-1, 10, 2) - ord("A")
+    packed = (halves[..., 0] << 4 | halves[..., 1]).astype(np.uint8)
+    bits = np.unpackbits(packed, axis=1, bitorder="little")
+    ends = np.argsort(bits, axis=1, kind="stable")[:, : 2 * BAR]  # a zero ends each place
+    boards = np.zeros((len(keys), *SHAPE), np.uint8)
+    boards[:, ::-1, 1 : BAR + 1] = (np.diff(ends, prepend=-1) - 1).reshape(-1, 2, BAR)
+    boards[:, :, OFF] = CHECKERS - boards.sum(axis=2)
+    return boards
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gnubg(Engine[Position]):
+    """Always searches to `ply`, with the library's own move filters: it takes no budget."""
+
+    ply: int = 0
+
+    def __post_init__(self) -> None:
+        at_least(0, ply=self.ply)
+        require_gnubg("the gnubg engine")
+
+    @property
+    def name(self) -> str:
+        return "gnubg"
+
+    @property
+    def game(self) -> Backgammon:
+        return BACKGAMMON
+
+    def start(self) -> "GnubgPlayer":
+        return GnubgPlayer(self.ply)
+
+
+class GnubgPlayer(Player[Position]):
+    def __init__(self, ply: int) -> None:
+        self.ply, self.search = ply, GnubgSearch()
+        start = BACKGAMMON.initial().board
+        legal_results(start, (3, 1)), points_won(start)  # compiles
+
+    def analyze(self, position: Position, budget: Budget, top: int = 1) -> Analysis:
+        boards, dice = stacked([position])
+        results, plays = legal_results(boards[0], position.roll())
+        moves = Moves.empty(len(plays))._replace(boards=results, plays=plays)
+        moves.jobs[:] = 0
+        if top == 1:
+            best = self.search.best_results(boards, dice, self.ply)
+            moves = moves.take((results == best).all(axis=(1, 2)))
+        elif top:
+            order = np.argsort(self.search.values(results)[:, EQUITY], kind="stable")
+            moves = moves.take(order[: max(top, _MIN_LISTED)])
+        moves = ranked(moves._replace(values=opposite(self.search.values(moves.boards, self.ply))))
+        listed = range(len(moves.plays))[: top or None]
+        return Analysis([choice_of(boards[0], moves, index) for index in listed], depth=self.ply)

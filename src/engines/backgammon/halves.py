@@ -1,0 +1,33 @@
+"""A double played as OpenSpiel splits it: two decisions of two checker moves each."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .board import Dice, finished, turned
+from .rules import HALF_TURN, legal_results, steps_of
+from .search import Search
+from .values import EQUITY
+
+
+class Decision(NamedTuple):
+    """The first decision of a turn."""
+
+    board: np.ndarray  # uint8 [2, 32], with the side that decides next on roll
+    play: int
+    goes_on: bool  # the same side decides again
+
+
+def greedy_decision(search: Search, board: np.ndarray, dice: Dice) -> Decision:
+    """The best first decision by static value, taking a half-played board to be before a roll.
+
+    Ties go to the greater board, as they do in the search.
+    """
+    boards, plays = legal_results(board, dice, HALF_TURN)
+    half_played = dice[0] == dice[1] and len(steps_of(plays[0])) == HALF_TURN
+    goes_on = half_played & ~finished(boards)
+    own = turned(boards)
+    next_boards = np.where(goes_on[:, None, None], own, boards)
+    equities = search.values(next_boards)[:, EQUITY] * np.where(goes_on, 1, -1)
+    best = max(np.flatnonzero(equities == equities.max()), key=lambda index: own[index].tobytes())
+    return Decision(next_boards[best], int(plays[best]), bool(goes_on[best]))

@@ -1,0 +1,58 @@
+import functools
+
+import numpy as np
+import pytest
+
+from plyground.engines.backgammon.bearoff import bearoff_table
+from plyground.engines.backgammon.board import ROLL_CHANCES, ROLLS, SHAPE, make_board, points_won
+from plyground.engines.backgammon.engine import BgNet
+from plyground.engines.backgammon.rules import legal_results
+
+
+@pytest.fixture(scope="module")
+def value(small_net):
+    search = BgNet(net=small_net, backend="cpu").start().search
+    return lambda mover, other: search.values(make_board(mover, other)[None])[0]
+
+
+@functools.cache
+def solved(checkers):
+    board = np.ndarray(SHAPE, np.uint8, bytearray(checkers))
+    return points_won(board) or ROLL_CHANCES @ [
+        max(-solved(result.tobytes()) for result in legal_results(board, roll).boards)
+        for roll in ROLLS
+    ]
+
+
+def test_every_row_is_a_distribution():
+    for chances in bearoff_table():
+        assert np.allclose(chances.sum(axis=1), 1, atol=1e-5)
+
+
+def test_one_checker_on_the_six_point_comes_off_with_27_rolls(value):
+    assert value({6: 1}, {1: 1})[:7] == pytest.approx([0.5, 0.75, 0, 0, 0.25, 0, 0], abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("mover", "other"),
+    [({6: 1, 4: 1}, {5: 1, 2: 1}), ({1: 6}, {1: 5}), ({5: 1, 3: 1, 1: 1}, {2: 2, 3: 1})],
+)
+def test_small_bearoffs_agree_with_both_sides_solved(value, mover, other):
+    assert value(mover, other)[0] == pytest.approx(solved(make_board(mover, other).tobytes()), 2e-3)
+
+
+def test_a_gammon_is_saved_by_the_rolls_that_bear_one_off(value):
+    assert value({6: 15}, {1: 1})[:7] == pytest.approx(
+        [-55 / 36, 0, 0, 0, 17 / 36, 19 / 36, 0], abs=1e-5
+    )
+    assert value({1: 3}, {1: 15})[:7] == pytest.approx([7 / 6, 5 / 6, 1 / 6, 0, 0, 0, 0], abs=1e-5)
+
+
+def test_large_bearoffs_agree_with_gnubgs_database(value):
+    library, rng = pytest.importorskip("gnubg_nn"), np.random.default_rng(0)
+    for _ in range(200):
+        sides = [
+            dict(enumerate(rng.multinomial(rng.integers(9, 16), [1 / 6] * 6), 1)) for _ in "ab"
+        ]
+        theirs = library.probabilities(make_board(*sides)[::-1, 1:26].tolist(), 0)
+        assert value(*sides)[1:4].sum() == pytest.approx(theirs[0], abs=1e-3)
