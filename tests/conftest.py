@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from plyground.engines.inference.backends import has_nvidia_gpu
 from plyground.engines.inference.network import HEAD_SIZES, Network
 
 os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
+if not has_nvidia_gpu():  # Triton reads this once, on import
+    os.environ["TRITON_INTERPRET"] = "1"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -1,14 +1,102 @@
-"""The choice of a back end."""
+"""The choice of a back end. Torch and Triton are imported only where they will be used."""
 
-from typing import Literal, TypeAlias
+import ctypes
+import functools
+import importlib.util
+import logging
+import os
+import shutil
+from typing import Literal, TypeAlias, get_args
 
+from ...errors import UserError, nearest
 from .cpu import CpuEvaluator
 from .evaluator import Evaluator
 from .network import Network
+from .triton_layout import UnfitError, shape_of
 
-Backend: TypeAlias = Literal["auto", "cpu"]
+Backend: TypeAlias = Literal["auto", "cpu", "torch", "triton"]
+
+log = logging.getLogger(__name__)
+
+
+@functools.cache
+def has_nvidia_gpu() -> bool:
+    """Whether the driver shows this process a GPU. Asking torch would take seconds."""
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    count = ctypes.c_int()
+    failed = driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(count))
+    return not failed and count.value > 0
+
+
+def _why_no_gpu() -> str | None:
+    if not has_nvidia_gpu():
+        return "no NVIDIA GPU was found"
+    import torch
+
+    if not torch.cuda.is_available():
+        return f"torch {torch.__version__} cannot use the GPU: install a CUDA build for its driver"
+    return None
+
+
+def _is_interpreting() -> bool:
+    return os.environ.get("TRITON_INTERPRET", "").lower() in ("1", "true", "on", "yes", "y")
+
+
+def _why_no_triton(network: Network) -> str | None:
+    if importlib.util.find_spec("triton") is None:
+        return "the triton package is not installed (pip install triton; it is for Linux only)"
+    try:
+        shape_of(network)
+    except UnfitError as error:
+        return f"{error}; backend=torch takes any network"
+    if _is_interpreting():
+        return None
+    if reason := _why_no_gpu():
+        return f"{reason}, and TRITON_INTERPRET=1 (the kernel on the CPU, slowly) is not set"
+    import torch
+
+    if torch.cuda.get_device_capability() < (8, 0):
+        return "Triton needs a GPU of compute capability 8.0 or above"
+    if not any(map(shutil.which, (os.environ.get("CC", "gcc"), "clang"))):
+        return "Triton needs gcc or clang to build its launcher"
+    return None
+
+
+@functools.cache
+def _log_once(message: str) -> None:
+    log.info(message)
+
+
+def choose_backend(network: Network, backend: Backend = "auto") -> Backend:
+    """The back end that `backend` means on this machine; `UserError` if it cannot run."""
+    if backend not in get_args(Backend):
+        raise UserError(f"there is no backend {backend}; {nearest(backend, get_args(Backend))}")
+    if backend == "triton" and (reason := _why_no_triton(network)):
+        raise UserError(f"backend=triton cannot run: {reason}")
+    if backend != "auto":
+        return backend
+    if reason := _why_no_gpu():
+        backend = "cpu"
+    elif reason := "TRITON_INTERPRET is set" if _is_interpreting() else _why_no_triton(network):
+        backend = "torch"
+    else:
+        backend, reason = "triton", "there is an NVIDIA GPU"
+    _log_once(f"backend=auto chose {backend}: {reason}")
+    return backend
 
 
 def open_evaluator(network: Network, backend: Backend = "auto") -> Evaluator:
     """An evaluator of `network`, compiled and ready."""
+    chosen = choose_backend(network, backend)
+    if chosen == "triton":
+        from .triton_backend import TritonEvaluator
+
+        return TritonEvaluator(network)
+    if chosen == "torch":
+        from .torch_backend import TorchEvaluator
+
+        return TorchEvaluator(network)
     return CpuEvaluator(network)

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from ...errors import UserError
 from ..interface import Engine, P
-from .backends import Backend
+from .backends import Backend, choose_backend
 from .network import Network
 from .quantise import quantise
 
@@ -34,4 +34,6 @@ class NetEngine(Engine[P]):
             quantise(network)
         except UserError as error:
             raise UserError(str(error) if source is network else f"{source}: {error}") from None
+        if self.backend != "auto":  # refused now, rather than in each worker
+            choose_backend(network, self.backend)
         object.__setattr__(self, "network", network)

@@ -1,0 +1,41 @@
+"""The torch back end: any network, layer by layer. Shapes: N rows, F features, K outputs."""
+
+import torch
+from torch.nn import functional
+
+from .device import DeviceEvaluator
+from .network import CEILING, HEAD_SIZES, OUTCOME_POINTS, Network
+
+
+class TorchEvaluator(DeviceEvaluator):
+    """Runs on the GPU if torch has one, and otherwise on the CPU."""
+
+    name = "torch"
+
+    def __init__(
+        self, network: Network, *, on_gpu: bool | None = None, dtype: torch.dtype = torch.float32
+    ) -> None:
+        super().__init__(network, torch.cuda.is_available() if on_gpu is None else on_gpu)
+        self._dtype = dtype
+        self._layers = [
+            [torch.tensor(part, dtype=dtype, device=self.device) for part in layer]
+            for layer in zip(network.weights, network.biases, strict=True)
+        ]
+        self._points = torch.tensor(OUTCOME_POINTS, dtype=torch.float32, device=self.device)
+        self._scale, self._bucket = float(network.scale), network.bucket
+        self._head = network.buckets, HEAD_SIZES[network.head]
+        self(network.limits[None])  # loads the GPU's libraries, so that no search pays for that
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        x = rows.to(self._dtype)
+        for layer in self._layers[:-1]:
+            x = functional.linear(x, *layer).clamp_(0, CEILING)
+        x = functional.linear(x, *self._layers[-1]).float() * self._scale
+        buckets, size = self._head
+        if self._bucket is not None:
+            bucket = rows[:, self._bucket].long().clamp(max=buckets - 1)
+            x = x.view(-1, buckets, size).gather(1, bucket.view(-1, 1, 1).expand(-1, 1, size))[:, 0]
+        if size == 1:
+            return x
+        chances = x.softmax(dim=1)
+        return torch.cat([(chances * self._points).sum(dim=1, keepdim=True), chances], dim=1)
