@@ -5,6 +5,7 @@ refuse wrong values with `UserError`, and travel to workers by pickle. `start` t
 thing that does the work, once in each process.
 """
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -121,10 +122,15 @@ class Analysis(NamedTuple):
 class Player(ABC, Generic[P]):
     """A started engine. Its answers depend only on what it was asked since `new_game`."""
 
-    batch_size: int = 1
-    """Above 1: the player keeps nothing between moves and wants this many positions at once."""
     clock: Literal["cpu", "wall"] = "cpu"
     """The time that `Budget.time_ms` means; wall time for a player that waits on a GPU."""
+
+    def seconds(self) -> float:
+        """The reading of this player's clock. Only differences across a search have a meaning."""
+        return time.thread_time() if self.clock == "cpu" else time.perf_counter()
+
+    def close(self) -> None:
+        """Let go of anything that outlives the object, such as a process."""
 
     def new_game(self, seed: int) -> None:
         """Forget all earlier searches, and take any randomness from `seed`."""
@@ -150,6 +156,11 @@ class Engine(ABC, Generic[P]):
     @abstractmethod
     def game(self) -> Game[P]:
         """The game that it plays."""
+
+    @property
+    def batch_size(self) -> int:
+        """Above 1: its player keeps nothing between moves, and wants so many games at once."""
+        return 1
 
     @abstractmethod
     def start(self) -> Player[P]:

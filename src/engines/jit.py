@@ -88,6 +88,22 @@ def highest_bit(typing_context: Any, bits: Any) -> Any:
 
 
 @intrinsic
+def copy_record(typing_context: Any, target: Any, source: Any) -> Any:
+    """Overwrite one record with another. Numba's own assignment moves them a byte at a time."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        cgutils.raw_memcpy(builder, *args, ir.IntType(64)(source.size), 1)
+
+    return types.none(source, source), generate
+
+
+@intrinsic
+def address_of(typing_context: Any, record: Any) -> Any:
+    """Where a record begins."""
+    return types.int64(record), lambda _, b, __, args: b.ptrtoint(args[0], ir.IntType(64))
+
+
+@intrinsic
 def cpu_ns(typing_context: Any) -> Any:
     """This thread's CPU time in nanoseconds. Called by name, so that callers stay cacheable."""
 

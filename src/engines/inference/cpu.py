@@ -46,7 +46,8 @@ class CpuEvaluator(Evaluator):
         self.net["layers"] = self._keep(np.stack(layers))
         self.net["features"] = self._keep(features)
         self.net["changes"] = self._keep(np.zeros(len(features) + 1, forward.CHANGE))
-        self.net["accumulator"] = self._keep(np.zeros(self.width, np.int32))
+        for name in ("accumulator", "zeros"):
+            self.net[name] = self._keep(np.zeros(self.width, np.int32))
         self.net["depth"], self.net["buckets"] = len(layers), network.buckets
         self.net["bucket"] = -1 if network.bucket is None else network.bucket
         self.net["unit"] = network.scale / 2.0 ** (ACTIVATION_BITS + last.shift)

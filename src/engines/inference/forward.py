@@ -17,6 +17,7 @@ from ..jit import Record, inline, int64, kernel, lowest_bit
 from .network import OUTCOME_POINTS
 from .quantise import MAX_ACTIVATION
 from .simd import (
+    add,
     add_dot,
     byte_at,
     clip_to_pairs,
@@ -46,7 +47,7 @@ FEATURE = np.dtype([("row", "i4"), ("step", "i4")])
 CHANGE = np.dtype([("row", "i4"), ("even", "i4"), ("odd", "i4"), ("padding", "i4")])
 NET = np.dtype(
     [
-        *_words("layers", "features", "changes", "accumulator"),  # addresses
+        *_words("layers", "features", "changes", "accumulator", "zeros"),  # addresses
         *_words("depth", "bucket", "buckets"),  # `bucket` is -1 where there is one output layer
         ("unit", "f8"),  # what 1 in the last layer's sums is worth
     ]
@@ -65,10 +66,11 @@ def change(net: Record, count: int, feature: int, amount: int) -> int:
 
 def _first_block(lanes: int) -> Callable[..., None]:
     @inline
-    def block(net: Record, count: int, source: int, target: int, at: int) -> None:
+    def block(net: Record, count: int, source: int, extra: int, target: int, at: int) -> None:
         first = layer_at(net.layers, 0)
         half = first.outputs * LANE
-        even, odd = load(source + at, lanes), load(source + half + at, lanes)
+        even = add(load(source + at, lanes), load(extra + at, lanes))
+        odd = add(load(source + half + at, lanes), load(extra + half + at, lanes))
         for i in range(count):
             entry = change_at(net.changes, i)
             weights = load(first.weights + entry.row + at, lanes)
@@ -118,14 +120,17 @@ def _narrow_block(layer: Record, inputs: int, at: int) -> None:
 
 
 @inline
-def update(net: Record, count: int, source: int, target: int) -> None:
-    """Write the accumulator at `source`, with the `count` listed changes, to `target`."""
+def update(net: Record, count: int, source: int, extra: int, target: int) -> None:
+    """Write the accumulator at `source`, with the `count` listed changes, to `target`.
+
+    The accumulator at `extra` is added too: changes that many moves share, or `net.zeros`.
+    """
     at, end = 0, layer_at(net.layers, 0).outputs * LANE
     while at + 32 * LANE <= end:
-        _first_32(net, count, source, target, at)
+        _first_32(net, count, source, extra, target, at)
         at += 32 * LANE
     if at < end:
-        _first_16(net, count, source, target, at)
+        _first_16(net, count, source, extra, target, at)
 
 
 @inline
@@ -145,7 +150,7 @@ def refresh(net: Record, row: int, target: int) -> None:
                 active &= active - 1
                 change(net, count, feature, int64(byte_at(row + feature)))
                 count += 1
-    update(net, count, first.biases, target)
+    update(net, count, first.biases, net.zeros, target)
 
 
 @inline

@@ -96,6 +96,27 @@ def store(typing_context: Any, address: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def add(typing_context: Any, first: Any, second: Any) -> Any:
+    """The sums, lane by lane."""
+    return first(first, first), lambda _, builder, __, args: builder.add(*args)
+
+
+@intrinsic
+def greatest_below(typing_context: Any, vector: Any, limit: Any) -> Any:
+    """The greatest lane that is less than `limit`, or 0 if that is greater."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        lanes = vector.lanes
+        below = builder.icmp_signed("<", args[0], _splat(builder, args[1], lanes))
+        prototype = ir.FunctionType(I32, [args[0].type])
+        name = f"llvm.vector.reduce.smax.v{lanes}i32"
+        greatest = cgutils.get_or_insert_function(builder.module, prototype, name)
+        return builder.call(greatest, [builder.select(below, args[0], _constant([0] * lanes))])
+
+    return types.int32(vector, types.int64), generate
+
+
+@intrinsic
 def add_dot(typing_context: Any, sums: Any, pairs: Any, pair: Any) -> Any:
     """`sums` plus, in each lane, the dot product of that lane of `pairs` with the one `pair`."""
 

@@ -1,0 +1,1 @@
+"""Azul for two players."""

@@ -1,0 +1,76 @@
+"""Azul behind the `Game` interface. A position is an array of one `STATE`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...errors import UserError
+from ..inference.features import FeatureSet
+from ..interface import Game, Outcome
+from . import drawing, features, rules
+from . import position as json_form
+from .notation import MOVE_TEXT, read_move
+from .state import FACTORY_TILES, MAX_MOVES, ONE_OF_EACH, SIZE, STATE, TILES_OF_A_COLOUR
+
+
+def _copy(position: np.ndarray) -> np.ndarray:
+    # NumPy copies a structured array field by field, which takes several microseconds.
+    return np.frombuffer(bytearray(position.tobytes()), STATE)
+
+
+@dataclass(frozen=True)
+class Azul(Game[np.ndarray]):
+    """Two-player Azul with the coloured wall."""
+
+    name = "azul"
+
+    def initial(self) -> np.ndarray:
+        states = np.zeros(1, STATE)
+        states["bag"] = TILES_OF_A_COLOUR * ONE_OF_EACH
+        states["round"] = states["token_in_centre"] = 1
+        for seat in range(2):
+            rules.set_board(states, seat, 0, 0, 0)
+        return states
+
+    def chance(self, position: np.ndarray, seed: int, turn: int) -> np.ndarray:
+        if position["table"][0] or position["over"][0]:
+            return position
+        # Keyed by the round: the five deals of the first bag then never depend on the play.
+        rng = np.random.default_rng([seed, position["round"][0]])
+        dealt = _copy(position)
+        rules.deal(dealt, rng.random(SIZE * FACTORY_TILES))
+        return dealt
+
+    def to_move(self, position: np.ndarray) -> int:
+        return int(position["to_move"][0])
+
+    def moves(self, position: np.ndarray, merge_twins: bool = False) -> list[str]:
+        moves = np.empty(MAX_MOVES, np.int32)
+        count = rules.legal_moves(position, moves, merge_twins)
+        return [MOVE_TEXT[move] for move in moves[:count].tolist()]
+
+    def play(self, position: np.ndarray, move: str) -> np.ndarray:
+        after, code = _copy(position), read_move(move)
+        if code is None or not rules.play(after, code):
+            raise UserError(f"{move} is not a legal move")
+        return after
+
+    def outcome(self, position: np.ndarray) -> Outcome | None:
+        if not position["over"][0]:
+            return None
+        winner, margin = rules.result(position)
+        return Outcome((winner + 1) / 2, margin)
+
+    def parse(self, data: Any) -> np.ndarray:
+        return json_form.parse(data)
+
+    def dump(self, position: np.ndarray) -> dict[str, Any]:
+        return json_form.dump(position)
+
+    def draw(self, position: np.ndarray) -> str:
+        return drawing.draw(self.dump(position))
+
+    def feature_sets(self) -> Sequence[FeatureSet]:
+        return features.SCORED, features.RAW

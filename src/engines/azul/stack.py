@@ -1,0 +1,57 @@
+"""The memory of a search: one record, so that recursion passes a single pointer."""
+
+import numpy as np
+
+from ..inference.forward import NET
+from ..inference.simd import record_reader
+from .classic import STANDING, WEIGHTS
+from .state import MAX_MOVES, MAX_PLIES, SIZE, STATE, TILES_OF_A_COLOUR
+
+NO_MOVE = 7  # no such row, so never legal
+LINE = np.dtype([("length", "i2"), ("moves", "i2", MAX_PLIES + 3)])
+
+FRAME = np.dtype(
+    [
+        ("moves", "i4", MAX_MOVES + 32),  # sort keys, then zeros up to a whole vector
+        ("state", STATE),
+        ("standings", STANDING, 2),
+        ("accumulators", "i8", 2),  # addresses, by the seat whose view they take
+        ("current", "u1", 2),  # whether each is up to date
+        ("move", "i2"),  # the one that led here
+        ("killers", "i2", 2),
+        ("line", LINE),
+    ],
+    align=True,
+)
+ROOT_MOVE = np.dtype([("value", "i4"), ("guessed", "i4"), ("line", LINE)], align=True)
+ENTRY = np.dtype(
+    [("key", "i8"), ("value", "i4"), ("move", "i2"), ("depth", "i1"), ("flags", "u1")], align=True
+)
+HISTORY_SHAPE = (2, SIZE, SIZE + 1, SIZE + 1, TILES_OF_A_COLOUR + 1)
+"""Seat, colour, row, the free places in that row, tiles taken."""
+
+SEARCH = np.dtype(
+    [
+        ("frames", FRAME, MAX_PLIES + 1),
+        ("nodes", "i8"),
+        ("next_check", "i8"),  # the node count at which to look at the budget
+        ("max_nodes", "i8"),
+        ("deadline", "i8"),  # in nanoseconds of CPU time; 0 for none
+        ("stopped", "i8"),
+        ("cut_short", "i8"),  # counts the lines that ended in mid-round
+        ("guessed", "i8"),  # counts the lines that ended before the game did
+        ("entries", "i8"),  # the transposition table's address
+        ("entry_mask", "i8"),
+        ("uses_net", "?"),
+        ("scored", "?"),  # whether the net has the scored-now features
+        ("net", NET),
+        ("takes", "i8", (SIZE + 1, 8)),  # by source and colour; see `incremental.prepare`
+        ("weights", WEIGHTS),
+        ("row", "u1", 192),  # room for one position's features
+        ("history", "i2", HISTORY_SHAPE),
+        ("roots", ROOT_MOVE, MAX_MOVES),  # as the iteration under way has them
+        ("results", ROOT_MOVE, MAX_MOVES),  # of the last finished one, best first
+    ],
+    align=True,
+)
+entry_at = record_reader(ENTRY)
