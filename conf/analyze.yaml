@@ -1,0 +1,22 @@
+defaults:
+  - run
+  - _self_
+  - engine: azul_net
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+_target_: plyground.workflows.analyze.Analyze
+position: null # its JSON or text, or a file of that; - serves the line protocol; null deals one
+top: 5 # 0 lists every move
+nodes: null
+time_ms: null
+
+hydra:
+  help:
+    header: |
+      Draw a position and list its best moves, or serve the line protocol on stdin and stdout.
+
+        python analyze.py engine=azul_net seed=1 time_ms=500
+        python analyze.py engine=azul_classic position=examples/azul.json top=3 nodes=1000000
+        echo '{"hello": 1}' | python analyze.py engine=azul_net position=-

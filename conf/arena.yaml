@@ -1,0 +1,16 @@
+defaults:
+  - run
+  - _self_
+  - arena: elo
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+hydra:
+  help:
+    header: |
+      Measure one engine against another.
+
+        python arena.py arena=elo nodes=20000 pairs=100
+        python arena.py arena=elo engine@candidate=azul_net engine@baseline=azul_classic time_ms=40 pairs=50
+        python arena.py arena=elo nodes=5000 sprt.elo0=0 sprt.elo1=10 pairs=5000

@@ -1,0 +1,17 @@
+# @package _global_
+defaults:
+  - /engine@candidate: azul_net
+  - /engine@baseline: azul_classic
+  - _self_
+
+_target_: plyground.arenas.elo.EloArena
+pairs: 200 # the length of the match, or the cap of an SPRT
+nodes: null # a move; with neither limit each engine uses its own, 20,000 nodes for Azul
+time_ms: null # a move, of the engine's own CPU time
+max_moves: 2000 # a longer game is a draw
+sprt: # on when elo0 and elo1 are set
+  elo0: null
+  elo1: null
+  alpha: 0.05
+  beta: 0.05
+  bounds: normalized # or logistic

@@ -1,0 +1,9 @@
+defaults:
+  - /engine@engine: azul_classic
+  - _self_
+
+_target_: plyground.engines.azul.positions.AzulPositions
+dir: null # for train: a folder of shards; null generates them in the run folder
+games: 20000
+nodes: 5000
+random_moves: 0.05

@@ -1,0 +1,19 @@
+_target_: plyground.engines.azul.engines.AzulClassic
+depth: null # the most moves to look ahead
+table_mb: 4
+weights: # hundredths of a point
+  line_promise: 60
+  unfinished_line: -151
+  missing_tile: -23
+  wall_neighbours: -34
+  open_points: 36
+  row_of_4: 50
+  column_of_3: -6
+  column_of_4: -32
+  colour_of_3: 19
+  colour_of_4: 55
+  token: 91
+  lead_near_end: -6
+  excess_tile: -90
+  fillable_line: 17
+  on_move: -2

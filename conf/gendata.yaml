@@ -1,0 +1,17 @@
+defaults:
+  - run
+  - _self_
+  - data: azul_positions
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+_target_: plyground.workflows.gendata.Gendata
+
+hydra:
+  help:
+    header: |
+      Play games and write them as training shards. games= is short for data.games=, and so on.
+
+        python gendata.py data=azul_positions games=2000 nodes=5000 out=data/azul
+        python gendata.py data=azul_positions engine@data.engine=azul_net games=500

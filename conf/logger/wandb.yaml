@@ -1,0 +1,5 @@
+_target_: plyground.runs.tracking.WandbLogger
+project: plyground
+entity: null
+group: null
+mode: auto # online if logged in and the server answers; or offline

@@ -1,0 +1,7 @@
+# @package _global_
+defaults:
+  - azul_128x32
+  - _self_
+
+model:
+  hidden: [64, 16]

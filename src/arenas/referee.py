@@ -1,0 +1,202 @@
+"""Pairs of games between two engines, with the clock, the counts and the forfeits."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..engines.interface import Analysis, Budget, Engine, Outcome, Player
+from ..errors import UserError
+from ..runs.seeds import derive
+
+ROLES = ("candidate", "baseline")
+COUNTS = ("moves", "nodes", "cpu_seconds", "overruns", "crashes", "illegal_moves")
+# An overrun is a move that takes this many times its budget, plus the slack.
+_OVERRUN, _SLACK_MS, _SLACK_NODES = 1.1, 1.0, 256
+
+
+@dataclass
+class _Game:
+    seed: int
+    first: int  # the role in seat 0
+    slot: int  # its place among the games under way
+    position: Any
+    moves: list[str] = field(default_factory=list)
+    counts: list[dict[str, float]] = field(
+        default_factory=lambda: [dict.fromkeys(COUNTS, 0) for _ in ROLES]
+    )
+    result: dict[str, Any] | None = None
+
+    def finish(self, outcome: Outcome) -> None:
+        score = 1 - outcome.score if self.first else outcome.score
+        self.result = {"score": score, "points": -outcome.points if self.first else outcome.points}
+
+    def forfeit(self, role: int, fault: str, reason: str) -> None:
+        self.counts[role][fault] += 1
+        self.result = {"score": float(role), "points": None}
+        self.result["forfeit"] = {"by": ROLES[role], "reason": reason[:300]}
+
+
+class Referee:
+    """Plays pairs by index. Game 0 of a pair has the candidate in seat 0, and game 1 in seat 1.
+
+    A game's record has its `moves`, the candidate's `score` and `points`, each engine's counts,
+    and `forfeit` or `capped` if it ended that way. `Game.chance` with the pair's seed replays it.
+    """
+
+    def __init__(
+        self,
+        candidate: Engine[Any],
+        baseline: Engine[Any],
+        budget: Budget,
+        seed: int,
+        max_moves: int,
+    ) -> None:
+        self._engines, self._rules = (candidate, baseline), candidate.game
+        self._budget, self._seed, self._max_moves = budget, seed, max_moves
+        self._players = [{0: engine.start()} for engine in self._engines]
+        self._clocks = [players[0].clock for players in self._players]
+        self._at_once = max(engine.batch_size for engine in self._engines)
+
+    def __call__(self, indices: range) -> list[dict[str, Any]]:
+        seeds = [derive(self._seed, "pair", index) for index in indices]
+        deals = [(seed, first) for seed in seeds for first in range(2)]
+        games = []
+        for start in range(0, len(deals), self._at_once):
+            games += self._play(deals[start : start + self._at_once])
+        return [{"seed": seed, "games": games[2 * i : 2 * i + 2]} for i, seed in enumerate(seeds)]
+
+    def _play(self, deals: list[tuple[int, int]]) -> list[dict[str, Any]]:
+        games = [_Game(*deal, slot, self._rules.initial()) for slot, deal in enumerate(deals)]
+        for game in games:
+            self._begin(game)
+        while going := [game for game in games if game.result is None]:
+            role = self._rules.to_move(going[0].position) ^ going[0].first
+            waiting = [g for g in going if self._rules.to_move(g.position) ^ g.first == role]
+            if self._engines[role].batch_size > 1:
+                self._move(role, waiting)
+            else:
+                for game in waiting:
+                    self._move(role, [game])
+        return [self._record(game) for game in games]
+
+    def _slot(self, role: int, game: _Game) -> int:
+        # An engine that remembers its searches gets a player for each game under way.
+        return game.slot if self._engines[role].batch_size == 1 else 0
+
+    def _player(self, role: int, game: _Game) -> Player[Any]:
+        players, slot = self._players[role], self._slot(role, game)
+        if slot not in players:
+            players[slot] = self._engines[role].start()
+        return players[slot]
+
+    def _begin(self, game: _Game) -> None:
+        for role in range(2):
+            try:
+                self._player(role, game).new_game(derive(game.seed, game.first, role))
+            except (Exception, SystemExit) as error:
+                return self._crashed(role, game, error)
+        self._proceed(game)
+
+    def _crashed(self, role: int, game: _Game, error: BaseException) -> None:
+        self._retire(role, game)
+        game.forfeit(role, "crashes", f"{type(error).__name__}: {error}")
+
+    def _retire(self, role: int, game: _Game) -> None:
+        if player := self._players[role].pop(self._slot(role, game), None):
+            player.close()
+
+    def _move(self, role: int, games: list[_Game]) -> None:
+        try:
+            player = self._player(role, games[0])
+            began = player.seconds()
+            analyses = player.analyze_many([game.position for game in games], self._budget)
+            seconds = (player.seconds() - began) / len(games)
+            answers = list(zip(games, analyses, strict=True))
+        except (Exception, SystemExit) as error:
+            if len(games) == 1:
+                return self._crashed(role, games[0], error)
+            self._retire(role, games[0])
+            for game in games:  # only the games that it cannot answer are lost
+                self._move(role, [game])
+            return
+        for game, analysis in answers:
+            self._apply(role, game, analysis, seconds)
+
+    def _apply(self, role: int, game: _Game, analysis: Analysis, seconds: float) -> None:
+        counts, nodes, time_ms = game.counts[role], self._budget.nodes, self._budget.time_ms
+        counts["moves"] += 1
+        counts["nodes"] += int(analysis.nodes)
+        counts["cpu_seconds"] += seconds
+        late = time_ms is not None and 1000 * seconds > _OVERRUN * time_ms + _SLACK_MS
+        if late or (nodes is not None and analysis.nodes > _OVERRUN * nodes + _SLACK_NODES):
+            counts["overruns"] += 1
+        try:
+            if not analysis.choices or not isinstance(move := analysis.choices[0].move, str):
+                raise UserError("it gave no move")
+            game.position = self._rules.play(game.position, move)
+        except UserError as error:
+            self._retire(role, game)
+            return game.forfeit(role, "illegal_moves", str(error))
+        game.moves.append(move)
+        self._proceed(game)
+
+    def _proceed(self, game: _Game) -> None:
+        if not self._rules.outcome(game.position):
+            game.position = self._rules.chance(game.position, game.seed, len(game.moves))
+        if outcome := self._rules.outcome(game.position):
+            game.finish(outcome)
+        elif len(game.moves) >= self._max_moves:
+            game.result = {"score": 0.5, "points": 0, "capped": True}
+
+    def _record(self, game: _Game) -> dict[str, Any]:
+        engines = {
+            role: counts | {"cpu_seconds": round(counts["cpu_seconds"], 6), "clock": clock}
+            for role, counts, clock in zip(ROLES, game.counts, self._clocks, strict=True)
+        }
+        return {**(game.result or {}), "moves": game.moves, "engines": engines}
+
+
+class Conduct:
+    """Sums what the engines did over the games of a match."""
+
+    def __init__(self, candidate: Engine[Any], baseline: Engine[Any]) -> None:
+        self.engines: dict[str, dict[str, Any]] = {
+            role: {"name": engine.name, **dict.fromkeys(COUNTS, 0), "clock": "cpu"}
+            for role, engine in zip(ROLES, (candidate, baseline), strict=True)
+        }
+        self.capped = 0
+        self._forfeits, self._first_reason = Counter[str](), dict[str, str]()
+
+    def add(self, games: Iterable[dict[str, Any]]) -> None:
+        for game in games:
+            self.capped += game.get("capped", 0)
+            if forfeit := game.get("forfeit"):
+                self._forfeits[forfeit["by"]] += 1
+                self._first_reason.setdefault(forfeit["by"], forfeit["reason"])
+            for role, totals in self.engines.items():
+                counts = game["engines"][role]
+                totals |= {key: totals[key] + counts[key] for key in COUNTS}
+                totals["clock"] = counts["clock"]
+
+    def warnings(self, budget: Budget) -> list[str]:
+        found = [f"{self.capped:,} games reached max_moves and count as draws"] * bool(self.capped)
+        for role, totals in self.engines.items():
+            if lost := self._forfeits[role]:
+                found.append(
+                    f"the {role} forfeited {lost:,} games; first: {self._first_reason[role]}"
+                )
+            if totals["overruns"] > totals["moves"] / 100:
+                moves = f"{totals['overruns']:,} of {totals['moves']:,} moves"
+                found.append(f"the {role} overran its budget on {moves}")
+            if budget.time_ms and totals["clock"] == "wall":
+                found.append(f"the {role} was timed by wall time, not CPU time, as it uses a GPU")
+        return found
+
+
+def check_pairing(candidate: Engine[Any], baseline: Engine[Any]) -> None:
+    if candidate.game.name != baseline.game.name:
+        raise UserError(
+            f"the candidate {candidate.name} plays {candidate.game.name}, "
+            f"but the baseline {baseline.name} plays {baseline.game.name}"
+        )

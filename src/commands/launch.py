@@ -1,0 +1,96 @@
+"""Hydra's side of a command: compose the config, build it, and run it once or as a sweep."""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
+from typing import Any, TypeAlias
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+
+from ..errors import UserError
+from ..runs.folder import Manifest
+from ..runs.ledger import digest
+from ..runs.lifecycle import OPTION_KEYS, Experiment, Options, conduct
+from ..runs.run import Job
+from ..runs.seeds import fresh_seed
+from .build import build
+from .overrides import CONF, explain, prepare
+
+Conductor: TypeAlias = Callable[[str, Any, Options, dict[str, Any], Experiment], object]
+
+
+def settings_of(config: DictConfig) -> tuple[Job, Options, dict[str, Any]]:
+    """The job, the options that all commands share, and the plain config that they came from."""
+    try:
+        content = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+    except MissingMandatoryValue as error:
+        raise UserError(f"{error.full_key} must be set") from None
+    assert isinstance(content, dict)
+    plain = {str(key): value for key, value in content.items()}
+    options = build({key: plain[key] for key in OPTION_KEYS if key in plain}, Options)
+    job = build({key: value for key, value in plain.items() if key not in OPTION_KEYS}, Job)
+    return job, options, plain
+
+
+def launch(command: str, arguments: list[str], conductor: Conductor = conduct) -> None:
+    """Run `command` with Hydra's command line `arguments`."""
+    words = [prepare(command, word) for word in arguments]
+    defining = sorted(w for w in words if w.split("=")[0].split(".")[0] not in OPTION_KEYS)
+    experiment = Experiment(digest([command, defining]), fresh_seed())
+
+    @hydra.main(config_path=f"pkg://{CONF}", config_name=command, version_base="1.3")
+    def task(config: DictConfig) -> None:
+        job, options, plain = settings_of(config)
+        shared = experiment
+        if HydraConfig.get().mode == RunMode.MULTIRUN:
+            options, shared = _join_sweep(command, words, options, experiment)
+        conductor(command, job, options, plain, shared)
+
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, and not Hydra's own printer
+    original, sys.argv = sys.argv, [sys.argv[0], *words]
+    try:
+        task()
+    except (HydraException, OmegaConfBaseException) as error:
+        raise UserError(explain(error, command, words)) from None
+    finally:
+        sys.argv = original
+
+
+def _join_sweep(
+    command: str, words: list[str], options: Options, experiment: Experiment
+) -> tuple[Options, Experiment]:
+    """Give a run of a sweep its own folder, and the seed that the sweep began with."""
+    state = HydraConfig.get()
+    if state.job.num == 0:
+        _check_every_run(command, words)
+    if options.out is None:
+        return options, experiment
+    if earlier := Manifest.load(options.out / "0"):
+        experiment = replace(experiment, seed=earlier.seed)
+    return replace(options, out=options.out / str(state.job.num)), experiment
+
+
+def _check_every_run(command: str, words: list[str]) -> None:
+    """Find a wrong value in a late run of the sweep before the first one starts."""
+    choices = []
+    for word in words:
+        with suppress(HydraException):  # a flag, or a sweeper's own range
+            override = OverridesParser.create().parse_override(word)
+            if override.is_discrete_sweep():
+                key = override.get_key_element()
+                choices.append([f"{key}={value}" for value in override.sweep_string_iterator()])
+            elif override.is_sweep_override():
+                return
+            else:
+                choices.append([word])
+    for combination in product(*choices):
+        settings_of(hydra.compose(command, list(combination)))

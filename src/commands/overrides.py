@@ -1,0 +1,69 @@
+"""The words of a command line on their way to Hydra, and Hydra's complaints on their way back."""
+
+import re
+from contextlib import suppress
+from importlib import resources
+
+from hydra import compose, initialize_config_module
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import HydraException, MissingConfigException
+from omegaconf import OmegaConf
+
+from ..errors import nearest
+from ..runs.folder import flatten
+from ..runs.lifecycle import OPTION_KEYS
+
+CONF = "plyground.conf"
+_GENDATA_KEYS = (*OPTION_KEYS, "data", "experiment", "hydra")
+_TEXT_KEYS = ("out", "position")  # Hydra would read `out=1e3` as a number
+
+
+def prepare(command: str, word: str) -> str:
+    """Quote a value that is plain text to the user but not to Hydra, such as JSON or a path."""
+    key, equals, value = word.partition("=")
+    if word.startswith("-") or not equals:
+        return word
+    root = re.split("[.@/]", key.lstrip("+~"))[0]
+    if command == "gendata" and root not in _GENDATA_KEYS and "@" not in key:
+        key = key.replace(root, f"data.{root}", 1)  # `games=` is short for `data.games=`
+    with suppress(HydraException):
+        override = OverridesParser.create().parse_override(f"{key}={value}")
+        misread = key in _TEXT_KEYS and isinstance(override.value(), int | float)
+        if not misread:
+            return f"{key}={value}"
+    return f"{key}={QuotedString(value, Quote.single).with_quotes()}"
+
+
+def explain(error: Exception, command: str, words: list[str]) -> str:
+    """One line for an error in composing the config."""
+    text = str(error).strip()
+    if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
+        group, _, name = error.missing_cfg_file.rpartition("/")
+        return f"there is no {group} called {name}; {nearest(name, error.options)}"
+    if unknown := re.match(r"Could not override '([^']*)'", text):
+        key = unknown[1]
+        if meant := re.search(r"Did you mean to override (.*)\?", text):
+            return f"there is no setting {key}; did you mean {meant[1]}?"
+        return f"there is no setting {key}; {_nearest_key(key, command, words)}"
+    return " ".join(text.splitlines()[:2])
+
+
+def _nearest_key(key: str, command: str, words: list[str]) -> str:
+    folders = resources.files(CONF).iterdir()
+    groups = {folder.name for folder in folders if folder.is_dir() and folder.name[0] != "_"}
+    chosen = [w for w in words if re.split("[=@]", w)[0] in groups and not w.startswith(f"{key}=")]
+    with initialize_config_module(CONF, version_base="1.3"):
+        try:
+            config = compose(command, [word.split(",")[0] for word in chosen], True)
+        except HydraException:
+            config = compose(command, [], True)
+    content = OmegaConf.to_container(config)
+    assert isinstance(content, dict)
+    known = {*flatten({str(k): v for k, v in content.items() if k != "hydra"})}
+    known = {name for name in known if "_target_" not in name} | {*config.hydra.runtime.choices}
+    known = {name for name in known if not name.startswith("hydra")}
+    if ending := sorted(name for name in known if name.endswith(f".{key.rpartition('.')[2]}")):
+        return nearest(key, ending)
+    hint = nearest(key, known)
+    return hint if hint.startswith("did") else f"`{command} --help` lists them"

@@ -1,0 +1,80 @@
+"""Batches from any number of shards, in a fixed amount of memory."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..engines.interface import Columns
+from ..errors import UserError
+from .shards import PATTERN, Shard
+
+VALIDATION_EVERY = 20
+"""Games whose id is a multiple of this are held out. Rows of one game share their outcome."""
+_BLOCK = 512  # consecutive rows that are read together
+_WINDOW = 256  # blocks that are shuffled together
+
+
+def open_shards(folder: Path) -> list[Shard]:
+    return [Shard.open(path) for path in sorted(folder.glob(PATTERN))]
+
+
+def _held_out(games: np.ndarray) -> np.ndarray:
+    return games % VALIDATION_EVERY == 0
+
+
+class Dataset:
+    """The rows of some shards, split by game into training and validation."""
+
+    def __init__(self, shards: Sequence[Shard]) -> None:
+        self.shards, first = list(shards), shards[0]
+        self.game, self.features = first.game, first.features
+        for shard in shards:
+            if _kind(shard) != _kind(first):
+                raise UserError(f"{shard.path} holds other rows than {first.path}")
+        self.rows = sum(shard.rows for shard in shards)
+        self.validation_rows = sum(int(_held_out(s.columns()["game"]).sum()) for s in shards)
+        self.training_rows = self.rows - self.validation_rows
+        if not (self.validation_rows and self.training_rows):
+            raise UserError(f"{first.path.parent} has too few games to both train and validate")
+        self.fingerprint = hashlib.sha256(str([s.checksum for s in shards]).encode()).hexdigest()
+
+    def whole_columns(self) -> Iterator[Columns]:
+        """Each shard's rows, for statistics."""
+        return (shard.columns() for shard in self.shards)
+
+    def training(self, batch_size: int, seed: int) -> Iterator[Columns]:
+        """An epoch of `training_rows // batch_size` batches, in an order that `seed` decides."""
+        rng = np.random.default_rng(seed)
+        ends = np.cumsum([-(-shard.rows // _BLOCK) for shard in self.shards])
+        order, parts = rng.permutation(ends[-1]), list[Columns]()
+        for start in range(0, len(order), _WINDOW):
+            for block in np.sort(order[start : start + _WINDOW]):
+                number = np.searchsorted(ends, block, "right")
+                first = (block - (ends[number - 1] if number else 0)) * _BLOCK
+                parts.append(_take(self.shards[number].columns(), slice(first, first + _BLOCK)))
+            window = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+            rows = rng.permutation(np.flatnonzero(~_held_out(window["game"])))
+            whole = len(rows) - len(rows) % batch_size
+            for first in range(0, whole, batch_size):
+                yield _take(window, rows[first : first + batch_size])
+            parts = [_take(window, rows[whole:])]
+            del window
+
+    def validation(self, batch_size: int) -> Iterator[Columns]:
+        """Every held-out row once, in batches of at most `batch_size`."""
+        for columns in self.whole_columns():
+            rows = np.flatnonzero(_held_out(columns["game"]))
+            for first in range(0, len(rows), batch_size):
+                yield _take(columns, rows[first : first + batch_size])
+
+
+def _kind(shard: Shard) -> tuple[object, ...]:
+    return shard.game, shard.features, {k: shape[1:] for k, (_, shape, _) in shard.layout.items()}
+
+
+def _take(columns: Columns, rows: slice | np.ndarray) -> Columns:
+    if isinstance(rows, slice):
+        return {name: column[rows] for name, column in columns.items()}
+    return {name: column.take(rows, axis=0) for name, column in columns.items()}

@@ -1,0 +1,71 @@
+"""A scalar value in points, learnt from the search's value and the game's end."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from ..errors import UserError, between
+from .model import Model, Rows
+
+if TYPE_CHECKING:
+    from .module import ValueModule
+
+
+class Task(NamedTuple):
+    """A model's settings, made concrete by its data. Every trainer learns from this."""
+
+    columns: np.ndarray | None  # where the model's features are in a row; None if they fill it
+    centre: np.ndarray  # the features' means
+    scale: float  # the usual size of a value, in points
+    target: dict[str, float]  # the weight of each label in the target
+
+
+@dataclass(frozen=True, kw_only=True)
+class MarginModel(Model):
+    """Squared error against `value_mix` × the search value + the rest × the outcome."""
+
+    value_mix: float = 0.5
+    outcome: Literal["margin", "winner"] = "margin"
+    """`winner`: a win counts as the data's mean winning margin, whatever its own."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        between(0, 1, value_mix=self.value_mix)
+
+    def task(self, data: Rows) -> Task:
+        if data.game != self.game.name:
+            raise UserError(f"the data is for {data.game}, and the model for {self.game.name}")
+        stored = self.game.feature_set(data.features)
+        columns = self.feature_set.columns_in(stored)
+        sample = max(data.whole_columns(), key=lambda columns: len(columns["game"]))
+        outcome = "margin" if self.outcome == "margin" else "result"
+        worth = 1.0 if outcome == "margin" else _mean_winning_margin(data)
+        target = {"eval": self.value_mix, outcome: (1 - self.value_mix) * worth}
+        target = {label: weight for label, weight in target.items() if weight}
+        for label in target.keys() - sample.keys():
+            raise UserError(f"the data has no {label}; change model.value_mix or model.outcome")
+        values = sum(weight * sample[label].astype(np.float64) for label, weight in target.items())
+        return Task(
+            columns=None if stored == self.feature_set else columns,
+            centre=sample["features"].mean(axis=0)[columns],
+            scale=float(np.sqrt(np.mean(np.square(values)))) or 1.0,
+            target=target,
+        )
+
+    def module(self, data: Rows) -> "ValueModule":
+        task = self.task(data)
+        from .margin_module import MarginModule
+
+        return MarginModule(self, task)
+
+
+def _mean_winning_margin(data: Rows) -> float:
+    """Over the games that had a winner; 1 for data without margins."""
+    total, games = 0.0, 0
+    for columns in data.whole_columns():
+        if columns.keys() >= {"margin", "result"}:
+            _, first_rows = np.unique(columns["game"], return_index=True)
+            won = first_rows[columns["result"][first_rows] != 0]
+            total, games = total + np.abs(columns["margin"][won]).sum(dtype=float), games + len(won)
+    return float(total / games) if games else 1.0

@@ -1,0 +1,37 @@
+"""The LightningModule of `MarginModel`."""
+
+import torch
+from torch.nn.functional import mse_loss
+
+from .margin import MarginModel, Task
+from .mlp import Mlp
+from .module import Batch, ValueModule
+
+
+class MarginModule(ValueModule):
+    """The loss is in points²."""
+
+    columns: torch.Tensor | None
+
+    def __init__(self, model: MarginModel, task: Task) -> None:
+        super().__init__(
+            Mlp(model.feature_set, model.hidden, "scalar", task.scale, task.centre), model
+        )
+        self.target = task.target
+        self.register_buffer(
+            "columns", None if task.columns is None else torch.tensor(task.columns)
+        )
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        """Values [N] from rows as the shards have them."""
+        return self.mlp(rows if self.columns is None else rows[:, self.columns]).squeeze(-1)
+
+    def loss(self, batch: Batch) -> torch.Tensor:
+        first, *others = (weight * batch[label].float() for label, weight in self.target.items())
+        return mse_loss(self(batch["features"]), sum(others, first))
+
+    def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
+        figures = super().figures(batch)
+        if "margin" in batch:
+            figures["mse_margin"] = mse_loss(self(batch["features"]), batch["margin"].float())
+        return figures

@@ -1,0 +1,47 @@
+"""Charts as SVG."""
+
+import io
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from .result import Chart, Histogram
+
+
+def svg(section: Chart | Histogram) -> bytes:
+    # Labels may hold users' file names, where `$` must not begin a formula.
+    with matplotlib.rc_context({"text.parse_math": False, "svg.hashsalt": "plyground"}):
+        figure = Figure(figsize=(8, 3.4), layout="constrained")
+        axes = figure.subplots()
+        axes.set_xlabel(section.x_label)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.25)
+        if isinstance(section, Chart):
+            _draw_lines(axes, section)
+        else:
+            axes.hist(section.values, bins=41)
+            axes.set_ylabel("count")
+        image = io.BytesIO()
+        figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
+    return image.getvalue()
+
+
+def _draw_lines(axes: Axes, chart: Chart) -> None:
+    for series in chart.series:
+        marker = "o" if len(series.x) <= 30 else None
+        (line,) = axes.plot(series.x, series.y, label=series.label, marker=marker, markersize=4)
+        if series.low is not None and series.high is not None:
+            axes.fill_between(series.x, series.low, series.high, color=line.get_color(), alpha=0.18)
+    for height in chart.rules:
+        axes.axhline(height, color="0.4", linewidth=0.8, linestyle="--")
+    axes.set_ylabel(chart.y_label)
+    if chart.log_x:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
+    elif all(float(x).is_integer() for series in chart.series for x in series.x):
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    if len(chart.series) > 1:
+        axes.legend(frameon=False, fontsize="small", ncols=1 + len(chart.series) // 6)

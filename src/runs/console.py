@@ -1,0 +1,114 @@
+"""The terminal: progress and logs on stderr, results on stdout."""
+
+import datetime
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import rich.box
+import rich.table
+from rich import progress as bars
+from rich.console import Console
+from rich.text import Text
+
+from .result import Drawing, Result, Table, number
+
+log = logging.getLogger("plyground")
+_SECONDS_BETWEEN_LINES = 10
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time: a progress bar swaps stderr so that lines appear above it.
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
+
+
+def show_logs() -> None:
+    log.handlers, log.propagate = [_Handler()], False
+    log.setLevel(logging.INFO)
+
+
+@contextmanager
+def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[..., None]]:
+    """Gives `advance(units=1, note="")`: a bar on a terminal, and a line now and then elsewhere."""
+    bar = bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(bar_width=20),
+        bars.TextColumn("{task.fields[status]}", markup=False),
+        console=Console(stderr=True),
+        auto_refresh=False,
+        redirect_stdout=False,
+    )
+    task = bar.add_task(label, total=total, completed=done, status="starting")
+    live = sys.stderr.isatty() and log.isEnabledFor(logging.INFO)
+    interval = 0.1 if live else _SECONDS_BETWEEN_LINES
+    first, began, latest = done, time.monotonic(), ""
+    shown, shown_done, warm = began, done, False
+
+    def show() -> None:
+        nonlocal shown, shown_done
+        shown, shown_done = time.monotonic(), done
+        rate = (done - first) / max(shown - began, 1e-9)
+        left = datetime.timedelta(seconds=round(max(0, total - done) / rate))
+        status = f"{done:,}/{total:,}  {number(rate)}/s  {left} left  {latest}".rstrip()
+        if live:
+            bar.update(task, completed=done, status=status, refresh=True)
+        else:
+            log.info(f"{label} {status}")
+
+    def advance(units: int = 1, note: str = "") -> None:
+        nonlocal done, latest, first, began, shown, warm
+        done, latest = done + units, note or latest
+        if not warm and done < total:  # starting workers and compiling say nothing of the rate
+            first, began, shown, warm = done, time.monotonic(), time.monotonic(), True
+        if done > first and time.monotonic() - shown >= interval:
+            show()
+
+    if live:
+        bar.start()
+    try:
+        yield advance
+    finally:
+        if done > max(first, shown_done):
+            show()
+        if live:
+            bar.stop()
+
+
+def cell(value: str | float | None) -> str:
+    return value if isinstance(value, str) else number(value)
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str | float | None]]) -> None:
+    table = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column, name in enumerate(header):
+        texts = (cell(row[column]).lstrip("+-") for row in rows)
+        numeric = all(text[:1].isdigit() or text in ("", "–") for text in texts)
+        table.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(cell(value)) for value in row))
+    console = Console(width=None if sys.stdout.isatty() else 250)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
+
+
+def print_result(result: Result) -> None:
+    """The short form of a result; report.html has the rest."""
+    print(result.title)
+    for section in result.sections:
+        if isinstance(section, Drawing) and section.printed:
+            print(f"\n{section.text}")
+        elif isinstance(section, Table) and section.printed:
+            print()
+            print_table(section.header, section.rows)
+    print()
+    rows = [(name, *metric.cells()) for name, metric in result.metrics.items()]
+    print_table(("metric", "value", "95% interval", "n"), rows)
+    closing = [f"Verdict: {result.verdict}"] if result.verdict else []
+    closing += result.notes + [f"Warning: {warning}" for warning in result.warnings]
+    if closing:
+        print("", *closing, sep="\n", flush=True)

@@ -1,0 +1,118 @@
+"""A run folder's identity, run.json, which decides whether a run may carry on there."""
+
+import json
+import time
+from dataclasses import asdict, dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from ..errors import UserError
+from .files import read_json, write_json
+
+FORMAT = 1
+EXTENDABLE = ("pairs", "games", "boards")
+_BOOKKEEPING = {"run.json", "config.yaml", "metrics.csv", "wandb"}
+_OURS = ("config.yaml", "report.json", "report.html", "records.jsonl", "net.safetensors")
+
+
+@dataclass
+class Manifest:
+    command: str
+    seed: int
+    settings: dict[str, Any]  # by dotted key; only those that decide the result
+    inputs: dict[str, str]  # digests of the networks and files that it reads
+    code: list[str]  # each version that has worked on it, the latest last
+    extended: list[str] = field(default_factory=list)
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "run.json", {"format": FORMAT} | asdict(self))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Manifest | None":
+        """The manifest of the run in `folder`, or None if there is no run."""
+        if not (path := folder / "run.json").exists():
+            if clash := next((name for name in _OURS if (folder / name).exists()), None):
+                raise UserError(f"{folder} is not a run folder, and its {clash} would be replaced")
+            return None
+        content = read_json(path, FORMAT)
+        del content["format"]
+        try:
+            return cls(**content)
+        except TypeError as error:
+            raise UserError(f"{path} is damaged ({error})") from None
+
+    def continue_from(self, earlier: "Manifest", folder: Path, allow_code_change: bool) -> None:
+        """Take over the history of the run in `folder`, or say why this is another run."""
+        if all(p.name in _BOOKKEEPING or p.name.startswith(".") for p in folder.iterdir()):
+            return  # it failed before it did any work
+        if earlier.command != self.command:
+            raise UserError(f"{folder} holds a run of {earlier.command}; give another out=")
+        self.extended, differences = list(earlier.extended), []
+        # A key that only one side has came or went with a config group, whose `_target_` then
+        # differs, or with a change of code, which is checked below.
+        was, now = ({"seed": run.seed} | run.settings for run in (earlier, self))
+        for key in (key for key in was if key in now and was[key] != now[key]):
+            if self._extendable(key) and _raised(was[key], now[key]):
+                self.extended.append(f"{key} from {was[key]:,} to {now[key]:,}")
+            else:
+                differences.append(f"{key}={json.dumps(was[key])}, not {json.dumps(now[key])}")
+        differences += [
+            f"other contents in {key}"
+            for key in sorted(earlier.inputs.keys() | self.inputs.keys())
+            if earlier.inputs.get(key) != self.inputs.get(key)
+        ]
+        if differences:
+            raise UserError(
+                f"{folder} was run with {'; '.join(differences[:4])}; give another out="
+            )
+        changed = earlier.code[-1] != self.code[-1]
+        if changed and not allow_code_change:
+            raise UserError(
+                f"{folder} was run with code version {earlier.code[-1]}, not {self.code[-1]}; "
+                "give another out=, or allow_code_change=true"
+            )
+        self.code = earlier.code + self.code if changed else earlier.code
+
+    def _extendable(self, key: str) -> bool:
+        return key in EXTENDABLE or (self.command, key) == ("gendata", "data.games")
+
+    def warnings(self) -> list[str]:
+        """What a reader of the results must know about how they came about."""
+        found = []
+        if self.extended:
+            bias = (
+                "" if self.command == "gendata" else "; extending after a look biases the interval"
+            )
+            found.append(f"this run was extended ({', '.join(self.extended)}){bias}")
+        if len(self.code) > 1:
+            found.append(f"the code changed during this run ({' to '.join(self.code)})")
+        return found
+
+
+def _raised(was: Any, now: Any) -> bool:
+    return isinstance(was, int) and isinstance(now, int) and now > was
+
+
+def new_folder(root: Path, name: str) -> Path:
+    """Create a folder under `root` that no other run has."""
+    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{name}"
+    for attempt in count(1):
+        folder = root / (stem if attempt == 1 else f"{stem}-{attempt}")
+        try:
+            folder.mkdir(parents=True)
+            break
+        except FileExistsError:
+            continue
+        except OSError as error:
+            raise UserError(f"cannot create {folder}: {error.strerror}; give out=DIR") from None
+    return folder
+
+
+def flatten(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """A nested config by dotted key."""
+    flat: dict[str, Any] = {}
+    for key, value in config.items():
+        nested = isinstance(value, dict) and value
+        flat |= flatten(value, f"{prefix}{key}.") if nested else {f"{prefix}{key}": value}
+    return flat

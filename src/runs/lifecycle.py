@@ -1,0 +1,91 @@
+"""The life of a run: claim a folder, do the job, report, and enter it in the ledger."""
+
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..errors import at_least, between
+from . import ledger
+from .console import log, print_result
+from .executor import Executor, LocalPool, Pool
+from .files import exclusive, write_atomically
+from .folder import Manifest, flatten, new_folder
+from .report import write_report
+from .result import Result
+from .run import Job, Run
+from .tracking import CsvLogger
+from .versions import fingerprints
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The settings that every command takes. Only the seed has any bearing on the result."""
+
+    seed: int | None = None
+    out: Path | None = None
+    workers: int | None = None
+    low_priority: bool = False
+    allow_code_change: bool = False
+    ledger: Path | None = None
+    executor: Pool = field(default_factory=LocalPool)
+    logger: CsvLogger = field(default_factory=CsvLogger)
+
+    def __post_init__(self) -> None:
+        between(0, 2**53, seed=self.seed)
+        at_least(1, workers=self.workers)
+
+
+OPTION_KEYS = tuple(option.name for option in fields(Options))
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """One command line, which a sweep makes into several runs."""
+
+    key: str
+    seed: int  # for its runs that have none of their own
+
+
+def conduct(
+    command: str, job: Job, options: Options, config: dict[str, Any], experiment: Experiment
+) -> Result:
+    """Run `job`, or carry on with it, in its folder. `config` is what both were built from."""
+    if options.ledger:
+        ledger.read(options.ledger)  # refuses a wrong file before there is a folder
+    folder = options.out or new_folder(Path("outputs"), command)
+    executor = Executor(options.workers, options.executor, options.low_priority)
+    with exclusive(folder), executor:
+        earlier = Manifest.load(folder)
+        seed = options.seed if options.seed is not None else (earlier or experiment).seed
+        settings = flatten({key: value for key, value in config.items() if key not in OPTION_KEYS})
+        manifest = Manifest(command, seed, settings, fingerprints(job), [executor.code])
+        if earlier:
+            manifest.continue_from(earlier, folder, options.allow_code_change)
+        manifest.save(folder)
+        config = config | {"seed": seed, "out": str(folder)}
+        write_atomically(folder / "config.yaml", yaml.safe_dump(config, sort_keys=False))
+        log.info(f"Seed {seed}, folder {folder}")
+
+        run = Run(seed, folder, executor, options.logger.start(folder, command, config))
+        result = None
+        try:
+            for warning in manifest.warnings():
+                run.warn(warning)
+            if options.ledger and (reuse := ledger.reuse(options.ledger, manifest, experiment.key)):
+                run.warn(reuse)
+            result = job.run(run)
+            executor.close()
+            result.warnings[:0] = run.warnings
+            print_result(result)
+            write_report(folder, manifest, config, result)
+            if options.ledger:
+                ledger.append(options.ledger, manifest, experiment.key, folder, result)
+            log.info(f"Report: {folder / 'report.html'}")
+        except KeyboardInterrupt:
+            log.info(f"Stopped. To carry on, give the same command with out={folder}")
+            raise
+        finally:
+            run.tracker.finish(result)
+    return result

@@ -1,0 +1,62 @@
+"""report.json for scripts, and a self-contained report.html for people."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import yaml
+
+from .console import cell
+from .files import write_atomically, write_json
+from .folder import Manifest
+from .result import Chart, Histogram, Result, Section, Table
+from .versions import library_versions
+
+FORMAT = 1
+
+
+def write_report(folder: Path, manifest: Manifest, config: dict[str, Any], result: Result) -> None:
+    report = {
+        "format": FORMAT,
+        "command": manifest.command,
+        "title": result.title,
+        "seed": manifest.seed,
+        "config": config,
+        "versions": library_versions() | {"code": manifest.code[-1], "scorer": result.scorer},
+        "inputs": manifest.inputs,
+        "metrics": {name: metric.to_json() for name, metric in result.metrics.items()},
+        "engines": result.engines,
+        "verdict": result.verdict,
+        "notes": result.notes,
+        "warnings": result.warnings,
+        "extended": bool(manifest.extended),
+        "code_changed": len(manifest.code) > 1,
+        "details": result.details,
+    }
+    write_json(folder / "report.json", report)
+    write_atomically(folder / "report.html", _page(report, result))
+
+
+def _page(report: dict[str, Any], result: Result) -> str:
+    rows = [(name, *metric.cells()) for name, metric in result.metrics.items()]
+    sections = [Table("Result", ("metric", "value", "95% interval", "n"), rows), *result.sections]
+    if result.engines:
+        fields = list(dict.fromkeys(key for engine in result.engines.values() for key in engine))
+        engines = [(role, *map(e.get, fields)) for role, e in result.engines.items()]
+        sections.append(Table("Engines", ("", *fields), engines))
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
+    )
+    pages.filters.update(cell=cell, image=_image)
+    settings = yaml.safe_dump(report["config"], sort_keys=False, allow_unicode=True)
+    return pages.get_template("report.html.jinja").render(
+        report=report, sections=sections, settings=settings
+    )
+
+
+def _image(section: Section) -> str:
+    from .charts import svg  # matplotlib takes half a second, which a page with no chart is spared
+
+    assert isinstance(section, Chart | Histogram)
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg(section)).decode()}"

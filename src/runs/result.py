@@ -1,0 +1,103 @@
+"""What a run found, in a form that the terminal, the report and the ledger can all show."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A figure, its 95% interval and its independent units. What isn't finite becomes None."""
+
+    value: float | None
+    ci95: tuple[float, float] | None = None
+    n: int | None = None
+    estimate: bool = False
+    """An interval is due, so that a missing one is shown as "not enough data"."""
+
+    def __post_init__(self) -> None:
+        value = self.value if self.value is not None and math.isfinite(self.value) else None
+        ci95 = self.ci95 if self.ci95 and all(map(math.isfinite, self.ci95)) else None
+        plain = value if value is None or isinstance(value, int) else float(value)
+        object.__setattr__(self, "value", plain)
+        object.__setattr__(self, "ci95", ci95 and (float(ci95[0]), float(ci95[1])))
+        object.__setattr__(self, "n", None if self.n is None else int(self.n))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"value": self.value, "ci95": self.ci95 and list(self.ci95), "n": self.n}
+
+    def cells(self) -> tuple[str, str, str]:
+        """The value, the interval and n as people read them."""
+        if self.ci95:
+            interval = f"{number(self.ci95[0])} to {number(self.ci95[1])}"
+        else:
+            interval = "not enough data" if self.estimate else ""
+        return number(self.value), interval, "" if self.n is None else f"{self.n:,}"
+
+
+def number(value: float | None) -> str:
+    """About four significant digits, and never an exponent."""
+    if value is None:
+        return "–"
+    if isinstance(value, int) or value == 0 or abs(value) >= 1000:
+        return f"{round(value):,}"
+    return f"{value:.{min(5, 3 - math.floor(math.log10(abs(value))))}f}"
+
+
+class Series(NamedTuple):
+    """A line of a chart, with a band if `low` and `high` are given."""
+
+    label: str
+    x: Sequence[float]
+    y: Sequence[float]
+    low: Sequence[float] | None = None
+    high: Sequence[float] | None = None
+
+
+class Chart(NamedTuple):
+    title: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    rules: Sequence[float] = ()  # heights of horizontal lines
+    log_x: bool = False
+
+
+class Histogram(NamedTuple):
+    title: str
+    x_label: str
+    values: Sequence[float]
+
+
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | float | None]]
+    printed: bool = False  # also shown in the terminal
+
+
+class Drawing(NamedTuple):
+    """Monospaced text, such as a board."""
+
+    title: str
+    text: str
+    printed: bool = False
+
+
+Section: TypeAlias = Chart | Histogram | Table | Drawing
+
+
+@dataclass
+class Result:
+    """The outcome of a command. The first metric is the headline."""
+
+    title: str  # what was compared or made
+    metrics: dict[str, Metric]
+    verdict: str | None = None
+    notes: list[str] = field(default_factory=list)  # the verdict's reasons, and what to do next
+    warnings: list[str] = field(default_factory=list)
+    scorer: str | None = None  # `name/version`; the version rises when figures stop comparing
+    engines: dict[str, dict[str, Any]] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)  # further plain values for report.json
+    sections: list[Section] = field(default_factory=list)

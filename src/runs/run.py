@@ -1,0 +1,91 @@
+"""What a job is handed: its seed, folder, workers and tracker."""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+import psutil
+
+from . import records
+from .console import log, progress
+from .executor import Executor, Setup
+from .files import writing
+from .result import Result
+from .seeds import derive
+from .tracking import Tracker
+
+
+@dataclass
+class Run:
+    """`Run(seed=1)` works in this process and keeps nothing, as a library call should."""
+
+    seed: int
+    folder: Path | None = None
+    executor: Executor = field(default_factory=lambda: Executor(workers=1))
+    tracker: Tracker = field(default_factory=Tracker)
+    warnings: list[str] = field(default_factory=list)
+    status: str = ""
+    """Shown beside the progress bar of `records`."""
+
+    def part(self, name: str) -> "Run":
+        """A stage with its own seed and subfolder."""
+        folder = self.folder and self.folder / name
+        return replace(self, seed=derive(self.seed, name), folder=folder, status="")
+
+    def warn(self, message: str) -> None:
+        """Say something now, and again in the report."""
+        if message not in self.warnings:
+            log.warning(message)
+            self.warnings.append(message)
+
+    def warn_if_busy(self) -> None:
+        """For timed play: warn if other programs are using the cores that the workers need."""
+        if self.executor.local:
+            cores = psutil.cpu_count() or 1
+            busy = psutil.cpu_percent(interval=0.3) / 100 * cores
+            if busy > max(0, cores - (self.executor.workers or cores)) + 0.5:
+                self.warn(
+                    f"the machine was already busy ({busy:.1f} of {cores} cores), "
+                    "so a timed search may get less done than it would alone"
+                )
+
+    def records(
+        self,
+        setup: Setup[dict[str, Any]],
+        count: int,
+        label: str,
+        *,
+        batch: int = 1,
+        isolate: bool = False,
+    ) -> Generator[dict[str, Any], None, None]:
+        """The records of units 0 to `count` - 1: those in the folder, then new ones, saved first.
+
+        Each has `format`, `index` and `crc32` added. See `Executor.map` for the other arguments.
+        """
+        path, done = self.folder and self.folder / "records.jsonl", 0
+        if path:
+            with writing(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+            for record in islice(records.read(path), count):
+                done += 1
+                yield record
+        if 0 < done < count:
+            log.info(f"Resuming after {done:,} {label}")
+        fresh = self.executor.map(setup, range(done, count), batch=batch, isolate=isolate)
+        with closing(fresh), progress(label, count, done) as advance:
+            for index, content in enumerate(fresh, done):
+                record = records.stamp(index, content)
+                if path:
+                    records.append(path, record)
+                advance(note=self.status)
+                yield record
+
+
+@runtime_checkable
+class Job(Protocol):
+    """What a command's config builds: an arena, a training, a gendata."""
+
+    def run(self, run: Run) -> Result: ...

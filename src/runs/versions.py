@@ -1,0 +1,52 @@
+"""What a result came from: the code, the libraries and the input files."""
+
+import dataclasses
+import hashlib
+import platform
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+
+_PACKAGE = Path(__file__).parents[1]
+_LIBRARIES = ("numpy", "numba", "torch", "lightning", "triton", "open_spiel", "gnubg-nn", "endplay")
+
+
+def code_version() -> str:
+    """A digest of the package's sources as they are on disk now, committed or not."""
+    digest = hashlib.sha256()
+    for source in sorted(_PACKAGE.rglob("*.py")):
+        name = source.relative_to(_PACKAGE)
+        if name.parts[0] != "conf":  # inside the package only when it is installed from a wheel
+            digest.update(name.as_posix().encode() + source.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+def library_versions() -> dict[str, str]:
+    found = {"plyground": __version__, "python": platform.python_version()}
+    for library in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            found[library] = metadata.version(library)
+    return found
+
+
+def fingerprints(settings: Any, key: str = "") -> dict[str, str]:
+    """A digest of each network and input file in a tree of dataclasses, by dotted key."""
+    if isinstance(fingerprint := getattr(settings, "fingerprint", None), str):
+        return {key: fingerprint[:12]}
+    if isinstance(settings, Path) and settings.is_file():
+        with settings.open("rb") as file:
+            return {key: hashlib.file_digest(file, "sha256").hexdigest()[:12]}
+    children: dict[Any, Any] = {}
+    if dataclasses.is_dataclass(settings):
+        children = {f.name: getattr(settings, f.name, None) for f in dataclasses.fields(settings)}
+    elif isinstance(settings, dict):
+        children = settings
+    elif isinstance(settings, list | tuple):
+        children = dict(enumerate(settings))
+    found: dict[str, str] = {}
+    for name, child in children.items():
+        found |= fingerprints(child, f"{key}.{name}" if key else name)
+    return found

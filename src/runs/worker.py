@@ -1,0 +1,61 @@
+"""What runs in a worker process."""
+
+import os
+import pickle
+import signal
+import threading
+import time
+from typing import Any, NamedTuple
+
+from ..errors import RunError
+from .versions import code_version
+
+_LOW_PRIORITY = 15
+_local = threading.local()  # a cluster's worker may run several threads
+
+
+class Order(NamedTuple):
+    """All that a worker needs, so that any worker can take any chunk."""
+
+    token: str
+    setup: bytes  # a pickled function that gives the one that does the work
+    code: str
+    low_priority: bool
+
+
+def initialise(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def lower_priority() -> None:
+    os.nice(max(0, _LOW_PRIORITY - os.nice(0)))
+
+
+def run_chunk(order: Order, indices: range) -> tuple[list[Any], float]:
+    """The results of some units, and the seconds that they took once the work was set up."""
+    if getattr(_local, "token", None) != order.token:
+        _local.token = _local.work = None
+        if order.low_priority:
+            lower_priority()
+        _check_code(order.code)
+        _local.work = pickle.loads(order.setup)()
+        _check_code(order.code)  # setting up imports more of it
+        _local.token = order.token
+    began = time.perf_counter()
+    return _local.work(indices), time.perf_counter() - began
+
+
+def _check_code(expected: str) -> None:
+    if (found := code_version()) != expected:
+        raise RunError(
+            f"a worker found code version {found}, but the run began with {expected}; "
+            "stopping rather than mixing versions"
+        )
