@@ -47,15 +47,20 @@ class Mlp(nn.Module):
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         """uint8 [..., F] to [..., K]: a value in points, or the outcomes' logits."""
-        *hidden, last = self._linear()
-        x = rows.float()
+        return self.first_and_last(rows)[1]
+
+    def first_and_last(self, rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The first hidden layer's activations, and what `forward` gives."""
+        entry, *hidden, last = self._linear()
+        x = first = functional.relu6(functional.linear(rows.float(), *entry))
         for layer in hidden:
             x = functional.relu6(functional.linear(x, *layer))
         x = functional.linear(x, *last) * self.scale
         if self.features.bucket is None:
-            return x
+            return first, x
         bucket = rows[..., self.features.bucket, None, None].long()
-        return x.unflatten(-1, (-1, HEAD_SIZES[self.head])).take_along_dim(bucket, -2).squeeze(-2)
+        heads = x.unflatten(-1, (-1, HEAD_SIZES[self.head]))
+        return first, heads.take_along_dim(bucket, -2).squeeze(-2)
 
     def export(self, training: dict[str, Any] | None = None) -> Network:
         layers = [[part.detach().cpu().numpy().copy() for part in pair] for pair in self._linear()]

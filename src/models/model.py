@@ -59,6 +59,10 @@ class Model(ABC):
     def name(self) -> str:
         return f"{self.game.name}_{'x'.join(map(str, self.hidden))}"
 
+    def check_rows(self, stored: FeatureSet) -> None:
+        """Refuse data whose rows do not give this model's features."""
+        self.feature_set.columns_in(stored)
+
     @abstractmethod
     def module(self, data: Rows) -> "ValueModule":
         """The LightningModule, with fresh weights from torch's global seed or those of `init`."""

@@ -56,8 +56,9 @@ class ValueModule(lightning.LightningModule):
 
     def configure_optimizers(self) -> Any:
         self._steps = self.trainer.estimated_stepping_batches
-        decay = self.weight_decay
-        self._optimizer = torch.optim.AdamW(
-            self.parameters(), self.lr, weight_decay=decay, fused=True
-        )
+        self._optimizer = self.make_optimizer()
         return self._optimizer
+
+    def make_optimizer(self) -> torch.optim.Optimizer:
+        decay = self.weight_decay
+        return torch.optim.AdamW(self.parameters(), self.lr, weight_decay=decay, fused=True)

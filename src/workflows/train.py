@@ -30,7 +30,7 @@ class Training:
     """An arena whose `candidate` gets the new network."""
 
     def __post_init__(self) -> None:
-        self.model.feature_set.columns_in(self.data.features)
+        self.model.check_rows(self.data.features)
         if self.data.dir:
             _check_data_folder(self.data.dir)
 
