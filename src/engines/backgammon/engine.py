@@ -1,16 +1,16 @@
 """`bg_net`: a value network inside the expectimax search."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from ...errors import UserError, at_least, between, nearest
-from ..inference.backends import open_evaluator
+from ..inference.backends import choose_backend, open_evaluator
 from ..inference.net_engine import NetEngine
 from ..interface import Analysis, Budget, Choice, Player
+from .board import CHECKERS, OFF, OTHER
 from .frontier import Moves
 from .game import BACKGAMMON, Backgammon, Position, stacked
 from .halves import greedy_decision
@@ -57,6 +57,10 @@ class BgNet(NetEngine[Position]):
     def game(self) -> Backgammon:
         return BACKGAMMON
 
+    @property
+    def batch_size(self) -> int:
+        return 1 if choose_backend(self.network, self.backend) == "cpu" else _GPU_GAMES
+
     def start(self) -> "NetPlayer":
         return NetPlayer(self)
 
@@ -70,8 +74,8 @@ class _Spent(Exception):
 
 
 class _Meter:
-    def __init__(self, budget: Budget, clock: str) -> None:
-        self.now = time.thread_time if clock == "cpu" else time.perf_counter
+    def __init__(self, budget: Budget, now: Callable[[], float]) -> None:
+        self.now = now
         self.deadline = self.now() + (budget.time_ms or np.inf) * _TIME_SHARE / 1000
         self.nodes, self.most_nodes = 0, budget.nodes or np.inf
 
@@ -87,7 +91,6 @@ class NetPlayer(Player[Position]):
         evaluator = open_evaluator(engine.network, engine.backend)
         self.search = Search(evaluator, engine.filter(engine.reply_keep))
         self.clock = evaluator.clock
-        self.batch_size = 1 if self.clock == "cpu" else _GPU_GAMES
         self._root = engine.filter(engine.keep)
         if engine.doubles == "greedy":
             greedy_decision(self.search, BACKGAMMON.initial().board, (1, 1))  # compiles
@@ -130,7 +133,7 @@ class NetPlayer(Player[Position]):
         self, boards: np.ndarray, dice: np.ndarray, within: Filter, limit: int, budget: Budget
     ) -> tuple[Moves, int, int]:
         """The moves, nodes and ply. A ply that is cut short counts if it has compared two moves."""
-        meter = _Meter(budget, self.clock)
+        meter = _Meter(budget, self.seconds)
         moves = self.search.moves(boards, dice, 0, Filter(always=within.width(0)), limit)
         reached, meter.nodes = 0, int(moves.values[0, NODES])
         self.search.watch = meter
@@ -152,8 +155,6 @@ class NetPlayer(Player[Position]):
 
 def choice_of(board: np.ndarray, moves: Moves, index: int) -> Choice:
     """One of `moves` on `board`. It is proven if it ends the game."""
-    move, wins = (
-        write_move(board, moves.plays[index]),
-        Position(moves.boards[index].tobytes()).is_over,
-    )
-    return Choice(move, float(moves.values[index, EQUITY]), (move,), "win" if wins else None)
+    move = write_move(board, moves.plays.item(index))
+    wins = moves.boards.item(index, OTHER, OFF) == CHECKERS
+    return Choice(move, moves.values.item(index, EQUITY), (move,), "win" if wins else None)

@@ -11,7 +11,7 @@ import numpy as np
 from ..inference.features import FeatureSet
 from ..jit import highest_bit, inline, int64, kernel, lowest_bit, popcount, subroutine
 from .board import BAR, CHECKERS, HOME, MOVER, OFF, OTHER, POINTS, rearmost
-from .lanes import holding, mirrored, pips_to, write_planes
+from .lanes import LANES, holding, mirrored, pips_to, write_planes
 
 GAME = "backgammon"
 _HOME_POINTS = (2 << HOME) - 2
@@ -88,6 +88,16 @@ HANDMADE = FeatureSet(
     bucket=_SHARED_AT,
 )
 """Races have an output layer of their own."""
+
+
+BOARDS = FeatureSet(
+    GAME,
+    "boards",
+    labels=tuple(f"{side}.{place}" for side in _SIDES for place in range(LANES)),
+    limits=(CHECKERS,) * 2 * LANES,
+    typical=(1,) * 2 * LANES,
+)
+"""What shards hold: a quarter of the size, and any set of features can be made from it."""
 
 
 def _escape_table() -> np.ndarray:

@@ -51,9 +51,12 @@ class Position:
 
 def stacked(positions: Sequence[Position]) -> tuple[np.ndarray, np.ndarray]:
     """The boards [N, 2, 32] and dice [N, 2] of positions that have a move."""
-    dice = np.array([position.roll() for position in positions], np.uint8).reshape(-1, 2)
-    checkers = bytearray().join(position.checkers for position in positions)
-    return np.ndarray((len(positions), *SHAPE), np.uint8, checkers), dice
+    checkers, dice = bytearray(), bytearray()
+    for position in positions:
+        checkers += position.checkers
+        dice.extend(position.roll())
+    size = len(positions)
+    return np.ndarray((size, *SHAPE), np.uint8, checkers), np.ndarray((size, 2), np.uint8, dice)
 
 
 class Backgammon(Game[Position]):

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .board import Dice, finished, turned
-from .rules import HALF_TURN, legal_results, steps_of
+from .rules import HALF_TURN, WHOLE_TURN, followed_by, legal_results, steps_of
 from .search import Search
 from .values import EQUITY
 
 
-class Decision(NamedTuple):
+class FirstDecision(NamedTuple):
     """The first decision of a turn."""
 
     board: np.ndarray  # uint8 [2, 32], with the side that decides next on roll
@@ -18,7 +18,29 @@ class Decision(NamedTuple):
     goes_on: bool  # the same side decides again
 
 
-def greedy_decision(search: Search, board: np.ndarray, dice: Dice) -> Decision:
+class Turn(NamedTuple):
+    """A whole turn, as one arm plays it."""
+
+    result: np.ndarray  # uint8 [2, 32], opponent on roll
+    play: int
+
+
+def joint_turn(search: Search, board: np.ndarray, dice: Dice, limit: int = WHOLE_TURN) -> Turn:
+    """The best final board by static value."""
+    best = search.moves(board[None], np.array([dice], np.uint8), limit=limit)
+    return Turn(best.boards[0], int(best.plays[0]))
+
+
+def greedy_turn(search: Search, board: np.ndarray, dice: Dice) -> tuple[Turn, bool]:
+    """The turn that a greedy first decision leads to, and whether it needed a second."""
+    first = greedy_decision(search, board, dice)
+    if not first.goes_on:
+        return Turn(first.board, first.play), False
+    second = joint_turn(search, first.board, dice, HALF_TURN)
+    return Turn(second.result, followed_by(first.play, second.play)), True
+
+
+def greedy_decision(search: Search, board: np.ndarray, dice: Dice) -> FirstDecision:
     """The best first decision by static value, taking a half-played board to be before a roll.
 
     Ties go to the greater board, as they do in the search.
@@ -30,4 +52,4 @@ def greedy_decision(search: Search, board: np.ndarray, dice: Dice) -> Decision:
     next_boards = np.where(goes_on[:, None, None], own, boards)
     equities = search.values(next_boards)[:, EQUITY] * np.where(goes_on, 1, -1)
     best = max(np.flatnonzero(equities == equities.max()), key=lambda index: own[index].tobytes())
-    return Decision(next_boards[best], int(plays[best]), bool(goes_on[best]))
+    return FirstDecision(next_boards[best], int(plays[best]), bool(goes_on[best]))

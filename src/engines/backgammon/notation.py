@@ -1,5 +1,6 @@
 """Moves as players write them: `8/5 6/5`, `bar/22*`, `24/18*/13`, `13/7(2)`, `6/off`, `pass`."""
 
+import functools
 import itertools
 import re
 from collections import Counter
@@ -20,9 +21,14 @@ _PATH = re.compile(r"(\w+(?:/\w+\*?)+)(?:\(([1-4])\))?")
 
 def write_move(board: np.ndarray, play: int) -> str:
     """The text of a play on `board`. A checker's stops on the way are named only where it hits."""
-    his = board[OTHER].tolist()
+    his = board[OTHER].tobytes()
+    hits = [target for _, _, target in steps_of(play) if target != OFF and his[BAR - target]]
+    return _text(int(play), frozenset(hits))
+
+
+@functools.lru_cache(1 << 16)
+def _text(play: int, hits: frozenset[int]) -> str:
     paths: list[list[int]] = []
-    hits: set[int] = set()
     for step in steps_of(play):
         path = next((path for path in paths if path[-1] == step.source), None)
         if path is None:
@@ -30,12 +36,10 @@ def write_move(board: np.ndarray, play: int) -> str:
         elif step.source not in hits:
             path.pop()
         path.append(step.target)
-        if step.target != OFF and his[BAR - step.target]:
-            hits.add(step.target)
     words = []
     for places, times in sorted(Counter(map(tuple, paths)).items(), reverse=True):
         stops = "".join(f"/{_NAMES[place]}{'*' * (place in hits)}" for place in places[1:])
-        hits.difference_update(places[1:])
+        hits = hits.difference(places[1:])
         words.append(_NAMES[places[0]] + stops + (f"({times})" if times > 1 else ""))
     return " ".join(words) or PASS
 

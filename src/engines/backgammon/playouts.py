@@ -83,7 +83,7 @@ def labelled(groups: list[np.ndarray], values: Callable[[np.ndarray], np.ndarray
     return [{"boards": b, "targets": t} for b, t in zip(groups, by_game, strict=True)]
 
 
-def td_rows(seeds: Sequence[int], search: Search, decay: float, ply: int = 0) -> list[Columns]:
+def td_rows(seeds: Sequence[int], search: Search, decay: float) -> list[Columns]:
     """For each game of self-play, its boards in groups of one, with their λ-returns.
 
     With `decay` (λ) 0 a target is the value of the move that was played next; with 1, the game's
@@ -93,7 +93,7 @@ def td_rows(seeds: Sequence[int], search: Search, decay: float, ply: int = 0) ->
     games, boards = np.arange(len(seeds)), np.repeat(START[None], len(seeds), axis=0)
     turns: list[tuple[np.ndarray, ...]] = []
     while len(games) and len(turns) < MAX_TURNS:
-        moves = search.moves(boards, dice[games, len(turns)], ply)
+        moves = search.moves(boards, dice[games, len(turns)])
         going = ~_needs_no_net(moves.boards)
         turns.append((games, boards, moves.values, going & (len(turns) + 1 < MAX_TURNS)))
         games, boards = games[going], moves.boards[going]

@@ -1,5 +1,6 @@
 """OpenSpiel as the referee of a game: it must accept every move and reach the same board."""
 
+import copy
 import functools
 from typing import Any
 
@@ -30,6 +31,11 @@ class Referee:
         self.state = _game().new_initial_state()
         self._dice = (0, 0)
 
+    def copy(self) -> "Referee":
+        twin = copy.copy(self)
+        twin.state = self.state.clone()
+        return twin
+
     def roll(self, dice: Dice, seat: int) -> None:
         """Begin the turn of `seat`."""
         low, high = self._dice = min(dice), max(dice)
@@ -58,7 +64,7 @@ class Referee:
         """What `seat` has won, or None while the game goes on."""
         return self.state.returns()[seat] if self.state.is_terminal() else None
 
-    def _action(self, seat: int, steps: list[Step]) -> int:
+    def _action(self, seat: int, steps: tuple[Step, ...]) -> int:
         digits = [min(_PLACES[seat][step.source - 1], _BAR_DIGIT) for step in steps]
         first, second = [*digits, _PASS_DIGIT, _PASS_DIGIT][:HALF_TURN]
         low_first = not steps or steps[0].die < self._dice[1]

@@ -4,6 +4,7 @@ Checkers are moved from the rear forwards. That loses no result, and for a doubl
 only once; other rolls repeat one only when a checker uses both dice or is borne off.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -31,16 +32,15 @@ class Step(NamedTuple):
 
     source: int
     die: int
-
-    @property
-    def target(self) -> int:
-        return max(self.source - self.die, OFF)
+    target: int
 
 
-def steps_of(play: int) -> list[Step]:
+@functools.lru_cache(1 << 16)
+def steps_of(play: int) -> tuple[Step, ...]:
     """The checker moves of a packed play, in an order in which they are legal."""
     packed = int(play).to_bytes(WHOLE_TURN, "big").lstrip(b"\0")
-    return [Step(step >> _DIE_BITS, step & (1 << _DIE_BITS) - 1) for step in packed]
+    moves = (divmod(step, 1 << _DIE_BITS) for step in packed)
+    return tuple(Step(source, die, max(source - die, OFF)) for source, die in moves)
 
 
 def followed_by(play: int, rest: int) -> int:

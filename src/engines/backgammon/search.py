@@ -18,7 +18,7 @@ from .values import EQUITY, NODES, VALUE_WIDTH, opposite
 
 MAX_PLY = 3
 _MIN_PARENTS = 2048
-_WATCHED_BATCH = 128
+_WATCHED_SHARE = 32
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ class Search:
 
     def _rank(self, boards: np.ndarray, dice: np.ndarray, limit: int, keep: int) -> Moves:
         """The best `keep` of each job at ply 0. One batch is made while the last is evaluated."""
-        enough = min(self.evaluator.batch_rows, _WATCHED_BATCH if self.watch else 2**62)
+        enough = max(1, self.evaluator.batch_rows // (_WATCHED_SHARE if self.watch else 1))
         parts: list[Moves] = []
         waiting: list[tuple[Batch, int, int, Callable[[], np.ndarray]]] = []
         done = 0

@@ -1,0 +1,6 @@
+_target_: plyground.engines.backgammon.sources.Distill
+dir: null # for train: a folder of shards; null generates them in the run folder
+games: 25000
+ply: 0 # of GNUBG's labels; it plays at 0
+siblings: 4 # the moves in a group
+explore: 0.1 # the chance that a game follows any move of the group

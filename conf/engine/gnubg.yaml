@@ -1,0 +1,2 @@
+_target_: plyground.engines.backgammon.gnubg.Gnubg
+ply: 0

@@ -1,0 +1,138 @@
+"""The three sources of training rows. `playouts` describes the rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ...errors import at_least, between
+from ..inference.backends import Backend
+from ..inference.features import FeatureSet
+from ..inference.network import Network
+from ..interface import Columns, DataSource
+from .engine import BgNet
+from .features import BOARDS
+from .gnubg import GnubgSearch, require_gnubg
+from .playouts import labelled, sibling_groups, td_rows
+from .search import MAX_PLY, Filter
+
+_GAMES_AT_ONCE = 125
+"""Enough to hide the Python that each turn costs."""
+_GPU_GAMES_AT_ONCE = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Source(DataSource):
+    @property
+    def features(self) -> FeatureSet:
+        return BOARDS
+
+    @property
+    def batch_size(self) -> int:
+        return _GAMES_AT_ONCE
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Siblings(_Source):
+    siblings: int = 4
+    """The moves in a group."""
+    explore: float = 0.1
+    """The chance that a game follows any move of a group, and not the best."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        at_least(2, siblings=self.siblings)
+        between(0, 1, explore=self.explore)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _FromNet(_Source):
+    net: Path | Network | None = None
+    backend: Backend = "auto"
+    engine: BgNet = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "engine", BgNet(net=self.net, backend=self.backend))
+
+    @property
+    def batch_size(self) -> int:
+        return _GPU_GAMES_AT_ONCE if self.engine.batch_size > 1 else _GAMES_AT_ONCE
+
+
+@dataclass(frozen=True, kw_only=True)
+class Distill(_Siblings):
+    """GNUBG plays itself at ply 0, and labels groups of sibling moves at `ply`."""
+
+    ply: int = 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        at_least(0, ply=self.ply)
+        require_gnubg("backgammon_distill (but not backgammon_selfplay)")
+
+    @property
+    def batch_size(self) -> int:
+        return 1 if self.ply else 25  # few enough to label from the library's cache
+
+    def start(self) -> Callable[[Sequence[int]], list[Columns]]:
+        gnubg = GnubgSearch()
+        values = partial(gnubg.values, ply=self.ply)
+        return lambda seeds: labelled(
+            sibling_groups(seeds, gnubg.top_results, self.siblings, self.explore), values
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backups(_FromNet, _Siblings):
+    """A net plays itself at ply 0, and labels groups of sibling moves by its search to `ply`."""
+
+    ply: int = 1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        between(1, MAX_PLY, ply=self.ply)
+
+    @property
+    def batch_size(self) -> int:
+        return max(1, super().batch_size // 21**self.ply)
+
+    def start(self) -> Callable[[Sequence[int]], list[Columns]]:
+        search = self.engine.start().search
+
+        def rank(boards: np.ndarray, dice: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
+            moves = search.moves(boards, dice, 0, Filter(always=top))
+            return moves.jobs, moves.boards
+
+        values = partial(search.values, ply=self.ply)
+        return lambda seeds: labelled(
+            sibling_groups(seeds, rank, self.siblings, self.explore), values
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SelfPlay(_FromNet):
+    """A net plays itself at ply 0, and each board is labelled with its TD(λ) return.
+
+    In training the net is the one being trained, and the rows pass through a replay buffer.
+    """
+
+    td_lambda: float = 0.5
+    refresh_games: int = 500
+    """In training: the games played with one copy of the weights."""
+    buffer_games: int = 4000
+    """In training: the latest games, from which batches are drawn."""
+    reuse: float = 1.0
+    """In training: how often a row is drawn, on average."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        between(0, 1, td_lambda=self.td_lambda)
+        at_least(1, refresh_games=self.refresh_games)
+        at_least(self.refresh_games, buffer_games=self.buffer_games)
+        at_least(0.01, reuse=self.reuse)
+
+    def start(self) -> Callable[[Sequence[int]], list[Columns]]:
+        return partial(td_rows, search=self.engine.start().search, decay=self.td_lambda)
