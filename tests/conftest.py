@@ -1,11 +1,17 @@
+import json
+import logging
 import os
+import re
+import sys
 from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import settings
 
+from plyground.commands.main import main
 from plyground.engines.inference.backends import has_nvidia_gpu
 from plyground.engines.inference.network import HEAD_SIZES, Network
 
@@ -28,6 +34,32 @@ def reference_data():
 def fixtures():
     """The folder with a tiny file of each stored format."""
     return Path(__file__).parent / "fixtures"
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs `plyground …` in this process and an empty folder: on one worker, without wandb."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, *words):
+        quick = [] if command == "ledger" or "--help" in words else ["workers=1", "logger=csv"]
+        given = {str(word).split("=")[0] for word in words}
+        quick = [word for word in quick if word.split("=")[0] not in given]
+        monkeypatch.setattr(sys, "argv", ["plyground", command, *map(str, words), *quick])
+        try:
+            main()
+            status = 0
+        except SystemExit as stop:
+            status = stop.code
+        out, err = capsys.readouterr()
+        folder = re.search(r"Report: (.*)report.html", err)
+        report = folder and json.loads(Path(folder[1], "report.json").read_text())
+        return SimpleNamespace(status=status, out=out, err=err, report=report)
+
+    yield run
+    logging.getLogger("plyground").handlers.clear()
+    logging.getLogger("plyground").setLevel(logging.NOTSET)
+    logging.getLogger("plyground").propagate = True
 
 
 @pytest.fixture(scope="session")

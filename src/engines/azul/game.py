@@ -10,7 +10,6 @@ from ...errors import UserError
 from ..inference.features import FeatureSet
 from ..interface import Game, Outcome
 from . import drawing, features, rules
-from . import position as json_form
 from .notation import MOVE_TEXT, read_move
 from .state import FACTORY_TILES, MAX_MOVES, ONE_OF_EACH, SIZE, STATE, TILES_OF_A_COLOUR
 
@@ -64,10 +63,14 @@ class Azul(Game[np.ndarray]):
         return Outcome((winner + 1) / 2, margin)
 
     def parse(self, data: Any) -> np.ndarray:
-        return json_form.parse(data)
+        from .position import parse  # it loads pydantic, which a search has no use for
+
+        return parse(data)
 
     def dump(self, position: np.ndarray) -> dict[str, Any]:
-        return json_form.dump(position)
+        from .position import dump
+
+        return dump(position)
 
     def draw(self, position: np.ndarray) -> str:
         return drawing.draw(self.dump(position))

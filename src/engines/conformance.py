@@ -1,0 +1,105 @@
+"""The checks that every game and engine must pass. Each raises `AssertionError` with the reason."""
+
+import json
+import math
+import pickle
+import random
+from collections.abc import Iterator
+from typing import Any
+
+from ..errors import UserError
+from .interface import Budget, Engine, Game, P
+
+_MAX_MOVES = 10_000
+_NONSENSE: tuple[Any, ...] = (None, True, 3.5, "", "nonsense", [], {}, {"nonsense": 1})
+
+
+def _require(condition: object, reason: str) -> None:
+    if not condition:
+        raise AssertionError(reason)
+
+
+def _random_game(game: Game[P], seed: int) -> Iterator[P]:
+    """Each position with a move to make, then the last one."""
+    rng, position = random.Random(seed), game.initial()
+    for turn in range(_MAX_MOVES):
+        if not game.outcome(position):
+            position = game.chance(position, seed, turn)
+        yield position
+        if game.outcome(position):
+            return
+        _require(game.moves(position), "after chance(), an unfinished game must have a move")
+        position = game.play(position, rng.choice(game.moves(position)))
+    raise AssertionError(f"a random game did not end in {_MAX_MOVES} moves")
+
+
+def _refuses(function: Any, *arguments: Any) -> bool:
+    try:
+        function(*arguments)
+    except UserError:
+        return True
+    return False
+
+
+def check_game(game: Game[P], *, games: int = 5) -> None:
+    """Hold `game` to the `Game` interface over some random games."""
+    _require(pickle.loads(pickle.dumps(game)).name == game.name, "a game must survive pickling")
+    for nonsense in _NONSENSE:
+        _require(_refuses(game.parse, nonsense), f"parse({nonsense!r}) must raise UserError")
+    for seed in range(games):
+        *positions, last = _random_game(game, seed)
+        again = [game.dump(position) for position in _random_game(game, seed)]
+        _require([*map(game.dump, [*positions, last])] == again, "one seed must give one game")
+        outcome = game.outcome(last)
+        _require(outcome and outcome.score in (0, 0.5, 1), "a score must be 0, 0.5 or 1")
+        _require(
+            outcome and outcome.points * (outcome.score - 0.5) >= 0, "the winner has the margin"
+        )
+        _require(not game.moves(last), "a finished game must have no moves")
+        for position in positions:
+            _check_position(game, position)
+
+
+def _check_position(game: Game[P], position: P) -> None:
+    data, moves = game.dump(position), game.moves(position)
+    copy = game.parse(json.loads(json.dumps(data)))
+    _require(game.dump(copy) == data, f"parse() must undo dump(): {data}")
+    _require(game.moves(copy) == moves, f"a parsed position must have the same moves: {data}")
+    _require(len(set(moves)) == len(moves), f"moves must be distinct: {data}")
+    _require(game.to_move(position) in (0, 1), "the seat to move must be 0 or 1")
+    _require(game.draw(position).strip(), "draw() must give some text")
+    _require(_refuses(game.play, position, "nonsense"), "an illegal move must raise UserError")
+    _require(game.dump(game.chance(position, 1, 1)) == data, "chance() must act only when due")
+    for move in (moves[0], moves[-1]):
+        afters = [game.dump(game.play(before, move)) for before in (position, copy)]
+        _require(afters[0] == afters[1], f"{move} must do the same in a parsed position: {data}")
+    _require(game.dump(position) == data, "play() must not change the position that it is given")
+
+
+def check_engine(engine: Engine[P], *, budget: Budget | None = None, positions: int = 10) -> None:
+    """Hold `engine` to the `Engine` and `Player` interface on some positions of a random game."""
+    game, budget = engine.game, budget or Budget(nodes=200)
+    sample = list(_random_game(game, 0))[:-1]
+    sample = sample[:: -(-len(sample) // positions)]
+    players = [engine.start(), pickle.loads(pickle.dumps(engine)).start()]
+    try:
+        answers = []
+        for player in (*players, players[0]):
+            player.new_game(1)
+            answers.append([player.analyze(position, budget, top=0) for position in sample])
+        _require(answers[0] == answers[1], "a pickled engine must give the same answers")
+        _require(answers[0] == answers[2], "new_game() must forget all earlier searches")
+        for position, analysis in zip(sample, answers[0], strict=True):
+            listed = sorted(choice.move for choice in analysis.choices)
+            _require(listed == sorted(game.moves(position)), "top=0 must list each legal move once")
+            for choice in analysis.choices:
+                _require(math.isfinite(choice.value or 0), "a value must be finite")
+                _require(choice.line[:1] in ((), (choice.move,)), "a line must begin with its move")
+        for position, analysis in zip(sample, players[0].analyze_many(sample, budget), strict=True):
+            _require(len(analysis.choices) == 1, "analyze_many() must give one move a position")
+            _require(
+                analysis.choices[0].move in game.moves(position), "the best move must be legal"
+            )
+    finally:
+        for player in players:
+            player.close()
