@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..inference.features import FeatureSet
+from ..inference.simd import load, store
 from ..jit import Record, inline, int64, kernel, subroutine
 from .rules import score_now, would_end
 from .state import CENTRE, COLOURS, FLOOR_SLOTS, SIZE, byte
@@ -14,6 +15,7 @@ NOW_SCORE_AT, NOW_SIZE = 25, 26
 NOW_AT = 2 * BOARD_SIZE
 # Within the table's block, which comes last.
 CENTRE_AT, FACTORIES_AT, LEFT_AT, TOKEN_AT, MINE_AT, ROUND_AT = 0, 5, 10, 11, 12, 13
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little")
 
 
 def _feature_set(name: str, scored: bool) -> FeatureSet:
@@ -57,8 +59,10 @@ def holds_token(state: Record, seat: int) -> int:
 
 @inline
 def _write_wall(wall: int, row: np.ndarray, at: int) -> None:
-    for cell in range(SIZE * SIZE):
-        row[at + cell] = wall >> cell & 1
+    """Eight cells at a time. The last step runs over into features that are written later."""
+    for cell in range(0, SIZE * SIZE, 8):
+        spread = load(int64(_BITS.ctypes.data) + 8 * (wall >> cell & 0xFF), 2)
+        store(int64(row.ctypes.data) + at + cell, spread)
 
 
 @subroutine
