@@ -5,12 +5,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...errors import UserError, at_least, between
+from ..inference.backends import log_choice, open_evaluator
 from ..inference.net_engine import NetEngine
 from ..interface import Engine, Player
 from ..random_player import RandomPlayer
+from .batched_player import BatchedPlayer
 from .classic import Weights
 from .game import Azul
 from .player import SearchPlayer
+
+_DEVICE_BACKENDS = ("torch", "triton")
+_DEVICE_BATCH = 256
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,19 +46,43 @@ class AzulClassic(_Searching):
 
 @dataclass(frozen=True, kw_only=True)
 class AzulNet(_Searching, NetEngine[np.ndarray]):
-    """The same search over a network."""
+    """The same search over a network, or the batched search on any back end."""
 
     name = "azul_net"
     shipped = "azul.safetensors"
 
+    batch: int | None = None
+    """The games that the batched search takes at once; 1 is the single-position search. By
+    default 256 for `backend=torch` or `triton`, and otherwise 1."""
+
     def __post_init__(self) -> None:
         _Searching.__post_init__(self)
+        between(1, 4096, batch=self.batch)
+        if self.batch == 1 and self.backend in _DEVICE_BACKENDS:
+            raise UserError(
+                f"backend={self.backend} needs batch=2 or more; batch=1 runs on the CPU"
+            )
+        if self.batch_size > 1 and self.table_mb != _Searching.table_mb:
+            raise UserError("table_mb does not apply to the batched search, which has no table")
         NetEngine.__post_init__(self)
         if self.network.head != "scalar":
             raise UserError(f"an Azul network needs the scalar head, not {self.network.head}")
 
+    @property
+    def batch_size(self) -> int:
+        return self.batch or (_DEVICE_BATCH if self.backend in _DEVICE_BACKENDS else 1)
+
     def start(self) -> Player[np.ndarray]:
-        return SearchPlayer(self.network, self.depth, self.table_mb)
+        if self.batch_size == 1:
+            return SearchPlayer(self.network, self.depth, self.table_mb)
+        evaluator = open_evaluator(self.network, self.backend)
+        return BatchedPlayer(evaluator, self.batch_size, self.depth)
+
+    def _check_backend(self) -> None:
+        if self.backend == "auto" and self.batch_size == 1:
+            log_choice("cpu", "Azul's single-position search is fastest there")
+        else:
+            super()._check_backend()
 
 
 @dataclass(frozen=True)

@@ -57,15 +57,18 @@ class SearchPlayer(Player[np.ndarray]):
         time_ns = min(_UNLIMITED, round((budget.time_ms or 0) * 1e6))
         depth = min(MAX_PLIES, self._depth or MAX_PLIES)
         count, nodes, depth = think(self._memory, position, min(top, 255), depth, nodes, time_ns)
-        sources = position["sources"][0].tolist()
-        choices = [
-            _choice(value, guessed, twin)
-            for value, guessed, (length, moves) in self._results[
-                : min(count, top or count)
-            ].tolist()
-            for twin in _twin_lines(moves[:length].tolist(), sources)
-        ]
-        return Analysis(choices[: top or None], nodes, depth)
+        return Analysis(ranked_choices(position, self._results[:count], top), nodes, depth)
+
+
+def ranked_choices(position: np.ndarray, results: np.ndarray, top: int) -> list[Choice]:
+    """The best `top` moves, twins included, from an array of `ROOT_MOVE`, best first."""
+    sources = position["sources"][0].tolist()
+    choices = [
+        _choice(value, guessed, twin)
+        for value, guessed, (length, moves) in results[: top or None].tolist()
+        for twin in _twin_lines(moves[:length].tolist(), sources)
+    ]
+    return choices[: top or None]
 
 
 def _twin_lines(line: list[int], sources: list[int]) -> list[list[int]]:

@@ -24,7 +24,8 @@ class AzulPositions(DataSource):
     """A row for each searched position that is not proven, and one for each round boundary."""
 
     engine: Engine[Any]
-    nodes: int = 5000
+    nodes: int | None = 5000
+    """For each move; None leaves the limit to the engine, such as its `depth`."""
     random_moves: float = 0.05
     """The share of moves that are played at random, after the search has labelled them."""
 

@@ -66,8 +66,9 @@ def _why_no_triton(network: Network) -> str | None:
 
 
 @functools.cache
-def _log_once(message: str) -> None:
-    log.info(message)
+def log_choice(backend: Backend, reason: str) -> None:
+    """Say what `auto` stands for, once in a process."""
+    log.info("backend=auto chose %s: %s", backend, reason)
 
 
 def choose_backend(network: Network, backend: Backend = "auto") -> Backend:
@@ -84,7 +85,7 @@ def choose_backend(network: Network, backend: Backend = "auto") -> Backend:
         backend = "torch"
     else:
         backend, reason = "triton", "there is an NVIDIA GPU"
-    _log_once(f"backend=auto chose {backend}: {reason}")
+    log_choice(backend, reason)
     return backend
 
 

@@ -34,6 +34,9 @@ class NetEngine(Engine[P]):
             quantise(network)
         except UserError as error:
             raise UserError(str(error) if source is network else f"{source}: {error}") from None
-        if self.backend != "auto":  # refused now, rather than in each worker
-            choose_backend(network, self.backend)
         object.__setattr__(self, "network", network)
+        self._check_backend()
+
+    def _check_backend(self) -> None:
+        """Refuse or log the choice now, rather than in each worker."""
+        choose_backend(self.network, self.backend)

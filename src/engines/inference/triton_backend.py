@@ -26,7 +26,7 @@ MAX_ROWS = 2**30
 _CHECKED_ROWS = 500
 _TOLERANCE = 0.02  # several times the error of float16, and far below that of any fault
 _RESERVED_SHARED_BYTES = 1024  # that CUDA takes for each program
-_INTERPRETED_ROWS = 1024  # its time goes by the number of tiles
+_INTERPRETED_ROWS = 512
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,8 @@ class TritonEvaluator(DeviceEvaluator):
 
     def __init__(self, network: Network, *, blocks: Blocks | None = None) -> None:
         super().__init__(network, on_gpu=not triton_kernel.INTERPRETED)
-        self.shape = shape_of(network)
+        # The interpreter's time goes by the number of programs, and narrow loads need few phases.
+        self.shape = shape_of(network) if self.on_gpu or blocks else shape_of(network, loads=(2,))
         weights, biases = (
             tuple(torch.tensor(part, device=self.device) for part in parts)
             for parts in lay_out(network, self.shape)

@@ -65,8 +65,11 @@ def _weight_bytes(*widths: int) -> int:
     return 2 * sum(inputs * outputs for inputs, outputs in pairwise(widths))
 
 
-def shape_of(network: Network) -> Shape:
-    """The constants for `network`; `UnfitError` if the kernel cannot run it."""
+def shape_of(network: Network, loads: tuple[int, ...] = (16, 8)) -> Shape:
+    """The constants for `network`, whose rows are read in one of `loads`, sizes in bytes.
+
+    `UnfitError` if the kernel cannot run it.
+    """
     first, *middle, last = (_round_up(len(bias)) for bias in network.biases)
     later = [*middle, 1 << (last - 1).bit_length()]  # the head is one piece
     if max(later) > MAX_WIDTH or _weight_bytes(*later) > MAX_LATER_BYTES:
@@ -82,7 +85,7 @@ def shape_of(network: Network) -> Shape:
     part = _round_up(math.ceil(first / slices))
 
     features = len(network.limits)
-    windows = {a: _round_up(features + a - math.gcd(features, a), 2 * _MIN_SIDE) for a in (16, 8)}
+    windows = {a: _round_up(features + a - math.gcd(features, a), 2 * _MIN_SIDE) for a in loads}
     align = min(windows, key=windows.__getitem__)  # the wider load, unless it costs arithmetic
     return Shape(
         FEATURES=features,

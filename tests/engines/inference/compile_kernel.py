@@ -18,7 +18,7 @@ from triton.backends.compiler import GPUTarget
 from plyground.engines.inference.triton_kernel import forward
 
 
-def compiled(shape, blocks, capability):
+def compiled(shape, blocks, capability, count):
     """Goes through Triton's own dispatch, so that arguments are specialised as in a launch."""
     driver = SimpleNamespace(
         get_current_device=lambda: capability,
@@ -30,7 +30,7 @@ def compiled(shape, blocks, capability):
         (triton.MockTensor(dtype),) * len(shape.WIDTHS) for dtype in (tl.float16, tl.float32)
     )
     rows, out = triton.MockTensor(tl.uint8), triton.MockTensor(tl.float32)
-    arguments = rows, out, 0, weights, biases, 1.0, shape, blocks.rows, blocks.resident
+    arguments = rows, out, count, weights, biases, 1.0, shape, blocks.rows, blocks.resident
     options = {"num_warps": blocks.warps, "num_stages": blocks.stages, "enable_fp_fusion": True}
     return forward.warmup(*arguments, grid=(1,), **options)
 
@@ -44,10 +44,11 @@ def stack_bytes(kernel):
 
 
 for case in pickle.load(sys.stdin.buffer):
-    kernel = compiled(*case)
+    kernel = compiled(*case, count=0)
     facts = {
         "shared": kernel.metadata.shared,
         "stack": stack_bytes(kernel),
+        "recompiled": any(compiled(*case, n) is not kernel for n in (1, 17, 2**22)),
         "ptx": kernel.asm["ptx"],
     }
     print(json.dumps(facts))

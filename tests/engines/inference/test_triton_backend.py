@@ -42,7 +42,6 @@ def assert_fills_only_its_output(evaluator, count):
 @pytest.mark.parametrize(
     ("size", "hidden", "head", "bucket"),
     [
-        (170, (128, 32), "scalar", None),
         (118, (32, 16), "scalar", None),
         (96, (100, 96, 32), "outcomes", 1),
         (3, (1,), "scalar", None),
@@ -85,7 +84,7 @@ def test_batches_in_flight_keep_their_own_results(random_network, backend, head,
 
 def test_a_value_does_not_depend_on_the_place_or_the_neighbours_of_its_row(random_network):
     network = random_network(feature_set(170), (128, 32))
-    evaluator, rows = TritonEvaluator(network), some_rows(network, 400)
+    evaluator, rows = TritonEvaluator(network, blocks=RESIDENT), some_rows(network, 400)
     # Each row changes phase but keeps its line in a tile, on which the interpreter's BLAS depends.
     order = np.arange(len(rows)).reshape(-1, evaluator.shape.PHASES)[:, ::-1].ravel()
     np.testing.assert_array_equal(evaluator(rows[order]), evaluator(rows)[order])

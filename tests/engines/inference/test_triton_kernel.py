@@ -1,0 +1,63 @@
+"""The kernel on every model in conf/: what it computes, and what it compiles to."""
+
+import json
+import os
+import pickle
+import re
+import subprocess
+import sys
+from importlib import resources
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hydra import compose, initialize_config_module
+from omegaconf import OmegaConf
+
+from plyground.commands.build import build
+from plyground.engines.inference.triton_layout import candidates, shape_of
+
+TritonEvaluator = pytest.importorskip("plyground.engines.inference.triton_backend").TritonEvaluator
+MODELS = sorted(
+    file.name.removesuffix(".yaml")
+    for file in (resources.files("plyground.conf") / "model").iterdir()
+    if file.name.endswith(".yaml")
+)
+SHARED_BYTES = {80: 163 * 2**10, 90: 227 * 2**10}  # the most that a program may have
+MATRIX_INSTRUCTION = {80: "mma.sync.aligned.m16n8k16", 90: "wgmma.mma_async"}
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def network(request, random_network):
+    with initialize_config_module("plyground.conf", version_base="1.3"):
+        config = compose("train", [f"model={request.param}"])
+    model = build(OmegaConf.to_container(config.model, resolve=True))
+    return random_network(model.feature_set, model.hidden, getattr(model, "head", "scalar"))
+
+
+def test_it_matches_float64(network):
+    rng, limits = np.random.default_rng(0), np.minimum(network.limits, 60)
+    rows = rng.integers(0, limits, (131, len(limits)), np.uint8, endpoint=True)
+    evaluator = TritonEvaluator(network, blocks=candidates(shape_of(network), SHARED_BYTES[80])[0])
+    wanted = network.reference(rows)
+    assert np.linalg.norm(evaluator(rows) - wanted) < 3e-3 * np.linalg.norm(wanted)
+
+
+def test_every_configuration_compiles_to_matrix_instructions_and_fits(network):
+    shape = shape_of(network)
+    cases = [(shape, b, gpu) for gpu, room in SHARED_BYTES.items() for b in candidates(shape, room)]
+    printed = subprocess.check_output(
+        [sys.executable, Path(__file__).with_name("compile_kernel.py")],
+        input=pickle.dumps(cases),
+        env=os.environ | {"TRITON_INTERPRET": "0"},
+    )
+    assert {gpu for *_, gpu in cases} == set(SHARED_BYTES)
+    for (_, blocks, gpu), line in zip(cases, printed.splitlines(), strict=True):
+        kernel, case = json.loads(line), f"{blocks} on sm_{gpu}"
+        assert MATRIX_INSTRUCTION[gpu] in kernel["ptx"], case
+        assert kernel["shared"] <= SHARED_BYTES[gpu], case
+        assert kernel["stack"] <= 256, f"{case} spills registers"
+        assert not kernel["recompiled"], case
+        if blocks.stages > 1:
+            wide_copy = rf"cp\.async\.c[ag]\.shared\.global .*, {shape.ALIGN:#x}\b"
+            assert re.search(wide_copy, kernel["ptx"]), case
