@@ -1,0 +1,1 @@
+"""Bridge bidding: cards, auctions, scoring, and the bidders that the arena compares."""

@@ -1,0 +1,125 @@
+"""Hands, deals and boards. Seats are 0 to 3, clockwise from North; a side is its seats' parity."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from ...errors import UserError
+
+SEATS = ("N", "E", "S", "W")
+SEAT_NAMES = ("North", "East", "South", "West")
+SUITS = ("S", "H", "D", "C")
+MAJORS, MINORS = SUITS[:2], SUITS[2:]
+SUIT_NAMES = {"S": "spades", "H": "hearts", "D": "diamonds", "C": "clubs"}
+RANKS = "AKQJT98765432"
+HIGH_CARD_POINTS = {"A": 4, "K": 3, "Q": 2, "J": 1}
+VULNERABILITIES = ("None", "NS", "EW", "All")
+"""In this order, bit `side` of the index says whether that side is vulnerable."""
+
+_SPELLINGS = {
+    "None": ("NONE", "LOVE", "-", "O", "0", "NIL", "NEITHER", "LOVEALL"),
+    "NS": ("NS", "N-S", "N/S", "NORTH-SOUTH"),
+    "EW": ("EW", "E-W", "E/W", "EAST-WEST"),
+    "All": ("ALL", "BOTH", "B", "GAMEALL"),
+}
+
+
+@dataclass(frozen=True)
+class Hand:
+    """Thirteen cards: one holding a suit, spades first, each from its highest rank down."""
+
+    holdings: tuple[str, ...]
+
+    def __getitem__(self, suit: str) -> str:
+        return self.holdings[SUITS.index(suit)]
+
+    def __str__(self) -> str:
+        return ".".join(self.holdings)
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.holdings))
+
+    @cached_property
+    def hcp(self) -> int:
+        text = str(self)
+        return sum(points * text.count(rank) for rank, points in HIGH_CARD_POINTS.items())
+
+    @property
+    def cards(self) -> list[str]:
+        """Each card as its suit and rank, such as `SA`."""
+        return [suit + rank for suit in SUITS for rank in self[suit]]
+
+
+Deal: TypeAlias = tuple[Hand, ...]
+"""The four hands, by seat."""
+
+
+class Board(NamedTuple):
+    """A deal and the conditions that it is bid under."""
+
+    number: int
+    deal: Deal
+    dealer: int
+    vulnerability: str
+
+
+def is_vulnerable(vulnerability: str, seat: int) -> bool:
+    return bool(VULNERABILITIES.index(vulnerability) >> seat % 2 & 1)
+
+
+def rotation(number: int) -> tuple[int, str]:
+    """The dealer and vulnerability of a board by the Laws' cycle of sixteen, from board 1."""
+    turn, dealer = divmod(number - 1, 4)
+    return dealer, VULNERABILITIES[(turn + dealer) % 4]
+
+
+def parse_seat(text: str) -> int:
+    """A seat from its initial or its name, in either case."""
+    for seat, name in enumerate(SEAT_NAMES):
+        if text.strip().capitalize() in (name, name[0]):
+            return seat
+    raise UserError(f"{text!r} is not a seat; choose from N, E, S, W")
+
+
+def parse_vulnerability(text: str) -> str:
+    """One of `VULNERABILITIES`, from any of the spellings that programs write."""
+    for name, spellings in _SPELLINGS.items():
+        if "".join(text.split()).upper() in spellings:
+            return name
+    raise UserError(f"{text!r} is not a vulnerability; choose from None, NS, EW, All")
+
+
+def parse_hand(text: str) -> Hand:
+    """A hand such as `AK2.QJ43.T98.765`. A ten may be `10`, and a void `-`."""
+    holdings = text.strip().upper().replace("10", "T").replace("-", "").split(".")
+    if len(holdings) != 4:
+        raise UserError(f"the hand {text!r} is not four suits with dots between them")
+    for suit, holding in zip(SUITS, holdings, strict=True):
+        for rank in holding:
+            if rank not in RANKS:
+                raise UserError(f"the hand {text!r} holds {rank!r}, which is not a rank")
+            if holding.count(rank) > 1:
+                raise UserError(f"the hand {text!r} holds {suit}{rank} twice")
+    if (count := sum(map(len, holdings))) != 13:
+        raise UserError(f"the hand {text!r} has {count} cards, not 13")
+    return Hand(tuple("".join(sorted(holding, key=RANKS.index)) for holding in holdings))
+
+
+def parse_deal(text: str) -> Deal:
+    """A deal as PBN writes it: the first hand's seat, a colon, and four hands clockwise."""
+    first, colon, rest = text.partition(":")
+    if not colon:
+        raise UserError(f"the deal {text!r} does not begin with a seat and a colon, such as N:")
+    if (count := sum(hand != "-" for hand in rest.split())) != 4:
+        raise UserError(f"the deal gives {count} hands, not 4")
+    hands = [parse_hand(hand) for hand in rest.split()]
+    card, copies = Counter(card for hand in hands for card in hand.cards).most_common(1)[0]
+    if copies > 1:
+        raise UserError(f"the deal is not 52 distinct cards: {card} is in {copies} hands")
+    return tuple(hands[(seat - parse_seat(first)) % 4] for seat in range(4))
+
+
+def format_deal(deal: Deal) -> str:
+    return "N:" + " ".join(map(str, deal))

@@ -1,0 +1,84 @@
+"""Over 1NT or 2NT, diamonds show hearts and hearts show spades, so the strong hand declares."""
+
+from collections.abc import Iterator
+
+from ..auction import DOUBLE, PASS
+from ..cards import MAJORS, MINORS, SUIT_NAMES
+from ..hands import ANY, hcp, length
+from ..outlook import Outlook
+from ..position import Position
+from ..rules import Convention, Force, Rule
+from ..system.notrump import after_notrump, strength
+from ..valuation import best_suit, good_suit, needed, points, shortest
+
+CONVENTION = Convention(
+    default=True, card={"1NT opening natural": False, "1NT opening NT style": True}
+)
+book, defence = CONVENTION.book, CONVENTION.defence
+
+_SHOWS = {"D": "H", "H": "S"}
+
+
+def _after_transfer(rest: str) -> list[str]:
+    return after_notrump(f"(Pass) 2D|2H {rest}", f"(Pass) 3D|3H {rest}")
+
+
+@book.after(*after_notrump("(Pass)", "(Pass)"))
+def transfer(p: Position) -> Iterator[Rule]:
+    for named in ("H", "D"):
+        major = _SHOWS[named]
+        five = (length[major] >= 5) & best_suit(major, MAJORS)
+        yield Rule(p.bid(named), five, "transfer", Force.ROUND, f"five or more {SUIT_NAMES[major]}")
+
+
+@book.after(*_after_transfer("(Pass|X)"))
+def complete(p: Position) -> Iterator[Rule]:
+    major = _SHOWS[p.calls[-2][1]]
+    best = (length[major] >= 4) & (points[major] >= p.me.hcp.high + 0.5)
+    yield Rule(p.bid(major, 1), best, "four trumps and a maximum")
+    if p.calls[-1] == DOUBLE:
+        yield Rule(PASS, length[major] <= 2, "only two trumps")
+    yield Rule(p.bid(major), ANY, "completes the transfer")
+
+
+@book.after(*_after_transfer("(bid)"))
+def overcalled(p: Position) -> Iterator[Rule]:
+    major, theirs = _SHOWS[p.calls[-2][1]], p.calls[-1][1:]
+    if p.level(major) <= 3:
+        yield Rule(p.bid(major), length[major] >= p.level(major) + 1, "support")
+    if theirs in length:
+        stack = (length[theirs] >= 4) & good_suit(theirs) & (length[major] <= 2)
+        yield Rule(DOUBLE, stack, "penalty double")
+    yield Rule(PASS, ANY, "leaves it to partner")
+
+
+@book.after(*_after_transfer("(Pass|X) 2M|3M (Pass)"), *_after_transfer("(X) Pass (Pass|XX)"))
+def describe(p: Position) -> Iterator[Rule]:
+    """Responder's second call. Hands with slam in view, or facing a jump, are the floor's."""
+    major, us = _SHOWS[p.calls[-4][1]], Outlook(p)
+    if p.partner.length[major].min >= 3:
+        return
+    six, no_slam = length[major] >= 6, ~us.likely(major, needed(6, major) - 1)
+    _, game, slam_try = strength(p)
+    yield Rule(f"4{major}", six & us.enough(major, needed(4, major)) & no_slam, "to play")
+    for suit in ("H", *MINORS):
+        if suit != major and p.level(suit) == 3:
+            shapely = (length[suit] >= 4) & (ANY if suit in MAJORS else (shortest <= 1) | slam_try)
+            yield Rule(f"3{suit}", game & ~six & shapely, "second suit", Force.GAME)
+    yield Rule("3NT", game & ~six & ~slam_try, "choice of games")
+    if int(p.calls[-4][0]) == 2:
+        yield Rule(
+            f"3{major}", six & us.possible(major, needed(4, major)) & no_slam, "invites with six"
+        )
+        yield Rule(
+            "2NT", us.possible("NT", needed(3, "NT") + 0.5) & ~game & ~six, "invites with five"
+        )
+    stop = p.bid(major) if p.calls[-2] == PASS else PASS
+    yield Rule(stop, ~game & no_slam, "to play", Force.CLOSE)
+
+
+@defence.after("(1NT) Pass (2D|2H)")
+def against(p: Position) -> Iterator[Rule]:
+    named = p.calls[-1][1]
+    suit = (length[named] >= 5) & good_suit(named) & (hcp >= 9)
+    yield Rule(DOUBLE, suit, "shows the suit doubled")

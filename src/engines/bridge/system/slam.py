@@ -1,0 +1,39 @@
+"""The answers to the 4NT ace ask, and the asker's decision."""
+
+from collections.abc import Iterator
+
+from ..auction import HEIGHT, PASS
+from ..cards import SUITS
+from ..floor import ACE_ASK
+from ..outlook import Outlook
+from ..position import Position
+from ..rules import Book, Force, Rule
+from ..valuation import aces, needed
+
+BOOK = Book()
+
+_ANSWERS = {"5C": (0, 4), "5D": (1,), "5H": (2,), "5S": (3,)}
+_ANSWER = "shows aces"
+
+
+@BOOK.anywhere
+def answers(p: Position) -> Iterator[Rule]:
+    if p.said(2).name == ACE_ASK and p.calls[-1] not in HEIGHT:
+        for call, counts in _ANSWERS.items():
+            alert = " or ".join(map(str, counts)) + (" ace" if counts == (1,) else " aces")
+            yield Rule(call, aces(*counts), _ANSWER, Force.ROUND, alert)
+
+
+@BOOK.anywhere
+def decision(p: Position) -> Iterator[Rule]:
+    if p.said(2).name != _ANSWER or p.calls[-1] in HEIGHT:
+        return
+    us, answer = Outlook(p), p.calls[-2]
+    shown = _ANSWERS[answer][0]
+    all_four, three = aces(4 - shown), aces(3 - shown, 4 - shown)
+    for suit, best in us.best({s: 0 for s in SUITS if s not in p.their_suits}).items():
+        grand = all_four & us.likely(suit, needed(7, suit))
+        yield Rule(f"7{suit}", best & grand, "grand slam", Force.CLOSE)
+        yield Rule(f"6{suit}", best & three, "at most one ace is missing", Force.CLOSE)
+        stop = PASS if answer[1] == suit else p.bid(suit)
+        yield Rule(stop, best, "two aces are missing", Force.CLOSE)

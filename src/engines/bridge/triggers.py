@@ -1,0 +1,110 @@
+"""Which deals can make two settings of the knobs bid differently, found without bidding them.
+
+Two systems agree until an auction reaches a pattern of a convention that only one of them plays.
+So walk those patterns, and wherever the systems part, note the hands that the auction has shown
+and those with which the next call or its meaning would differ. Nobody writes a filter by hand,
+and none can disagree with the rules.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .auction import PASS, Auction
+from .bidder import Pair
+from .dealing import BLOCK, Shoe, cells_of
+from .hands import ALL, Cells, unpack
+from .natural import NaturalPair
+from .position import Meaning, Position
+from .rules import Pattern, begins
+
+Trigger = tuple[Cells, ...]
+"""The hands, by seat, of some deals on which a knob can fire."""
+
+
+class DealFilter:
+    """Keeps every deal on which `arms`, sitting as one of `sides`, could bid differently."""
+
+    def __init__(
+        self, arms: tuple[NaturalPair, NaturalPair], opponents: Pair, sides: tuple[int, ...]
+    ) -> None:
+        self._arms, self._opponents, self._sides = arms, opponents, sides
+        first, second = (arm.system for arm in arms)
+        self._knobs = dict(set(first.conventions) ^ set(second.conventions))
+        tables = [table for knob in self._knobs.values() for table in knob.book.tables]
+        self._patterns: list[Pattern] = [p for patterns, _ in tables for p in patterns]
+        if first.notrump != second.notrump:
+            self._patterns.append(())
+        self._unbounded = any(not patterns for patterns, _ in tables)
+        self._masks: dict[tuple[int, str], list[np.ndarray]] = {}
+
+    def keep(self, shoe: Shoe, index: int) -> list[int]:
+        """The numbers of the boards to keep from one block of `shoe`."""
+        cells = cells_of(shoe.block(index))
+        kept = np.zeros(BLOCK, bool)
+        for row in range(16):
+            conditions = shoe.conditions(row + 1)
+            if conditions not in self._masks:
+                self._masks[conditions] = self._tabulate(Auction(*conditions))
+            met = [
+                table[cells[row::16, seat]] for seat, table in enumerate(self._masks[conditions])
+            ]
+            kept[row::16] = (met[0] & met[1] & met[2] & met[3]).any(axis=1)
+        return (np.flatnonzero(kept) + index * BLOCK + 1).tolist()
+
+    def _tabulate(self, start: Auction) -> list[np.ndarray]:
+        """For each seat, [cell, byte] bits that say which triggers a hand meets."""
+        anything = (ALL,) * 4
+        found = {t for side in self._sides for t in self._walk(start, side, anything)}
+        triggers = [anything] if self._unbounded else list(found) or [(0,) * 4]
+        return [
+            np.packbits([unpack(trigger[seat]).ravel() for trigger in triggers], axis=0).T.copy()
+            for seat in range(4)
+        ]
+
+    def _walk(self, auction: Auction, side: int, hands: Trigger) -> Iterator[Trigger]:
+        seat = auction.to_call
+        first, second = (arm.position(auction, side) for arm in self._arms)
+        patterns = [p for p in self._patterns if begins(p, first.calls)]
+        if auction.is_over or not patterns:
+            return
+
+        def holding(cells: Cells) -> Trigger:
+            return (*hands[:seat], hands[seat] & cells, *hands[seat + 1 :])
+
+        turn = len(first.calls)
+        applies = seat % 2 == side and any(len(p) == turn for p in patterns)
+        parted = self._parting(first, second) if applies else 0
+        if hands[seat] & parted:
+            yield holding(parted)
+        onward = {call for p in patterns if len(p) > turn for call in p[turn]}
+        for call in filter(auction.allows, onward | (set() if turn else {PASS})):
+            if seat % 2 == side:
+                cells = _making(first, call) & ~parted
+            elif isinstance(self._opponents, NaturalPair):
+                cells = _making(self._opponents.position(auction, 1 - side), call)
+            else:
+                cells = ALL  # an outside bidder is not bound by what its calls are said to show
+            if hands[seat] & cells:
+                yield from self._walk(auction.then(call), side, holding(cells))
+
+    def _parting(self, first: Position, second: Position) -> Cells:
+        """The hands with which the call, or what it shows, may differ between two systems."""
+        cells = 0
+        for rule, source, hands in first.options + second.options:
+            if source in self._knobs or _says(first, rule.call) != _says(second, rule.call):
+                cells |= hands
+        return cells
+
+
+def _says(position: Position, call: str) -> tuple[Meaning, Cells]:
+    meaning, shown = position.explain(call)
+    return meaning, shown.cells
+
+
+def _making(position: Position, call: str) -> Cells:
+    cells = 0
+    for option in position.options:
+        if option.rule.call == call:
+            cells |= option.cells
+    return cells
