@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from .analyst import BiddingAnalyst
 from .auction import Auction
 from .cards import Board, Hand
 from .reading import Reading
@@ -55,6 +56,9 @@ class Bidder(ABC):
     @abstractmethod
     def start(self, opponents: "Bidder") -> Pair:
         """A pair that takes the other side's calls to mean what they mean for `opponents`."""
+
+    def analyst(self) -> BiddingAnalyst:
+        return BiddingAnalyst(self)
 
 
 def bid_board(

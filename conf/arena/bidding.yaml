@@ -1,0 +1,17 @@
+# @package _global_
+defaults:
+  - /engine@candidate: bridge_natural
+  - /engine@baseline: bridge_natural
+  - /engine@reference: epbot
+  - _self_
+
+_target_: plyground.arenas.bidding.arena.BiddingArena
+harness: seat_swap # or reference: each arm sits North-South against the reference
+boards: 2000 # under a filter, how many are kept
+deals: null # a PBN file, played whole and unfiltered in place of boards
+dealer: null # N, E, S or W; null rotates, or follows the file
+vulnerability: null # None, NS, EW or All; null rotates, or follows the file
+filter: null # keep only deals on which the knob can fire; null does so for rare knobs
+advertise: true # the opponents are told our conventions
+scorer: ns_score_contract # ns_score_pd ranks the worst boards by it; single_dummy_leads leads blind
+worst: 10 # boards shown in the report and written to worst_boards.pbn

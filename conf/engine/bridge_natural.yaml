@@ -1,0 +1,9 @@
+_target_: plyground.engines.bridge.natural.NaturalBidder
+knobs: # docs/bridge.md has each one's measured result
+  jacoby_transfers: true
+  leaping_michaels: true
+  stayman_4333: false
+  unusual_2nt_over_1nt: false
+  weak_twos: true
+  notrump_min: 15
+  notrump_max: 17

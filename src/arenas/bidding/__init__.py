@@ -1,0 +1,1 @@
+"""`arena=bidding`: two bidders on the same deals, scored double dummy."""

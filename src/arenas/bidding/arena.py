@@ -1,0 +1,187 @@
+"""The bidding arena's settings, and the course of a run."""
+
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from ...engines.bridge.bidder import Bidder
+from ...engines.bridge.cards import Board, parse_seat, parse_vulnerability
+from ...engines.bridge.dealing import BLOCK, Shoe
+from ...engines.bridge.epbot import EPBot
+from ...engines.bridge.natural import NaturalBidder
+from ...engines.bridge.pbn import read_pbn
+from ...engines.bridge.scoring import SCORER_VERSION
+from ...engines.bridge.triggers import DealFilter
+from ...errors import RunError, UserError, at_least
+from ...runs.console import progress
+from ...runs.files import write_atomically
+from ...runs.result import Histogram, Result
+from ...runs.run import Run
+from . import exhibits
+from .biases import biases
+from .change import Change
+from .forks import Fork
+from .tables import Director, Harness, Seating
+from .tally import Tally
+from .verdict import judge
+
+WORST_BOARDS = "worst_boards.pbn"
+_BARREN_DEALS = 10_000_000  # so many with none to keep, and the knob cannot fire
+
+
+@dataclass(frozen=True, kw_only=True)
+class BiddingArena:
+    candidate: Bidder
+    baseline: Bidder
+    harness: Harness = "seat_swap"
+    reference: Bidder = field(default_factory=EPBot)
+    """East-West at both tables under `harness=reference`."""
+    boards: int = 2000
+    """How many are bid; under a filter, how many are kept."""
+    deals: Path | None = None
+    """A PBN file, played whole in place of `boards` from the seed."""
+    dealer: str | None = None
+    vulnerability: str | None = None
+    filter: bool | None = None
+    """None filters when only rare knobs differ."""
+    advertise: bool = True
+    scorer: Literal["ns_score_contract", "ns_score_pd", "ns_score_bid", "single_dummy_leads"] = (
+        "ns_score_contract"
+    )
+    worst: int = 10
+    """How many of the worst boards are shown and written as PBN."""
+
+    def __post_init__(self) -> None:
+        at_least(1, boards=self.boards)
+        at_least(0, worst=self.worst)
+        if self.scorer == "ns_score_bid":
+            raise UserError(
+                "scorer=ns_score_bid prices a call and ignores the doubles that were made, so it "
+                "cannot compare two bidders; use ns_score_contract or single_dummy_leads"
+            )
+        arms = (self.candidate, self.baseline)
+        if self.filter and not all(isinstance(arm, NaturalBidder) for arm in arms):
+            raise UserError("filter=true needs bridge_natural as both candidate and baseline")
+        if self.harness != "reference" and not isinstance(self.reference, EPBot):
+            raise UserError(f"reference={self.reference.name} plays only under harness=reference")
+        self._file(self._shoe(0))
+        self._seating.start()  # refuses a missing library, or a convention that it lacks
+
+    @property
+    def _seating(self) -> Seating:
+        reference = self.reference if self.harness == "reference" else None
+        return Seating(self.candidate, self.baseline, reference, self.advertise)
+
+    def _shoe(self, seed: int) -> Shoe:
+        dealer, vulnerability = self.dealer, self.vulnerability
+        return Shoe(
+            seed,
+            None if dealer is None else parse_seat(dealer),
+            None if vulnerability is None else parse_vulnerability(vulnerability),
+        )
+
+    def _file(self, shoe: Shoe) -> list[Board]:
+        fixed = {"dealer": shoe.dealer, "vulnerability": shoe.vulnerability}
+        changes = {name: value for name, value in fixed.items() if value is not None}
+        return [board._replace(**changes) for board in read_pbn(self.deals)] if self.deals else []
+
+    def run(self, run: Run) -> Result:
+        change, shoe = Change(self.candidate, self.baseline), self._shoe(run.seed)
+        wanted = change.rare if self.filter is None else self.filter
+        filtered = wanted and bool(change.knobs) and not self.deals
+        if self.filter and not filtered:
+            why = "a file of deals is played whole" if self.deals else "no knob differs"
+            run.warn(f"filter=true is not applied, since {why}")
+        boards = self._file(shoe) or (self._kept(shoe) if filtered else range(1, self.boards + 1))
+        director = partial(Director, self._seating, boards, shoe, self._blind)
+        tally, total = Tally(run.seed, filtered), 0
+        with closing(run.records(director, len(boards), "boards")) as records:
+            for n, record in enumerate(records, 1):
+                tally.add(record)
+                total += record["imps_plain"]
+                run.status = f"{len(tally.divergent):,} divergent, {total:+,} IMPs"
+                if n == len(boards) or n % (1 + len(boards) // 100) == 0:
+                    figures = {"imps_plain": total / n, "divergent": len(tally.divergent)}
+                    run.tracker.log(figures, "boards", n)
+        return self._report(run, tally, change)
+
+    @property
+    def _blind(self) -> bool:
+        return self.scorer == "single_dummy_leads"
+
+    def _kept(self, shoe: Shoe) -> list[int]:
+        """The numbers of the first `boards` deals of the seed on which the knob can fire."""
+        seating = self._seating
+        opponents = seating.reference or self.baseline
+        assert isinstance(self.candidate, NaturalBidder)
+        assert isinstance(self.baseline, NaturalBidder)
+        told = seating.told(opponents)
+        deal_filter = DealFilter(
+            (self.candidate.start(told), self.baseline.start(told)),
+            opponents.start(seating.told(self.baseline)),
+            sides=(0,) if seating.reference else (0, 1),
+        )
+        kept: list[int] = []
+        with progress("filtering", self.boards) as advance:
+            for block in count():
+                found = deal_filter.keep(shoe, block)[: self.boards - len(kept)]
+                kept += found
+                advance(len(found))
+                if len(kept) == self.boards:
+                    break
+                if not kept and block * BLOCK > _BARREN_DEALS:
+                    raise RunError(f"the knob can fire on none of {_BARREN_DEALS:,} deals")
+        return kept
+
+    def _report(self, run: Run, tally: Tally, change: Change) -> Result:
+        swapped = self.harness == "seat_swap"
+        title = f"{change.label(self.candidate)} against {change.label(self.baseline)}"
+        title += "" if swapped else f", each meeting {change.label(self.reference)}"
+        metrics = tally.metrics(self._blind)
+        verdict, notes = judge(metrics, change.additive)
+        if self._blind:
+            notes.append("Both scorings count the tricks after a blind opening lead.")
+        if self.deals:
+            notes.append(f"Every board of {self.deals} was played.")
+
+        forks = [Fork.of(record, swapped) for record in tally.fired]
+        divergent = [fork for fork in forks if fork.record["divergent"]]
+        swing = "imps_pd" if self.scorer == "ns_score_pd" else "imps_plain"
+        lost = (fork for fork in divergent if fork.record[swing] < 0)
+        worst = sorted(lost, key=lambda fork: fork.record[swing])[: self.worst]
+        opposite = ("baseline", "candidate") if swapped else ("reference", "reference")
+        seats = list(zip(("candidate", "baseline"), opposite, strict=True))
+        if run.folder:
+            write_atomically(run.folder / WORST_BOARDS, exhibits.as_pbn(worst, seats, title))
+
+        splits = {
+            "by_vulnerability": exhibits.by_vulnerability(tally),
+            "by_callers_vulnerability": exhibits.by_callers_vulnerability(forks, run.seed),
+        }
+        losses = exhibits.losses(divergent, swing)
+        counts = {"dealt": tally.dealt, "played": tally.played.total()}
+        counts |= {"fired": len(forks), "divergent": len(divergent)}
+        result = Result(
+            title,
+            metrics,
+            verdict,
+            notes,
+            list(biases(metrics, forks, change, advertise=self.advertise, blind=self._blind)),
+            scorer=f"{'single_dummy_leads' if self._blind else 'double_dummy'}/{SCORER_VERSION}",
+            details={"boards": counts, "filtered": tally.filtered, "losses": losses}
+            | {name: exhibits.split_json(split) for name, split in splits.items()},
+            sections=[exhibits.split_table("IMPs a board by vulnerability", splits["by_vulnerability"])],
+        )
+        if divergent:
+            heading = "IMPs a fired board, as the side with the first differing call is vulnerable"
+            swings = [fork.record[swing] for fork in divergent]
+            result.sections += [
+                exhibits.split_table(heading, splits["by_callers_vulnerability"]),
+                Histogram("Swings of the divergent boards", "IMPs to the candidate", swings),
+                exhibits.losses_table(losses),
+                *(exhibits.draw(fork, seats) for fork in worst),
+            ]
+        return result

@@ -1,0 +1,97 @@
+"""Warnings for the ways in which a double-dummy comparison misleads, each when its sign shows."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from ...runs.result import Metric
+from ..stats import intervals
+from .change import Change
+from .forks import Fork, grouped
+from .tables import SCORINGS
+
+_FEWEST = 10  # boards in a group from which anything is concluded
+_SMALL_EDGE = 0.1  # IMPs a board
+_SHARP_IMPS, _SHARP_ERRORS = 2, 3.5  # strict, since the best and worst of many groups are compared
+
+
+def biases(
+    metrics: Mapping[str, Metric], forks: Sequence[Fork], change: Change, *, advertise: bool, blind: bool
+) -> Iterator[str]:
+    if change.obstructive and not blind:
+        yield (
+            "the knob is obstructive: double dummy charges its overbids in full and sees nothing "
+            "of what it hides or of the lead that it directs, so try scorer=single_dummy_leads "
+            "before you hold a loss against it"
+        )
+    divergent = [fork for fork in forks if fork.record["divergent"]]
+    if 2 * (count := sum(map(_declarer_only, divergent))) > len(divergent):
+        yield (
+            f"{count:,} of {len(divergent):,} divergent boards differ in the declarer only, and "
+            "double dummy sees little of the gain from putting the right hand on play"
+        )
+    yield from _missing_continuations(divergent, change)
+    if change.knobs:
+        yield from _loose_trigger(forks)
+    if not advertise:
+        yield "advertise=false: opponents who cannot read a convention cannot punish it"
+    for name in SCORINGS:
+        if (metrics[f"imps_{name}"].value or 0) * (metrics[f"points_{name}"].value or 0) < 0:
+            yield (
+                f"points_{name} and imps_{name} disagree in sign: frequent small swings go one "
+                "way, and rare large ones the other"
+            )
+    if "kept_rate" in metrics:
+        yield (
+            f"the filter kept {metrics['kept_rate'].value or 0:.2%} of the deals, which inflates "
+            "IMPs a board: quote imps_plain_unfiltered, or IMPs a divergent board"
+        )
+    edge = metrics.get("imps_plain_unfiltered", metrics["imps_plain"]).value or 0
+    unclear = all(intervals.verdict(metrics[f"imps_{n}_per_fired"]) == "wash" for n in SCORINGS)
+    if divergent and abs(edge) < _SMALL_EDGE and unclear:
+        yield (
+            f"an edge under {_SMALL_EDGE} IMPs a board, with no interval clear of 0 for fired "
+            "boards, is noise"
+        )
+
+
+def _declarer_only(fork: Fork) -> bool:
+    first, second = (table["contract"] for table in fork.record["tables"])
+    return bool(first != second and first[:-1] == second[:-1])
+
+
+def _missing_continuations(divergent: Sequence[Fork], change: Change) -> Iterator[str]:
+    for arm, sign in ((0, 1), (1, -1)):  # whichever arm has the knob on
+        answered = partial(Fork.floor_answered, arm=arm, knobs=change.knobs)
+        groups = grouped(divergent, answered, "imps_plain")
+        floored, agreed = (sign * np.array(groups.get(key, [])) for key in (True, False))
+        if len(floored) < _FEWEST or floored.mean() >= 0:
+            continue
+        if intervals.verdict(intervals.mean(floored)) == "loss" or (
+            len(agreed) >= _FEWEST and _errors_apart(agreed, floored) > 2
+        ):
+            yield (
+                f"the knob loses {-floored.mean():.1f} IMPs a board on the {len(floored):,} divergent "
+                "boards where the floor answered its call: continuations may be missing"
+            )
+
+
+def _loose_trigger(forks: Sequence[Fork]) -> Iterator[str]:
+    groups = grouped(forks, lambda f: f"{f.context}: {f.arms[0][f.turn].call}", "imps_plain")
+    sizeable = {key: np.array(imps) for key, imps in groups.items() if len(imps) >= 2 * _FEWEST}
+    ranked = sorted(sizeable, key=lambda key: sizeable[key].mean())
+    if len(ranked) > 1:
+        low, high = sizeable[ranked[0]], sizeable[ranked[-1]]
+        if high.mean() - low.mean() >= _SHARP_IMPS and _errors_apart(high, low) >= _SHARP_ERRORS:
+            yield (
+                f"IMPs a fired board differ sharply by auction, from {low.mean():+.1f} for "
+                f'"{ranked[0]}" to {high.mean():+.1f} for "{ranked[-1]}": the trigger may fire '
+                "outside the hands that it is meant for"
+            )
+
+
+def _errors_apart(high: np.ndarray, low: np.ndarray) -> float:
+    error = math.sqrt(high.var(ddof=1) / len(high) + low.var(ddof=1) / len(low))
+    return float((high.mean() - low.mean()) / max(error, 1e-9))

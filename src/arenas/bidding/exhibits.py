@@ -1,0 +1,134 @@
+"""What the report shows beside the figures: splits, grouped losses and the worst boards."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import Any
+
+from ...engines.bridge.auction import PASS, Auction
+from ...engines.bridge.cards import (
+    SEAT_NAMES,
+    VULNERABILITIES,
+    Board,
+    parse_deal,
+    parse_seat,
+)
+from ...engines.bridge.drawing import draw_auction, draw_board
+from ...engines.bridge.pbn import format_game
+from ...runs.result import Drawing, Metric, Table
+from .forks import Fork, decisions, grouped, maker
+from .tables import SCORINGS, Record
+from .tally import Resamples, Tally
+
+_GROUPS = 20
+Split = dict[str, dict[str, Metric]]
+
+
+def by_vulnerability(tally: Tally) -> Split:
+    """IMPs a board at each of the board's vulnerabilities."""
+    return {
+        name: _means([r for r in tally.divergent if r["vulnerability"] == name], count, tally.seed)
+        for name in VULNERABILITIES
+        if (count := tally.played[name])
+    }
+
+
+def by_callers_vulnerability(forks: Sequence[Fork], seed: int) -> Split:
+    """IMPs a fired board, as the side that made the first differing call was vulnerable."""
+    split = {}
+    for name in ("neither", "they only", "we only", "both"):
+        if fired := [fork.record for fork in forks if fork.vulnerability == name]:
+            split[name] = _means([r for r in fired if r["divergent"]], len(fired), seed)
+    return split
+
+
+def _means(divergent: list[Record], boards: int, seed: int) -> dict[str, Metric]:
+    swings = [f"imps_{name}" for name in SCORINGS]
+    return {s: Resamples([r[s] for r in divergent], [boards], seed).mean(1) for s in swings}
+
+
+def split_json(split: Split) -> dict[str, Any]:
+    return {key: {name: m.to_json() for name, m in means.items()} for key, means in split.items()}
+
+
+def split_table(title: str, split: Split) -> Table:
+    header = ("vulnerable", "boards", "plain", "95% interval", "perfect defence", "95% interval")
+    rows = [
+        (name, means["imps_plain"].n, *(cell for m in means.values() for cell in m.cells()[:2]))
+        for name, means in split.items()
+    ]
+    return Table(title, header, rows)
+
+
+def losses(divergent: Sequence[Fork], swing: str) -> list[dict[str, Any]]:
+    """The first differing calls after which the most IMPs were lost, worst first."""
+
+    def key(fork: Fork) -> tuple[str, ...]:
+        ours, theirs = (made[fork.turn] for made in fork.arms)
+        return fork.context, f"{ours.call}, {maker(ours)}", f"{theirs.call}, {maker(theirs)}"
+
+    groups = [
+        dict(zip(("auction", "candidate", "baseline"), names, strict=True))
+        | {"boards": len(imps), "lost": -sum(i for i in imps if i < 0), "net": sum(imps)}
+        for names, imps in grouped(divergent, key, swing).items()
+        if min(imps) < 0
+    ]
+    return sorted(groups, key=lambda group: (group["net"], -group["lost"]))[:_GROUPS]
+
+
+def losses_table(groups: list[dict[str, Any]]) -> Table:
+    header = ("after", "candidate's call", "baseline's call", "boards", "IMPs lost", "IMPs net")
+    return Table("Losses by the first differing call", header, [[*g.values()] for g in groups])
+
+
+def _replay(record: Record) -> tuple[Board, list[Auction]]:
+    dealer, vulnerability = parse_seat(record["dealer"]), record["vulnerability"]
+    auctions = [Auction(dealer, vulnerability, (*t["auction"].split(),)) for t in record["tables"]]
+    return Board(record["board"], parse_deal(record["deal"]), dealer, vulnerability), auctions
+
+
+def _notes(fork: Fork, table: int) -> list[str]:
+    """For each call, the rule that made it, if the other table had another call at that turn."""
+    own, other = (decisions(fork.record["tables"][index]) for index in (table, 1 - table))
+    last = max((turn for turn, made in enumerate(own) if made.call != PASS), default=-1)
+    return [
+        maker(made) + (f" ({made.alert})" if made.alert not in ("", made.rule) else "")
+        if (made.call != other[turn].call if turn < len(other) else turn <= last)
+        else ""
+        for turn, made in enumerate(own)
+    ]
+
+
+def draw(fork: Fork, seats: Sequence[tuple[str, str]]) -> Drawing:
+    """A board with both auctions. `seats` names North-South and East-West at each table."""
+    record = fork.record
+    board, auctions = _replay(record)
+    columns, reasons = [], []
+    for index, (table, auction) in enumerate(zip(record["tables"], auctions, strict=True)):
+        notes = {turn: note for turn, note in enumerate(_notes(fork, index)) if note}
+        result = f"{table['contract']}, {table['tricks']} tricks" if auction.contract else "Passed out"
+        lead = f" on the {table['lead']} lead" if "lead" in table else ""
+        heading = "Table {}: {} NS, {} EW".format(index + 1, *seats[index])
+        outcome = [f"{result}{lead}", f"NS {table['ns_plain']:+}"]
+        columns.append([heading, *outcome, "", *draw_auction(auction, notes).splitlines()])
+        reasons += ["", f"Table {index + 1}"]
+        reasons += [
+            f"  {SEAT_NAMES[auction.seat(turn)]:6}{auction.calls[turn]:5}{note}"
+            for turn, note in notes.items()
+        ]
+    both = (f"{left:44}{right}".rstrip() for left, right in zip_longest(*columns, fillvalue=""))
+    title = f"Board {board.number}: {record['imps_plain']:+} IMPs plain, {record['imps_pd']:+} with perfect defence"
+    return Drawing(title, "\n".join([draw_board(board), "", *both, *reasons]))
+
+
+def as_pbn(forks: Sequence[Fork], seats: Sequence[tuple[str, str]], event: str) -> str:
+    """Each board twice: the first table as the open room, and the second as the closed."""
+    games = []
+    for fork in forks:
+        board, auctions = _replay(fork.record)
+        for index, table in enumerate(fork.record["tables"]):
+            tags = {"Event": event} | dict(zip(SEAT_NAMES, seats[index] * 2, strict=True))
+            tags |= {"Room": ("Open", "Closed")[index], "Score": f"NS {table['ns_plain']}"}
+            tags |= {"ScoreIMP": f"NS {fork.record['imps_plain'] * (1, -1)[index]}"}
+            notes = _notes(fork, index)
+            games.append(format_game(board, auctions[index], table["tricks"], tags, notes))
+    return "% PBN 2.1\n% EXPORT\n" + "\n".join(games)

@@ -1,0 +1,66 @@
+"""Where the two auctions of a fired board part, and who made the calls there."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple, TypeVar
+
+from ...engines.bridge.auction import PASS
+from ...engines.bridge.bidder import FLOOR, Decision
+from ...engines.bridge.cards import is_vulnerable, parse_seat
+from .tables import Record
+
+K = TypeVar("K", bound=Hashable)
+
+
+class Fork(NamedTuple):
+    """A fired board, seen from the seat that made the first differing call."""
+
+    record: Record
+    turn: int
+    seat: int
+    arms: tuple[list[Decision], ...]  # the table where the candidate had that seat, then the other
+
+    @classmethod
+    def of(cls, record: Record, swapped: bool) -> "Fork":
+        """`swapped` says that the candidate sat East-West at the second table."""
+        tables = [decisions(table) for table in record["tables"]]
+        turn = next(t for t, (a, b) in enumerate(zip(*tables, strict=False)) if a.call != b.call)
+        seat = (parse_seat(record["dealer"]) + turn) % 4
+        return cls(record, turn, seat, tuple(tables[::-1] if swapped and seat % 2 else tables))
+
+    @property
+    def context(self) -> str:
+        """The calls from the opening bid to the fork, with the opponents' in brackets."""
+        calls = [decision.call for decision in self.arms[0][: self.turn]]
+        opening = next((turn for turn, call in enumerate(calls) if call != PASS), self.turn)
+        shown = (f"({c})" if (self.turn - t) % 2 else c for t, c in enumerate(calls) if t >= opening)
+        return " ".join(shown) or "opening"
+
+    @property
+    def vulnerability(self) -> str:
+        we, they = (is_vulnerable(self.record["vulnerability"], self.seat + i) for i in range(2))
+        return (("neither", "they only"), ("we only", "both"))[we][they]
+
+    def floor_answered(self, arm: int, knobs: Iterable[str]) -> bool:
+        """Whether that arm's floor had to answer the first of the knobs' calls, or an alerted one."""
+        ours = self.arms[arm][self.turn :: 2]
+        made = [turn for turn, decision in enumerate(ours[:-1]) if decision.source in knobs]
+        return any(ours[t + 1].source == FLOOR for t in made if t == made[0] or ours[t].alert)
+
+
+def decisions(table: Record) -> list[Decision]:
+    calls = table["auction"].split()
+    return [Decision(call, *reason) for call, reason in zip(calls, table["reasons"], strict=True)]
+
+
+def maker(decision: Decision) -> str:
+    """Which rule made a call."""
+    return f"{decision.source}: {decision.rule}" if decision.rule else decision.source
+
+
+def grouped(forks: Iterable[Fork], key: Callable[[Fork], K], swing: str) -> dict[K, list[int]]:
+    """The swings of the boards that share each key."""
+    groups = defaultdict(list)
+    for fork in forks:
+        groups[key(fork)].append(fork.record[swing])
+    return groups

@@ -1,0 +1,99 @@
+"""One board at two tables: bid both, solve only what differs, and make the record."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from ...engines.bridge.auction import Auction
+from ...engines.bridge.bidder import Bidder, Pair, bid_board
+from ...engines.bridge.cards import SEATS, Board, format_deal
+from ...engines.bridge.dealing import Shoe
+from ...engines.bridge.double_dummy import contract_tricks
+from ...engines.bridge.sampler import single_dummy_leads
+from ...engines.bridge.scoring import imps, ns_score_contract, ns_score_pd
+from ...runs.seeds import derive
+
+Record: TypeAlias = dict[str, Any]
+Harness: TypeAlias = Literal["seat_swap", "reference"]
+SCORINGS = {"plain": ns_score_contract, "pd": ns_score_pd}
+
+
+@dataclass(frozen=True)
+class Seating:
+    """Who sits where. The candidate is North-South at the first table, the baseline at the second.
+
+    East-West are the `reference` at both tables or, if there is none, the other arm.
+    """
+
+    candidate: Bidder
+    baseline: Bidder
+    reference: Bidder | None
+    advertise: bool
+
+    def told(self, bidder: Bidder) -> Bidder:
+        """What its opponents take `bidder` to be playing."""
+        return bidder if self.advertise or bidder is self.reference else bidder.concealed()
+
+    def start(self) -> list[tuple[Pair, Pair]]:
+        """North-South and East-West at each table."""
+        tables = ((self.candidate, self.baseline), (self.baseline, self.candidate))
+        seated = [(arm, self.reference or other) for arm, other in tables]
+        return [(ns.start(self.told(ew)), ew.start(self.told(ns))) for ns, ew in seated]
+
+
+class Director:
+    """Plays the boards whose places in `boards` it is given. A number stands for one of `shoe`."""
+
+    def __init__(
+        self, seating: Seating, boards: list[Board] | list[int] | range, shoe: Shoe, blind: bool
+    ) -> None:
+        self._tables, self._boards, self._shoe, self._blind = seating.start(), boards, shoe, blind
+
+    def __call__(self, indices: range) -> list[Record]:
+        boards = (self._boards[index] for index in indices)
+        return [self.play(self._shoe.board(b) if isinstance(b, int) else b) for b in boards]
+
+    def play(self, board: Board) -> Record:
+        """Swings are the first table's North-South score less the second's: the candidate's gain."""
+        auctions, decisions = zip(*(bid_board(board, *pairs) for pairs in self._tables), strict=True)
+        contracts = [auction.contract for auction in auctions]
+        fired = auctions[0] != auctions[1]
+        tables: list[Record] = [
+            {"auction": str(auction), "contract": str(auction.contract or "Pass")}
+            | ({"reasons": [decision[1:] for decision in made]} if fired else {})
+            for auction, made in zip(auctions, decisions, strict=True)
+        ]
+        record = {
+            "board": board.number,
+            "deal": format_deal(board.deal),
+            "dealer": SEATS[board.dealer],
+            "vulnerability": board.vulnerability,
+            "fired": fired,
+            "divergent": fired if self._blind else contracts[0] != contracts[1],
+            "tables": tables,
+        }
+        tricks = [0, 0]
+        if contracts[0] != contracts[1]:
+            tricks = contract_tricks(board.deal, contracts)
+        if self._blind:
+            scores = (ns_score_contract(c, t, board.vulnerability) for c, t in zip(contracts, tricks, strict=True))
+            record["imps_double_dummy"] = imps(next(scores) - next(scores))
+            if fired:
+                tricks = [self._lead_blind(board, auctions[i], i, tables[i]) for i in range(2)]
+        for name, score in SCORINGS.items():
+            first, second = (score(contracts[i], tricks[i], board.vulnerability) for i in range(2))
+            record |= {f"points_{name}": first - second, f"imps_{name}": imps(first - second)}
+            if record["divergent"]:
+                for table, taken, points in zip(tables, tricks, (first, second), strict=True):
+                    table |= {"tricks": taken, f"ns_{name}": points}
+        return record
+
+    def _lead_blind(self, board: Board, auction: Auction, index: int, table: Record) -> int:
+        if auction.contract is None:
+            return 0
+        defenders = self._tables[index][1 - auction.contract.declarer % 2]
+        # One seed for both tables, so that a leader who knows the same leads the same.
+        rng = np.random.default_rng(derive(self._shoe.seed, "lead", board.number))
+        _, tricks, table["lead"] = single_dummy_leads(board, auction, defenders, rng)
+        return tricks

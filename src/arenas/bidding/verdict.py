@@ -1,0 +1,72 @@
+"""The decision table: from plain and perfect-defence results to a verdict and its reasons."""
+
+import math
+from collections.abc import Mapping
+
+from ...runs.result import Metric
+from ..stats import intervals
+
+FEWEST_DIVERGENT = 30
+_HARMLESS = -1  # IMPs a divergent board
+_USUAL_DEVIATION = 7  # of a divergent board, in IMPs
+_POWER = 2.8  # standard errors at which a 95% interval clears 0 four times in five
+
+_TABLE = {
+    ("win", "win"): "ship",
+    ("wash", "win"): "ship_one_sided",
+    ("win", "wash"): "doubling_artifact",
+    ("win", "loss"): "doubling_artifact",
+    ("loss", "win"): "pd_artifact",
+    ("loss", "wash"): "loss",
+    ("loss", "loss"): "loss",
+    ("wash", "loss"): "loss",
+    ("wash", "wash"): "no_evidence",
+}
+_ADVICE = {
+    "ship": "Make it the default.",
+    "ship_one_sided": "It is free at the table and pays against good doublers: make it the default.",
+    "ship_additive": "It uses an idle call, and both intervals rule out a loss of 1 IMP a divergent "
+    "board: make it the default, for a worth that double dummy cannot see.",
+    "doubling_artifact": "The gain rests on failing contracts that went undoubled: do not ship it "
+    "on this run.",
+    "pd_artifact": "Its only gain is from doubles that were never made: do not ship it.",
+    "loss": "Keep it opt-in, and look through the worst boards for a gap before giving it up.",
+}
+
+
+def judge(metrics: Mapping[str, Metric], additive: bool) -> tuple[str, list[str]]:
+    """The verdict, and the sentences that explain it."""
+    plain, pd = (metrics[f"imps_{name}_per_divergent"] for name in ("plain", "pd"))
+    divergent, boards = plain.n or 0, metrics["imps_plain"].n or 0
+    if divergent < FEWEST_DIVERGENT:
+        few = f"{divergent} of {boards:,} boards diverged, and a verdict takes {FEWEST_DIVERGENT}."
+        return "no_evidence", [few, *_to_settle(plain, boards)]
+    results = (intervals.verdict(plain), intervals.verdict(pd))
+    verdict = _TABLE[results]
+    harmless = all((m.ci95[0] if m.ci95 else m.value or 0) > _HARMLESS for m in (plain, pd))
+    if verdict == "no_evidence" and additive and harmless:
+        verdict = "ship_additive"
+    found = "Plain scoring is a {}, and perfect defence a {}.".format(*results)
+    if verdict == "no_evidence":
+        return verdict, [found, *_to_settle(plain, boards)]
+    return verdict, [f"{found} {_ADVICE[verdict]}"]
+
+
+def _to_settle(plain: Metric, boards: int) -> list[str]:
+    if not plain.n:
+        return ["With no divergent board there is no telling how many boards would settle it."]
+    deviation = float(_USUAL_DEVIATION)
+    if measured := plain.n >= FEWEST_DIVERGENT and plain.ci95:
+        deviation = (measured[1] - measured[0]) / (2 * intervals.Z95) * math.sqrt(plain.n)
+
+    def boards_for(error: float) -> int:
+        count = max((deviation / error) ** 2, FEWEST_DIVERGENT) * boards / (plain.n or 1)
+        return int(float(f"{count:.2g}"))
+
+    notes = []
+    if measured and plain.value:
+        count = boards_for(abs(plain.value) / _POWER)
+        notes.append(f"If the plain edge seen here is real, about {count:,} boards would settle it.")
+    if (count := boards_for(0.5 / intervals.Z95)) > boards:
+        notes.append(f"About {count:,} boards would give ±0.5 IMPs a divergent board.")
+    return notes or ["There is no edge left to settle."]

@@ -1,0 +1,63 @@
+"""A bidder on the line protocol."""
+
+import time
+from typing import TYPE_CHECKING, Any
+
+from ...errors import UserError
+from ..interface import Budget
+from ..protocol import Analyst
+from .auction import Auction, parse_auction
+from .cards import SEAT_NAMES, Hand, parse_hand, parse_seat, parse_vulnerability
+from .drawing import draw_auction, draw_hand
+
+if TYPE_CHECKING:
+    from .bidder import Bidder
+
+_DEFAULTS = {"dealer": "N", "vulnerability": "None", "auction": ""}
+
+
+def parse_position(position: Any) -> tuple[Hand, Auction]:
+    """The hand of the player to call, and the auction so far."""
+    if not isinstance(position, dict) or "hand" not in position:
+        raise UserError('a bridge position is an object such as {"hand": "AK2.QJ43.T98.765"}')
+    given = _DEFAULTS | {key: value for key, value in position.items() if value is not None}
+    if isinstance(given["auction"], list):
+        given["auction"] = " ".join(map(str, given["auction"]))
+    for key in ("hand", *_DEFAULTS):
+        if not isinstance(given.get(key), str):
+            raise UserError(f"{key} must be text")
+    dealer, vulnerability = parse_seat(given["dealer"]), parse_vulnerability(given["vulnerability"])
+    auction = parse_auction(given["auction"], dealer, vulnerability)
+    if auction.is_over:
+        raise UserError("the auction is over")
+    return parse_hand(given["hand"]), auction
+
+
+class BiddingAnalyst(Analyst):
+    """Gives one call, and takes all four players to be using the bidder's methods."""
+
+    game = "bridge"
+
+    def __init__(self, bidder: "Bidder") -> None:
+        self.name, self._pair = bidder.name, bidder.start(bidder)
+
+    def answer(self, position: Any, budget: Budget, top: int) -> dict[str, Any]:
+        hand, auction = parse_position(position)
+        began, seat = time.process_time(), auction.to_call
+        call, source, rule, alert = self._pair.decide(hand, auction)
+        shown = self._pair.read(auction.then(call), seat % 2)[seat]
+        name = f"{rule} ({alert})" if alert not in ("", rule) else rule
+        ranges = {"hcp": shown.hcp, **shown.length}
+        move = {
+            "move": call,
+            "meaning": f"{name}: {shown}" if name else str(shown),
+            "source": source,
+            "alert": alert or None,
+            "reading": {key: [spread.min, spread.max] for key, spread in ranges.items()},
+        }
+        return {"moves": [move], "cpu_ms": round(1000 * (time.process_time() - began), 3)}
+
+    def draw(self, position: Any) -> str:
+        hand, auction = parse_position(position)
+        holder = f"{SEAT_NAMES[auction.to_call]}, vul {auction.vulnerability}"
+        return f"{holder}: {draw_hand(hand)}\n\n{draw_auction(auction)}"
