@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from ...engines.bridge.bidder import Bidder
 from ...engines.bridge.cards import Board, parse_seat, parse_vulnerability
 from ...engines.bridge.dealing import BLOCK, Shoe
 from ...engines.bridge.epbot import EPBot
-from ...engines.bridge.natural import NaturalBidder
+from ...engines.bridge.natural import NaturalBidder, NaturalPair
 from ...engines.bridge.pbn import read_pbn
 from ...engines.bridge.scoring import SCORER_VERSION
 from ...engines.bridge.triggers import DealFilter
@@ -65,8 +65,11 @@ class BiddingArena:
         arms = (self.candidate, self.baseline)
         if self.filter and not all(isinstance(arm, NaturalBidder) for arm in arms):
             raise UserError("filter=true needs bridge_natural as both candidate and baseline")
-        if self.harness != "reference" and not isinstance(self.reference, EPBot):
-            raise UserError(f"reference={self.reference.name} plays only under harness=reference")
+        if self.harness == "reference" and self.reference == EPBot():
+            raise UserError(
+                "harness=reference needs its opponent: reference.library=PATH for EPBot, "
+                "or engine@reference=bridge_natural"
+            )
         self._file(self._shoe(0))
         self._seating.start()  # refuses a missing library, or a convention that it lacks
 
@@ -85,7 +88,9 @@ class BiddingArena:
 
     def _file(self, shoe: Shoe) -> list[Board]:
         fixed = {"dealer": shoe.dealer, "vulnerability": shoe.vulnerability}
-        changes = {name: value for name, value in fixed.items() if value is not None}
+        changes: dict[str, Any] = {
+            name: value for name, value in fixed.items() if value is not None
+        }
         return [board._replace(**changes) for board in read_pbn(self.deals)] if self.deals else []
 
     def run(self, run: Run) -> Result:
@@ -95,10 +100,14 @@ class BiddingArena:
         if self.filter and not filtered:
             why = "a file of deals is played whole" if self.deals else "no knob differs"
             run.warn(f"filter=true is not applied, since {why}")
+        if self.harness != "reference" and not isinstance(self.reference, EPBot):
+            run.warn("the reference plays only under harness=reference")
         boards = self._file(shoe) or (self._kept(shoe) if filtered else range(1, self.boards + 1))
         director = partial(Director, self._seating, boards, shoe, self._blind)
         tally, total = Tally(run.seed, filtered), 0
-        with closing(run.records(director, len(boards), "boards")) as records:
+        seated = (self.candidate, self.baseline, self._seating.reference)
+        isolate = any(isinstance(bidder, EPBot) for bidder in seated)
+        with closing(run.records(director, len(boards), "boards", isolate=isolate)) as records:
             for n, record in enumerate(records, 1):
                 tally.add(record)
                 total += record["imps_plain"]
@@ -115,15 +124,14 @@ class BiddingArena:
     def _kept(self, shoe: Shoe) -> list[int]:
         """The numbers of the first `boards` deals of the seed on which the knob can fire."""
         seating = self._seating
-        opponents = seating.reference or self.baseline
-        assert isinstance(self.candidate, NaturalBidder)
-        assert isinstance(self.baseline, NaturalBidder)
-        told = seating.told(opponents)
-        deal_filter = DealFilter(
-            (self.candidate.start(told), self.baseline.start(told)),
-            opponents.start(seating.told(self.baseline)),
-            sides=(0,) if seating.reference else (0, 1),
-        )
+        (candidate, opponents), (baseline, _) = seating.start()
+        sides: tuple[int, ...] = (0,)
+        if not seating.reference:  # until the knob fires, everyone bids as the baseline does
+            baseline = opponents = self.baseline.start(seating.told(self.baseline))
+            sides = (0, 1)
+        assert isinstance(candidate, NaturalPair)
+        assert isinstance(baseline, NaturalPair)
+        deal_filter = DealFilter((candidate, baseline), opponents, sides)
         kept: list[int] = []
         with progress("filtering", self.boards) as advance:
             for block in count():
@@ -173,7 +181,9 @@ class BiddingArena:
             scorer=f"{'single_dummy_leads' if self._blind else 'double_dummy'}/{SCORER_VERSION}",
             details={"boards": counts, "filtered": tally.filtered, "losses": losses}
             | {name: exhibits.split_json(split) for name, split in splits.items()},
-            sections=[exhibits.split_table("IMPs a board by vulnerability", splits["by_vulnerability"])],
+            sections=[
+                exhibits.split_table("IMPs a board by vulnerability", splits["by_vulnerability"])
+            ],
         )
         if divergent:
             heading = "IMPs a fired board, as the side with the first differing call is vulnerable"

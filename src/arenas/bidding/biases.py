@@ -18,7 +18,12 @@ _SHARP_IMPS, _SHARP_ERRORS = 2, 3.5  # strict, since the best and worst of many 
 
 
 def biases(
-    metrics: Mapping[str, Metric], forks: Sequence[Fork], change: Change, *, advertise: bool, blind: bool
+    metrics: Mapping[str, Metric],
+    forks: Sequence[Fork],
+    change: Change,
+    *,
+    advertise: bool,
+    blind: bool,
 ) -> Iterator[str]:
     if change.obstructive and not blind:
         yield (
@@ -73,8 +78,8 @@ def _missing_continuations(divergent: Sequence[Fork], change: Change) -> Iterato
             len(agreed) >= _FEWEST and _errors_apart(agreed, floored) > 2
         ):
             yield (
-                f"the knob loses {-floored.mean():.1f} IMPs a board on the {len(floored):,} divergent "
-                "boards where the floor answered its call: continuations may be missing"
+                f"the knob loses {-floored.mean():.1f} IMPs a board on the {len(floored):,} "
+                "divergent boards where the floor answered its call: continuations may be missing"
             )
 
 

@@ -19,7 +19,8 @@ from .forks import Fork, decisions, grouped, maker
 from .tables import SCORINGS, Record
 from .tally import Resamples, Tally
 
-_GROUPS = 20
+_GROUPS = 15
+_LOSS_KEYS = ("after", "candidate_call", "candidate_rule", "baseline_call", "baseline_rule")
 Split = dict[str, dict[str, Metric]]
 
 
@@ -64,10 +65,10 @@ def losses(divergent: Sequence[Fork], swing: str) -> list[dict[str, Any]]:
 
     def key(fork: Fork) -> tuple[str, ...]:
         ours, theirs = (made[fork.turn] for made in fork.arms)
-        return fork.context, f"{ours.call}, {maker(ours)}", f"{theirs.call}, {maker(theirs)}"
+        return fork.context, ours.call, maker(ours), theirs.call, maker(theirs)
 
-    groups = [
-        dict(zip(("auction", "candidate", "baseline"), names, strict=True))
+    groups: list[dict[str, Any]] = [
+        dict(zip(_LOSS_KEYS, names, strict=True))
         | {"boards": len(imps), "lost": -sum(i for i in imps if i < 0), "net": sum(imps)}
         for names, imps in grouped(divergent, key, swing).items()
         if min(imps) < 0
@@ -76,7 +77,7 @@ def losses(divergent: Sequence[Fork], swing: str) -> list[dict[str, Any]]:
 
 
 def losses_table(groups: list[dict[str, Any]]) -> Table:
-    header = ("after", "candidate's call", "baseline's call", "boards", "IMPs lost", "IMPs net")
+    header = ("after", "candidate", "by", "baseline", "by", "boards", "IMPs lost", "IMPs net")
     return Table("Losses by the first differing call", header, [[*g.values()] for g in groups])
 
 
@@ -87,15 +88,15 @@ def _replay(record: Record) -> tuple[Board, list[Auction]]:
 
 
 def _notes(fork: Fork, table: int) -> list[str]:
-    """For each call, the rule that made it, if the other table had another call at that turn."""
+    """For each call, the rule that made it, or nothing if it is shared or an idle pass."""
     own, other = (decisions(fork.record["tables"][index]) for index in (table, 1 - table))
-    last = max((turn for turn, made in enumerate(own) if made.call != PASS), default=-1)
-    return [
-        maker(made) + (f" ({made.alert})" if made.alert not in ("", made.rule) else "")
-        if (made.call != other[turn].call if turn < len(other) else turn <= last)
-        else ""
-        for turn, made in enumerate(own)
-    ]
+    notes = [""] * len(own)
+    for turn, made in enumerate(own[fork.turn :], fork.turn):
+        differs = turn < len(other) and other[turn].call != made.call
+        answers = turn - 2 >= fork.turn and own[turn - 2].call != PASS
+        if made.call != PASS or differs or answers:
+            notes[turn] = maker(made) + (f" ({made.alert})" if made.alert else "")
+    return notes
 
 
 def draw(fork: Fork, seats: Sequence[tuple[str, str]]) -> Drawing:
@@ -105,7 +106,9 @@ def draw(fork: Fork, seats: Sequence[tuple[str, str]]) -> Drawing:
     columns, reasons = [], []
     for index, (table, auction) in enumerate(zip(record["tables"], auctions, strict=True)):
         notes = {turn: note for turn, note in enumerate(_notes(fork, index)) if note}
-        result = f"{table['contract']}, {table['tricks']} tricks" if auction.contract else "Passed out"
+        result = (
+            f"{table['contract']}, {table['tricks']} tricks" if auction.contract else "Passed out"
+        )
         lead = f" on the {table['lead']} lead" if "lead" in table else ""
         heading = "Table {}: {} NS, {} EW".format(index + 1, *seats[index])
         outcome = [f"{result}{lead}", f"NS {table['ns_plain']:+}"]
@@ -116,8 +119,8 @@ def draw(fork: Fork, seats: Sequence[tuple[str, str]]) -> Drawing:
             for turn, note in notes.items()
         ]
     both = (f"{left:44}{right}".rstrip() for left, right in zip_longest(*columns, fillvalue=""))
-    title = f"Board {board.number}: {record['imps_plain']:+} IMPs plain, {record['imps_pd']:+} with perfect defence"
-    return Drawing(title, "\n".join([draw_board(board), "", *both, *reasons]))
+    title = "Board {board}: {imps_plain:+} IMPs plain, {imps_pd:+} with perfect defence"
+    return Drawing(title.format_map(record), "\n".join([draw_board(board), "", *both, *reasons]))
 
 
 def as_pbn(forks: Sequence[Fork], seats: Sequence[tuple[str, str]], event: str) -> str:

@@ -33,7 +33,9 @@ class Fork(NamedTuple):
         """The calls from the opening bid to the fork, with the opponents' in brackets."""
         calls = [decision.call for decision in self.arms[0][: self.turn]]
         opening = next((turn for turn, call in enumerate(calls) if call != PASS), self.turn)
-        shown = (f"({c})" if (self.turn - t) % 2 else c for t, c in enumerate(calls) if t >= opening)
+        shown = (
+            f"({c})" if (self.turn - t) % 2 else c for t, c in enumerate(calls) if t >= opening
+        )
         return " ".join(shown) or "opening"
 
     @property
@@ -42,7 +44,7 @@ class Fork(NamedTuple):
         return (("neither", "they only"), ("we only", "both"))[we][they]
 
     def floor_answered(self, arm: int, knobs: Iterable[str]) -> bool:
-        """Whether that arm's floor had to answer the first of the knobs' calls, or an alerted one."""
+        """Whether that arm's floor answered the first of the knobs' calls, or an alerted one."""
         ours = self.arms[arm][self.turn :: 2]
         made = [turn for turn, decision in enumerate(ours[:-1]) if decision.source in knobs]
         return any(ours[t + 1].source == FLOOR for t in made if t == made[0] or ours[t].alert)

@@ -31,15 +31,17 @@ class Seating:
     reference: Bidder | None
     advertise: bool
 
-    def told(self, bidder: Bidder) -> Bidder:
-        """What its opponents take `bidder` to be playing."""
-        return bidder if self.advertise or bidder is self.reference else bidder.concealed()
+    def told(self, arm: Bidder) -> Bidder:
+        """What its opponents take an arm to be playing."""
+        return arm if self.advertise else arm.concealed()
 
     def start(self) -> list[tuple[Pair, Pair]]:
         """North-South and East-West at each table."""
-        tables = ((self.candidate, self.baseline), (self.baseline, self.candidate))
-        seated = [(arm, self.reference or other) for arm, other in tables]
-        return [(ns.start(self.told(ew)), ew.start(self.told(ns))) for ns, ew in seated]
+        arms = (self.candidate, self.baseline)
+        if reference := self.reference:
+            return [(arm.start(reference), reference.start(self.told(arm))) for arm in arms]
+        candidate, baseline = arms[0].start(self.told(arms[1])), arms[1].start(self.told(arms[0]))
+        return [(candidate, baseline), (baseline, candidate)]
 
 
 class Director:
@@ -55,8 +57,10 @@ class Director:
         return [self.play(self._shoe.board(b) if isinstance(b, int) else b) for b in boards]
 
     def play(self, board: Board) -> Record:
-        """Swings are the first table's North-South score less the second's: the candidate's gain."""
-        auctions, decisions = zip(*(bid_board(board, *pairs) for pairs in self._tables), strict=True)
+        """A swing is the candidate's gain: North-South's score at table 1 less that at table 2."""
+        auctions, decisions = zip(
+            *(bid_board(board, *pairs) for pairs in self._tables), strict=True
+        )
         contracts = [auction.contract for auction in auctions]
         fired = auctions[0] != auctions[1]
         tables: list[Record] = [
@@ -77,7 +81,10 @@ class Director:
         if contracts[0] != contracts[1]:
             tricks = contract_tricks(board.deal, contracts)
         if self._blind:
-            scores = (ns_score_contract(c, t, board.vulnerability) for c, t in zip(contracts, tricks, strict=True))
+            scores = (
+                ns_score_contract(c, t, board.vulnerability)
+                for c, t in zip(contracts, tricks, strict=True)
+            )
             record["imps_double_dummy"] = imps(next(scores) - next(scores))
             if fired:
                 tricks = [self._lead_blind(board, auctions[i], i, tables[i]) for i in range(2)]

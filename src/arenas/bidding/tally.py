@@ -26,7 +26,9 @@ class Resamples:
         values, counts = np.unique(np.asarray(swings, float), return_counts=True)
         observed = np.concatenate([counts, np.diff([len(swings), *totals])]).astype(np.int64)
         chances = observed / observed.sum() if observed.any() else np.ones(len(observed))
-        drawn = np.random.default_rng(seed).multinomial(observed.sum(), chances / chances.sum(), _RESAMPLES)
+        drawn = np.random.default_rng(seed).multinomial(
+            observed.sum(), chances / chances.sum(), _RESAMPLES
+        )
         rows = np.vstack([observed, drawn])  # the data, then each resample
         divergent, others = rows[:, : len(values)], rows[:, len(values) :]
         self._sums = divergent @ values

@@ -24,9 +24,9 @@ _TABLE = {
 }
 _ADVICE = {
     "ship": "Make it the default.",
-    "ship_one_sided": "It is free at the table and pays against good doublers: make it the default.",
-    "ship_additive": "It uses an idle call, and both intervals rule out a loss of 1 IMP a divergent "
-    "board: make it the default, for a worth that double dummy cannot see.",
+    "ship_one_sided": "It costs nothing and pays against good doublers: make it the default.",
+    "ship_additive": "It uses an idle call, and both intervals rule out a loss of 1 IMP a "
+    "divergent board: make it the default, for a worth that double dummy cannot see.",
     "doubling_artifact": "The gain rests on failing contracts that went undoubled: do not ship it "
     "on this run.",
     "pd_artifact": "Its only gain is from doubles that were never made: do not ship it.",
@@ -66,7 +66,9 @@ def _to_settle(plain: Metric, boards: int) -> list[str]:
     notes = []
     if measured and plain.value:
         count = boards_for(abs(plain.value) / _POWER)
-        notes.append(f"If the plain edge seen here is real, about {count:,} boards would settle it.")
+        notes.append(
+            f"If the plain edge seen here is real, about {count:,} boards would settle it."
+        )
     if (count := boards_for(0.5 / intervals.Z95)) > boards:
         notes.append(f"About {count:,} boards would give ±0.5 IMPs a divergent board.")
     return notes or ["There is no edge left to settle."]

@@ -101,7 +101,7 @@ class _Seat:
     def text(self, function: str, index: int) -> str:
         buffer = ctypes.create_string_buffer(1024)
         status = getattr(self._library, f"epbot_{function}")(self._handle, index, buffer, 1024)
-        return buffer.value.decode(errors="replace") if status >= 0 else ""
+        return buffer.value.decode(errors="replace").strip() if status >= 0 else ""
 
     def follow(self, hand: Hand, auction: Auction) -> None:
         heard = len(self._state[1].calls) if self._state else 0

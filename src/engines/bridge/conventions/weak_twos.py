@@ -68,10 +68,18 @@ def ask_overcalled(p: Position) -> Iterator[Rule]:
 
 @book.after("2D|2M (bid)")
 def overcalled(p: Position) -> Iterator[Rule]:
-    """Raises are the floor's, which bids to the level of the fit."""
-    suit, theirs = p.calls[0][1], p.calls[1][1:]
+    suit, theirs, us = p.calls[0][1], p.calls[1][1:], Outlook(p)
+    if suit in MAJORS:
+        game = us.trumps(suit, 10) | (us.trumps(suit) & us.likely(suit, needed(4, suit)))
+        game &= ~us.likely(suit, needed(6, suit))
+        yield Rule(f"4{suit}", game, "to make, or to obstruct", Force.CLOSE)
     stack = (length[theirs] >= 4) & (hcp >= 13) if theirs in SUITS else hcp >= 15
     yield Rule(DOUBLE, stack & (length[suit] <= 2), "penalty double", Force.CLOSE)
+    modest = hcp <= 15
+    worth = us.trumps(suit, 9) | (us.trumps(suit) & us.likely(suit, needed(3, suit)))
+    if theirs != "NT":
+        yield Rule(f"3{suit}", worth & modest, "competes", Force.CLOSE)
+    yield Rule(PASS, modest, "no fit at this level")
 
 
 @book.after("2D|2M (*) Pass|3x|4x (X|bid)", "2D|2M (X|bid) Pass (Pass)")

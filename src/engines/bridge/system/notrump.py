@@ -79,13 +79,14 @@ def stayman_answers(p: Position) -> Iterator[Rule]:
     yield Rule(p.bid("D"), ANY, "no major", Force.ROUND, "no four-card major")
 
 
-@BOOK.after(*after_notrump("(Pass) 2C (2x|3m)", "(Pass) 3C (3x)"))
+@BOOK.after(*after_notrump("(Pass) 2C (bid)", "(Pass) 3C (bid)"))
 def stayman_overcalled(p: Position) -> Iterator[Rule]:
-    theirs = p.calls[-1][1]
+    theirs = p.calls[-1][1:]
     for major in ("H", "S"):
         if major != theirs and p.level(major) == int(p.calls[-2][0]):
             yield Rule(p.bid(major), length[major] >= 4, "has the major")
-    yield Rule(DOUBLE, length[theirs] >= 4, "penalty double", Force.CLOSE)
+    if theirs in length:
+        yield Rule(DOUBLE, length[theirs] >= 4, "penalty double", Force.CLOSE)
     yield Rule(PASS, ANY, "nothing to show")
 
 
