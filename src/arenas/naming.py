@@ -20,7 +20,7 @@ def _settings(engine: Any, prefix: str = "") -> dict[str, Any]:
 
 
 def versus(candidate: Any, baseline: Any, budget: Budget | None = None) -> str:
-    """Both names, each with the settings that set it apart."""
+    """Both names, each with the settings that set it apart; one, if `baseline` is None."""
     ours, theirs = _settings(candidate), _settings(baseline)
 
     def label(engine: Any, own: dict[str, Any], other: dict[str, Any]) -> str:
@@ -31,4 +31,5 @@ def versus(candidate: Any, baseline: Any, budget: Budget | None = None) -> str:
     limits = [f"{budget.nodes:,} nodes"] if budget and budget.nodes else []
     limits += [f"{budget.time_ms:g} ms"] if budget and budget.time_ms else []
     pace = f" at {' and '.join(limits)} a move" if limits else ""
-    return f"{label(candidate, ours, theirs)} against {label(baseline, theirs, ours)}{pace}"
+    rival = "" if baseline is None else f" against {label(baseline, theirs, ours)}"
+    return f"{label(candidate, ours, theirs)}{rival}{pace}"

@@ -124,13 +124,11 @@ class Referee:
             self._apply(role, game, analysis, seconds)
 
     def _apply(self, role: int, game: _Game, analysis: Analysis, seconds: float) -> None:
-        counts, nodes, time_ms = game.counts[role], self._budget.nodes, self._budget.time_ms
+        counts = game.counts[role]
         counts["moves"] += 1
         counts["nodes"] += int(analysis.nodes)
         counts["cpu_seconds"] += seconds
-        late = time_ms is not None and 1000 * seconds > _OVERRUN * time_ms + _SLACK_MS
-        if late or (nodes is not None and analysis.nodes > _OVERRUN * nodes + _SLACK_NODES):
-            counts["overruns"] += 1
+        counts["overruns"] += overran(self._budget, analysis.nodes, seconds)
         try:
             if not analysis.choices or not isinstance(move := analysis.choices[0].move, str):
                 raise UserError("it gave no move")
@@ -192,6 +190,14 @@ class Conduct:
             if budget.time_ms and totals["clock"] == "wall":
                 found.append(f"the {role} was timed by wall time, not CPU time, as it uses a GPU")
         return found
+
+
+def overran(budget: Budget, nodes: int, seconds: float) -> bool:
+    """Whether a move took clearly more than its budget."""
+    late = budget.time_ms is not None and 1000 * seconds > _OVERRUN * budget.time_ms + _SLACK_MS
+    return late or (
+        budget.nodes is not None and int(nodes) > _OVERRUN * budget.nodes + _SLACK_NODES
+    )
 
 
 def check_pairing(candidate: Engine[Any], baseline: Engine[Any]) -> None:

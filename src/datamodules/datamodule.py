@@ -27,7 +27,26 @@ class Batches:
             yield {name: torch.from_numpy(rows) for name, rows in batch.items() if name != "game"}
 
 
-class ShardDataModule(lightning.LightningDataModule):
+class BatchDataModule(lightning.LightningDataModule):
+    """What the DataModules that hand out `Batches` share."""
+
+    @property
+    def share(self) -> slice:
+        """Under DDP each process takes its share of the same batch, which keeps its meaning."""
+        trainer = self.trainer
+        return slice(trainer.global_rank, None, trainer.world_size) if trainer else slice(None)
+
+    def transfer_batch_to_device(
+        self, batch: Any, device: torch.device, dataloader_idx: int
+    ) -> Any:
+        if device.type == "cpu":
+            return batch
+        return {
+            name: rows.pin_memory().to(device, non_blocking=True) for name, rows in batch.items()
+        }
+
+
+class ShardDataModule(BatchDataModule):
     """Each epoch's order depends on the seed and the epoch alone, so a resumed run repeats it."""
 
     def __init__(self, dataset: Dataset, batch_size: int, seed: int) -> None:
@@ -43,18 +62,6 @@ class ShardDataModule(lightning.LightningDataModule):
         return Batches(lambda: self.dataset.validation(_VALIDATION_BATCH), count)
 
     def _epoch(self) -> Iterator[Columns]:
-        trainer = self.trainer
-        epoch = trainer.current_epoch if trainer else 0
-        # Under DDP each process takes its share of the same batch, which keeps its meaning.
-        share = slice(trainer.global_rank, None, trainer.world_size) if trainer else slice(None)
+        epoch, share = self.trainer.current_epoch if self.trainer else 0, self.share
         for batch in self.dataset.training(self.batch_size, derive(self.seed, "epoch", epoch)):
             yield {name: rows[share] for name, rows in batch.items()}
-
-    def transfer_batch_to_device(
-        self, batch: Any, device: torch.device, dataloader_idx: int
-    ) -> Any:
-        if device.type == "cpu":
-            return batch
-        return {
-            name: rows.pin_memory().to(device, non_blocking=True) for name, rows in batch.items()
-        }

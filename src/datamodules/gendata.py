@@ -40,7 +40,7 @@ def generate(source: DataSource, folder: Path, run: Run) -> list[Shard]:
         with progress("games", source.games, done) as advance:
             for stretch in _stretches(missing):
                 todo = range(plan[stretch[0]].start, plan[stretch[-1]].stop)
-                setup = partial(_worker, source, run.seed)
+                setup = partial(start_games, source, run.seed)
                 with closing(run.executor.map(setup, todo, batch=source.batch_size)) as played:
                     for number in stretch:
                         parts = []
@@ -61,7 +61,8 @@ def _stretches(numbers: list[int]) -> list[list[int]]:
     return [part.tolist() for part in np.split(np.array(numbers, int), breaks) if len(part)]
 
 
-def _worker(source: DataSource, seed: int) -> Callable[[range], list[Columns]]:
+def start_games(source: DataSource, seed: int) -> Callable[[range], list[Columns]]:
+    """A worker's function from the ids of games to their rows."""
     play = source.start()
 
     def work(games: range) -> list[Columns]:
