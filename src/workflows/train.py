@@ -9,6 +9,7 @@ from typing import Any
 from ..datamodules.dataset import Dataset, open_shards
 from ..datamodules.gendata import generate, unfinished_seed
 from ..datamodules.shards import PATTERN
+from ..engines.backgammon.sources import SelfPlay
 from ..engines.inference.network import Network
 from ..engines.inference.quantise import quantise
 from ..engines.interface import DataSource
@@ -16,6 +17,7 @@ from ..errors import RunError, UserError
 from ..models.model import Model
 from ..models.trainer import Fitted, LightningTrainer
 from ..runs.console import log
+from ..runs.executor import Executor
 from ..runs.files import write_atomically
 from ..runs.result import Chart, Metric, Result, Series
 from ..runs.run import Job, Run
@@ -33,6 +35,10 @@ class Training:
         self.model.check_rows(self.data.features)
         if self.data.dir:
             _check_data_folder(self.data.dir)
+        elif isinstance(self.data, SelfPlay) and self.data.net:
+            raise UserError(
+                "data.net is for gendata; to begin self-play from a net, set model.init"
+            )
 
     def run(self, run: Run) -> Result:
         assert run.folder
@@ -50,6 +56,8 @@ class Training:
 
     def fit(self, run: Run) -> tuple[Fitted, Dataset | None]:
         """Train on the shards of `data`, generating them first if need be."""
+        if isinstance(self.data, SelfPlay) and not self.data.dir:
+            return self._fit_by_replay(self.data, run), None
         data = self._dataset(run)
         log.info(f"{data.training_rows:,} rows to train on, {data.validation_rows:,} to validate")
         run.executor.close()
@@ -58,6 +66,15 @@ class Training:
 
         batches = ShardDataModule(data, self.trainer.batch_size, run.seed)
         return fit(self.trainer, self.model, data, batches, run, data.fingerprint), data
+
+    def _fit_by_replay(self, source: SelfPlay, run: Run) -> Fitted:
+        from ..datamodules.replay import ReplayDataModule
+        from ..models.fit import fit
+
+        trainer = self.trainer
+        executor = run.executor if trainer.devices == 1 else Executor(workers=1)  # DDP copies it
+        data = ReplayDataModule(source, trainer.max_epochs, trainer.batch_size, run.seed, executor)
+        return fit(trainer, self.model, data, data, run)
 
     def _dataset(self, run: Run) -> Dataset:
         assert run.folder

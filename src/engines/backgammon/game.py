@@ -1,7 +1,7 @@
 """Backgammon behind the `Game` interface."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,8 +10,8 @@ import numpy as np
 from ...errors import UserError
 from ..inference.features import FeatureSet
 from ..interface import Game, Outcome
-from .board import CHECKERS, OFF, SHAPE, START, Dice, points_won
-from .drawing import draw_board
+from .board import CHECKERS, OFF, SHAPE, START, Dice, points_won, turned
+from .drawing import draw_board, side_by_side
 from .features import GAME, HANDMADE
 from .ids import parse_position, position_id
 from .lanes import LANES
@@ -119,3 +119,12 @@ class Backgammon(Game[Position]):
 
 
 BACKGAMMON = Backgammon()
+
+
+def draw_moves(position: Position, moves: Mapping[str, str]) -> str:
+    """A position, and under it side by side the board after each captioned move."""
+    after = [
+        f"{caption}: {move}\n{draw_board(turned(BACKGAMMON.play(position, move).board))}"
+        for caption, move in moves.items()
+    ]
+    return f"{BACKGAMMON.draw(position)}\n\n{side_by_side(after)}"

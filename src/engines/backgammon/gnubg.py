@@ -6,18 +6,20 @@ state and holds the GIL: use processes, not threads.
 
 import importlib
 import importlib.util
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ...errors import UserError, at_least
-from ..interface import Analysis, Budget, Engine, Player
+from ..interface import Analysis, Budget, Choice, Engine, Player
 from .board import BAR, CHECKERS, OFF, ROLLS, SHAPE, finished, points_won
 from .engine import choice_of
 from .frontier import Moves
 from .game import BACKGAMMON, Backgammon, Position, stacked
-from .rules import legal_results
+from .notation import write_move
+from .rules import legal_results, play_to
 from .search import ranked
 from .values import EQUITY, VALUE_WIDTH, from_chances, opposite
 
@@ -46,7 +48,7 @@ class GnubgSearch:
     """What `Search` answers, by GNU Backgammon's networks and its own search. Shapes: N boards."""
 
     def __init__(self) -> None:
-        require_gnubg("this")
+        require_gnubg("GnubgSearch")
         self.library: Any = importlib.import_module(_MODULE)
 
     def values(self, boards: np.ndarray, ply: int = 0) -> np.ndarray:
@@ -140,3 +142,11 @@ class GnubgPlayer(Player[Position]):
         moves = ranked(moves._replace(values=opposite(self.search.values(moves.boards, self.ply))))
         listed = range(len(moves.plays))[: top or None]
         return Analysis([choice_of(boards[0], moves, index) for index in listed], depth=self.ply)
+
+    def analyze_many(self, positions: Sequence[Position], budget: Budget) -> list[Analysis]:
+        """Moves without values, which would cost it searches that it does not need to play."""
+        boards, dice = stacked(positions)
+        results = self.search.best_results(boards, dice, self.ply)
+        jobs = zip(boards, dice, results, strict=True)
+        moves = [write_move(board, play_to(board, roll, result)) for board, roll, result in jobs]
+        return [Analysis([Choice(move)], depth=self.ply) for move in moves]

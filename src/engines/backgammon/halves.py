@@ -7,7 +7,7 @@ import numpy as np
 from .board import Dice, finished, turned
 from .rules import HALF_TURN, WHOLE_TURN, followed_by, legal_results, steps_of
 from .search import Search
-from .values import EQUITY
+from .values import EQUITY, NODES
 
 
 class FirstDecision(NamedTuple):
@@ -23,12 +23,13 @@ class Turn(NamedTuple):
 
     result: np.ndarray  # uint8 [2, 32], opponent on roll
     play: int
+    nodes: int = 0
 
 
 def joint_turn(search: Search, board: np.ndarray, dice: Dice, limit: int = WHOLE_TURN) -> Turn:
     """The best final board by static value."""
     best = search.moves(board[None], np.array([dice], np.uint8), limit=limit)
-    return Turn(best.boards[0], int(best.plays[0]))
+    return Turn(best.boards[0], int(best.plays[0]), int(best.values[0, NODES]))
 
 
 def greedy_turn(search: Search, board: np.ndarray, dice: Dice) -> tuple[Turn, bool]:

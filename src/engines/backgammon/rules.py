@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...errors import UserError
 from ..jit import highest_bit, inline, int64, kernel, subroutine
 from .board import BAR, HOME, MOVER, OFF, OTHER, POINTS, SHAPE, Dice, check_dice
 from .lanes import copy_side, holding, mirrored, word
@@ -54,6 +55,14 @@ def legal_results(board: np.ndarray, dice: Dice, limit: int = WHOLE_TURN) -> Res
     boards, plays = np.empty((MAX_RESULTS, *SHAPE), np.uint8), np.empty(MAX_RESULTS, np.int64)
     count = generate(board.copy(), int(dice[0]), int(dice[1]), limit, boards, plays, 0)
     return Results(boards[:count].copy(), plays[:count].copy())
+
+
+def play_to(board: np.ndarray, dice: Dice, result: np.ndarray) -> int:
+    """A play that leads to `result`; `UserError` if none does."""
+    boards, plays = legal_results(board, dice)
+    for play in plays[(boards == result).all(axis=(1, 2))]:
+        return int(play)
+    raise UserError("no legal move leads to that board")
 
 
 @inline

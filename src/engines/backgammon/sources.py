@@ -71,7 +71,7 @@ class Distill(_Siblings):
     def __post_init__(self) -> None:
         super().__post_init__()
         at_least(0, ply=self.ply)
-        require_gnubg("backgammon_distill (but not backgammon_selfplay)")
+        require_gnubg("distilling (unlike experiment=backgammon_td)")
 
     @property
     def batch_size(self) -> int:
