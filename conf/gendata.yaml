@@ -15,3 +15,4 @@ hydra:
 
         python gendata.py data=azul_positions games=2000 nodes=5000 out=data/azul
         python gendata.py data=azul_positions engine@data.engine=azul_net games=500
+        python gendata.py data=backgammon_distill games=2000 out=data/backgammon

@@ -17,3 +17,4 @@ hydra:
         python train.py model=azul_128x32
         python train.py model=azul_64x16 data.dir=data/azul model.features=raw model.value_mix=1
         python train.py model=azul_32x16 data.games=500 trainer.max_epochs=2 match.pairs=20
+        python train.py model=backgammon_value

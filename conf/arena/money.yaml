@@ -1,0 +1,13 @@
+# @package _global_
+defaults:
+  - /engine@candidate: bg_net
+  - /engine@baseline: gnubg
+  - _self_
+
+_target_: plyground.arenas.money.MoneyArena
+pairs: 500
+nodes: null # a move; with neither limit each engine searches to its ply
+time_ms: null # a move, of the engine's own CPU time
+max_moves: 2000 # a longer game scores 0
+luck: auto # whose 0-ply values measure it: gnubg where installed, or bg_net (the shipped net)
+mat: false # also write games.mat
