@@ -7,6 +7,7 @@ defaults:
   - override hydra/hydra_logging: none
 
 _target_: plyground.workflows.gendata.Gendata
+table: null # csv, csv.gz or parquet: also write the rows as a table
 
 hydra:
   help:

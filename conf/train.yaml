@@ -3,11 +3,12 @@ defaults:
   - _self_
   - trainer: lightning
   - model: azul_128x32
+  - optional selfplay: ${data}
   - experiment: null
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
-_target_: plyground.workflows.train.Training
+_target_: plyground.workflows.train.training
 
 hydra:
   help:

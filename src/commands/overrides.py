@@ -15,7 +15,7 @@ from ..runs.folder import flatten
 from ..runs.lifecycle import OPTION_KEYS
 
 CONF = "plyground.conf"
-_GENDATA_KEYS = (*OPTION_KEYS, "data", "experiment", "hydra")
+_GENDATA_KEYS = (*OPTION_KEYS, "data", "table", "game", "experiment", "hydra")
 _TEXT_KEYS = ("out", "position")  # Hydra would read `out=1e3` as a number
 
 

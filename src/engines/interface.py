@@ -8,14 +8,15 @@ thing that does the work, once in each process.
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from ..errors import UserError, at_least, nearest
 from .inference.features import FeatureSet
+from .inference.network import Network
 
 P = TypeVar("P")
 """A game's position. No method changes one that it is given."""
@@ -162,6 +163,10 @@ class Engine(ABC, Generic[P]):
         """Above 1: its player keeps nothing between moves, and wants so many games at once."""
         return 1
 
+    def against(self, opponent: "Engine[P]") -> "Engine[P]":
+        """Itself, or for an engine that can play any game, itself playing its opponent's."""
+        return self
+
     @abstractmethod
     def start(self) -> Player[P]:
         """A player with everything loaded and compiled, so that none of that is on the clock."""
@@ -170,6 +175,9 @@ class Engine(ABC, Generic[P]):
 @dataclass(frozen=True, kw_only=True)
 class DataSource(ABC):
     """The settings of a way to make training rows, one game at a time."""
+
+    tabular: ClassVar[bool] = True
+    """Its rows are `features` [N, F] with the labels `eval`, `margin` and `result`."""
 
     games: int
     dir: Path | None = None
@@ -191,3 +199,15 @@ class DataSource(ABC):
     def batch_size(self) -> int:
         """How many games the function wants at once."""
         return 1
+
+    @property
+    def network(self) -> Network | None:
+        """The network that plays the games, if one does."""
+        return getattr(getattr(self, "engine", None), "network", None)
+
+    def played_by(self, network: Network) -> "DataSource":
+        """For self-play: the same source with `network` as its `net`, or as its `engine`'s."""
+        source: Any = self
+        if hasattr(source, "net"):
+            return replace(source, net=network)
+        return replace(source, engine=replace(source.engine, net=network))

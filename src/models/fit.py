@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import joblib
 import lightning
 import torch
 from lightning.pytorch.plugins.environments import LightningEnvironment
@@ -24,7 +25,14 @@ from ..runs.seeds import derive
 from ..runs.tracking import Tracker
 from .model import Model, Rows
 from .module import ValueModule
-from .trainer import Fitted, LightningTrainer, diverged, epoch_network
+from .trainer import (
+    Fitted,
+    LightningTrainer,
+    check_checkpoint,
+    diverged,
+    epoch_network,
+    reading_checkpoint,
+)
 
 FORMAT = 1
 _STEPS_A_LOOK = 32  # reading the loss waits for a GPU, so it is done now and then
@@ -44,21 +52,20 @@ def fit(
     torch.manual_seed(derive(run.seed, "weights"))
     module, history = model.module(rows), []
     if path.exists():
-        saved = _read(path)
+        saved = _read(path, data_id)
         history = saved["plyground"]["history"]
-        if saved["plyground"]["data"] != data_id:
-            raise UserError(f"{path} was trained on other data; give another out=")
         log.info(f"Resuming after epoch {len(history)}")
     logged = len(history)
     _log_epochs(run.tracker, history, 0)
     if len(history) < settings.max_epochs:
         alone = settings.devices == 1  # else the watcher is copied into other processes
         tracker = run.tracker if alone else Tracker()
-        watcher = _Watcher(run.folder, path, history, data_id, settings.threads, tracker)
+        threads = settings.threads or max(1, joblib.cpu_count() // settings.devices)
+        watcher = _Watcher(run.folder, path, history, data_id, threads, tracker)
         _run_loop(settings, module, data, watcher, path)
         if alone:
             logged = len(history)
-        saved = _read(path)
+        saved = _read(path, data_id)
         history = saved["plyground"]["history"]
         if len(history) < settings.max_epochs:
             raise diverged(len(history) + 1, path)
@@ -114,19 +121,13 @@ def _log_epochs(tracker: Tracker, history: list[dict[str, float]], start: int) -
         tracker.log(figures, "epoch", epoch)
 
 
-def _read(path: Path) -> dict[str, Any]:
-    try:
+def _read(path: Path, data_id: str) -> dict[str, Any]:
+    with reading_checkpoint(path):
         with zipfile.ZipFile(path) as archive:  # torch itself ignores the checksums
             if altered := archive.testzip():
                 raise ValueError(f"{altered} was altered")
         saved = torch.load(path, map_location="cpu", weights_only=True)
-        newer = saved["plyground"]["format"] > FORMAT
-    except Exception as error:  # torch raises many kinds for a damaged file
-        raise UserError(
-            f"{path}: not a whole checkpoint ({error}); delete it to start over"
-        ) from None
-    if newer:
-        raise UserError(f"{path} needs a newer Plyground")
+        check_checkpoint(path, saved["plyground"], FORMAT, data_id)
     return saved
 
 

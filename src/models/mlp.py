@@ -65,17 +65,8 @@ class Mlp(nn.Module):
     def export(self, training: dict[str, Any] | None = None) -> Network:
         layers = [[part.detach().cpu().numpy().copy() for part in pair] for pair in self._linear()]
         weights, biases = zip(*layers, strict=True)
-        return Network(
-            game=self.features.game,
-            features=self.features.name,
-            weights=weights,
-            biases=biases,
-            limits=np.array(self.features.limits, np.uint8),
-            head=self.head,
-            scale=self.scale,
-            bucket=self.features.bucket,
-            training=training or {},
-        )
+        parts = {"weights": weights, "biases": biases, "head": self.head, "scale": self.scale}
+        return Network.of(self.features, **parts, training=training or {})
 
     @torch.no_grad()
     def load(self, network: Network) -> None:

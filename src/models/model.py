@@ -1,5 +1,6 @@
 """The settings that every model has. Nothing here imports torch."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -46,9 +47,10 @@ class Model(ABC):
         at_least(0, lr=self.lr, weight_decay=self.weight_decay)
         between(0, 1, final_lr_ratio=self.final_lr_ratio)
         parent = Network.load(self.init) if isinstance(self.init, Path) else self.init
-        wanted = (features.game, features.name, self.hidden)
-        if parent and (found := (parent.game, parent.features, parent.hidden)) != wanted:
-            raise UserError(f"init is a network for {found}, and the model is {wanted}")
+        if parent and not self.can_start_from(parent):
+            found = f"{parent.game} '{parent.features}' {list(parent.hidden)}"
+            wanted = f"{features.game} '{features.name}' {list(self.hidden)}"
+            raise UserError(f"init is a network of {found}, and the model is {wanted}")
         object.__setattr__(self, "parent", parent)
 
     @property
@@ -58,6 +60,15 @@ class Model(ABC):
     @property
     def name(self) -> str:
         return f"{self.game.name}_{'x'.join(map(str, self.hidden))}"
+
+    def can_start_from(self, network: Network) -> bool:
+        features = self.feature_set
+        wanted = (features.game, features.name, len(features), self.hidden)
+        return (network.game, network.features, len(network.limits), network.hidden) == wanted
+
+    def lr_at(self, share: float) -> float:
+        """The learning rate when this share of the steps is done."""
+        return self.lr * (1 - (1 - math.cos(math.pi * share)) / 2 * (1 - self.final_lr_ratio))
 
     def check_rows(self, stored: FeatureSet) -> None:
         """Refuse data whose rows do not give this model's features."""

@@ -1,6 +1,5 @@
 """The LightningModule that every model's own loss builds on."""
 
-import math
 from abc import abstractmethod
 from collections import defaultdict
 from typing import Any, TypeAlias
@@ -20,8 +19,7 @@ class ValueModule(lightning.LightningModule):
     def __init__(self, mlp: Mlp, model: Model) -> None:
         super().__init__()
         self.mlp = mlp
-        self.lr, self.final_lr_ratio = model.lr, model.final_lr_ratio
-        self.weight_decay = model.weight_decay
+        self.lr, self.lr_at, self.weight_decay = model.lr, model.lr_at, model.weight_decay
         if model.parent:
             mlp.load(model.parent)
         self._sums, self._rows = defaultdict[str, float](float), 0
@@ -35,9 +33,8 @@ class ValueModule(lightning.LightningModule):
         return {"loss": self.loss(batch)}
 
     def training_step(self, batch: Batch, _: int) -> torch.Tensor:
-        fallen = (1 - math.cos(math.pi * self.global_step / self._steps)) / 2
         for group in self._optimizer.param_groups:
-            group["lr"] = self.lr * (1 - fallen * (1 - self.final_lr_ratio))
+            group["lr"] = self.lr_at(self.global_step / self._steps)
         return self.loss(batch)
 
     def on_validation_epoch_start(self) -> None:

@@ -1,11 +1,13 @@
 """The settings of the `trainer` config group. Nothing here imports torch."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..engines.inference.network import Network
-from ..errors import RunError, at_least
+from ..errors import RunError, UserError, at_least
 
 
 class Fitted(NamedTuple):
@@ -19,8 +21,8 @@ class Fitted(NamedTuple):
 class Trainer:
     max_epochs: int = 10
     batch_size: int = 1024
-    threads: int = 1
-    """Not tied to `workers`, because the number of threads changes how sums round."""
+    threads: int | None = 1
+    """None is every core. Not tied to `workers`, since the number changes how sums round."""
 
     def __post_init__(self) -> None:
         at_least(1, max_epochs=self.max_epochs, batch_size=self.batch_size, threads=self.threads)
@@ -36,6 +38,32 @@ class LightningTrainer(Trainer):
         super().__post_init__()
         at_least(1, devices=self.devices)
         at_least(self.devices, batch_size=self.batch_size)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScratchTrainer(Trainer):
+    """NumPy and Numba alone, for the scalar models."""
+
+    threads: int | None = None
+
+
+@contextmanager
+def reading_checkpoint(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:  # a damaged file raises many kinds
+        raise UserError(
+            f"{path}: not a whole checkpoint ({error}); delete it to start over"
+        ) from None
+
+
+def check_checkpoint(path: Path, header: dict[str, Any], newest_format: int, data_id: str) -> None:
+    if header["format"] > newest_format:
+        raise UserError(f"{path} has format {header['format']}, which needs a newer Plyground")
+    if header["data"] != data_id:
+        raise UserError(f"{path} was trained on other data; give another out=")
 
 
 def epoch_network(folder: Path, epoch: int) -> Path:

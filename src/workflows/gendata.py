@@ -1,6 +1,7 @@
 """The gendata command: a data source's games, as shards in the run folder."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from ..datamodules.gendata import generate
 from ..engines.interface import DataSource
@@ -12,10 +13,14 @@ from ..runs.run import Run
 @dataclass(frozen=True)
 class Gendata:
     data: DataSource
+    table: Literal["csv", "csv.gz", "parquet"] | None = None
+    """Also write the rows as a table of this kind."""
 
     def __post_init__(self) -> None:
         if self.data.dir is not None:
             raise UserError("data.dir is for train; gendata writes its shards to out=")
+        if self.table and not self.data.tabular:
+            raise UserError(f"table is not available: {self.data.features.game} rows are not flat")
 
     def run(self, run: Run) -> Result:
         assert run.folder
@@ -27,4 +32,10 @@ class Gendata:
             "megabytes": Metric(sum(shard.path.stat().st_size for shard in shards) / 1e6),
         }
         title = f"{self.data.games:,} games of {features.game}, as '{features.name}' features"
-        return Result(title, metrics, notes=[f"To train on them: data.dir={run.folder}"])
+        notes = [f"To train on them: data.dir={run.folder}"]
+        if self.table:
+            from ..datamodules.table.export import write_table  # pyarrow is slow to import
+
+            write_table(path := run.folder / f"table.{self.table}", shards, features)
+            notes.append(f"Table: {path}")
+        return Result(title, metrics, notes=notes)

@@ -25,6 +25,8 @@ _GPU_GAMES_AT_ONCE = 2000
 
 @dataclass(frozen=True, kw_only=True)
 class _Source(DataSource):
+    tabular = False
+
     @property
     def features(self) -> FeatureSet:
         return BOARDS

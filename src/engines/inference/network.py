@@ -61,6 +61,12 @@ class Network:
         if inputs != (wanted := self.buckets * HEAD_SIZES[self.head]):
             raise UserError(f"its last layer has {inputs} outputs, and its head needs {wanted}")
 
+    @classmethod
+    def of(cls, features: FeatureSet, **parts: Any) -> "Network":
+        """A network that takes `features`; `parts` are its weights, biases and other fields."""
+        limits = np.array(features.limits, np.uint8)
+        return cls(features.game, features.name, limits=limits, bucket=features.bucket, **parts)
+
     @property
     def hidden(self) -> tuple[int, ...]:
         return tuple(len(bias) for bias in self.biases[:-1])

@@ -51,7 +51,8 @@ def _join(builder: Any, first: Any, second: Any) -> Any:
     return builder.shuffle_vector(first, second, _constant(list(range(2 * first.type.count))))
 
 
-def _splat(builder: Any, scalar: Any, lanes: int) -> Any:
+def splat(builder: Any, scalar: Any, lanes: int) -> Any:
+    """For intrinsics: the low 32 bits of an integer in every lane."""
     single = builder.insert_element(_constant([0]), builder.trunc(scalar, I32), I32(0))
     return builder.shuffle_vector(single, single, _constant([0] * lanes))
 
@@ -107,7 +108,7 @@ def greatest_below(typing_context: Any, vector: Any, limit: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         lanes = vector.lanes
-        below = builder.icmp_signed("<", args[0], _splat(builder, args[1], lanes))
+        below = builder.icmp_signed("<", args[0], splat(builder, args[1], lanes))
         prototype = ir.FunctionType(I32, [args[0].type])
         name = f"llvm.vector.reduce.smax.v{lanes}i32"
         greatest = cgutils.get_or_insert_function(builder.module, prototype, name)
@@ -122,7 +123,7 @@ def add_dot(typing_context: Any, sums: Any, pairs: Any, pair: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         avx2 = "+avx2" in context.codegen().magic_tuple()[2].split(",")
-        spread = _splat(builder, args[2], sums.lanes)
+        spread = splat(builder, args[2], sums.lanes)
         return builder.add(args[0], _dot_pairs(builder, args[1], spread, avx2))
 
     return sums(sums, pairs, types.int64), generate
@@ -134,7 +135,7 @@ def clip_to_pairs(typing_context: Any, even: Any, odd: Any, shift: Any, ceiling:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         zero = _constant([0] * even.lanes)
-        by, top = (_splat(builder, scalar, even.lanes) for scalar in args[2:])
+        by, top = (splat(builder, scalar, even.lanes) for scalar in args[2:])
 
         def clip(sums: Any) -> Any:
             x = builder.ashr(sums, by)

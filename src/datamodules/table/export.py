@@ -1,0 +1,38 @@
+"""Shards as the table that `data=table` reads."""
+
+import gzip
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+import pyarrow
+import pyarrow.csv
+import pyarrow.parquet
+
+from ...engines.inference.features import FeatureSet
+from ...runs.files import replacing
+from ..shards import Shard
+from .columns import GAME, LABELS
+
+
+def write_table(path: Path, shards: Sequence[Shard], features: FeatureSet) -> None:
+    """Parquet, CSV or gzipped CSV, by the ending of `path`."""
+    schema = _table(shards[0], features).schema
+    with replacing(path) as file, ExitStack() as stack:
+        if path.suffix == ".parquet":
+            writer = pyarrow.parquet.ParquetWriter(file, schema)
+        else:
+            zipped = path.suffix == ".gz"
+            text = stack.enter_context(gzip.GzipFile("", "wb", 4, file, 0)) if zipped else file
+            writer = pyarrow.csv.CSVWriter(text, schema)
+        with writer:
+            for shard in shards:
+                writer.write_table(_table(shard, features))
+
+
+def _table(shard: Shard, features: FeatureSet) -> "pyarrow.Table":
+    columns = shard.columns()
+    labels = {name: columns[name] for name in (GAME, *LABELS) if name in columns}
+    inputs = np.ascontiguousarray(columns["features"].T)
+    return pyarrow.table(labels | dict(zip(features.labels, inputs, strict=True)))

@@ -1,0 +1,1 @@
+"""A whole trainer in NumPy and Numba, without torch."""

@@ -1,0 +1,124 @@
+"""The network under training. Shapes: N rows, F features, P parameters."""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ...engines.inference.network import Network
+from ...engines.inference.simd import aligned
+from ..margin import MarginModel, Task
+from .kernels import LAYER, MULTIPLE, TERM, accumulate, adam_step
+
+
+class Learner:
+    """The same function as `Mlp`: it learns on `(x - centre) / typical`, in units of `scale`."""
+
+    def __init__(self, model: MarginModel, task: Task, seed: int, threads: int = 1) -> None:
+        self._features, self._task = model.feature_set, task
+        self._sizes = [len(self._features), *model.hidden, 1]
+        widths = [self._sizes[0], *(-(-size // MULTIPLE) * MULTIPLE for size in self._sizes[1:])]
+        self._shapes = [(inputs + 1, width) for inputs, width in pairwise(widths)]
+        size = sum(rows * width for rows, width in self._shapes)
+        self.state = np.zeros((3, size), np.float32)
+        """The parameters, and Adam's two moments."""
+        self.steps = 0
+        self._centre = task.centre.astype(np.float32)
+        self._typical = np.array(self._features.typical, np.float32)[:, None]
+        self._initialise(model.parent, np.random.default_rng(seed))
+
+        self._first = aligned(
+            np.zeros(self._shapes[0], np.float32)
+        )  # with the input maps folded in
+        self._later = [aligned(matrix) for matrix in self._matrices(self.state[0])[1:]]
+        self._transposed = [aligned(matrix[:-1].T) for matrix in self._later]
+        self._gradients = aligned(np.zeros((threads, size), np.float32))
+        self._memory: list[np.ndarray] = []
+        self._layers = [self._workspace(gradient) for gradient in self._gradients]
+        self._pool = ThreadPoolExecutor(max(1, threads - 1))
+
+    def _matrices(self, flat: np.ndarray) -> list[np.ndarray]:
+        ends = np.cumsum([rows * width for rows, width in self._shapes])
+        return [p.reshape(s) for p, s in zip(np.split(flat, ends[:-1]), self._shapes, strict=True)]
+
+    def _initialise(self, parent: Network | None, rng: np.random.Generator) -> None:
+        matrices = self._matrices(self.state[0])
+        for index, (inputs, outputs) in enumerate(pairwise(self._sizes)):
+            if parent:
+                values = np.vstack([parent.weights[index].T, parent.biases[index]])
+            else:  # as torch.nn.Linear begins
+                values = rng.uniform(-1, 1, (inputs + 1, outputs)) / np.sqrt(inputs)
+            matrices[index][[*range(inputs), -1], :outputs] = values
+        if parent:
+            matrices[0][-1] += self._centre @ matrices[0][:-1]
+            matrices[0][:-1] *= self._typical
+            matrices[-1] *= parent.scale / self._task.scale
+
+    def _workspace(self, gradient: np.ndarray) -> np.ndarray:
+        layers = np.zeros(len(self._shapes), LAYER)
+        layers["weights"] = [matrix.ctypes.data for matrix in (self._first, *self._later)]
+        layers["transposed"][1:] = [matrix.ctypes.data for matrix in self._transposed]
+        layers["gradient"] = [matrix.ctypes.data for matrix in self._matrices(gradient)]
+        for layer, (rows, width) in zip(layers, self._shapes, strict=True):
+            layer["inputs"], layer["width"] = rows - 1, width
+            for name in ("terms", "sums", "slopes"):
+                self._memory.append(aligned(np.zeros(max(rows, width) + 1, TERM)))
+                layer[name] = self._memory[-1].ctypes.data
+        return layers
+
+    def _prepare(self) -> None:
+        first, *later = self._matrices(self.state[0])
+        np.divide(first[:-1], self._typical, out=self._first[:-1])
+        self._first[-1] = first[-1] - np.einsum("f,fo", self._centre, self._first[:-1])
+        for matrix, copy, transposed in zip(later, self._later, self._transposed, strict=True):
+            copy[:], transposed[:] = matrix, matrix[:-1].T
+
+    def _run(self, rows: np.ndarray, targets: np.ndarray, weight: float) -> np.ndarray:
+        """The outputs in points, with the rows shared among the threads."""
+        self._prepare()
+        rows = rows if self._task.columns is None else rows.take(self._task.columns, axis=1)
+        rows, targets = np.ascontiguousarray(rows), targets / np.float32(self._task.scale)
+        out, share = np.empty(len(rows), np.float32), -(-len(rows) // len(self._layers))
+
+        def work(thread: int) -> None:
+            part = slice(thread * share, (thread + 1) * share)
+            self._gradients[thread] = 0
+            accumulate(self._layers[thread], rows[part], targets[part], weight, out[part])
+
+        others = [self._pool.submit(work, thread) for thread in range(1, len(self._layers))]
+        work(0)
+        for other in others:
+            other.result()
+        return out * np.float32(self._task.scale)
+
+    def predict(self, rows: np.ndarray) -> np.ndarray:
+        """Values [N] in points, from uint8 rows as the shards have them."""
+        return self._run(rows, np.zeros(len(rows), np.float32), 0.0)
+
+    def loss_and_gradient(self, rows: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
+        """The mean squared error in points², and its gradient [P] by `state[0]`."""
+        values = self._run(rows, targets, self._task.scale**2 / len(rows))
+        gradient = self._gradients.sum(axis=0)
+        first = self._matrices(gradient)[0]
+        first[:-1] -= self._centre[:, None] * first[-1]
+        first[:-1] /= self._typical
+        return float(np.mean(np.square(values - targets))), gradient
+
+    def learn(self, rows: np.ndarray, targets: np.ndarray, lr: float, decay: float) -> float:
+        """One step on a batch, and its loss beforehand."""
+        loss, gradient = self.loss_and_gradient(rows, targets)
+        self.steps += 1
+        adam_step(self.state, gradient, self.steps, float(lr), float(decay))
+        return loss
+
+    def export(self, training: dict[str, Any] | None = None) -> Network:
+        self._prepare()
+        layers = list(zip((self._first, *self._later), pairwise(self._sizes), strict=True))
+        return Network.of(
+            self._features,
+            weights=tuple(matrix[:i, :o].T.copy() for matrix, (i, o) in layers),
+            biases=tuple(matrix[-1, :o].copy() for matrix, (_, o) in layers),
+            scale=self._task.scale,
+            training=training or {},
+        )

@@ -1,0 +1,153 @@
+"""Self-play generations: play, fine-tune from the parent, and promote only through a gate.
+
+Each stage resumes from its own files, so starting again simply passes through the finished ones.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..datamodules.dataset import Dataset
+from ..datamodules.gendata import generate
+from ..datamodules.shards import Shard
+from ..engines.inference.network import Network
+from ..errors import UserError, at_least
+from ..runs.console import log
+from ..runs.result import Chart, Metric, Result, Series, Table
+from ..runs.run import Job, Run
+from ..runs.tracking import Tracker
+from .learning import check_takes_network, play_match, training_metrics
+from .training import Training
+
+_PASSES = ("accept_h1", "win")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SelfPlay:
+    generations: int
+    buffer: int = 3
+    """The latest generations whose games are trained on."""
+    lr: float = 3e-4
+    """For fine-tuning; `model.lr` is for a generation that has to begin from fresh weights."""
+    gate: Job | None = None
+    """An arena between the new network and its parent. None promotes every one."""
+
+    def __post_init__(self) -> None:
+        at_least(0, generations=self.generations, lr=self.lr)
+        at_least(1, buffer=self.buffer)
+
+
+@dataclass(frozen=True)
+class _Generation:
+    number: int
+    training: dict[str, Metric]
+    gate: Result | None
+    promoted: bool
+    strength: Metric | None  # of the champion from then on
+
+
+@dataclass(frozen=True)
+class Generations:
+    training: Training
+    selfplay: SelfPlay
+
+    def __post_init__(self) -> None:
+        if self.training.data.dir:
+            raise UserError("data.dir cannot be set: self-play makes each generation's data")
+        for role in ("candidate", "baseline") if self.selfplay.gate else ():
+            engine = getattr(self.selfplay.gate, role, None)
+            check_takes_network(f"selfplay.gate.{role}", engine, self.training.model)
+        if not (hasattr(self.training.data, "net") or self.training.data.network):
+            raise UserError("selfplay needs data that a network plays")
+
+    def run(self, run: Run) -> Result:
+        model, source = self.training.model, self.training.data
+        champion = model.parent or source.network
+        start = champion if champion and model.can_start_from(champion) else None
+        strength = self._strength(champion, run, 0) if champion else None
+        history, buffer = [_Generation(0, {}, None, True, strength)], list[list[Shard]]()
+        for number in range(1, self.selfplay.generations + 1):
+            log.info(f"Generation {number} of {self.selfplay.generations}")
+            stage = _stage(run, number)
+            assert stage.folder
+            playing = source.played_by(champion) if champion else source
+            buffer = [*buffer, generate(playing, stage.folder / "data", stage)][
+                -self.selfplay.buffer :
+            ]
+            tuned = replace(model, init=start, lr=self.selfplay.lr if start else model.lr)
+            training = replace(self.training, model=tuned, data=playing)
+            data = Dataset([shard for shards in buffer for shard in shards])
+            fitted = training.fit_on(data, stage)
+            network = training.export(fitted, data, stage)
+            gate = self._gate(network, champion, stage)
+            promoted = gate is None or gate.verdict in _PASSES
+            if promoted:
+                champion, strength = network, self._strength(network, run, number)
+            # A champion of another shape cannot be fine-tuned, so the challenger is, until it wins.
+            start = champion if champion and model.can_start_from(champion) else network
+            history.append(_Generation(number, training_metrics(fitted), gate, promoted, strength))
+            _announce(history[-1], run.tracker)
+        assert champion
+        return _with_history(self.training.conclude(champion, run), history)
+
+    def _gate(self, network: Network, champion: Network | None, stage: Run) -> Result | None:
+        gate: Any = self.selfplay.gate
+        if not (gate and champion):
+            return None
+        against_parent = replace(gate, baseline=replace(gate.baseline, net=champion))
+        return play_match(against_parent, network, stage.part("gate"))
+
+    def _strength(self, network: Network, run: Run, number: int) -> Metric | None:
+        """The closing match's headline, on deals that generations share and no gate has seen."""
+        if not self.training.match:
+            return None
+        stage = replace(_stage(run, number).part("match"), seed=run.part("strength").seed)
+        return _headline(play_match(self.training.match, network, stage))
+
+
+def _stage(run: Run, number: int) -> Run:
+    return replace(run.part(f"generation-{number:03}"), tracker=Tracker())
+
+
+def _headline(result: Result) -> Metric:
+    return next(iter(result.metrics.values()))
+
+
+def _announce(generation: _Generation, tracker: Tracker) -> None:
+    gate, strength = generation.gate and _headline(generation.gate), generation.strength
+    figures = {"gate": gate, "strength": strength} | generation.training
+    values = {name: metric.value for name, metric in figures.items() if metric}
+    tracker.log(values | {"promoted": int(generation.promoted)}, "generation", generation.number)
+    shown = [f"{name} {m.cells()[0]}" for name, m in (("gate", gate), ("strength", strength)) if m]
+    outcome = "promoted" if generation.promoted else "not promoted"
+    log.info(", ".join([f"Generation {generation.number} {outcome}", *shown]))
+
+
+def _with_history(result: Result, history: list[_Generation]) -> Result:
+    promoted = [generation for generation in history[1:] if generation.promoted]
+    result.metrics |= (promoted or history)[-1].training | {"promotions": Metric(len(promoted))}
+    if not promoted:
+        result.warnings.append("no generation passed the gate: the network is the first parent")
+    rows = [
+        (
+            g.number,
+            g.training["val_loss"].value if g.training else None,
+            f"{g.gate.verdict} after {_headline(g.gate).n:,} pairs" if g.gate else "",
+            ("no", "yes")[g.promoted] if g.number else "",
+            *(g.strength.cells()[:2] if g.strength else ("", "")),
+        )
+        for g in history
+    ]
+    header = ("generation", "val_loss", "gate", "promoted", "strength", "95% interval")
+    result.details["generations"] = [
+        {"generation": g.number, "promoted": g.promoted, "gate": g.gate and g.gate.verdict}
+        | {"strength": g.strength and g.strength.to_json()}
+        for g in history
+    ]
+    result.sections.insert(0, Table("Generations", header, rows, printed=True))
+    points = [
+        (g.number, s.value, *(s.ci95 or (s.value,) * 2)) for g in history if (s := g.strength)
+    ]
+    if points:
+        series, unit = Series("champion", *zip(*points, strict=True)), next(iter(result.metrics))
+        result.sections.insert(0, Chart("Strength by generation", "generation", unit, [series]))
+    return result
