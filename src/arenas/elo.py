@@ -9,8 +9,9 @@ from ..engines.interface import Budget, Engine
 from ..errors import at_least
 from ..runs.result import Chart, Metric, Result, Section, Series, Table
 from ..runs.run import Run
+from .conduct import Conduct
 from .naming import versus
-from .referee import Conduct, Referee, check_pairing
+from .referee import Referee, pair_up
 from .stats.intervals import verdict
 from .stats.pentanomial import elo_metrics
 from .stats.sprt import Sprt
@@ -33,7 +34,7 @@ class EloArena:
     def __post_init__(self) -> None:
         at_least(1, pairs=self.pairs, max_moves=self.max_moves)
         Budget(self.nodes, self.time_ms)
-        check_pairing(self.candidate, self.baseline)
+        pair_up(self)
 
     def run(self, run: Run) -> Result:
         engines, budget = (self.candidate, self.baseline), Budget(self.nodes, self.time_ms)
@@ -41,7 +42,7 @@ class EloArena:
             run.warn_if_busy()
         referee = partial(Referee, *engines, budget, run.seed, self.max_moves)
         batch = (max(engine.batch_size for engine in engines) + 1) // 2
-        counts, conduct = [0] * 5, Conduct(*engines)
+        counts, conduct = [0] * 5, Conduct.of_match(*engines)
         course: list[dict[str, Metric]] = []
         with closing(run.records(referee, self.pairs, "pairs", batch=batch)) as records:
             for n, record in enumerate(records, 1):

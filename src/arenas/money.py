@@ -18,9 +18,10 @@ from ..errors import UserError, at_least
 from ..runs.files import write_atomically
 from ..runs.result import Chart, Metric, Result, Section, Series, Table
 from ..runs.run import Run
+from .conduct import Conduct
 from .money_luck import luck_of, positions_of
 from .naming import versus
-from .referee import ROLES, Conduct, Referee, check_pairing
+from .referee import ROLES, Referee, pair_up
 from .stats.intervals import mean, verdict
 
 SCORER = "money/1"
@@ -47,7 +48,7 @@ class MoneyArena:
     def __post_init__(self) -> None:
         at_least(1, pairs=self.pairs, max_moves=self.max_moves)
         Budget(self.nodes, self.time_ms)
-        check_pairing(self.candidate, self.baseline)
+        pair_up(self)
         if self.candidate.game.name != GAME:
             raise UserError(f"the money arena is for {GAME}, not {self.candidate.game.name}")
         by_gnubg = self.luck == "gnubg" or (self.luck == "auto" and is_installed())
@@ -58,7 +59,7 @@ class MoneyArena:
         if self.time_ms:
             run.warn_if_busy()
         batch = (max(engine.batch_size for engine in engines) + 1) // 2
-        conduct, played = Conduct(*engines), []
+        conduct, played = Conduct.of_match(*engines), []
         points, luck = np.zeros((2, self.pairs, 2))
         table = partial(self._table, run.seed)
         with closing(run.records(table, self.pairs, "pairs", batch=batch)) as records:

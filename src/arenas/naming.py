@@ -28,8 +28,12 @@ def versus(candidate: Any, baseline: Any, budget: Budget | None = None) -> str:
         shown = ", ".join(apart[:4]) + (", …" if len(apart) > 4 else "")
         return f"{engine.name} ({shown})" if apart else engine.name
 
+    rival = "" if baseline is None else f" against {label(baseline, theirs, ours)}"
+    return f"{label(candidate, ours, theirs)}{rival}{pace(budget)}"
+
+
+def pace(budget: Budget | None) -> str:
+    """The end of a title."""
     limits = [f"{budget.nodes:,} nodes"] if budget and budget.nodes else []
     limits += [f"{budget.time_ms:g} ms"] if budget and budget.time_ms else []
-    pace = f" at {' and '.join(limits)} a move" if limits else ""
-    rival = "" if baseline is None else f" against {label(baseline, theirs, ours)}"
-    return f"{label(candidate, ours, theirs)}{rival}{pace}"
+    return f" at {' and '.join(limits)} a move" if limits else ""

@@ -1,9 +1,7 @@
 """Pairs of games between two engines, with the clock, the counts and the forfeits."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 from ..engines.interface import Analysis, Budget, Engine, Outcome, Player
 from ..errors import UserError
@@ -13,6 +11,8 @@ ROLES = ("candidate", "baseline")
 COUNTS = ("moves", "nodes", "cpu_seconds", "overruns", "crashes", "illegal_moves")
 # An overrun is a move that takes this many times its budget, plus the slack.
 _OVERRUN, _SLACK_MS, _SLACK_NODES = 1.1, 1.0, 256
+Players: TypeAlias = dict[int, Player[Any]]
+"""An engine's players, by slot. Referees that take turns may share them."""
 
 
 @dataclass
@@ -51,10 +51,14 @@ class Referee:
         budget: Budget,
         seed: int,
         max_moves: int,
+        players: tuple[Players, Players] | None = None,
     ) -> None:
         self._engines, self._rules = (candidate, baseline), candidate.game
         self._budget, self._seed, self._max_moves = budget, seed, max_moves
-        self._players = [{0: engine.start()} for engine in self._engines]
+        self._players = players or ({}, {})
+        for engine, started in zip(self._engines, self._players, strict=True):
+            if 0 not in started:
+                started[0] = engine.start()
         self._clocks = [players[0].clock for players in self._players]
         self._at_once = max(engine.batch_size for engine in self._engines)
 
@@ -155,43 +159,6 @@ class Referee:
         return {**(game.result or {}), "moves": game.moves, "engines": engines}
 
 
-class Conduct:
-    """Sums what the engines did over the games of a match."""
-
-    def __init__(self, candidate: Engine[Any], baseline: Engine[Any]) -> None:
-        self.engines: dict[str, dict[str, Any]] = {
-            role: {"name": engine.name, **dict.fromkeys(COUNTS, 0), "clock": "cpu"}
-            for role, engine in zip(ROLES, (candidate, baseline), strict=True)
-        }
-        self.capped = 0
-        self._forfeits, self._first_reason = Counter[str](), dict[str, str]()
-
-    def add(self, games: Iterable[dict[str, Any]]) -> None:
-        for game in games:
-            self.capped += game.get("capped", 0)
-            if forfeit := game.get("forfeit"):
-                self._forfeits[forfeit["by"]] += 1
-                self._first_reason.setdefault(forfeit["by"], forfeit["reason"])
-            for role, totals in self.engines.items():
-                counts = game["engines"][role]
-                totals |= {key: totals[key] + counts[key] for key in COUNTS}
-                totals["clock"] = counts["clock"]
-
-    def warnings(self, budget: Budget) -> list[str]:
-        found = [f"{self.capped:,} games reached max_moves and count as draws"] * bool(self.capped)
-        for role, totals in self.engines.items():
-            if lost := self._forfeits[role]:
-                found.append(
-                    f"the {role} forfeited {lost:,} games; first: {self._first_reason[role]}"
-                )
-            if totals["overruns"] > totals["moves"] / 100:
-                moves = f"{totals['overruns']:,} of {totals['moves']:,} moves"
-                found.append(f"the {role} overran its budget on {moves}")
-            if budget.time_ms and totals["clock"] == "wall":
-                found.append(f"the {role} was timed by wall time, not CPU time, as it uses a GPU")
-        return found
-
-
 def overran(budget: Budget, nodes: int, seconds: float) -> bool:
     """Whether a move took clearly more than its budget."""
     late = budget.time_ms is not None and 1000 * seconds > _OVERRUN * budget.time_ms + _SLACK_MS
@@ -200,9 +167,18 @@ def overran(budget: Budget, nodes: int, seconds: float) -> bool:
     )
 
 
-def check_pairing(candidate: Engine[Any], baseline: Engine[Any]) -> None:
+def paired(candidate: Engine[Any], baseline: Engine[Any]) -> tuple[Engine[Any], Engine[Any]]:
+    """The two engines, set to play each other."""
+    candidate, baseline = candidate.against(baseline), baseline.against(candidate)
     if candidate.game.name != baseline.game.name:
         raise UserError(
             f"the candidate {candidate.name} plays {candidate.game.name}, "
             f"but the baseline {baseline.name} plays {baseline.game.name}"
         )
+    return candidate, baseline
+
+
+def pair_up(arena: Any) -> None:
+    """For an arena's `__post_init__`: make its candidate and baseline `paired`."""
+    for role, engine in zip(ROLES, paired(arena.candidate, arena.baseline), strict=True):
+        object.__setattr__(arena, role, engine)

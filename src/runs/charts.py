@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from .result import Chart, Histogram
+from .result import Chart, Histogram, Intervals
 
 
-def svg(section: Chart | Histogram) -> bytes:
+def svg(section: Chart | Histogram | Intervals) -> bytes:
     # Labels may hold users' file names, where `$` must not begin a formula.
     with matplotlib.rc_context({"text.parse_math": False, "svg.hashsalt": "plyground"}):
         figure = Figure(figsize=(8, 3.4), layout="constrained")
@@ -20,12 +20,26 @@ def svg(section: Chart | Histogram) -> bytes:
         axes.grid(alpha=0.25)
         if isinstance(section, Chart):
             _draw_lines(axes, section)
+        elif isinstance(section, Intervals):
+            figure.set_figheight(1 + 0.3 * len(section.estimates))
+            _draw_intervals(axes, section)
         else:
             axes.hist(section.values, bins=41)
             axes.set_ylabel("count")
         image = io.BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     return image.getvalue()
+
+
+def _draw_intervals(axes: Axes, section: Intervals) -> None:
+    for row, metric in enumerate(section.estimates.values()):
+        if metric.ci95:
+            axes.plot(metric.ci95, (row, row), color="C0")
+        if metric.value is not None:
+            axes.plot(metric.value, row, "o", color="C0")
+    axes.axvline(0, color="0.4", linewidth=0.8, linestyle="--")
+    axes.set_yticks(range(len(section.estimates)), list(section.estimates))
+    axes.set_ylim(len(section.estimates) - 0.5, -0.5)
 
 
 def _draw_lines(axes: Axes, chart: Chart) -> None:

@@ -10,7 +10,7 @@ import yaml
 from .console import cell
 from .files import write_atomically, write_json
 from .folder import Manifest
-from .result import Chart, Histogram, Result, Section, Table
+from .result import Chart, Histogram, Intervals, Result, Table
 from .versions import library_versions
 
 FORMAT = 1
@@ -55,8 +55,7 @@ def _page(report: dict[str, Any], result: Result) -> str:
     )
 
 
-def _image(section: Section) -> str:
+def _image(section: Chart | Histogram | Intervals) -> str:
     from .charts import svg  # matplotlib takes half a second, which a page with no chart is spared
 
-    assert isinstance(section, Chart | Histogram)
     return f"data:image/svg+xml;base64,{base64.b64encode(svg(section)).decode()}"

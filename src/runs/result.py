@@ -70,6 +70,14 @@ class Histogram(NamedTuple):
     values: Sequence[float]
 
 
+class Intervals(NamedTuple):
+    """Estimates side by side, each with its interval."""
+
+    title: str
+    x_label: str
+    estimates: dict[str, Metric]
+
+
 class Table(NamedTuple):
     title: str
     header: Sequence[str]
@@ -85,7 +93,7 @@ class Drawing(NamedTuple):
     printed: bool = False
 
 
-Section: TypeAlias = Chart | Histogram | Table | Drawing
+Section: TypeAlias = Chart | Histogram | Intervals | Table | Drawing
 
 
 @dataclass

@@ -5,13 +5,16 @@ import pickle
 import signal
 import threading
 import time
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ..errors import RunError
 from .versions import code_version
 
 _LOW_PRIORITY = 15
-_local = threading.local()  # a cluster's worker may run several threads
+_state = SimpleNamespace(token=None, work=None)
+# A cluster's worker may have several threads, but GNUBG, DDS and EPBot allow one a process.
+_turn = threading.Lock()
 
 
 class Order(NamedTuple):
@@ -41,16 +44,17 @@ def lower_priority() -> None:
 
 def run_chunk(order: Order, indices: range) -> tuple[list[Any], float]:
     """The results of some units, and the seconds that they took once the work was set up."""
-    if getattr(_local, "token", None) != order.token:
-        _local.token = _local.work = None
-        if order.low_priority:
-            lower_priority()
-        _check_code(order.code)
-        _local.work = pickle.loads(order.setup)()
-        _check_code(order.code)  # setting up imports more of it
-        _local.token = order.token
-    began = time.perf_counter()
-    return _local.work(indices), time.perf_counter() - began
+    with _turn:
+        if _state.token != order.token:
+            _state.token = _state.work = None
+            if order.low_priority:
+                lower_priority()
+            _check_code(order.code)
+            _state.work = pickle.loads(order.setup)()
+            _check_code(order.code)  # setting up imports more of it
+            _state.token = order.token
+        began = time.perf_counter()
+        return _state.work(indices), time.perf_counter() - began
 
 
 def _check_code(expected: str) -> None:

@@ -1,0 +1,14 @@
+# @package _global_
+defaults:
+  - /engine@candidate: azul_net
+  - /engine@baseline: azul_classic
+  - _self_
+
+_target_: plyground.arenas.tournament.Tournament
+nets: [] # network files or run folders; the candidate enters once with each network
+engines: {} # further entrants: +engine@engines.NAME=azul_random
+schedule: round_robin # or gauntlet: everybody against the baseline alone
+pairs: 50 # for each pairing
+nodes: null
+time_ms: null
+max_moves: 2000

@@ -1,0 +1,3 @@
+_target_: plyground.runs.cluster.DaskPool
+address: ??? # the scheduler's: tcp://HOST:8786
+timeout_s: 30 # for the scheduler and its first worker

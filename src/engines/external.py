@@ -1,0 +1,119 @@
+"""Anyone's program as an engine, over the line protocol."""
+
+import json
+import shutil
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..errors import RunError, UserError, at_least
+from .child import Child
+from .games import game_named
+from .interface import Analysis, Budget, Choice, Engine, Game, Player
+from .protocol import read_json
+
+_STARTUP_SECONDS = 120.0  # it may have to compile
+_UNTIMED_SECONDS = 60.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class External(Engine[Any]):
+    command: tuple[str, ...]
+    """The program and its arguments. No shell reads them."""
+    plays: str | Game[Any] | None = None
+    """Its game; by default, its opponent's."""
+    timeout_s: float | None = None
+    """The wall time after which it counts as hung."""
+    label: str = "external"
+
+    def __post_init__(self) -> None:
+        at_least(0.001, timeout_s=self.timeout_s)
+        if not self.command:
+            raise UserError("command must list a program and its arguments, such as [./engine,-q]")
+        if not shutil.which(self.command[0]):
+            hint = "; give each argument its own item" if " " in self.command[0] else ""
+            raise UserError(f"command: no program {self.command[0]} can be run{hint}")
+        if isinstance(self.plays, str):
+            object.__setattr__(self, "plays", game_named(self.plays))
+
+    @property
+    def name(self) -> str:
+        return self.label
+
+    @property
+    def game(self) -> Game[Any]:
+        if not isinstance(self.plays, Game):
+            raise UserError("say which game the external engine plays, such as plays=azul")
+        return self.plays
+
+    def against(self, opponent: Engine[Any]) -> Engine[Any]:
+        return self if self.plays else replace(self, plays=opponent.game)
+
+    def start(self) -> Player[Any]:
+        return _ExternalPlayer(self)
+
+
+class _ExternalPlayer(Player[Any]):
+    """Starts the program at its first game, so that a failure to start forfeits like any other."""
+
+    def __init__(self, engine: External) -> None:
+        self._engine, self._game = engine, engine.game
+        self._child: Child | None = None
+        self._opening: dict[str, Any] = {}
+        self._requests = 0
+
+    def seconds(self) -> float:
+        return self._child.cpu_seconds() if self._child else 0.0
+
+    def close(self) -> None:
+        if self._child:
+            self._child.kill()
+        self._child = None
+
+    def new_game(self, seed: int) -> None:
+        if not self._child:
+            # A real position takes start-up off the clock; `hello` is not one that all know.
+            self._child = Child(self._engine.command)
+            position = self._game.dump(self._game.chance(self._game.initial(), 0, 0))
+            self._ask({"position": position, "top": 1, "nodes": 1}, _STARTUP_SECONDS)
+            self._child.find_descendants()
+        self._opening = {"new_game": True, "seed": seed}
+
+    def analyze(self, position: Any, budget: Budget, top: int = 1) -> Analysis:
+        if not self._child:
+            self.new_game(0)
+        limits = {key: value for key, value in vars(budget).items() if value is not None}
+        request = self._opening | {"position": self._game.dump(position), "top": top} | limits
+        self._opening = {}
+        patience = 2 + budget.time_ms / 100 if budget.time_ms else _UNTIMED_SECONDS
+        answer = self._ask(request, patience)
+        choices = [Choice(str(m["move"]), _number(m.get("value"))) for m in answer["moves"]]
+        return Analysis(choices[: top or None], max(0, int(_number(answer.get("nodes")) or 0)))
+
+    def _ask(self, request: dict[str, Any], patience: float) -> dict[str, Any]:
+        assert self._child
+        self._requests += 1
+        line = json.dumps(request | {"id": self._requests}).encode()
+        try:
+            reply = self._child.exchange(line, self._engine.timeout_s or patience)
+            return _checked(reply, self._requests)
+        except BaseException:
+            self.close()
+            raise
+
+
+def _checked(reply: bytes, request_id: int) -> dict[str, Any]:
+    shown = reply[:80].decode(errors="replace")
+    try:
+        answer = read_json(reply)
+    except UserError:
+        raise RunError(f"its answer is not JSON: {shown}") from None
+    moves = answer.get("moves") if isinstance(answer, dict) else None
+    if not (isinstance(moves, list) and all(isinstance(m, dict) and "move" in m for m in moves)):
+        raise RunError(f"its answer has no moves: {shown}")
+    if answer.get("id", request_id) != request_id:
+        raise RunError(f"it answered another request: {shown}")
+    return answer
+
+
+def _number(value: Any) -> float | None:
+    return float(value) if isinstance(value, int | float) and abs(value) < 2**63 else None
