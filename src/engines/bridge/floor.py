@@ -13,13 +13,20 @@ from .cards import MAJORS, MINORS, SUITS
 from .hands import ANY, Constraint, every, hcp, length, some
 from .outlook import Outlook
 from .rules import Force, Rule
-from .valuation import aces, best_suit, needed, semi_balanced, shortest
+from .valuation import SLAM_IN_VIEW, aces, best_suit, needed, semi_balanced, shortest
 
 if TYPE_CHECKING:
     from .position import Position
 
 ACE_ASK = "ace ask"
 PENALTY = "penalty double"
+
+# By the level of their contract, the high-card points of our side that beat it: in no-trump, and
+# in a suit when the doubler has two trumps. Then the fewest trumps that a low double takes.
+_BEATS_NOTRUMP = {1: 23, 2: 22, 3: 21}
+_BEATS_A_SUIT = {1: 27, 2: 26, 3: 25.5, 4: 22, 5: 20}
+_BEATS_A_SLAM = 18
+_FEWEST_TRUMPS = {1: 5, 2: 4, 3: 3}
 
 
 def floor(p: "Position", reserved: set[str]) -> Iterator[Rule]:
@@ -109,7 +116,7 @@ class _Plan(Outlook):
         suits = sorted((s for s in self.suits if p.level(s) <= 3), key=lambda s: HEIGHT[p.bid(s)])
         shown = {suit: held.low for suit, held in p.me.length.items()}
         partners, values = self.partner.length, self.game_values
-        slammish = self.likely("NT", 29)
+        slammish = self.likely("NT", SLAM_IN_VIEW)
         if not p.game_forced:  # only a new suit at the three level forces, if it is not a contest
             if not p.ours and self.partner.hcp.low < 10:
                 return
@@ -171,10 +178,10 @@ class _Plan(Outlook):
         if self.p.ours or penalty:
             return
         if strain == "NT":
-            beaten = self.likely(None, {1: 23, 2: 22, 3: 21}.get(level, 18))
+            beaten = self.likely(None, _BEATS_NOTRUMP.get(level, _BEATS_A_SLAM))
         else:
-            total = {1: 27, 2: 26, 3: 25.5, 4: 22, 5: 20}.get(level, 18)
-            fewest = {1: 5, 2: 4, 3: 3}.get(level, 0)
+            total = _BEATS_A_SUIT.get(level, _BEATS_A_SLAM)
+            fewest = _FEWEST_TRUMPS.get(level, 0)
             beaten = some(
                 *(
                     (length[strain] >= held) & self.likely(None, total - 1.5 * (held - 2))
@@ -224,6 +231,7 @@ class _Plan(Outlook):
         bonus = {suit: -0.8 * p.level(suit) for suit in self.suits if p.level(suit) <= 5}
         for suit, best in self.best(bonus).items():
             level, partners = p.level(suit), self.partner.length[suit]
+            # Going one down is cheaper than letting them play, so bid a little short of the points.
             margin = (2.0, 1.0)[p.vulnerable] if level <= 3 else (1.5, 0.5)[p.vulnerable]
             when = self.likely(suit, needed(level, suit) - margin)
             when &= length[suit] >= 7.4 - partners.mean

@@ -38,7 +38,7 @@ def read_pbn(path: Path) -> list[Board]:
     except OSError as error:
         raise UserError(f"cannot read the deals in {path}: {error.strerror}") from None
     try:
-        games = [game for game in _games(_decode(data)) if "deal" in game]
+        games = [game for game in _games(_decode(data)) if _is_board(game)]
         boards = [_board(game, place) for place, game in enumerate(games, 1)]
     except UserError as error:
         raise UserError(f"{path}, {error}") from None
@@ -59,10 +59,10 @@ def _decode(data: bytes) -> str:
 
 
 def _games(text: str) -> Iterator[dict[str, _Tag]]:
-    """A game ends at a tag that it already has, or at an empty line before another game's deal."""
+    """Sections that repeat none of each other's tags are one game with stray empty lines in it."""
     game: dict[str, _Tag] = {}
     for section in _sections(text):
-        if game.keys() & section.keys() or ("deal" in section and "deal" in game):
+        if game.keys() & section.keys():
             yield game
             game = {}
         game |= section
@@ -88,6 +88,12 @@ def _sections(text: str) -> Iterator[dict[str, _Tag]]:
             )
             section[name] = _Tag(latest[name], line)
     yield section
+
+
+def _is_board(game: Mapping[str, _Tag]) -> bool:
+    """A game with no deal is a heading, unless it has an empty one and a board number."""
+    given = {name for name, tag in game.items() if tag.value not in ("", "?")}
+    return "deal" in given or ("deal" in game and "board" in given)
 
 
 def _board(game: Mapping[str, _Tag], place: int) -> Board:

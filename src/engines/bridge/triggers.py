@@ -63,23 +63,25 @@ class DealFilter:
         ]
 
     def _walk(self, auction: Auction, side: int, hands: Trigger) -> Iterator[Trigger]:
+        if auction.is_over:
+            return
         seat = auction.to_call
         first, second = (arm.position(auction, side) for arm in self._arms)
-        patterns = [p for p in self._patterns if begins(p, first.calls)]
-        if auction.is_over or not patterns:
-            return
+        turn, ours = len(first.calls), seat % 2 == side
+        # A pattern ends just before one of our turns.
+        patterns = [
+            p for p in self._patterns if begins(p, first.calls) and (len(p) - turn) % 2 != ours
+        ]
 
         def holding(cells: Cells) -> Trigger:
             return (*hands[:seat], hands[seat] & cells, *hands[seat + 1 :])
 
-        turn = len(first.calls)
-        applies = seat % 2 == side and any(len(p) == turn for p in patterns)
-        parted = self._parting(first, second) if applies else 0
+        parted = self._parting(first, second) if any(len(p) == turn for p in patterns) else 0
         if hands[seat] & parted:
             yield holding(parted)
         onward = {call for p in patterns if len(p) > turn for call in p[turn]}
         for call in filter(auction.allows, onward | (set() if turn else {PASS})):
-            if seat % 2 == side:
+            if ours:
                 cells = _making(first, call) & ~parted
             elif isinstance(self._opponents, NaturalPair):
                 cells = _making(self._opponents.position(auction, 1 - side), call)

@@ -33,6 +33,8 @@ points = {strain: hcp + extra for strain, extra in distribution.items()}
 
 _SUIT_POINTS = (18, 20.5, 23.25, 25.75, 28.75, 32, 36.5)
 _NOTRUMP_POINTS = (20.5, 23, 25, 27.5, 30, 33, 37)
+SLAM_IN_VIEW = 29
+"""The two hands' `points` from which it pays to take the slow road to game."""
 
 
 def needed(level: int, strain: str) -> float:

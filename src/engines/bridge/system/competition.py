@@ -93,10 +93,17 @@ def notrump_overcalled(p: Position) -> Iterator[Rule]:
 
 @BOOK.anywhere
 def advancing_an_overcall(p: Position) -> Iterator[Rule]:
-    if p.said(2).name == "overcall" and not p.acted(4) and p.their_suits:
-        suit = p.calls[-2][1]
-        if suit in MAJORS:
-            yield from _raises(p, suit, 11 if p.calls[-2][0] == "1" else 10)
+    """Raises of a major, and a suit of one's own. No-trump and minor raises are the floor's."""
+    if p.said(2).name != "overcall" or p.acted(4) or not p.their_suits:
+        return
+    level, suit = int(p.calls[-2][0]), p.calls[-2][1]
+    if suit in MAJORS:
+        yield from _raises(p, suit, 11 if level == 1 else 10)
+    no_fit = length[suit] <= 2 if suit in MAJORS else ANY
+    for major in MAJORS:
+        if major != suit and major not in p.their_suits and p.level(major) <= 2:
+            own = (length[major] >= 5) & best_suit(major, MAJORS) & (hcp >= 7 + p.level(major))
+            yield Rule(p.bid(major), own & no_fit, "new suit", Force.NONE if p.passed_hand else Force.ROUND)
 
 
 @BOOK.anywhere
@@ -139,6 +146,6 @@ def advancing_a_double(p: Position) -> Iterator[Rule]:
         if p.level(major) < 4:
             yield Rule(f"4{major}", four & us.enough(major, needed(4, major)), "game in the major")
         if p.level(major) < 3:
-            invites = us.sure(major, 21 if p.level(major) == 1 else 22.75)
+            invites = us.sure(major, 21 if p.level(major) == 1 else 24)
             yield Rule(p.bid(major, 1), four & invites, "invites in the major")
         yield Rule(p.bid(major), four, "the major")

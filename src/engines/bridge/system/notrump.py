@@ -14,7 +14,7 @@ from ..valuation import best_suit, flat, four_card_major, needed, points
 BOOK = Book()
 
 ONE_NOTRUMP = ("1NT", "(1x) 1NT", "(1x) Pass (Pass) 1NT")
-TWO_NOTRUMP = ("2NT", "2C (Pass|X) 2D (Pass|X) 2NT", "(2D|2M) 2NT")
+TWO_NOTRUMP = ("2NT", "2C (Pass|X) 2D (Pass|X) 2NT", "(2D|2M) 2NT", "(2D|2M) Pass (Pass) 2NT")
 
 
 def after_notrump(over_one: str, over_two: str) -> list[str]:

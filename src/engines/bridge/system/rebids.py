@@ -8,7 +8,7 @@ from ..hands import ANY, NEVER, every, hcp, length, some
 from ..outlook import Outlook
 from ..position import Position
 from ..rules import Book, Force, Rule
-from ..valuation import balanced, best_suit, needed, points, semi_balanced, stopper
+from ..valuation import SLAM_IN_VIEW, balanced, best_suit, needed, points, semi_balanced, stopper
 
 BOOK = Book()
 
@@ -100,8 +100,8 @@ def new_suit_forcing(p: Position) -> Iterator[Rule]:
     suit = min(unbid, key=lambda suit: HEIGHT[p.bid(suit)])
     no_fit = every(*(~us.trumps(major) for major in MAJORS if us.supported(major)))
     five = length[answer].between(5, 5) if answer in MAJORS else NEVER
-    unsure = five | ~stopper(*unbid) | us.likely("NT", 29)
-    solo = some(*(us.trumps(major) & ~us.likely("NT", 29) for major in MAJORS))
+    unsure = five | ~stopper(*unbid) | us.likely("NT", SLAM_IN_VIEW)
+    solo = some(*(us.trumps(major) & ~us.likely("NT", SLAM_IN_VIEW) for major in MAJORS))
     when = us.enough("NT", needed(3, "NT")) & no_fit & unsure & ~solo
     yield Rule(
         p.bid(suit, p.level(suit) == 1), when, "new suit forcing", Force.GAME, "forces to game"

@@ -1,0 +1,64 @@
+"""Bridge: solving only the cells that a comparison needs against full tables, and bidding speed.
+
+Times are CPU time on one core. Usage: python benchmarks/bridge.py [divergent boards]
+"""
+
+import sys
+import time
+from itertools import count, islice
+
+from endplay import dds, types
+
+from plyground.engines.bridge.bidder import bid_board
+from plyground.engines.bridge.cards import format_deal
+from plyground.engines.bridge.dealing import BLOCK, Shoe
+from plyground.engines.bridge.double_dummy import contract_tricks
+from plyground.engines.bridge.natural import NaturalBidder
+from plyground.engines.bridge.triggers import DealFilter
+
+SHOE = Shoe(seed=1)
+ON, OFF = (NaturalBidder({"leaping_michaels": on}) for on in (True, False))
+CANDIDATE, BASELINE, MIRROR = ON.start(OFF), OFF.start(ON), OFF.start(OFF)
+FILTER = DealFilter((CANDIDATE, MIRROR), MIRROR, (0, 1))
+
+
+def timed(work):
+    began = time.process_time()
+    result = work()
+    return result, time.process_time() - began
+
+
+def divergent_boards():
+    for board in (SHOE.board(n) for block in count() for n in FILTER.keep(SHOE, block)):
+        tables = ((CANDIDATE, BASELINE), (BASELINE, CANDIDATE))
+        contracts = [bid_board(board, *pairs)[0].contract for pairs in tables]
+        if contracts[0] != contracts[1]:
+            yield board.deal, contracts
+
+
+def from_full_tables(boards):
+    deals, tables = [types.Deal(format_deal(deal)) for deal, _ in boards], []
+    for first in range(0, len(deals), 40):  # the most that DDS takes at once
+        tables += dds.calc_all_tables(deals[first : first + 40])
+    return [
+        [table[types.Denom.find(c.strain), types.Player(c.declarer)] if c else 0 for c in contracts]
+        for table, (_, contracts) in zip(tables, boards, strict=True)
+    ]
+
+
+def main(size=80):
+    boards = list(islice(divergent_boards(), size + 1))
+    contract_tricks(*boards.pop())  # loads the solver, and keeps it to one thread
+    ours, cells = timed(lambda: [contract_tricks(*board) for board in boards])
+    theirs, tables = timed(lambda: from_full_tables(boards))
+    assert ours == theirs
+    print(f"needed cells  {1000 * cells / size:9.1f} ms a divergent board")
+    print(f"full tables   {1000 * tables / size:9.1f} ms, {tables / cells:.1f} times as long")
+    _, seconds = timed(lambda: [FILTER.keep(SHOE, block) for block in range(1000, 1250)])
+    print(f"deal, filter  {250 * BLOCK / seconds:9,.0f} deals a second")
+    _, seconds = timed(lambda: [bid_board(SHOE.board(n), MIRROR, MIRROR) for n in range(1, 1001)])
+    print(f"bidding       {1000 / seconds:9,.0f} auctions a second")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -1,0 +1,181 @@
+import json
+import os
+
+import pytest
+from endplay import dds, types
+
+from plyground.arenas.bidding import tables
+from plyground.arenas.bidding.arena import BiddingArena
+from plyground.engines.bridge.auction import parse_auction
+from plyground.engines.bridge.cards import format_deal, parse_seat
+from plyground.engines.bridge.dealing import Shoe
+from plyground.engines.bridge.natural import NaturalBidder
+from plyground.engines.bridge.pbn import read_pbn
+from plyground.engines.bridge.scoring import imps
+from plyground.runs.run import Run
+
+ARENA = ("arena", "arena=bidding")
+LEAPING = ("candidate.knobs.leaping_michaels=true", "baseline.knobs.leaping_michaels=false")
+VUL = {"None": "none", "NS": "ns", "EW": "ew", "All": "both"}
+
+
+def arena(knob="leaping_michaels", **settings):
+    arms = {"candidate": NaturalBidder({knob: True}), "baseline": NaturalBidder({knob: False})}
+    return BiddingArena(**arms | settings)
+
+
+def play(job, folder, seed=1):
+    result = job.run(Run(seed, folder))
+    return result, [
+        json.loads(line) for line in (folder / "records.jsonl").read_text().splitlines()
+    ]
+
+
+@pytest.fixture(scope="module")
+def leaping(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("leaping")
+    return *play(arena(boards=24, worst=2), folder), folder
+
+
+def endplay_score(record, table):
+    ours = parse_auction(table["auction"], parse_seat(record["dealer"])).contract
+    contract, deal = (
+        types.Contract(f"{ours.bid}{'NESW'[ours.declarer]}{ours.penalty}"),
+        types.Deal(record["deal"]),
+    )
+    deal.trump, deal.first = contract.denom, contract.declarer.lho
+    contract.result = 13 - max(tricks for _, tricks in dds.solve_board(deal)) - ours.level - 6
+    return contract.score(types.Vul[VUL[record["vulnerability"]]]) * (-1) ** ours.declarer
+
+
+def test_records_replay_to_the_figures(leaping):
+    result, records, _ = leaping
+    swings = []
+    for record in (record for record in records if record["divergent"]):
+        first, second = (endplay_score(record, table) for table in record["tables"])
+        swings.append(imps(first - second))
+        assert record["deal"] == format_deal(Shoe(1).board(record["board"]).deal)
+    values = {name: metric.value for name, metric in result.metrics.items()}
+    assert values["imps_plain"] == pytest.approx(sum(swings) / 24)
+    assert values["imps_plain_per_divergent"] == pytest.approx(sum(swings) / len(swings))
+    assert values["imps_plain_unfiltered"] == pytest.approx(sum(swings) / records[-1]["board"])
+    assert values["divergent_rate"] == len(swings) / 24 <= values["fired_rate"]
+    split = [means["imps_plain"] for means in result.details["by_vulnerability"].values()]
+    assert sum(mean["value"] * mean["n"] for mean in split) == pytest.approx(sum(swings))
+
+
+def test_a_rare_knob_is_filtered_and_leads_with_imps_a_divergent_board(leaping):
+    result, _, _ = leaping
+    assert next(iter(result.metrics)) == "imps_plain_per_divergent"
+    assert result.metrics["kept_rate"].value < 0.01
+    assert "kept_rate" not in arena(boards=2, filter=False).run(Run(1)).metrics
+    assert "kept_rate" not in arena("weak_twos", boards=2).run(Run(1)).metrics
+
+
+def test_the_worst_boards_are_drawn_and_written_with_their_rules(leaping):
+    result, records, folder = leaping
+    worst = [record["board"] for record in sorted(records, key=lambda r: r["imps_plain"])[:2]]
+    assert [board.number for board in read_pbn(folder / "worst_boards.pbn")[::2]] == worst
+    assert "leaping_michaels: Leaping Michaels" in (folder / "worst_boards.pbn").read_text()
+    assert result.sections[-2].title.startswith(f"Board {worst[0]}:")
+    assert "leaping_michaels: Leaping Michaels" in result.sections[-2].text
+
+
+def test_swapping_the_arms_turns_every_swing_round(leaping, tmp_path):
+    job = arena(boards=10)
+    _, records = play(arena(boards=10, candidate=job.baseline, baseline=job.candidate), tmp_path)
+    assert [-r["imps_pd"] for r in records] == [r["imps_pd"] for r in leaping[1][:10]]
+
+
+def test_a_bidder_against_itself_is_all_zeros_and_solves_nothing(monkeypatch):
+    monkeypatch.setattr(tables, "contract_tricks", None)
+    result = BiddingArena(candidate=NaturalBidder(), baseline=NaturalBidder(), boards=30).run(
+        Run(1)
+    )
+    assert (result.verdict, result.warnings) == ("no_evidence", [])
+    assert result.metrics["imps_plain"].to_json() == {"value": 0, "ci95": None, "n": 30}
+    assert result.metrics["imps_plain_per_divergent"].value is None
+
+
+def test_both_harnesses_play_the_same_deals(tmp_path):
+    _, swapped = play(arena("jacoby_transfers", boards=120), tmp_path / "a")
+    job = arena("jacoby_transfers", boards=120, harness="reference", reference=NaturalBidder())
+    _, met = play(job, tmp_path / "b")
+    assert [record["deal"] for record in met] == [record["deal"] for record in swapped]
+    assert 0 < sum(record["fired"] for record in met) < sum(record["fired"] for record in swapped)
+
+
+def test_a_filtered_run_has_every_fired_board_of_the_unfiltered_one(tmp_path):
+    settings = {"harness": "reference", "reference": NaturalBidder(), "advertise": False}
+    _, kept = play(arena("weak_twos", boards=5, filter=True, **settings), tmp_path / "a")
+    _, whole = play(arena("weak_twos", boards=kept[-1]["board"], **settings), tmp_path / "b")
+    fired = [[(r["board"], r["tables"]) for r in run if r["fired"]] for run in (kept, whole)]
+    assert fired[0] == fired[1] != []
+
+
+def test_opponents_who_are_not_told_defend_differently(leaping, tmp_path):
+    _, records = play(arena(boards=24, advertise=False), tmp_path)
+    told = {record["board"]: record["tables"] for record in leaping[1]}
+    assert any(
+        record["tables"] != told.get(record["board"], record["tables"]) for record in records
+    )
+
+
+def test_a_file_is_played_whole_and_unfiltered(leaping, tmp_path):
+    deals = leaping[2] / "worst_boards.pbn"
+    result, records = play(arena(deals=deals, boards=1, filter=True), tmp_path / "a")
+    assert [record["board"] for record in records] == [board.number for board in read_pbn(deals)]
+    assert all(record["imps_plain"] < 0 for record in records)
+    assert "kept_rate" not in result.metrics
+    _, fixed = play(arena(deals=deals, dealer="north", vulnerability="Both"), tmp_path / "b")
+    assert {(record["dealer"], record["vulnerability"]) for record in fixed} == {("N", "All")}
+
+
+def test_under_blind_leads_boards_diverge_when_their_auctions_do(tmp_path):
+    deals = tmp_path / "same_contract.pbn"
+    deals.write_text(
+        '[Deal "N:AQ.K532.KJ97.K42 KJ9.QT8.T53.T983 T8643.A74.AQ2.Q5 752.J96.864.AJ76"]'
+    )
+    assert arena("jacoby_transfers", deals=deals).run(Run(1)).details["boards"]["divergent"] == 0
+    job = arena("jacoby_transfers", deals=deals, scorer="single_dummy_leads")
+    result, [record] = play(job, tmp_path / "a")
+    assert record["divergent"]
+    assert [table["contract"] for table in record["tables"]] == ["3NT N"] * 2
+    assert all(table["lead"] in read_pbn(deals)[0].deal[1].cards for table in record["tables"])
+    assert (result.scorer, result.metrics["imps_double_dummy"].value) == ("single_dummy_leads/1", 0)
+
+
+def test_workers_and_extending_a_run_change_no_figure(cli, tmp_path, leaping):
+    cli(*ARENA, *LEAPING, "seed=1", "boards=20", "workers=2", f"out={tmp_path / 'run'}")
+    done = cli(*ARENA, *LEAPING, "boards=24", f"out={tmp_path / 'run'}")
+    expected = {name: metric.to_json() for name, metric in leaping[0].metrics.items()}
+    assert done.report["metrics"] == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["scorer=ns_score_bid"], "prices a call"),
+        (["harness=swap"], "seat_swap"),
+        (["+candidate.knobs.leaping=true"], "leaping_michaels"),
+        (["candidate.knobs.weak_twos=maybe"], "weak_twos"),
+        (["dealer=Q"], "not a seat"),
+        (["boards=0"], "at least 1"),
+        (["deals=missing.pbn"], "missing.pbn"),
+        (["harness=reference", "reference.library=null"], "reference.library"),
+        (["engine@baseline=epbot", "baseline.library=missing.so"], "missing.so"),
+        (["engine@baseline=epbot", "filter=true"], "bridge_natural"),
+        (["engine@baseline=azul_random"], "baseline"),
+    ],
+)
+def test_a_wrong_setting_is_refused_before_any_work(cli, tmp_path, words, message):
+    done = cli(*ARENA, *words, f"out={tmp_path / 'run'}")
+    assert (done.status, (tmp_path / "run").exists()) == (2, False)
+    assert message in done.err
+
+
+@pytest.mark.skipif(not os.environ.get("PLYGROUND_EPBOT"), reason="PLYGROUND_EPBOT is not set")
+def test_each_arm_can_meet_epbot(cli):
+    done = cli(*ARENA, *LEAPING, "harness=reference", "boards=150", "seed=1")
+    assert done.report["metrics"]["fired_rate"]["value"] > 0
+    assert "epbot" in done.out

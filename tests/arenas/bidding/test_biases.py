@@ -1,0 +1,94 @@
+import pytest
+
+from plyground.arenas.bidding.biases import biases
+from plyground.arenas.bidding.change import Change
+from plyground.arenas.bidding.exhibits import losses
+from plyground.arenas.bidding.forks import Fork
+from plyground.arenas.bidding.tally import Tally
+from plyground.engines.bridge.natural import NaturalBidder
+
+KNOB = "leaping_michaels"
+
+
+def record(imps, *, opening="2H", answer=KNOB, other="2S E", points=None):
+    """East makes the knob's call at the second table, where the candidate is East-West."""
+    system, points = ["system", "rule", ""], 30 * imps if points is None else points
+    reasons = [system, [KNOB, "leap", "two suits"], system, [answer, "rule", ""], *[system] * 3]
+    return {
+        "board": 5000,
+        "dealer": "N",
+        "vulnerability": "EW",
+        "fired": True,
+        "divergent": True,
+        "tables": [
+            {"auction": f"{opening} 2S Pass Pass Pass", "contract": other, "reasons": [system] * 5},
+            {
+                "auction": f"{opening} 4C Pass 4S Pass Pass Pass",
+                "contract": "4S W",
+                "reasons": reasons,
+            },
+        ],
+    } | {
+        f"{kind}_{name}": value
+        for name in ("plain", "pd")
+        for kind, value in (("imps", imps), ("points", points))
+    }
+
+
+def warnings(records, knob=KNOB, filtered=False, advertise=True, blind=False):
+    tally = Tally(0, filtered)
+    for each in records:
+        tally.add(each)
+    change = Change(NaturalBidder({knob: True}), NaturalBidder({knob: False}))
+    forks = [Fork.of(each, swapped=True) for each in records]
+    return list(biases(tally.metrics(), forks, change, advertise=advertise, blind=blind))
+
+
+HEALTHY = [record(imps) for imps in (6, 1, -2, 3)] * 10
+
+
+def test_a_healthy_run_gets_no_warning():
+    assert warnings(HEALTHY) == []
+    assert warnings(HEALTHY, knob="weak_twos", blind=True) == []
+
+
+@pytest.mark.parametrize(
+    ("records", "settings", "sign"),
+    [
+        (HEALTHY, {"knob": "weak_twos"}, "single_dummy_leads"),
+        (HEALTHY + [record(1, other="4S E")] * 41, {}, "declarer only"),
+        (
+            HEALTHY + [record(-4, answer="floor"), record(-9, answer="floor")] * 8,
+            {},
+            "continuations",
+        ),
+        (HEALTHY + [record(9, opening="2D"), record(12, opening="2D")] * 10, {}, '"(2D): 4C"'),
+        (HEALTHY, {"advertise": False}, "advertise=false"),
+        (HEALTHY, {"filtered": True}, "inflates"),
+        ([record(5), record(-5)] * 20, {}, "noise"),
+    ],
+)
+def test_each_bias_is_named_when_its_sign_shows(records, settings, sign):
+    [warning] = warnings(records, **settings)
+    assert sign in warning
+
+
+def test_points_and_imps_that_disagree_are_named():
+    assert "disagree in sign" in warnings([*HEALTHY, record(-20, points=-3000)])[0]
+
+
+def test_losses_are_grouped_by_the_first_differing_call():
+    records = [record(-3), record(-4), record(2), record(-1, opening="2D"), record(9, opening="1H")]
+    forks = [Fork.of(each, swapped=True) for each in records]
+    worst, other = losses(forks, "imps_plain")
+    assert (worst["after"], worst["candidate_call"], worst["baseline_call"]) == ("(2H)", "4C", "2S")
+    assert (worst["boards"], worst["lost"], worst["net"], other["after"]) == (3, 7, -5, "(2D)")
+    assert forks[0].vulnerability == "we only"
+
+
+def test_only_switching_an_additive_knob_on_is_additive():
+    on, off = NaturalBidder({KNOB: True}), NaturalBidder({KNOB: False})
+    assert Change(on, off).additive
+    assert not Change(off, on).additive
+    assert not Change(on, on).additive
+    assert not Change(NaturalBidder({KNOB: True, "notrump_min": 14}), off).additive

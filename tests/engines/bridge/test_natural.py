@@ -1,0 +1,214 @@
+import random
+from importlib import resources
+
+import pytest
+import yaml
+
+from plyground.engines.bridge import natural
+from plyground.engines.bridge.auction import CALLS, Auction, parse_auction
+from plyground.engines.bridge.bidder import FLOOR, bid_board
+from plyground.engines.bridge.cards import parse_hand
+from plyground.engines.bridge.conventions import conventions
+from plyground.engines.bridge.dealing import Shoe
+from plyground.engines.bridge.natural import NaturalBidder
+from plyground.engines.bridge.rules import Force
+from plyground.errors import UserError
+
+ALL_ON = dict.fromkeys(conventions(), True)
+ALL_OFF = dict.fromkeys(conventions(), False)
+
+
+def pair(**knobs):
+    return NaturalBidder(knobs).start(NaturalBidder(knobs))
+
+
+def call(hand, calls, **knobs):
+    return pair(**knobs).decide(parse_hand(hand), parse_auction(calls)).call
+
+
+def shown(calls, **knobs):
+    auction = parse_auction(calls)
+    return pair(**knobs).read(auction, 0)[(auction.to_call - 1) % 4]
+
+
+@pytest.mark.parametrize(
+    ("hand", "calls", "expected"),
+    [
+        ("AQ2.KJ3.A974.Q82", "", "1NT"),
+        ("AQJ52.KJ743.4.Q8", "", "1S"),
+        ("AQ52.KJ74.K43.82", "", "1D"),
+        ("AKQ52.AKJ4.AK.82", "", "2C"),
+        ("KQJ952.743.84.82", "", "2S"),
+        ("KQJ952.743.84.82", "P P P", "Pass"),
+        ("4.743.KQJ9752.82", "", "3D"),
+        ("K52.Q743.Q84.982", "1S P", "2S"),
+        ("K952.A743.K8.982", "1S P", "3S"),
+        ("K952.A743.84.982", "1C P", "1H"),
+        ("K5.A74.AQJ84.982", "1S P", "2D"),
+        ("K952.A743.K8.982", "1NT P", "2C"),
+        ("AQ2.KJ43.A97.Q82", "1NT P 2C P", "2H"),
+        ("K952.A743.K8.982", "1NT P 2C P 2H P", "4H"),
+        ("AQ32.KJ43.A9.Q82", "1NT P 2C P 2H P 3NT P", "4S"),
+        ("AQ2.KJ3.A974.KQ2", "1D P 1H P", "2NT"),
+        ("A2.KQJ4.AKJ74.82", "1D P 1S P", "2H"),
+        ("AQJ52.K43.874.82", "1D", "1S"),
+        ("AQ52.KJ43.4.K982", "1D", "X"),
+        ("9752.743.874.982", "1D X P", "1S"),
+        ("KQ95.A43.874.J32", "1D X P", "2S"),
+        ("52.KQ43.A874.982", "1C 1S", "X"),
+        ("A2.AJ52.K3.J7654", "1C 1S X P", "2H"),
+        ("AKJ7.A52.K843.Q2", "1H P 2H 3S", "X"),
+        ("AK952.A3.KQJ4.A2", "1S P 3S P", "4NT"),
+        ("Q743.A952.K3.K82", "1S P 3S P 4NT P", "5D"),
+        ("KQJ952.KQ.AKQJ.2", "1S P 3S P 4NT P 5D P", "5S"),
+        ("AK952.A3.KQJ4.A2", "1S P 3S P 4NT P 5C P", "6S"),
+    ],
+)
+def test_textbook_hands_get_the_textbook_call(hand, calls, expected):
+    assert call(hand, calls) == expected
+
+
+@pytest.mark.parametrize(
+    ("knob", "hand", "calls", "on", "off"),
+    [
+        ("jacoby_transfers", "Q9752.743.84.982", "1NT P", "2H", "2S"),
+        ("jacoby_transfers", "AQ2.KJ3.A974.Q82", "1NT P 2H P", "2S", "Pass"),
+        ("stayman_4333", "K952.A74.K83.982", "1NT P", "2C", "3NT"),
+        ("leaping_michaels", "AKJ52.4.AQJ74.82", "2H", "4D", "2S"),
+        ("unusual_2nt_over_1nt", "5.43.KQJ74.A9872", "1NT", "2NT", "Pass"),
+        ("weak_twos", "743.KQJ952.84.82", "", "2H", "Pass"),
+    ],
+)
+def test_each_knob_changes_its_call(knob, hand, calls, on, off):
+    assert (call(hand, calls, **{knob: True}), call(hand, calls, **{knob: False})) == (on, off)
+
+
+@pytest.mark.parametrize(
+    ("hand", "calls", "expected"),
+    [
+        ("AQ.KJ43.A974.Q82", "1NT P 2H X", "Pass"),
+        ("Q9752.743.84.982", "1NT P 2H X P P", "2S"),
+        ("AQ32.KJ3.A97.Q82", "1NT P 2H 3C", "3S"),
+        ("KQ752.A43.Q4.982", "1NT P 2H P 2S P", "3NT"),
+        ("J.KQ97532.KJT8.7", "1NT P 2D P 2H P", "4H"),
+        ("975.8743.84.9832", "2H 4D P", "4S"),
+        ("9.8743.8432.9832", "2H 4D X", "5D"),
+        ("975.8743.84.9832", "2D 4C P", "4H"),
+        ("AKJ52.4.82.AQJ74", "2D 4C P 4H P", "4S"),
+        ("Q975.K743.843.98", "1NT 2NT X", "3D"),
+        ("Q975.K743.843.98", "1NT 2NT 3H", "Pass"),
+        ("AKJ75.K74.843.98", "1NT 2NT", "3D"),
+    ],
+)
+def test_conventions_carry_on_when_doubled_or_overcalled(hand, calls, expected):
+    assert call(hand, calls, **ALL_ON) == expected
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        "1NT P 2D",
+        "2NT P 3H",
+        "1C 1NT P 2H",
+        "1NT P 2C",
+        "2H 4C",
+        "2S P P 4D",
+        "2D 4C",
+        "2D 4D",
+        "1NT 2NT",
+        "2H P 2NT",
+    ],
+)
+def test_a_rule_answers_each_convention_whatever_the_next_player_does(calls):
+    start, bidder = parse_auction(calls), pair(**ALL_ON)
+    for interference in filter(start.allows, CALLS):
+        options = bidder.position(start.then(interference), (start.to_call + 1) % 2).options
+        assert FLOOR not in {option.source for option in options}, interference
+
+
+def test_readings_are_tight():
+    assert str(shown("1NT")) == "15-17 HCP, balanced"
+    assert str(shown("1NT", notrump_min=12, notrump_max=14)) == "12-14 HCP, balanced"
+    assert str(shown("1D P 1S P 1NT")) == "11-14 HCP, 2-3 S, 4-5 D"
+    assert shown("1NT P 2D").length["H"].min == 5
+    assert shown("1NT P 2D", jacoby_transfers=False).length["H"].max == 4
+    assert shown("1NT P 2C P 2D").length["S"].max == 3
+    assert shown("Pass").hcp.max == 11
+    assert [held.min for held in shown("2H 4C", **ALL_ON).length.values()] == [5, 0, 0, 5]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [(ALL_ON, ALL_OFF), (ALL_ON | {"notrump_min": 12, "notrump_max": 14}, {})]
+)
+def test_every_hand_lies_inside_its_reading_and_the_floor_passes_nothing_forcing(ours, theirs):
+    first, second = NaturalBidder(ours), NaturalBidder(theirs)
+    pairs = first.start(second), second.start(first)
+    for number in range(1, 400):
+        board = Shoe(2).board(number)
+        auction, decisions = bid_board(board, *pairs)
+        for side in range(2):
+            readings = pairs[side].read(auction, side)
+            assert all(hand in reading for hand, reading in zip(board.deal, readings, strict=True))
+        meanings = pairs[0].position(auction, 0).meanings
+        for said, between, answer in zip(meanings, auction.calls[1:], decisions[2:], strict=False):
+            if (said.alert or said.force >= Force.ROUND) and between in ("Pass", "X", "XX"):
+                assert (answer.call, answer.source) != ("Pass", FLOOR), auction
+
+
+def test_any_hand_gets_a_legal_call_in_any_auction():
+    rng, bidder = random.Random(4), pair(**ALL_ON)
+    starts = ["", "", "1NT P", "2H 4C", "2D 4C", "1NT 2NT", "1S P 3S P 4NT", "1C P 1H P", "7H"]
+    for number in range(1, 200):
+        auction, deal = parse_auction(rng.choice(starts)), Shoe(3).board(number).deal
+        while not auction.is_over:
+            chosen = bidder.decide(deal[auction.to_call], auction).call
+            assert auction.allows(chosen)
+            wild = rng.choice([other for other in CALLS if auction.allows(other)][:9])
+            auction = auction.then(rng.choice([chosen, wild]))
+
+
+def test_a_call_depends_on_no_other_hand_and_on_no_earlier_board():
+    board, bidder = Shoe(4).board(6), pair()
+    auction, decisions = bid_board(board, bidder, bidder)
+    for turn in reversed(range(len(decisions))):
+        earlier = Auction(board.dealer, board.vulnerability, auction.calls[:turn])
+        assert pair().decide(board.deal[earlier.to_call], earlier) == decisions[turn]
+
+
+@pytest.mark.parametrize("knob", conventions())
+def test_a_knob_that_is_off_is_as_if_its_file_were_not_there(knob, monkeypatch):
+    boards = [Shoe(5).board(number) for number in range(1, 40)]
+    off = pair(**{knob: False})
+    others = {name: convention for name, convention in conventions().items() if name != knob}
+    monkeypatch.setattr(natural, "conventions", lambda: others)
+    without = pair()
+    assert without.system == off.system
+    assert [bid_board(b, off, off) for b in boards] == [
+        bid_board(b, without, without) for b in boards
+    ]
+
+
+def test_opponents_read_a_convention_only_if_it_is_advertised():
+    ours, auction = NaturalBidder(), parse_auction("1NT P 2H")
+    for told, spades in ((ours, 5), (ours.concealed(), 0)):
+        assert NaturalBidder().start(told).read(auction, 1)[2].length["S"].min == spades
+
+
+def test_the_config_file_has_the_conventions_own_defaults():
+    text = resources.files("plyground.conf").joinpath("engine/bridge_natural.yaml").read_text()
+    assert yaml.safe_load(text)["knobs"].items() <= NaturalBidder().knobs.items()
+
+
+@pytest.mark.parametrize(
+    ("knobs", "message"),
+    [
+        ({"weak_two": True}, "did you mean weak_twos"),
+        ({"weak_twos": 2}, "true or false"),
+        ({"notrump_min": True}, "whole number"),
+        ({"notrump_min": 18}, "above notrump_max"),
+        ({"notrump_max": 21}, "from 10 to 19"),
+    ],
+)
+def test_a_wrong_knob_is_refused(knobs, message):
+    with pytest.raises(UserError, match=message):
+        NaturalBidder(knobs)

@@ -1,0 +1,124 @@
+import pytest
+from endplay.parsers import pbn as endplay_pbn
+
+from plyground.engines.bridge.auction import parse_auction
+from plyground.engines.bridge.cards import Board, parse_deal
+from plyground.engines.bridge.pbn import format_game, read_pbn
+from plyground.errors import UserError
+
+HANDS = ["AQ2.K53.J97.KQ42", "KJ9.QT8.AT53.T98", "T8643.A74.KQ2.A5", "75.J962.864.J763"]
+DEAL = "N:" + " ".join(HANDS)
+GAME = f'[Event "Café"]\n[Board "7"]\n[Dealer "E"]\n[Vulnerable "NS"]\n[Deal "{DEAL}"]\n'
+BOARD = Board(7, parse_deal(DEAL), 1, "NS")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        (tmp_path / "a.pbn").write_bytes(
+            content if isinstance(content, bytes) else content.encode()
+        )
+        return read_pbn(tmp_path / "a.pbn")
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        GAME.encode("utf-8-sig"),
+        GAME.encode("latin-1"),
+        GAME.encode("utf-16"),
+        GAME.replace("\n", "\r\n"),
+        GAME.replace("\n", "\r"),
+        GAME.replace("\n", " "),
+        GAME.replace("\n", "\n\n"),
+        GAME.lower(),
+        GAME.replace(DEAL, DEAL.replace("T", "10")),
+        GAME.replace("Café", r"a \"b\" {c; %d"),
+        GAME + '[Result ""]\n[Contract "?"]\n[Auction "E"]\nPass =1= 1C\n[Note "1:[x]"]\n*\n',
+        GAME + "\nGenerated 1000 hands {\nProduced 1 hands\n",
+        f'% PBN 2.1\n% [Deal "x"]\n; [Dealer "W"]\n{{ two\n\n[Deal "y"] }}\n{GAME}',
+        f'[Event "a heading with no deal"]\n[Board ""]\n[Dealer "W"]\n\n{GAME}',
+        f'[Event ""]\n[Board ""]\n[Dealer ""]\n[Vulnerable ""]\n[Deal ""]\n\n{GAME}',
+        *(GAME.replace(DEAL, f"{'NESW'[i]}:" + " ".join(HANDS[i:] + HANDS[:i])) for i in range(4)),
+    ],
+)
+def test_ordinary_variations_give_the_same_board(read, content):
+    assert read(content) == [BOARD]
+
+
+@pytest.mark.parametrize("gap", ["", "\n", " \n\n"])
+def test_games_are_told_apart_with_or_without_an_empty_line(read, gap):
+    other = GAME.replace('"7"', '"8"').replace('"E"', '"W"')
+    assert read(GAME + gap + other) == [BOARD, BOARD._replace(number=8, dealer=3)]
+
+
+def test_a_game_takes_nothing_from_the_next_one(read):
+    assert read(f'[Deal "{DEAL}"]\n\n{GAME}') == [Board(1, BOARD.deal, 0, "None"), BOARD]
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("None", "None"),
+        ("Love", "None"),
+        ("-", "None"),
+        ("Both", "All"),
+        ("all", "All"),
+        ("E-W", "EW"),
+    ],
+)
+def test_each_spelling_of_vulnerability(read, text, meant):
+    assert read(GAME.replace('"NS"', f'"{text}"'))[0].vulnerability == meant
+
+
+@pytest.mark.parametrize("unknown", ["?", ""])
+def test_unknown_conditions_are_those_of_the_board_number(read, unknown):
+    game = GAME.replace('"E"', f'"{unknown}"').replace('"NS"', f'"{unknown}"')
+    assert read(game) == [BOARD._replace(dealer=2, vulnerability="All")]
+
+
+def test_a_hash_repeats_the_previous_value(read):
+    assert read(GAME + "\n" + GAME.replace(DEAL, "#").replace('"NS"', '"#"')) == [BOARD, BOARD]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("AQ2", "AQ", "line 11: .* 12 cards"),
+        ("AQ2", "AK2", "line 11: .*SK is in 2 hands"),
+        (HANDS[3], "-", "line 11: .*3 hands"),
+        (DEAL, "?", "line 11: "),
+        ('J763"]', "J7", "line 11: .*not a whole tag"),
+        ('"NS"', '"Some"', "line 10: .*not a vulnerability"),
+        ('"E"', '"Q"', "line 9: .*not a seat"),
+    ],
+)
+def test_a_wrong_deal_is_refused_with_its_line(read, old, new, message):
+    with pytest.raises(UserError, match=message):
+        read(GAME + "\n" + GAME.replace(old, new))
+
+
+def test_a_file_without_deals_is_refused(read, tmp_path):
+    with pytest.raises(UserError, match="holds no deals"):
+        read("deal,dealer\n")
+    with pytest.raises(UserError, match="cannot read"):
+        read_pbn(tmp_path / "missing.pbn")
+
+
+def test_an_export_is_read_by_endplay_and_by_us(read):
+    auction = parse_auction("P P P 1NT P 2H P 2S X P P P", 1, "NS")
+    notes = ["transfer" if call == "2H" else "" for call in auction.calls]
+    text = format_game(BOARD, auction, 9, {"Event": 'say "x"\n[Deal "y"]'}, notes)
+    assert read(text) == [BOARD]
+    [theirs] = endplay_pbn.loads(format_game(BOARD, auction, 9, {}, notes))
+    assert (theirs.deal.to_pbn(), theirs.contract.result, len(theirs.auction)) == (DEAL, 1, 12)
+    assert theirs.auction[5].announcement == "transfer"
+
+
+def test_the_exports_of_six_programs(reference_data):
+    files = [read_pbn(path) for path in sorted((reference_data / "bridge/pbn").glob("*.pbn"))]
+    assert [len(boards) for boards in files] == [1, 8, 1, 50, 3, 4]
+    assert str(files[1][0].deal[0]) == "AJ9875.Q.A98.K93"
+    assert (files[1][3].dealer, files[1][3].vulnerability) == (3, "All")
