@@ -103,7 +103,9 @@ def advancing_an_overcall(p: Position) -> Iterator[Rule]:
     for major in MAJORS:
         if major != suit and major not in p.their_suits and p.level(major) <= 2:
             own = (length[major] >= 5) & best_suit(major, MAJORS) & (hcp >= 7 + p.level(major))
-            yield Rule(p.bid(major), own & no_fit, "new suit", Force.NONE if p.passed_hand else Force.ROUND)
+            yield Rule(
+                p.bid(major), own & no_fit, "new suit", Force.NONE if p.passed_hand else Force.ROUND
+            )
 
 
 @BOOK.anywhere
