@@ -13,7 +13,7 @@ model:
   hidden: [128, 32]
   value_mix: 0.5 # 1: the search value alone; 0: the outcome alone
   outcome: margin # or winner
-  lr: 0.002
+  lr: 0.008
   final_lr_ratio: 0.02
   weight_decay: 0.1
   init: null # a network to fine-tune
