@@ -45,7 +45,7 @@ def cli(tmp_path, monkeypatch, capsys):
         quick = [] if command == "ledger" or "--help" in words else ["workers=1", "logger=csv"]
         given = {str(word).split("=")[0] for word in words}
         quick = [word for word in quick if word.split("=")[0] not in given]
-        monkeypatch.setattr(sys, "argv", ["plyground", command, *map(str, words), *quick])
+        monkeypatch.setattr(sys, "argv", ["plyground", command, *quick, *map(str, words)])
         try:
             main()
             status = 0

@@ -11,6 +11,7 @@ COMMANDS = {
     "arena": "measure one engine against another",
     "gendata": "play games and write them as training shards",
     "analyze": "show a position's best moves, or serve the line protocol",
+    "tune": "tune an engine's numbers by self-play",
     "ledger": "list earlier runs",
 }
 _INTERRUPTED = 130

@@ -11,7 +11,7 @@ from ..errors import UserError
 from .files import read_json, write_json
 
 FORMAT = 1
-EXTENDABLE = ("pairs", "games", "boards", "selfplay.generations")
+EXTENDABLE = ("pairs", "games", "boards", "confirm_pairs", "selfplay.generations")
 _BOOKKEEPING = {"run.json", "config.yaml", "metrics.csv", "wandb"}
 _OURS = ("config.yaml", "report.json", "report.html", "records.jsonl", "net.safetensors")
 
@@ -81,7 +81,11 @@ class Manifest:
         """What a reader of the results must know about how they came about."""
         found = []
         if self.extended:
-            bias = "; extending after a look biases the interval" if self.command == "arena" else ""
+            bias = (
+                "; extending after a look biases the interval"
+                if self.command in ("arena", "tune")
+                else ""
+            )
             found.append(f"this run was extended ({', '.join(self.extended)}){bias}")
         if len(self.code) > 1:
             found.append(f"the code changed during this run ({' to '.join(self.code)})")

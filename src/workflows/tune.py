@@ -1,0 +1,179 @@
+"""SPSA over an engine's numeric settings, by self-play.
+
+Each pair of games sets all parameters a step up or down at random, against the opposite signs, and
+moves them towards the side that won. The gains fall as in Spall's method, with fishtest's way of
+stating them: by their values at the end.
+"""
+
+import dataclasses
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
+from typing import Any, get_args, get_type_hints
+
+import numpy as np
+import yaml
+
+from ..arenas.elo import EloArena
+from ..arenas.referee import Referee
+from ..engines.interface import Budget, Engine
+from ..errors import RunError, UserError, at_least, nearest
+from ..runs import records
+from ..runs.console import progress
+from ..runs.files import write_atomically
+from ..runs.folder import flatten
+from ..runs.result import Chart, Result, Series, Table
+from ..runs.run import Run
+from ..runs.seeds import derive
+
+_ALPHA, _GAMMA, _SETTLING = 0.602, 0.101, 0.1
+_MAX_MOVES = 2000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tuning:
+    engine: Engine[Any]
+    parameters: tuple[str, ...]
+    """Dotted keys of the engine's numbers, or of groups of them."""
+    steps: dict[str, Any] = field(default_factory=dict)
+    """The last perturbation of any of them; by default a fifth of its size or of the mean size."""
+    iterations: int = 300
+    batch: int = 32
+    """The pairs of games, each with its own perturbation, between updates."""
+    rate: float = 0.004
+    """At the end, a won game moves each parameter by this share of its step."""
+    nodes: int | None = None
+    time_ms: float | None = None
+    confirm_pairs: int = 1000
+    """Of the result against the starting values, on fresh deals."""
+    start: dict[str, float] = field(init=False, repr=False)
+    last_steps: np.ndarray = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        at_least(1, iterations=self.iterations, batch=self.batch, confirm_pairs=self.confirm_pairs)
+        at_least(1e-9, rate=self.rate)
+        Budget(self.nodes, self.time_ms)
+        numbers, start = _numbers(self.engine), dict[str, float]()
+        for name in self.parameters:
+            if not (found := {k: v for k, v in numbers.items() if f"{k}.".startswith(f"{name}.")}):
+                hint = nearest(name, numbers) if numbers else "it has none"
+                raise UserError(f"parameters: {self.engine.name} has no number {name}; {hint}")
+            start |= found
+        if not start:
+            raise UserError("parameters must list some of the engine's numbers")
+        given, usual = flatten(self.steps), float(np.mean(np.abs([*start.values()]))) or 1.0
+        for key, step in given.items():
+            if key not in start or not isinstance(step, int | float) or step <= 0:
+                raise UserError(f"steps.{key} must be a positive step for one of the parameters")
+        steps = [
+            given.get(key, max(abs(value) / 5, usual / 5, isinstance(value, int)))
+            for key, value in start.items()
+        ]
+        object.__setattr__(self, "start", start)
+        object.__setattr__(self, "last_steps", np.array(steps, float))
+
+    def run(self, run: Run) -> Result:
+        assert run.folder
+        if self.time_ms:
+            run.warn_if_busy()
+        file, path = run.folder / "records.jsonl", [np.array([*self.start.values()], float)]
+        path += [np.array([*record["values"].values()]) for record in records.read(file)]
+        with progress("iterations", self.iterations, len(path) - 1) as advance:
+            for k in range(1, self.iterations + 1):
+                if k == len(path):
+                    path.append(self._iterate(path[-1], k, run))
+                    records.append(file, records.stamp(k - 1, {"values": self._named(path[k])}))
+                    advance()
+                run.tracker.log(self._named(path[k]), "iteration", k)
+        tuned = self._engine_at(path[-1].round(4))
+        limits: dict[str, Any] = {"nodes": self.nodes, "time_ms": self.time_ms}
+        match = EloArena(candidate=tuned, baseline=self.engine, pairs=self.confirm_pairs, **limits)
+        result = match.run(run.part("match"))
+        values = {key: _numbers(tuned)[key] for key in self.start}
+        write_atomically(
+            run.folder / "tuned.yaml", yaml.safe_dump(_nested(values), sort_keys=False)
+        )
+        advice = "beat" if result.verdict == "win" else "did not beat"
+        result.title = f"{self.engine.name} tuned by SPSA, against its starting values"
+        result.notes.append(
+            f"The values in {run.folder / 'tuned.yaml'} {advice} the starting ones."
+        )
+        result.details["tuned"] = values
+        rows = [(key, self.start[key], values[key]) for key in values]
+        table = Table("Parameters", ("parameter", "start", "tuned"), rows, printed=True)
+        result.sections[:0] = [self._chart(np.array(path)), table]
+        return result
+
+    def _named(self, values: np.ndarray) -> dict[str, float]:
+        return dict(zip(self.start, values.tolist(), strict=True))
+
+    def _engine_at(self, values: np.ndarray) -> Engine[Any]:
+        """A value that the engine refuses goes back towards its start until it is accepted."""
+        engine = self.engine
+        for key, value in self._named(values).items():
+            for share in np.linspace(1, 0, 11).tolist():
+                near = value if share == 1 else share * value + (1 - share) * self.start[key]
+                try:
+                    engine = _with(
+                        engine, key, round(near) if type(self.start[key]) is int else near
+                    )
+                    break
+                except UserError:
+                    continue
+        return engine
+
+    def _iterate(self, values: np.ndarray, k: int, run: Run) -> np.ndarray:
+        total, settling = self.iterations, _SETTLING * self.iterations
+        growth = (total / k) ** _GAMMA
+        gain = self.rate * ((total + settling) / (k + settling)) ** _ALPHA / growth**2
+        pairs = range((k - 1) * self.batch, k * self.batch)
+        setup = partial(self._worker, values, growth * self.last_steps, run.seed)
+        return values + gain * sum(run.executor.map(setup, pairs))
+
+    def _worker(
+        self, values: np.ndarray, steps: np.ndarray, seed: int
+    ) -> Callable[[range], list[np.ndarray]]:
+        def pull(index: int) -> np.ndarray:
+            """The perturbation, times the games that it won more than it lost."""
+            signs = np.random.default_rng(derive(seed, "signs", index)).choice((-1, 1), len(steps))
+            up, down = (self._engine_at(values + side * signs * steps) for side in (1, -1))
+            referee = Referee(up, down, Budget(self.nodes, self.time_ms), seed, _MAX_MOVES)
+            games = referee(range(index, index + 1))[0]["games"]
+            for forfeit in filter(None, (game.get("forfeit") for game in games)):
+                raise RunError(f"the engine failed while being tuned: {forfeit['reason']}")
+            return signs * steps * sum(2 * game["score"] - 1 for game in games)
+
+        return lambda indices: [pull(index) for index in indices]
+
+    def _chart(self, path: np.ndarray) -> Chart:
+        moved = ((path - path[0]) / self.last_steps).T.tolist()
+        series = [Series(k, range(len(path)), y) for k, y in zip(self.start, moved, strict=True)]
+        return Chart("The parameters' paths", "iteration", "steps from the start", series, [0])
+
+
+def _numbers(settings: Any, prefix: str = "") -> dict[str, float]:
+    found: dict[str, float] = {}
+    hints = get_type_hints(type(settings))
+    for name in (each.name for each in dataclasses.fields(settings) if each.init):
+        value = getattr(settings, name)
+        if type(value) in (int, float):
+            fractional = float in (hints[name], *get_args(hints[name]))
+            found[prefix + name] = float(value) if fractional else value
+        elif dataclasses.is_dataclass(value) and not hasattr(value, "fingerprint"):
+            found |= _numbers(value, f"{prefix}{name}.")
+    return found
+
+
+def _with(settings: Any, key: str, value: float) -> Any:
+    name, _, rest = key.partition(".")
+    return replace(
+        settings, **{name: _with(getattr(settings, name), rest, value) if rest else value}
+    )
+
+
+def _nested(values: dict[str, float]) -> dict[str, Any]:
+    tree: dict[str, Any] = {}
+    for key, value in values.items():
+        *groups, name = key.split(".")
+        reduce(lambda branch, group: branch.setdefault(group, {}), groups, tree)[name] = value
+    return tree

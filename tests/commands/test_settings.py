@@ -1,0 +1,129 @@
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hydra import compose, initialize_config_module
+
+from plyground.commands.launch import settings_of
+from plyground.commands.overrides import prepare
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("arena pars=3", "there is no setting pars; did you mean pairs?"),
+        ("arena +pars=3", "there is no setting pars; did you mean pairs?"),
+        ("arena arena=doubles +judge_plyy=2", "did you mean judge_ply?"),
+        ("arena arena=doubles judge_ply=two", "judge_ply=two is not a whole number"),
+        ("arena pairs=true", "pairs=true is not a whole number"),
+        ("arena pairs=0", "pairs must be at least 1, not 0"),
+        ("arena time_ms=nan", "time_ms=nan is not a number"),
+        ("arena arena=eol", "there is no arena called eol; did you mean elo?"),
+        ("arena engine@candidate=azul_nte", "did you mean azul_net?"),
+        ("arena engine=azul_net", "did you mean engine@"),
+        ("arena +baseline.weights.tokn=1", "did you mean baseline.weights.token?"),
+        ("arena sprt.bounds=logistc", "did you mean logistic?"),
+        ("arena sprt.elo1=5", "give both elo0 and elo1"),
+        ("arena candidate.net=gone.safetensors", "gone.safetensors: no such network file"),
+        (
+            "arena engine@candidate=bg_net",
+            "plays backgammon, but the baseline azul_classic plays azul",
+        ),
+        ("arena engine@baseline=external", "baseline.command must be set"),
+        ("arena seed=-1", "seed must be from 0"),
+        ("arena nodes=5,6", "-m"),
+        ("arena nodes=5,six workers=1 logger=csv -m", "nodes=six is not a whole number"),
+        ("arena pairs", "pairs"),
+        ("train model.features=scord", "did you mean scored?"),
+        ("train value_mix=1", "did you mean model.value_mix?"),
+        ("train model.value_mix=2", "model.value_mix must be from 0 to 1"),
+        ("train model.hidden=[]", "model.hidden must list"),
+        ("train data=backgammon_distill", "the data holds backgammon"),
+        ("train engine@match.candidate=azul_classic", "match.candidate must be an engine that"),
+        ("gendata gams=5", "did you mean data.games?"),
+        ("gendata data=table", "data"),
+        ("analyze position=gone.json", "gone.json: no such file"),
+        ("tune parameters=[weights.tokn]", "did you mean weights.token?"),
+        ("trian", "did you mean train?"),
+    ],
+)
+def test_a_wrong_setting_exits_2_with_one_line_before_any_work(cli, words, message):
+    ran = cli(*words.split())
+    errors = [line for line in ran.err.splitlines() if not line.startswith("backend")]
+    assert (ran.status, len(errors), ran.out) == (2, 1, "")
+    assert message in errors[0]
+    assert not list(Path().glob("outputs/*/"))
+
+
+def test_a_folders_name_may_be_any_text(cli):
+    name = "my résultats (1), 'a=b'"
+    assert cli("analyze", "engine=azul_random", f"out={name}").status == 0
+    assert Path(name, "report.html").exists()
+
+
+def composed(command, *words):
+    with initialize_config_module("plyground.conf", version_base="1.3"):
+        return settings_of(compose(command, [prepare(command, word) for word in words]))[0]
+
+
+def options(group):
+    return sorted(path.stem for path in (ROOT / "conf" / group).glob("*.yaml"))
+
+
+NEEDS = {
+    "openspiel": ["game=tic_tac_toe"],
+    "external": [f"engine.command=['{sys.executable}']", "engine.plays=azul"],
+    "dask": ["executor.address=unused"],
+}
+OPTIONS = [
+    (command, group, name)
+    for command, groups in {
+        "train": ["model", "trainer", "logger", "executor"],
+        "arena": ["arena"],
+        "gendata": ["data"],
+        "analyze": ["engine"],
+    }.items()
+    for group in groups
+    for name in options(group)
+    if name not in ("table", "epbot", "openspiel_net")  # each needs a file, and has its own test
+]
+
+
+@pytest.mark.parametrize(("command", "group", "name"), OPTIONS)
+def test_every_option_builds(command, group, name):
+    more = NEEDS.get(name.split("_")[0], []) + ["position=-"] * (command == "analyze")
+    assert callable(composed(command, f"{group}={name}", *more).run)
+
+
+@pytest.mark.parametrize("command", ["train", "arena", "gendata", "analyze", "tune"])
+def test_the_examples_in_the_help_are_valid(cli, command, monkeypatch):
+    shown = cli(command, "--help")
+    examples = re.findall(rf"python {command}\.py (.*)", shown.out)
+    assert shown.status == 0
+    assert len(examples) >= 2
+    monkeypatch.chdir(ROOT)
+    for example in examples:
+        assert callable(composed(command, *shlex.split(example, comments=True)).run)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "arena pairs=1 nodes=10",
+        "gendata games=1 nodes=10",
+        "train trainer=scratch data.games=2 data.nodes=10 match.pairs=1 match.nodes=10",
+    ],
+)
+def test_neither_torch_nor_lightning_is_loaded_without_need(tmp_path, words):
+    program = (
+        "import sys; from plyground.commands.main import main; main();"
+        "assert not {'torch', 'lightning', 'triton'} & set(sys.modules)"
+    )
+    command = [sys.executable, "-c", program, *words.split(), "workers=1", "logger=csv"]
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr

@@ -1,0 +1,75 @@
+import threading
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+distributed = pytest.importorskip("distributed")
+
+MATCH = ("arena", "candidate.net=net.safetensors", "nodes=400", "seed=4")
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """Its workers start in another folder than the runs, so they cannot see the runs' files."""
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=2, **settings) as cluster:
+        yield cluster
+
+
+def on(cluster):
+    return "executor=dask", f"executor.address={cluster.scheduler_address}", "workers=2"
+
+
+def test_a_match_equals_the_local_one_though_a_worker_is_killed(cluster, cli, random_network):
+    from plyground.engines.azul.features import SCORED
+
+    Path("net.safetensors").write_bytes(random_network(SCORED, (32,), scale=10).to_bytes())
+    victim, records = psutil.Process(cluster.workers[0].pid), Path("far/records.jsonl").absolute()
+
+    def kill():
+        deadline = time.monotonic() + 120
+        while not records.exists() and time.monotonic() < deadline:
+            time.sleep(0.005)
+        victim.kill()
+
+    killer = threading.Thread(target=kill)
+    killer.start()
+    far = cli(*MATCH, "pairs=60", "out=far", *on(cluster)).report
+    killer.join()
+    near = cli(*MATCH, "pairs=60").report
+    assert far["metrics"] == near["metrics"]
+    assert far["engines"]["candidate"]["nodes"] == near["engines"]["candidate"]["nodes"]
+    assert not victim.is_running()
+
+
+def test_gendata_writes_the_same_shards(cluster, cli):
+    words = ("gendata", "games=20", "nodes=100", "seed=1")
+    cli(*words, "out=near")
+    cli(*words, "out=far", *on(cluster))
+    near, far = (Path(f, "shard-000000.safetensors").read_bytes() for f in ("near", "far"))
+    assert near == far
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "arena arena=tournament +engine@engines.random=azul_random pairs=3 nodes=100",
+        "arena arena=money pairs=3",
+        "arena arena=doubles games=3 judge_ply=0",
+        "arena arena=bidding boards=60 candidate.knobs.weak_twos=false"
+        " baseline.knobs.weak_twos=true",
+        "train model=azul_64x16 data=azul_selfplay trainer=scratch trainer.max_epochs=1"
+        " data.games=4 data.nodes=50"
+        " selfplay.generations=1 selfplay.gate.pairs=2 match.pairs=2 match.nodes=50",
+    ],
+    ids=lambda words: words.split()[1],
+)
+def test_other_runs_give_the_local_metrics(cluster, cli, words):
+    near, far = (
+        cli(*words.split(), "seed=2", *more).report["metrics"] for more in ((), on(cluster))
+    )
+    for metrics in (near, far):
+        metrics.pop("samples_per_second", None)
+    assert near == far

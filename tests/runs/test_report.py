@@ -1,0 +1,52 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from plyground.runs.folder import Manifest
+from plyground.runs.report import write_report
+from plyground.runs.result import Chart, Drawing, Metric, Result, Series, Table
+
+
+def test_the_page_is_self_contained_and_users_text_stays_text(tmp_path):
+    text = r"<script>$\oops{$</script>"
+    lines = [Series(text, [1, 2], [3, 4])] * 2
+    sections = [Chart(text, text, text, lines), Table(text, [text], [[text]]), Drawing(text, text)]
+    metrics = {text: Metric(float("nan"), (0, float("inf")), 3)}
+    result = Result(text, metrics, notes=[text], warnings=[text], sections=sections)
+    write_report(tmp_path, Manifest("arena", 0, {}, {}, ["abc"]), {"out": text}, result)
+    page = (tmp_path / "report.html").read_text()
+    assert "<script>" not in page
+    assert page.count("src=") == page.count('src="data:image/svg+xml') == 1
+    written = json.loads((tmp_path / "report.json").read_text())["metrics"][text]
+    assert written == {"value": None, "ci95": None, "n": 3}
+
+
+@pytest.mark.parametrize("key", ["", "0" * 40], ids=["no login", "no answer"])
+def test_wandb_tracks_offline_without_asking(tmp_path, key):
+    with socket.socket() as silent:  # ours, and it never answers
+        silent.bind(("127.0.0.1", 0))
+        silent.listen()
+        env = {k: v for k, v in os.environ.items() if not k.startswith("WANDB")}
+        env |= {"HOME": str(tmp_path), "WANDB_API_KEY": key, "no_proxy": "127.0.0.1"}
+        env["WANDB_BASE_URL"] = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        words = [
+            "model=azul_32x16",
+            "trainer=scratch",
+            "data.games=3",
+            "data.nodes=9",
+            "match=null",
+        ]
+        command = [sys.executable, "-m", "plyground", "train", *words, "workers=1", "out=run"]
+        ran = subprocess.run(
+            command, cwd=tmp_path, env=env, input="", text=True, capture_output=True
+        )
+    assert ran.returncode == 0, ran.stderr
+    assert "wandb sync" in ran.stderr
+    (log,) = tmp_path.glob("run/wandb/offline-run-*/*.wandb")
+    for expected in (b"value_mix", b"val_mse_margin", b"net.safetensors"):
+        assert expected in log.read_bytes()
+    assert "epoch,10,val_loss," in (tmp_path / "run/metrics.csv").read_text()

@@ -1,0 +1,45 @@
+import shlex
+from pathlib import Path
+
+from plyground.engines.azul.engines import AzulNet
+from plyground.engines.azul.features import SCORED
+from plyground.engines.inference.network import Network
+
+SELFPLAY = shlex.split(
+    "train model=azul_32x16 data=azul_selfplay trainer=scratch trainer.batch_size=64 seed=1"
+    " trainer.max_epochs=3 data.games=40 data.nodes=100 match.pairs=5 match.nodes=100"
+    " selfplay.gate.nodes=100 selfplay.gate.pairs=60 selfplay.gate.sprt.elo1=100"
+)
+
+
+def fingerprint(path):
+    return Network.load(path).fingerprint
+
+
+def test_a_network_that_fails_the_gate_is_not_promoted(cli):
+    report = cli(*SELFPLAY, "selfplay.generations=1", "out=run").report
+    assert report["details"]["generations"][1]["gate"] == "accept_h0"
+    assert fingerprint("run/net.safetensors") == AzulNet().network.fingerprint
+    assert "no generation passed" in report["warnings"][-1]
+
+
+def test_generations_fine_tune_their_parent_and_extend(cli, random_network):
+    Path("weak").write_bytes(random_network(SCORED, (32, 16)).to_bytes())
+    words = (*SELFPLAY, "model.init=weak", "selfplay.lr=0.003")
+    cli(*words, "selfplay.generations=1", "out=a")
+    extended, whole = (cli(*words, "selfplay.generations=2", f"out={out}") for out in "ab")
+    assert whole.report["details"]["generations"][1]["gate"] == "accept_h1"
+    assert extended.report["details"] == whole.report["details"]
+    first, second = (Network.load(f"a/generation-00{n}/net.safetensors") for n in (1, 2))
+    assert second.training["model"]["parent"] == first.fingerprint
+    assert second.training["data"]["engine"]["network"] == first.fingerprint
+    assert second.training["rows"] > 1.5 * first.training["rows"]
+    assert "generation,2,promoted" in Path("a/metrics.csv").read_text()
+    assert "Strength by generation" in Path("a/report.html").read_text()
+
+
+def test_backgammon_has_generations_too(cli):
+    words = "model=backgammon_value data=backgammon_selfplay data.games=30 trainer.max_epochs=1"
+    gate = ("selfplay.generations=1", "selfplay.gate.pairs=3", "match.pairs=2")
+    report = cli("train", *words.split(), *gate).report
+    assert report["details"]["generations"][1]["gate"] == "inconclusive"
