@@ -11,7 +11,7 @@ import numpy as np
 from ..jit import Record, copy_record, inline, int64, kernel, subroutine
 from .features import write_features
 from .rules import is_legal, list_moves, make_move, winner
-from .search import MAX_GUESS, WIN
+from .search import MAX_GUESS, WIN, join_line
 from .stack import LINE, NO_MOVE, ROOT_MOVE
 from .state import MAX_MOVES, MAX_PLIES, STATE
 
@@ -98,13 +98,6 @@ def _try_reply(lane: Record, node: Record, child: Record, rows: np.ndarray) -> N
 
 
 @inline
-def _join_line(line: Record, move: int, rest: Record) -> None:
-    line.moves[0], line.length = move, rest.length + 1
-    for i in range(rest.length):
-        line.moves[i + 1] = rest.moves[i]
-
-
-@inline
 def _rank_root_move(lane: Record, root: Record, value: int) -> None:
     """Place it among those searched. It stays behind its equals, as it may be only a bound."""
     place, kind = lane.searched, root.kinds[root.current]
@@ -113,7 +106,7 @@ def _rank_root_move(lane: Record, root: Record, value: int) -> None:
         place -= 1
     entry = lane.roots[place]
     entry.value, entry.guessed = value, lane.guessed > 0 if kind == _INNER else kind == _LEAF
-    _join_line(entry.line, root.moves[root.current], lane.stack[1].line)
+    join_line(entry.line, root.moves[root.current], lane.stack[1].line)
     lane.searched, lane.guessed = lane.searched + 1, 0
     if 0 < lane.top <= lane.searched:
         root.alpha = lane.roots[lane.top - 1].value
@@ -130,7 +123,7 @@ def _take(lane: Record, value: int) -> None:
     node.best = max(node.best, value)
     if value > node.alpha:
         node.alpha = value
-        _join_line(node.line, node.moves[node.current], lane.stack[lane.ply + 1].line)
+        join_line(node.line, node.moves[node.current], lane.stack[lane.ply + 1].line)
     if lane.ply + 1 == lane.depth:  # the best leaf came first
         node.count = 0
 

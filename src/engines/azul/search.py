@@ -87,7 +87,7 @@ def _out_of_budget(search: Record) -> bool:
 
 
 @inline
-def _join_line(line: Record, move: int, rest: Record) -> None:
+def join_line(line: Record, move: int, rest: Record) -> None:
     line.moves[0], line.length = move, rest.length + 1
     for i in range(rest.length):
         line.moves[i + 1] = rest.moves[i]
@@ -146,7 +146,7 @@ def _negamax(search: Record, ply: int, depth: int, alpha: int, beta: int) -> int
             break
         if value > alpha:
             alpha, best_move = value, move
-            _join_line(frame.line, move, search.frames[ply + 1].line)
+            join_line(frame.line, move, search.frames[ply + 1].line)
     if not search.stopped:
         entry.key, entry.value, entry.move = key, best, best_move
         entry.depth = _SOLVED if search.cut_short == cut_short else depth
@@ -194,7 +194,7 @@ def _iterate(search: Record, count: int, top: int, depth: int) -> None:
         if search.stopped:
             return
         root.value, root.guessed = value, search.guessed != guessed
-        _join_line(root.line, move, search.frames[1].line)
+        join_line(root.line, move, search.frames[1].line)
         _rank(search.roots, index)
 
 

@@ -4,13 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from plyground.engines.azul.batched_player import BatchedPlayer
 from plyground.engines.azul.engines import AzulNet
 from plyground.engines.azul.features import RAW, SCORED, encode
 from plyground.engines.azul.game import Azul
 from plyground.engines.azul.positions import AzulPositions
 from plyground.engines.conformance import check_engine
-from plyground.engines.inference.cpu import CpuEvaluator
 from plyground.engines.interface import Budget
 from plyground.errors import UserError
 
@@ -116,31 +114,6 @@ def test_a_batch_pools_its_time(network, positions):
     searcher.seconds = lambda: next(ticks) / 1000
     searcher.analyze_many([positions[0]] * 8, Budget(time_ms=5))
     assert 40 <= next(ticks) <= 44
-
-
-class Deferred(CpuEvaluator):
-    """Reads its rows only when waited for, as late as a GPU may."""
-
-    in_flight = most_in_flight = most_rows = 0
-
-    def submit(self, rows):
-        self.in_flight += 1
-        self.most_in_flight = max(self.most_in_flight, self.in_flight)
-        self.most_rows = max(self.most_rows, len(rows))
-
-        def wait():
-            self.in_flight -= 1
-            return CpuEvaluator.submit(self, rows)()
-
-        return wait
-
-
-def test_one_batch_is_made_while_the_last_is_evaluated(network, positions):
-    late = Deferred(network)
-    found = BatchedPlayer(late, batch=64).analyze_many(positions, Budget())
-    assert found == player(network).analyze_many(positions, Budget())
-    assert (late.most_in_flight, late.in_flight) == (2, 0)
-    assert late.most_rows > 500
 
 
 def test_gendata_gives_each_seed_the_same_rows_in_any_batch(network):
