@@ -1,0 +1,105 @@
+"""bg_net beside gnubg-nn, on one core: evaluations a second, and the time a move at each ply.
+
+Both get the same boards from self-play, each once, so that neither answers from its cache. They
+take turns on short stretches, so that a busy machine slows both alike.
+"""
+
+import argparse
+import sys
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from plyground.engines.backgammon.engine import BgNet
+from plyground.engines.backgammon.features import encode
+from plyground.engines.backgammon.game import Position, stacked
+from plyground.engines.backgammon.gnubg import GnubgSearch, library_boards
+from plyground.engines.backgammon.rules import legal_results
+from plyground.engines.backgammon.sources import SelfPlay
+from plyground.engines.interface import Budget
+from plyground.errors import UserError
+
+STRETCHES = 20
+BOARDS = 80_000
+MOVES = {0: 4000, 1: 400, 2: 100}
+
+
+def self_play(games: int) -> np.ndarray:
+    """Distinct boards in a shuffled order. Bear-offs are left out: both engines look those up."""
+    rows = SelfPlay(games=games, backend="cpu").start()(range(games))
+    boards = np.unique(np.concatenate([game["boards"][:, 0] for game in rows]), axis=0)
+    return np.random.default_rng(0).permutation(boards)
+
+
+def seconds_each(*entrants: tuple[Callable[[Any], object], Sequence[Any]]) -> list[float]:
+    """Each entrant's CPU time for one of its items. Its function takes a stretch of them."""
+    totals = [0.0] * len(entrants)
+    for stretch in range(STRETCHES):
+        for number, (work, items) in enumerate(entrants):
+            part = items[
+                len(items) * stretch // STRETCHES : len(items) * (stretch + 1) // STRETCHES
+            ]
+            began = time.thread_time()
+            work(part)
+            totals[number] += (time.thread_time() - began) / len(items)
+    return totals
+
+
+def evaluations(engine: BgNet, library: Any, boards: np.ndarray) -> list[float]:
+    evaluator = engine.start().search.evaluator
+    evaluator(encode(boards[:1]))
+    return seconds_each(
+        (lambda part: evaluator(encode(part)), boards),
+        (lambda part: [library.probabilities(board, 0) for board in part], library_boards(boards)),
+    )
+
+
+def moves(engine: BgNet, library: Any, positions: list[Position]) -> list[float]:
+    """Ours includes writing the move's text; the library is called bare."""
+    analyze = partial(engine.start().analyze, budget=Budget())
+    boards, dice = stacked(positions)
+    jobs = list(zip(library_boards(boards), *dice.T.tolist(), strict=True))
+    return seconds_each(
+        (lambda part: [analyze(position) for position in part], positions),
+        (lambda part: [library.best_move(*job, n=engine.ply) for job in part], jobs),
+    )
+
+
+def decisions(boards: np.ndarray, count: int) -> list[Position]:
+    """Boards with dice that give a choice."""
+    dice = map(tuple, np.random.default_rng(count).integers(1, 7, (2 * count, 2)).tolist())
+    rolled = [Position(board.tobytes(), roll) for board, roll in zip(boards, dice, strict=False)]
+    return [one for one in rolled if len(legal_results(one.board, one.roll()).plays) > 1][:count]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--net", type=Path, help="a network file (default: the shipped one)")
+    parser.add_argument("--quick", action="store_true", help="a fifth of the work")
+    options = parser.parse_args()
+    share = 5 if options.quick else 1
+    engines = {ply: BgNet(net=options.net, backend="cpu", ply=ply) for ply in MOVES}
+    library, boards = GnubgSearch().library, self_play(2400 // share)
+
+    print(f"{'backgammon, one core':<24}{'bg_net':>12}{'gnubg-nn':>12}{'speed-up':>10}")
+    ours, theirs = evaluations(engines[0], library, boards[: BOARDS // share])
+    print(
+        f"{'evaluations a second':<24}{1 / ours:>12,.0f}{1 / theirs:>12,.0f}{theirs / ours:>9.1f}×"
+    )
+    unseen = boards[BOARDS // share :]
+    for ply, count in MOVES.items():
+        ours, theirs = moves(engines[ply], library, decisions(unseen, count // share))
+        unseen, label = unseen[2 * count // share :], f"ms a move at {ply}-ply"
+        print(f"{label:<24}{1000 * ours:>12.3f}{1000 * theirs:>12.3f}{theirs / ours:>9.1f}×")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except UserError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
