@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..engines.backgammon.decisions import Decision, read_decisions
+from ..engines.backgammon.engine import BgNet
 from ..engines.backgammon.features import GAME
 from ..engines.backgammon.game import BACKGAMMON, draw_moves
 from ..engines.backgammon.gnubg import require_gnubg
@@ -47,7 +48,9 @@ class MovesArena:
         at_least(1, games=self.games)
         at_least(0, judge_ply=self.judge_ply)
         Budget(self.nodes, self.time_ms)
-        for engine in self.engines.values():
+        for role, given in self.engines.items():
+            # An external engine takes its game from its opponent.
+            object.__setattr__(self, role, engine := given.against(BgNet(backend="cpu")))
             if engine.game.name != GAME:
                 raise UserError(f"the moves arena is for {GAME}, not {engine.game.name}")
         if self.file is None:

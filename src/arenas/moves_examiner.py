@@ -77,7 +77,10 @@ class Examiner:
         player.new_game(seed)
         for position in positions:
             began = player.seconds()
-            (analysis,) = player.analyze_many([position], self._budget)
+            try:
+                (analysis,) = player.analyze_many([position], self._budget)
+            except Exception as error:
+                raise _failure(role, position, error) from error
             seconds = player.seconds() - began
             moves.append(analysis.choices[0].move if analysis.choices else "")
             counts["moves"] += 1
@@ -91,7 +94,11 @@ def _result(position: Position, move: str, role: str) -> str:
     try:
         return position_id(BACKGAMMON.play(position, move).board)
     except UserError as error:
-        raise RunError(f"the {role}, in {BACKGAMMON.dump(position)}: {error}") from None
+        raise _failure(role, position, error) from None
+
+
+def _failure(role: str, position: Position, error: Exception) -> RunError:
+    return RunError(f"the {role} failed in {BACKGAMMON.dump(position)}: {error}")
 
 
 class _Sampler:

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from plyground.arenas.moves import MovesArena
@@ -37,6 +39,17 @@ def test_sampled_decisions_are_judged_by_gnubg_and_saved_for_reuse(cli):
     assert sampled["unlisted_rate"]["value"] == 0
     again = cli("arena", *engines, "file=m/decisions.jsonl.gz").report["metrics"]
     assert again["pr"]["value"] == pytest.approx(sampled["pr"]["value"])
+
+
+def test_an_illegal_move_of_an_outside_program_stops_the_run(cli, fixtures, tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "import json, sys\n"
+        "for line in sys.stdin:\n"
+        "    print(json.dumps({'moves': [{'move': '8/5 6/5'}]}), flush=True)\n"
+    )
+    words = "engine@candidate=external", f"candidate.command=[{sys.executable},bot.py]"
+    done = cli("arena", "arena=moves", f"file={fixtures / 'backgammon_decisions.jsonl'}", *words)
+    assert done.status == 1 and "failed in 4HPwATDgc/ABMA 65: 8/5 6/5 is not a legal" in done.err
 
 
 @pytest.mark.parametrize(

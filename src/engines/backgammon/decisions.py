@@ -12,6 +12,7 @@ from .game import BACKGAMMON, Position
 from .ids import board_from_id, position_id
 from .rules import legal_results
 
+FORMAT = 1
 _GZIP = b"\x1f\x8b"
 
 
@@ -23,6 +24,7 @@ class Decision(NamedTuple):
 
     def to_json(self, game: Any) -> dict[str, Any]:
         return {
+            "format": FORMAT,
             "position_id": position_id(self.position.board),
             "dice": list(self.position.roll()),
             "moves": [{"result_id": result, "equity": e} for result, e in self.equities.items()],
@@ -67,6 +69,8 @@ def _field(entry: Any, name: str) -> Any:
 
 
 def _decision(entry: Any) -> Decision:
+    if isinstance(entry, dict) and entry.get("format", FORMAT) != FORMAT:
+        raise UserError(f"decision format {entry['format']} needs a newer Plyground")
     board, dice, moves = (_field(entry, name) for name in ("position_id", "dice", "moves"))
     if isinstance(dice, list):
         dice = " ".join(str(die).removesuffix(".0") for die in dice)

@@ -33,8 +33,9 @@ class Cache(NamedTuple):
     @classmethod
     def for_batches(cls, rows: int) -> "Cache":
         slots = max(_MIN_SLOTS, 1 << (4 * (rows + MAX_RESULTS)).bit_length())
-        values = np.zeros((slots, VALUE_WIDTH), np.float32)
-        return cls(np.zeros((slots, 2), np.int64), values, np.array([slots]))
+        # Unlike zeros, this touches the memory now, and not on some search's clock.
+        values = np.full((slots, VALUE_WIDTH), 0, np.float32)
+        return cls(np.full((slots, 2), 0, np.int64), values, np.array([slots]))
 
     def clear(self) -> None:
         self.issued[0] += len(self.values)

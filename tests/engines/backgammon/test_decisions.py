@@ -37,6 +37,7 @@ def test_other_ways_to_save_a_file_give_the_same_decisions(sample, tmp_path, sav
         ("[6, 5]", "[6, 7]", "line 2: a roll is two dice"),
         ("[6, 5]", "[6, 4]", "line 2: 4HPwAyDgc/ABMA is no result"),
         ('"dice"', '"roll"', 'line 1: an object with "dice"'),
+        ('"game": 1', '"format": 2', "line 3: decision format 2 needs a newer"),
         ("0.04", "NaN", "line 2: an equity is a number"),
         ('"game": 1}', '"game": 1', "line 3: not one JSON object"),
         ("sGfwATDgc/ABMA", "4HPiASjgc/ABMA", "line 1: 4HPiASjgc/ABMA is listed twice"),
