@@ -4,6 +4,7 @@ defaults:
   - logger: wandb
   - _self_
 
+game: null # for the OpenSpiel engines, model and data: connect_four, 'hex(board_size=5)'
 seed: null # fresh, or the folder's
 out: null # a new folder under outputs/; an earlier run's folder carries on with that run
 workers: null # every core

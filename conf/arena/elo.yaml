@@ -9,6 +9,7 @@ pairs: 200 # the length of the match, or the cap of an SPRT
 nodes: null # a move; with neither limit each engine uses its own, 20,000 nodes for Azul
 time_ms: null # a move, of the engine's own CPU time
 max_moves: 2000 # a longer game is a draw
+opening_moves: null # random moves that begin a pair; by default 4, or 0 in a game with chance
 sprt: # on when elo0 and elo1 are set
   elo0: null
   elo1: null

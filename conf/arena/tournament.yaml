@@ -12,3 +12,4 @@ pairs: 50 # for each pairing
 nodes: null
 time_ms: null
 max_moves: 2000
+opening_moves: null # random moves that begin a pair; by default 4, or 0 in a game with chance

@@ -30,17 +30,25 @@ class EloArena:
     time_ms: float | None = None
     sprt: Sprt = field(default_factory=Sprt)
     max_moves: int = 2000
+    opening_moves: int | None = None
+    """The random moves that begin a pair; by default, the game's own number."""
 
     def __post_init__(self) -> None:
         at_least(1, pairs=self.pairs, max_moves=self.max_moves)
+        at_least(0, opening_moves=self.opening_moves)
         Budget(self.nodes, self.time_ms)
         pair_up(self)
+
+    def check_alone(self) -> None:
+        """Refuse what makes sense only as a training's match."""
+        self.candidate.check_ready()
+        self.baseline.check_ready()
 
     def run(self, run: Run) -> Result:
         engines, budget = (self.candidate, self.baseline), Budget(self.nodes, self.time_ms)
         if self.time_ms:
             run.warn_if_busy()
-        referee = partial(Referee, *engines, budget, run.seed, self.max_moves)
+        referee = partial(Referee, *engines, budget, run.seed, self.max_moves, self.opening_moves)
         batch = (max(engine.batch_size for engine in engines) + 1) // 2
         counts, conduct = [0] * 5, Conduct.of_match(*engines)
         course: list[dict[str, Metric]] = []

@@ -1,5 +1,6 @@
 """Pairs of games between two engines, with the clock, the counts and the forfeits."""
 
+import random
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -42,6 +43,7 @@ class Referee:
 
     A game's record has its `moves`, the candidate's `score` and `points`, each engine's counts,
     and `forfeit` or `capped` if it ended that way. `Game.chance` with the pair's seed replays it.
+    The first `opening_moves` (by default the game's own number) are random, and a pair shares them.
     """
 
     def __init__(
@@ -51,10 +53,12 @@ class Referee:
         budget: Budget,
         seed: int,
         max_moves: int,
+        opening_moves: int | None = None,
         players: tuple[Players, Players] | None = None,
     ) -> None:
         self._engines, self._rules = (candidate, baseline), candidate.game
         self._budget, self._seed, self._max_moves = budget, seed, max_moves
+        self._opening_moves = self._rules.opening_moves if opening_moves is None else opening_moves
         self._players = players or ({}, {})
         for engine, started in zip(self._engines, self._players, strict=True):
             if 0 not in started:
@@ -101,6 +105,17 @@ class Referee:
             except (Exception, SystemExit) as error:
                 return self._crashed(role, game, error)
         self._proceed(game)
+        self._open(game)
+
+    def _open(self, game: _Game) -> None:
+        rng = random.Random(derive(game.seed, "opening"))
+        while game.result is None and len(game.moves) < self._opening_moves:
+            move = rng.choice(self._rules.moves(game.position))
+            if self._rules.outcome(after := self._rules.play(game.position, move)):
+                return
+            game.position = after
+            game.moves.append(move)
+            self._proceed(game)
 
     def _crashed(self, role: int, game: _Game, error: BaseException) -> None:
         self._retire(role, game)

@@ -38,10 +38,13 @@ class Tournament:
     nodes: int | None = None
     time_ms: float | None = None
     max_moves: int = 2000
+    opening_moves: int | None = None
+    """The random moves that begin a pair; by default, the game's own number."""
     entrants: dict[str, Engine[Any]] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         at_least(1, pairs=self.pairs, max_moves=self.max_moves)
+        at_least(0, opening_moves=self.opening_moves)
         Budget(self.nodes, self.time_ms)
         others = [*self._candidates(), *self.engines.items()]
         if not others:
@@ -52,6 +55,8 @@ class Tournament:
             while name in entrants:
                 name += "'"
             entrants[name] = paired(engine, baseline)[0]
+        for engine in entrants.values():
+            engine.check_ready()
         object.__setattr__(self, "entrants", entrants)
 
     def _candidates(self) -> list[tuple[str, Engine[Any]]]:
@@ -81,7 +86,8 @@ class Tournament:
             for earlier, later in combinations(range(len(names)), 2)
             if earlier == 0 or self.schedule == "round_robin"
         ]
-        setup = partial(_worker, self.entrants, pairings, budget, run.seed, self.max_moves)
+        rules = {"max_moves": self.max_moves, "opening_moves": self.opening_moves}
+        setup = partial(_worker, self.entrants, pairings, budget, run.seed, **rules)
         scores = np.zeros((self.pairs, len(pairings)))
         conduct = Conduct(self.entrants)
         for record in run.records(setup, scores.size, "pairs"):
@@ -126,12 +132,12 @@ def _worker(
     pairings: list[tuple[int, int]],
     budget: Budget,
     seed: int,
-    max_moves: int,
+    **rules: Any,
 ) -> Callable[[range], list[dict[str, Any]]]:
     names, engines = list(entrants), list(entrants.values())
     players: list[Players] = [{} for _ in engines]
     referees = [
-        Referee(engines[a], engines[b], budget, seed, max_moves, players=(players[a], players[b]))
+        Referee(engines[a], engines[b], budget, seed, players=(players[a], players[b]), **rules)
         for a, b in pairings
     ]
 

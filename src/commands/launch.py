@@ -1,6 +1,7 @@
 """Hydra's side of a command: compose the config, build it, and run it once or as a sweep."""
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -36,9 +37,24 @@ def settings_of(config: DictConfig) -> tuple[Job, Options, dict[str, Any]]:
         raise UserError(f"{error.full_key} must be set") from None
     assert isinstance(content, dict)
     plain = {str(key): value for key, value in content.items()}
+    _check_game(config)
     options = build({key: plain[key] for key in OPTION_KEYS if key in plain}, Options)
-    job = build({key: value for key, value in plain.items() if key not in OPTION_KEYS}, Job)
+    job = build({key: v for key, v in plain.items() if key not in (*OPTION_KEYS, "game")}, Job)
+    if hasattr(job, "check_alone"):
+        job.check_alone()
     return job, options, plain
+
+
+def _check_game(config: DictConfig) -> None:
+    """`game` is only a value for other settings to refer to."""
+    written, game = str(OmegaConf.to_container(config)), config.get("game")
+    if game is None and "${game}" in written:
+        raise UserError("game must be set, such as game=connect_four")
+    if game is not None and not re.search(r"\$\{(oc\.select:)?game\b", written):
+        raise UserError(
+            f"game={game} is not used by these settings; it is for model=openspiel_mlp, "
+            "data=openspiel_selfplay and the engines openspiel_net, openspiel_mcts and external"
+        )
 
 
 def launch(command: str, arguments: list[str], conductor: Conductor = conduct) -> None:

@@ -79,6 +79,19 @@ class Game(ABC, Generic[P]):
     def draw(self, position: P) -> str:
         """The board as plain monospaced text."""
 
+    @property
+    def opening_moves(self) -> int:
+        """How many random moves begin a pair. Without them or chance, every pair is the same."""
+        return 0
+
+    def dump_move(self, move: str) -> Any:
+        """The JSON form of a move, whose `str` is the move again."""
+        return move
+
+    def meaning(self, position: P, move: str) -> str | None:
+        """The move in words, if its text does not speak for itself."""
+        return None
+
     def feature_sets(self) -> Sequence[FeatureSet]:
         """The inputs that this game can give a network."""
         return ()
@@ -166,6 +179,9 @@ class Engine(ABC, Generic[P]):
     def against(self, opponent: "Engine[P]") -> "Engine[P]":
         """Itself, or for an engine that can play any game, itself playing its opponent's."""
         return self
+
+    def check_ready(self) -> None:
+        """Refuse settings that lack what only training would fill in, such as a network."""
 
     @abstractmethod
     def start(self) -> Player[P]:

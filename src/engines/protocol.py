@@ -68,9 +68,10 @@ class EngineAnalyst(Analyst):
         analysis = self._player.analyze(state, budget, top)
         cpu_ms = round(1000 * (time.process_time() - began), 3)
         moves = [
-            {"move": choice.move, "value": choice.value}
+            {"move": self._rules.dump_move(choice.move), "value": choice.value}
             | ({"proven": choice.proven} if choice.proven else {})
-            | {"line": list(choice.line or [choice.move])}
+            | ({"meaning": words} if (words := self._rules.meaning(state, choice.move)) else {})
+            | {"line": [*map(self._rules.dump_move, choice.line or [choice.move])]}
             | {"after": self._rules.dump(self._rules.play(state, choice.move))}
             for choice in analysis.choices
         ]

@@ -36,6 +36,8 @@ class Analyze:
     def __post_init__(self) -> None:
         at_least(0, top=self.top)
         Budget(self.nodes, self.time_ms)
+        if isinstance(self.engine, Engine):
+            self.engine.check_ready()
         object.__setattr__(self, "content", None if self.serves else _read(self.position))
         if self.content is not None and isinstance(self.engine, Engine):
             try:
@@ -68,7 +70,7 @@ class Analyze:
         answer = analyst.answer(position, budget, self.top)
         moves = answer["moves"]
         columns = [name for name in _COLUMNS if any(m.get(name) is not None for m in moves)]
-        rows = [[_cell(move.get(name)) for name in columns] for move in moves]
+        rows = [[_cell(name, move.get(name)) for name in columns] for move in moves]
         effort = [key for key in ("depth", "nodes", "cpu_ms") if answer.get(key) is not None]
         return Result(
             f"{analyst.name}: values are points for the side to move",
@@ -81,10 +83,10 @@ class Analyze:
         )
 
 
-def _cell(value: Any) -> str:
+def _cell(name: str, value: Any) -> str:
     if isinstance(value, list):
-        return ", ".join(value)
-    return f"{value:+.3f}" if isinstance(value, int | float) else value or ""
+        return ", ".join(map(str, value))
+    return "" if value is None else f"{value:+.3f}" if name == "value" else str(value)
 
 
 def _read(position: Any) -> Any:

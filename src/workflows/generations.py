@@ -30,10 +30,12 @@ class SelfPlay:
     """For fine-tuning; `model.lr` is for a generation that has to begin from fresh weights."""
     gate: Job | None = None
     """An arena between the new network and its parent. None promotes every one."""
+    measure_every: int = 1
+    """The closing match is also played after each generation whose number is a multiple of this."""
 
     def __post_init__(self) -> None:
         at_least(0, generations=self.generations, lr=self.lr)
-        at_least(1, buffer=self.buffer)
+        at_least(1, buffer=self.buffer, measure_every=self.measure_every)
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ class Generations:
 
     def _strength(self, network: Network, run: Run, number: int) -> Metric | None:
         """The closing match's headline, on deals that generations share and no gate has seen."""
-        if not self.training.match:
+        if not self.training.match or number % self.selfplay.measure_every:
             return None
         stage = replace(_stage(run, number).part("match"), seed=run.part("strength").seed)
         return _headline(play_match(self.training.match, network, stage))
