@@ -44,7 +44,7 @@ class DoublesArena:
         require_gnubg("the doubles arena")
 
     def run(self, run: Run) -> Result:
-        title = f"Doubles in two steps: bg_net against gnubg at {self.gnubg_ply}-ply"
+        title = f"Doubles: bg_net against gnubg at {self.gnubg_ply}-ply"
         return doubles_result(f"{title}, judged at {self.judge_ply}-ply", list(self.records(run)))
 
     def records(self, run: Run) -> Iterator[dict[str, Any]]:

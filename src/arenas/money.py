@@ -11,7 +11,7 @@ import numpy as np
 
 from ..engines.backgammon.engine import BgNet
 from ..engines.backgammon.features import GAME
-from ..engines.backgammon.gnubg import Gnubg, is_installed
+from ..engines.backgammon.gnubg import Gnubg, budget_warnings, is_installed
 from ..engines.backgammon.matfile import mat_lines
 from ..engines.interface import Budget, Engine
 from ..errors import UserError, at_least
@@ -78,7 +78,7 @@ class MoneyArena:
             metrics,
             verdict(metrics["ppg_luck_adjusted"]),
             notes=[f"The verdict is the luck-adjusted one, with luck by {self.judge.name}."],
-            warnings=conduct.warnings(budget),
+            warnings=conduct.warnings(budget) + budget_warnings(engines, budget),
             scorer=SCORER,
             engines=conduct.engines,
             details={"luck": self.judge.name, "capped_games": conduct.capped},
@@ -121,7 +121,6 @@ def _metrics(points: np.ndarray, luck: np.ndarray) -> dict[str, Metric]:
     return {
         "ppg_luck_adjusted": mean(adjusted),
         "ppg": mean(points.mean(axis=1)),
-        "score": mean((np.sign(points).mean(axis=1) + 1) / 2),
         "tightening": Metric(points.std() / spread if spread > 1e-9 else None, n=len(points)),
     }
 

@@ -12,7 +12,7 @@ from ..engines.backgammon.decisions import Decision, read_decisions
 from ..engines.backgammon.engine import BgNet
 from ..engines.backgammon.features import GAME
 from ..engines.backgammon.game import BACKGAMMON, draw_moves
-from ..engines.backgammon.gnubg import require_gnubg
+from ..engines.backgammon.gnubg import budget_warnings, require_gnubg
 from ..engines.interface import Budget, Engine
 from ..errors import UserError, at_least
 from ..runs.files import write_atomically
@@ -77,6 +77,7 @@ class MovesArena:
         result = Result(
             f"{names}: {len(decisions):,} decisions {source}",
             self._metrics(records),
+            warnings=budget_warnings(self.engines.values(), budget),
             scorer=SCORER,
             details={"decisions": len(decisions)},
             sections=_sections(decisions),

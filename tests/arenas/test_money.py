@@ -111,7 +111,10 @@ def test_gnubg_imports_the_games_to_their_last_boards_and_score(cli, tmp_path):
         assert position_id(positions_of(seed, game["moves"])[-1].board) in exported
 
 
-def test_a_budget_reaches_the_engines():
-    arena = MoneyArena(candidate=NET, baseline=NET, pairs=1, nodes=1500, luck="bg_net")
-    counts = arena.run(Run(1)).engines["candidate"]
-    assert counts["nodes"] > 1000 * counts["moves"]
+@needs_extra
+def test_a_budget_reaches_bg_net_and_the_report_says_that_gnubg_has_none():
+    arena = MoneyArena(candidate=NET, baseline=Gnubg(), pairs=1, nodes=1500, luck="bg_net")
+    result = arena.run(Run(1))
+    counts = result.engines["candidate"]
+    assert counts["nodes"] > 1000 * counts["moves"] and not counts["overruns"]
+    assert "gnubg takes no budget: it searched to 0-ply" in result.warnings

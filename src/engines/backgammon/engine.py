@@ -15,7 +15,7 @@ from .frontier import Moves
 from .game import BACKGAMMON, Backgammon, Position, stacked
 from .halves import greedy_decision
 from .notation import write_move
-from .rules import HALF_TURN, MAX_RESULTS, WHOLE_TURN, followed_by
+from .rules import HALF_TURN, MAX_RESULTS, WHOLE_TURN, play_to
 from .search import MAX_PLY, UNFILTERED, Filter, Search, joined, ranked
 from .values import EQUITY, NODES
 
@@ -101,11 +101,11 @@ class NetPlayer(Player[Position]):
     def analyze(self, position: Position, budget: Budget, top: int = 1) -> Analysis:
         """With `doubles=greedy` and `top=1` a double is played in halves. Lists are joint."""
         boards, dice = stacked([position])
-        board, begun, limit = boards[0], 0, WHOLE_TURN
+        board, limit = boards[0], WHOLE_TURN
         if self.engine.doubles == "greedy" and top == 1 and dice[0, 0] == dice[0, 1]:
             first = greedy_decision(self.search, board, position.roll())
             if first.goes_on:
-                boards, begun, limit = first.board[None], first.play, HALF_TURN
+                boards, limit = first.board[None], HALF_TURN
         within = self._root if top == 1 else replace(self._root, always=top or MAX_RESULTS)
         if budget.nodes or budget.time_ms:
             moves, nodes, ply = self._within_budget(boards, dice, within, limit, budget)
@@ -113,8 +113,8 @@ class NetPlayer(Player[Position]):
             ply = self.engine.ply or 0
             moves = self.search.moves(boards, dice, ply, within, limit)
             nodes = int(moves.values[0, NODES])
-        if begun:
-            moves.plays[0] = followed_by(begun, moves.plays[0])
+        if limit == HALF_TURN:
+            moves.plays[0] = play_to(board, position.roll(), moves.boards[0])
         listed = range(len(moves.plays))[: top or None]
         return Analysis([choice_of(board, moves, index) for index in listed], nodes, ply)
 

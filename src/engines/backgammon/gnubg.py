@@ -6,7 +6,7 @@ state and holds the GIL: use processes, not threads.
 
 import importlib
 import importlib.util
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -120,6 +120,12 @@ class Gnubg(Engine[Position]):
 
     def start(self) -> "GnubgPlayer":
         return GnubgPlayer(self.ply)
+
+
+def budget_warnings(engines: Iterable[Engine[Any]], budget: Budget) -> list[str]:
+    """What a report must say if one of `engines` is GNUBG and there is a budget."""
+    plies = [engine.ply for engine in engines if isinstance(engine, Gnubg) and budget != Budget()]
+    return [f"gnubg takes no budget: it searched to {ply}-ply" for ply in plies]
 
 
 class GnubgPlayer(Player[Position]):

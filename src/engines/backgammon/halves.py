@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .board import Dice, finished, turned
-from .rules import HALF_TURN, WHOLE_TURN, followed_by, legal_results, steps_of
+from .rules import HALF_TURN, WHOLE_TURN, legal_results, play_to, steps_of
 from .search import Search
 from .values import EQUITY, NODES
 
@@ -38,7 +38,7 @@ def greedy_turn(search: Search, board: np.ndarray, dice: Dice) -> tuple[Turn, bo
     if not first.goes_on:
         return Turn(first.board, first.play), False
     second = joint_turn(search, first.board, dice, HALF_TURN)
-    return Turn(second.result, followed_by(first.play, second.play)), True
+    return Turn(second.result, play_to(board, dice, second.result)), True
 
 
 def greedy_decision(search: Search, board: np.ndarray, dice: Dice) -> FirstDecision:

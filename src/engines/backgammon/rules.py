@@ -44,11 +44,6 @@ def steps_of(play: int) -> tuple[Step, ...]:
     return tuple(Step(source, die, max(source - die, OFF)) for source, die in moves)
 
 
-def followed_by(play: int, rest: int) -> int:
-    """One packed play from two."""
-    return int(play) << _STEP_BITS * len(steps_of(rest)) | int(rest)
-
-
 def legal_results(board: np.ndarray, dice: Dice, limit: int = WHOLE_TURN) -> Results:
     """Every distinct result of `dice` on a valid, unfinished board."""
     check_dice(dice)

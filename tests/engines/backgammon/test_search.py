@@ -125,8 +125,12 @@ def test_many_positions_get_the_answers_of_each_alone(small_net, positions, sett
     player, some = BgNet(net=small_net, backend="cpu", **settings).start(), positions[::25]
     answers = player.analyze_many(some, Budget())
     assert answers == [player.analyze(one, Budget()) for one in some]
-    for one, answer in zip(some, answers, strict=True):
-        BACKGAMMON.play(one, answer.choices[0].move)
+
+
+def test_a_double_played_in_halves_is_written_as_the_game_lists_it(small_net, positions):
+    player = BgNet(net=small_net, backend="cpu", doubles="greedy").start()
+    for one in (position for position in positions if position.dice[0] == position.dice[1]):
+        assert player.analyze(one, Budget()).choices[0].move in BACKGAMMON.moves(one)
 
 
 def test_a_budget_sets_the_depth_and_a_cut_search_harms_no_later_one(small_net):
