@@ -18,6 +18,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from ..errors import UserError
+from ..runs.console import logs_unless_refused
 from ..runs.folder import Manifest
 from ..runs.ledger import digest
 from ..runs.lifecycle import OPTION_KEYS, Experiment, Options, conduct
@@ -65,10 +66,11 @@ def launch(command: str, arguments: list[str], conductor: Conductor = conduct) -
 
     @hydra.main(config_path=f"pkg://{CONF}", config_name=command, version_base="1.3")
     def task(config: DictConfig) -> None:
-        job, options, plain = settings_of(config)
-        shared = experiment
-        if HydraConfig.get().mode == RunMode.MULTIRUN:
-            options, shared = _join_sweep(command, words, options, experiment)
+        with logs_unless_refused():
+            job, options, plain = settings_of(config)
+            shared = experiment
+            if HydraConfig.get().mode == RunMode.MULTIRUN:
+                options, shared = _join_sweep(command, words, options, experiment)
         conductor(command, job, options, plain, shared)
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, and not Hydra's own printer

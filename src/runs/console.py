@@ -2,6 +2,7 @@
 
 import datetime
 import logging
+import logging.handlers
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -29,6 +30,20 @@ class _Handler(logging.Handler):
 def show_logs() -> None:
     log.handlers, log.propagate = [_Handler()], False
     log.setLevel(logging.INFO)
+
+
+@contextmanager
+def logs_unless_refused() -> Iterator[None]:
+    """Hold back what is logged inside, and drop it on an error, so that the error stands alone."""
+    held, handlers = logging.handlers.BufferingHandler(10**6), log.handlers
+    log.handlers = [held]
+    try:
+        yield
+    finally:
+        log.handlers = handlers
+    for record in held.buffer:
+        for handler in handlers:
+            handler.handle(record)
 
 
 @contextmanager

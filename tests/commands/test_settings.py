@@ -54,7 +54,7 @@ ROOT = Path(__file__).parents[2]
 )
 def test_a_wrong_setting_exits_2_with_one_line_before_any_work(cli, words, message):
     ran = cli(*words.split())
-    errors = [line for line in ran.err.splitlines() if not line.startswith("backend")]
+    errors = ran.err.splitlines()
     assert (ran.status, len(errors), ran.out) == (2, 1, "")
     assert message in errors[0]
     assert not list(Path().glob("outputs/*/"))
