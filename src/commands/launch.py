@@ -17,7 +17,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from ..errors import UserError
+from ..errors import RunError, UserError
 from ..runs.console import logs_unless_refused
 from ..runs.folder import Manifest
 from ..runs.ledger import digest
@@ -28,6 +28,10 @@ from .build import build
 from .overrides import CONF, explain, prepare
 
 Conductor: TypeAlias = Callable[[str, Any, Options, dict[str, Any], Experiment], object]
+
+
+class _Stop(BaseException):
+    """Carries an error past Hydra, which would add its own lines to it."""
 
 
 def settings_of(config: DictConfig) -> tuple[Job, Options, dict[str, Any]]:
@@ -66,17 +70,25 @@ def launch(command: str, arguments: list[str], conductor: Conductor = conduct) -
 
     @hydra.main(config_path=f"pkg://{CONF}", config_name=command, version_base="1.3")
     def task(config: DictConfig) -> None:
-        with logs_unless_refused():
-            job, options, plain = settings_of(config)
-            shared = experiment
-            if HydraConfig.get().mode == RunMode.MULTIRUN:
-                options, shared = _join_sweep(command, words, options, experiment)
-        conductor(command, job, options, plain, shared)
+        sweeping, shared = HydraConfig.get().mode == RunMode.MULTIRUN, experiment
+        try:
+            with logs_unless_refused():
+                job, options, plain = settings_of(config)
+                if sweeping:
+                    options, shared = _join_sweep(command, words, options, experiment)
+            conductor(command, job, options, plain, shared)
+        except (UserError, RunError, BrokenPipeError, OmegaConfBaseException) as error:
+            if sweeping and isinstance(error, RunError):
+                raise  # Hydra goes on with the other runs, and raises it at the end
+            raise _Stop from error
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, and not Hydra's own printer
     original, sys.argv = sys.argv, [sys.argv[0], *words]
     try:
-        task()
+        try:
+            task()
+        except _Stop as stop:
+            raise stop.__cause__ or stop from None
     except (HydraException, OmegaConfBaseException) as error:
         raise UserError(explain(error, command, words)) from None
     finally:

@@ -25,7 +25,7 @@ ROOT = Path(__file__).parents[2]
         ("arena time_ms=nan", "time_ms=nan is not a number"),
         ("arena arena=eol", "there is no arena called eol; did you mean elo?"),
         ("arena engine@candidate=azul_nte", "did you mean azul_net?"),
-        ("arena engine=azul_net", "did you mean engine@"),
+        ("arena engine=azul_net", "engine@baseline, engine@candidate?"),
         ("arena +baseline.weights.tokn=1", "did you mean baseline.weights.token?"),
         ("arena sprt.bounds=logistc", "did you mean logistic?"),
         ("arena sprt.elo1=5", "give both elo0 and elo1"),
