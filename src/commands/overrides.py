@@ -16,6 +16,7 @@ from ..runs.lifecycle import OPTION_KEYS
 
 CONF = "plyground.conf"
 _GENDATA_KEYS = (*OPTION_KEYS, "data", "table", "game", "experiment", "hydra")
+_ITEM = r"""\s*(?:'(?:[^'\\]|\\.)*'\s*|"(?:[^"\\]|\\.)*"\s*|[^\s,'"\[\]][^,\[\]]*)"""
 _TEXT_KEYS = ("out", "position")  # Hydra would read `out=1e3` as a number
 
 
@@ -27,12 +28,26 @@ def prepare(command: str, word: str) -> str:
     root = re.split("[.@/]", key.lstrip("+~"))[0]
     if command == "gendata" and root not in _GENDATA_KEYS and "@" not in key:
         key = key.replace(root, f"data.{root}", 1)  # `games=` is short for `data.games=`
+    if key.endswith("command") and (items := _items(value)):
+        return f"{key}=[{','.join(items)}]"
     with suppress(HydraException):
         override = OverridesParser.create().parse_override(f"{key}={value}")
         misread = key in _TEXT_KEYS and isinstance(override.value(), int | float)
         if not misread:
             return f"{key}={value}"
-    return f"{key}={QuotedString(value, Quote.single).with_quotes()}"
+    return f"{key}=[{','.join(items)}]" if (items := _items(value)) else f"{key}={_quoted(value)}"
+
+
+def _quoted(text: str) -> str:
+    return QuotedString(text, Quote.single).with_quotes()
+
+
+def _items(value: str) -> list[str]:
+    """The items of one flat list, each quoted, so that `a=b` or `007` stays as it was typed."""
+    if not re.fullmatch(rf"\[{_ITEM}(,{_ITEM})*\]", value):
+        return []
+    items = (item.strip() for item in re.findall(_ITEM, value[1:-1]))
+    return [item if item[0] in "'\"" else _quoted(item) for item in items]
 
 
 def explain(error: Exception, command: str, words: list[str]) -> str:
@@ -46,6 +61,8 @@ def explain(error: Exception, command: str, words: list[str]) -> str:
         if meant := re.search(r"Did you mean to override (.*)\?", text):
             return f"there is no setting {key}; did you mean {meant[1]}?"
         return f"there is no setting {key}; {_nearest_key(key, command, words)}"
+    if ambiguous := re.match(r"Ambiguous value for argument '(.*)'", text):
+        return f"{ambiguous[1]} has several values; add -m to sweep over them, or quote it"
     return " ".join(text.splitlines()[:2])
 
 

@@ -66,6 +66,12 @@ def test_a_folders_name_may_be_any_text(cli):
     assert Path(name, "report.html").exists()
 
 
+def test_a_commands_arguments_stay_as_typed():
+    command = f"baseline.command=['{sys.executable}', engine=x,007,true,'a, b',--é=-]"
+    arena = composed("arena", "engine@baseline=external", command)
+    assert arena.baseline.command[1:] == ("engine=x", "007", "true", "a, b", "--é=-")
+
+
 def composed(command, *words):
     with initialize_config_module("plyground.conf", version_base="1.3"):
         return settings_of(compose(command, [prepare(command, word) for word in words]))[0]

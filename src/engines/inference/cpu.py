@@ -6,9 +6,9 @@ import numpy as np
 
 from . import forward
 from .evaluator import Evaluator
-from .network import HEAD_SIZES, Network
+from .network import Network
 from .quantise import ACTIVATION_BITS, QuantisedLayer, quantise
-from .simd import aligned
+from .simd import aligned, lows_then_highs
 
 
 def _round_up(size: int, multiple: int) -> int:
@@ -19,8 +19,13 @@ def _padded(values: np.ndarray, *shape: int) -> np.ndarray:
     return np.pad(values, [(0, new - old) for new, old in zip(shape, values.shape, strict=True)])
 
 
-def _evens_then_odds(values: np.ndarray) -> np.ndarray:
-    return np.concatenate([values[0::2], values[1::2]])
+def _block_by_pair(weights: np.ndarray) -> np.ndarray:
+    """From [neuron, input pair, 2] to the rows that the forward pass reads in turn."""
+    rows = lows_then_highs(weights).swapaxes(0, 1)
+    if len(weights) > forward.LATER_MULTIPLE:
+        return rows
+    row, neuron = np.indices(rows.shape[:2])
+    return rows[row ^ neuron % 8, neuron]  # a narrow block goes by diagonals
 
 
 class CpuEvaluator(Evaluator):
@@ -39,13 +44,10 @@ class CpuEvaluator(Evaluator):
             layers.append(self._middle(layer, inputs=2 * int(layers[-1]["outputs"])))
         layers.append(self._last(last, inputs=2 * int(layers[-1]["outputs"])))
 
-        features = np.zeros(len(first.steps), forward.FEATURE)
-        features["row"] = np.arange(len(features)) * self.width * 2
-        features["step"] = first.steps
         self.net = np.zeros(1, forward.NET)
         self.net["layers"] = self._keep(np.stack(layers))
-        self.net["features"] = self._keep(features)
-        self.net["changes"] = self._keep(np.zeros(len(features) + 1, forward.CHANGE))
+        self.net["steps"] = self._keep(first.steps)
+        self.net["changes"] = self._keep(np.zeros(len(first.steps) + 1, forward.CHANGE))
         for name in ("accumulator", "zeros"):
             self.net[name] = self._keep(np.zeros(self.width, np.int32))
         self.net["depth"], self.net["buckets"] = len(layers), network.buckets
@@ -75,22 +77,19 @@ class CpuEvaluator(Evaluator):
     def _first(self, layer: QuantisedLayer) -> np.ndarray:
         inputs = len(layer.steps)
         weights = _padded(layer.weights, self.width, inputs).T
-        biases = _evens_then_odds(_padded(layer.biases, self.width))
+        biases = lows_then_highs(_padded(layer.biases, self.width))
         outputs = self.width // 2
         return self._layer(weights, biases, inputs=inputs, outputs=outputs, shift=layer.shift)
 
     def _middle(self, layer: QuantisedLayer, inputs: int) -> np.ndarray:
         width = _round_up(len(layer.biases), forward.LATER_MULTIPLE)
-        weights = _evens_then_odds(_padded(layer.weights, width, inputs))
-        by_pair = weights.reshape(width, inputs // 2, 2).swapaxes(0, 1)
-        biases = _evens_then_odds(_padded(layer.biases, width))
+        weights = _padded(layer.weights, width, inputs).reshape(width, inputs // 2, 2)
+        blocks, padded = forward.blocks(width), _padded(layer.biases, width)
+        by_pair = np.concatenate([_block_by_pair(weights[block]).ravel() for block in blocks])
+        biases = np.concatenate([lows_then_highs(padded[block]) for block in blocks])
         pairs = {"inputs": inputs // 2, "outputs": width // 2}
         return self._layer(by_pair, biases, **pairs, shift=layer.shift)
 
     def _last(self, layer: QuantisedLayer, inputs: int) -> np.ndarray:
-        buckets, lanes = self.network.buckets, forward.HEAD_LANES
-        head = (buckets, HEAD_SIZES[self.network.head])
-        weights = _padded(layer.weights.reshape(*head, -1), buckets, lanes, inputs)
-        by_pair = weights.reshape(buckets, lanes, inputs // 2, 2).swapaxes(1, 2)
-        biases = _padded(layer.biases.reshape(head), buckets, lanes).ravel()
-        return self._layer(by_pair, biases, inputs=inputs // 2)
+        weights = _padded(layer.weights, len(layer.biases), inputs)
+        return self._layer(weights, layer.biases, inputs=inputs // 2)

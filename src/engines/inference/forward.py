@@ -4,12 +4,14 @@ A search keeps an *accumulator*, the first layer's int32 sums, for each position
 move `change`s the features, calls `update` to get the next accumulator, then `scalar_output`.
 Integer sums make that exactly equal to starting afresh.
 
-Sums are stored as all the even neurons, then all the odd ones. Clipping one of each into a pair
-then gives the int16 activations in their natural order, with no shuffle.
+Sums are stored as the low neurons and then the high ones (see `simd`), so that neither widening
+the weights nor narrowing the activations needs a further shuffle.
 """
 
 import math
 from collections.abc import Callable
+from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -21,16 +23,19 @@ from .simd import (
     add_dot,
     byte_at,
     clip_to_pairs,
+    interleave,
     lane_at,
     load,
     nonzero_bytes,
     nonzero_lanes,
     record_reader,
     store,
+    swap,
+    total,
 )
 
 LANE = 4  # bytes
-HEAD_LANES = 8
+_REGISTER = 8 * LANE
 FIRST_MULTIPLE, LATER_MULTIPLE = 32, 16  # widths are padded to these
 
 
@@ -41,63 +46,69 @@ def _words(*names: str) -> list[tuple[str, str]]:
 # `weights`, `biases` and `output` are addresses; `inputs` and `outputs` count pairs, but the
 # first layer's `inputs` counts features.
 LAYER = np.dtype(_words("weights", "biases", "output", "inputs", "outputs", "shift"))
-# `row` is the byte offset of a feature's weights, and `step` multiplies its value.
-FEATURE = np.dtype([("row", "i4"), ("step", "i4")])
-# The amount, as a pair that picks the even neuron of each pair of weights, and one for the odd.
-CHANGE = np.dtype([("row", "i4"), ("even", "i4"), ("odd", "i4"), ("padding", "i4")])
+CHANGE = np.dtype([("feature", "i4"), ("amount", "i4")])
 NET = np.dtype(
     [
-        *_words("layers", "features", "changes", "accumulator", "zeros"),  # addresses
+        *_words("layers", "steps", "changes", "accumulator", "zeros"),  # addresses
         *_words("depth", "bucket", "buckets"),  # `bucket` is -1 where there is one output layer
         ("unit", "f8"),  # what 1 in the last layer's sums is worth
     ]
 )
-layer_at, feature_at, change_at = (record_reader(dtype) for dtype in (LAYER, FEATURE, CHANGE))
+layer_at, change_at = record_reader(LAYER), record_reader(CHANGE)
 
 
 @inline
 def change(net: Record, count: int, feature: int, amount: int) -> int:
     """List a feature's change after `count` earlier ones, and give the new count."""
-    source, entry = feature_at(net.features, feature), change_at(net.changes, count)
-    scaled = amount * source.step
-    entry.row, entry.even, entry.odd = source.row, scaled & 0xFFFF, scaled << 16
+    entry = change_at(net.changes, count)
+    entry.feature, entry.amount = feature, amount
     return count + (amount != 0)
+
+
+@inline
+def _scaled(net: Record, entry: Record) -> int:
+    return entry.amount * lane_at(net.steps + entry.feature * LANE)
 
 
 def _first_block(lanes: int) -> Callable[..., None]:
     @inline
     def block(net: Record, count: int, source: int, extra: int, target: int, at: int) -> None:
         first = layer_at(net.layers, 0)
-        half = first.outputs * LANE
-        even = add(load(source + at, lanes), load(extra + at, lanes))
-        odd = add(load(source + half + at, lanes), load(extra + half + at, lanes))
-        for i in range(count):
-            entry = change_at(net.changes, i)
-            weights = load(first.weights + entry.row + at, lanes)
-            even, odd = add_dot(even, weights, entry.even), add_dot(odd, weights, entry.odd)
+        half, weights = first.outputs * LANE, first.weights + at
+        low = add(load(source + at, lanes), load(extra + at, lanes))
+        high = add(load(source + half + at, lanes), load(extra + half + at, lanes))
+        for i in range(count + 1 >> 1):
+            one, other = change_at(net.changes, 2 * i), change_at(net.changes, 2 * i + 1)
+            ones = load(weights + one.feature * half, lanes)
+            others = load(weights + other.feature * half, lanes)
+            amounts = _scaled(net, one) & 0xFFFF | _scaled(net, other) << 16
+            low = add_dot(low, interleave(ones, others, 0), amounts)
+            high = add_dot(high, interleave(ones, others, 1), amounts)
         output, shift = first.output, first.shift
-        store(target + at, even)
-        store(target + half + at, odd)
-        store(output + at, clip_to_pairs(even, odd, shift, MAX_ACTIVATION))
+        store(target + at, low)
+        store(target + half + at, high)
+        store(output + at, clip_to_pairs(low, high, shift, MAX_ACTIVATION))
 
     return block
 
 
 def _wide_block(lanes: int) -> Callable[..., None]:
+    half = lanes * LANE
+
     @inline
     def block(layer: Record, inputs: int, at: int) -> None:
-        half = layer.outputs * LANE
-        even, odd = load(layer.biases + at, lanes), load(layer.biases + half + at, lanes)
+        biases, weights = layer.biases + 2 * at, layer.weights + 2 * at * layer.inputs
+        low, high = load(biases, lanes), load(biases + half, lanes)
         for base in range(0, layer.inputs, 64):
             start = inputs + base * LANE
             active = nonzero_lanes(start) | nonzero_lanes(start + 32 * LANE) << 32
             while active:  # most activations are zero, and skipping them pays at this width
                 i = base + lowest_bit(active)
                 active &= active - 1
-                pair, row = lane_at(inputs + i * LANE), layer.weights + 2 * half * i + at
-                even = add_dot(even, load(row, lanes), pair)
-                odd = add_dot(odd, load(row + half, lanes), pair)
-        store(layer.output + at, clip_to_pairs(even, odd, layer.shift, MAX_ACTIVATION))
+                pair, row = lane_at(inputs + i * LANE), weights + i * 2 * half
+                low = add_dot(low, load(row, lanes), pair)
+                high = add_dot(high, load(row + half, lanes), pair)
+        store(layer.output + at, clip_to_pairs(low, high, layer.shift, MAX_ACTIVATION))
 
     return block
 
@@ -107,16 +118,33 @@ _wide_32, _wide_16 = _wide_block(32), _wide_block(16)
 
 
 @inline
+def _add_diagonals(sums: Any, weights: int, pairs: Any) -> Any:
+    sums = add_dot(sums, load(weights, 8), pairs)
+    sums = add_dot(sums, load(weights + 2 * _REGISTER, 8), swap(pairs, 1))
+    sums = add_dot(sums, load(weights + 4 * _REGISTER, 8), swap(pairs, 2))
+    return add_dot(sums, load(weights + 6 * _REGISTER, 8), swap(pairs, 3))
+
+
+@inline
 def _narrow_block(layer: Record, inputs: int, at: int) -> None:
-    half = layer.outputs * LANE
-    even, odd = load(layer.biases + at, 8), load(layer.biases + half + at, 8)
-    row = layer.weights + at
+    """Loads are the limit here, so inputs are shuffled in a register rather than broadcast.
+
+    Of each eight rows of weights, row `r` has in lane `i` the weights of input pair `i ^ r`.
+    """
+    biases, weights = layer.biases + 2 * at, layer.weights + 2 * at * layer.inputs
+    low, high = load(biases, 8), load(biases + _REGISTER, 8)
     for group in range(layer.inputs >> 3):
-        for i in range(8):
-            pair = lane_at(inputs + (8 * group + i) * LANE)
-            even, odd = add_dot(even, load(row, 8), pair), add_dot(odd, load(row + half, 8), pair)
-            row += 2 * half
-    store(layer.output + at, clip_to_pairs(even, odd, layer.shift, MAX_ACTIVATION))
+        near, row = load(inputs + group * _REGISTER, 8), weights + group * 16 * _REGISTER
+        far, later = swap(near, 4), row + 8 * _REGISTER
+        low = _add_diagonals(_add_diagonals(low, row, near), later, far)
+        high = _add_diagonals(_add_diagonals(high, row + _REGISTER, near), later + _REGISTER, far)
+    store(layer.output + at, clip_to_pairs(low, high, layer.shift, MAX_ACTIVATION))
+
+
+def blocks(width: int) -> list[slice]:
+    """The neurons of a later layer that are summed together, and so are stored together."""
+    sizes = [64] * (width // 64) + [size for size in (32, 16) if width & size]
+    return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
 
 
 @inline
@@ -125,6 +153,7 @@ def update(net: Record, count: int, source: int, extra: int, target: int) -> Non
 
     The accumulator at `extra` is added too: changes that many moves share, or `net.zeros`.
     """
+    change_at(net.changes, count).amount = 0  # changes are taken two at a time
     at, end = 0, layer_at(net.layers, 0).outputs * LANE
     while at + 32 * LANE <= end:
         _first_32(net, count, source, extra, target, at)
@@ -154,8 +183,8 @@ def refresh(net: Record, row: int, target: int) -> None:
 
 
 @inline
-def _last_sums(net: Record, bucket: int) -> int:
-    """Run the layers after the latest `update`; the address of the last one's sums."""
+def _last_hidden(net: Record) -> int:
+    """Run the hidden layers after the latest `update`; the address of their activations."""
     inputs = layer_at(net.layers, 0).output
     for index in range(1, net.depth - 1):
         layer = layer_at(net.layers, index)
@@ -169,37 +198,38 @@ def _last_sums(net: Record, bucket: int) -> int:
         if at < end:
             _narrow_block(layer, inputs, at)
         inputs = layer.output
+    return inputs
+
+
+@inline
+def _output(net: Record, inputs: int, index: int) -> float:
     last = layer_at(net.layers, net.depth - 1)
-    sums = load(last.biases + bucket * HEAD_LANES * LANE, HEAD_LANES)
-    row = last.weights + bucket * last.inputs * HEAD_LANES * LANE
-    for group in range(last.inputs >> 3):
-        for i in range(8):
-            sums = add_dot(sums, load(row, HEAD_LANES), lane_at(inputs + (8 * group + i) * LANE))
-            row += HEAD_LANES * LANE
-    store(last.output, sums)
-    return last.output
+    sums, row = load(net.zeros, 8), last.weights + index * last.inputs * LANE
+    for at in range(0, last.inputs * LANE, _REGISTER):
+        sums = add_dot(sums, load(row + at, 8), load(inputs + at, 8))
+    return (total(sums) + lane_at(last.biases + index * LANE)) * net.unit
 
 
 @inline
 def scalar_output(net: Record) -> float:
     """The value, in points, of the latest `update`, for a scalar head with one output layer."""
-    return lane_at(_last_sums(net, 0)) * net.unit
+    return _output(net, _last_hidden(net), int64(0))
 
 
 @inline
-def _write_outcomes(net: Record, sums: int, out: np.ndarray, index: int) -> None:
-    highest = lane_at(sums)
-    for k in range(1, len(OUTCOME_POINTS)):
-        highest = max(highest, lane_at(sums + k * LANE))
-    total = points = 0.0
+def _write_outcomes(net: Record, inputs: int, bucket: int, out: np.ndarray) -> None:
+    highest = -math.inf
     for k in range(len(OUTCOME_POINTS)):
-        odds = math.exp(np.float32((lane_at(sums + k * LANE) - highest) * net.unit))
-        out[index, 1 + k] = odds
-        total += odds
-        points += odds * OUTCOME_POINTS[k]
-    out[index, 0] = points / total
+        out[1 + k] = _output(net, inputs, bucket * len(OUTCOME_POINTS) + k)
+        highest = max(highest, out[1 + k])
+    odds = points = 0.0
     for k in range(len(OUTCOME_POINTS)):
-        out[index, 1 + k] *= 1 / total
+        out[1 + k] = math.exp(np.float32(out[1 + k] - highest))
+        odds += out[1 + k]
+        points += out[1 + k] * OUTCOME_POINTS[k]
+    out[0] = points / odds
+    for k in range(len(OUTCOME_POINTS)):
+        out[1 + k] *= 1 / odds
 
 
 @kernel
@@ -209,8 +239,8 @@ def evaluate_rows(nets: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
     for index in range(len(rows)):
         refresh(net, int64(rows.ctypes.data) + index * rows.shape[1], net.accumulator)
         bucket = min(int64(rows[index, net.bucket]), net.buckets - 1) if net.bucket >= 0 else 0
-        sums = _last_sums(net, bucket)
+        inputs = _last_hidden(net)
         if out.shape[1] == 1:
-            out[index, 0] = lane_at(sums) * net.unit
+            out[index, 0] = _output(net, inputs, bucket)
         else:
-            _write_outcomes(net, sums, out, index)
+            _write_outcomes(net, inputs, bucket, out[index])

@@ -1,7 +1,8 @@
 """Vectors of 32-bit lanes as Numba values, which LLVM keeps in registers.
 
 Addresses are plain integers, and `lanes` is a compile-time constant. A *pair* is a lane that holds
-two int16, the first in its low half.
+two int16, the first in its low half. Widening int16 gives two vectors, split as x86 does it at no
+cost: see `lows_then_highs`.
 """
 
 import functools
@@ -39,6 +40,11 @@ def aligned(values: np.ndarray) -> np.ndarray:
     return copy
 
 
+def lows_then_highs(values: np.ndarray) -> np.ndarray:
+    """The *low* values, the first four of every eight, and then the other, *high* ones."""
+    return values.reshape(-1, 2, 4, *values.shape[1:]).swapaxes(0, 1).reshape(values.shape)
+
+
 def _constant(values: list[int]) -> ir.Constant:
     return ir.Constant(ir.VectorType(I32, len(values)), values)
 
@@ -61,21 +67,37 @@ def _read(builder: Any, address: Any, kind: ir.Type) -> Any:
     return builder.load(builder.inttoptr(address, kind.as_pointer()), align=1)
 
 
-def _dot_pairs(builder: Any, a: Any, b: Any, avx2: bool) -> Any:
-    lanes = a.type.count
-    if avx2 and lanes > 8:
-        halves = (range(lanes // 2), range(lanes // 2, lanes))
-        parts = [
-            _dot_pairs(builder, _pick(builder, a, h), _pick(builder, b, h), avx2) for h in halves
-        ]
+def _has_avx2(context: Any) -> bool:
+    return "+avx2" in context.codegen().magic_tuple()[2].split(",")
+
+
+def _shorts(builder: Any, vector: Any) -> Any:
+    return builder.bitcast(vector, ir.VectorType(I16, 2 * vector.type.count))
+
+
+def _avx2(builder: Any, name: str, a: Any, b: Any, result: ir.IntType) -> Any:
+    """An AVX2 instruction on each register's worth of two vectors."""
+    count, per_register = a.type.count, 256 // a.type.element.width
+    if count > per_register:
+        halves = (range(count // 2), range(count // 2, count))
+        parts = (
+            _avx2(builder, name, _pick(builder, a, h), _pick(builder, b, h), result) for h in halves
+        )
         return _join(builder, *parts)
-    shorts = [builder.bitcast(v, ir.VectorType(I16, 2 * lanes)) for v in (a, b)]
-    if avx2:  # LLVM stops finding pmaddwd in the portable form once an operand is a broadcast
-        prototype = ir.FunctionType(a.type, [v.type for v in shorts])
-        name = "llvm.x86.avx2.pmadd.wd"
-        return builder.call(cgutils.get_or_insert_function(builder.module, prototype, name), shorts)
-    products = builder.mul(*(builder.sext(v, ir.VectorType(I32, 2 * lanes)) for v in shorts))
-    return builder.add(*(_pick(builder, products, range(odd, 2 * lanes, 2)) for odd in (0, 1)))
+    prototype = ir.FunctionType(ir.VectorType(result, 256 // result.width), [a.type, b.type])
+    instruction = cgutils.get_or_insert_function(builder.module, prototype, f"llvm.x86.avx2.{name}")
+    return builder.call(instruction, [a, b])
+
+
+def _reduce(builder: Any, operation: str, vector: Any) -> Any:
+    name = f"llvm.vector.reduce.{operation}.v{vector.type.count}i32"
+    prototype = ir.FunctionType(I32, [vector.type])
+    return builder.call(cgutils.get_or_insert_function(builder.module, prototype, name), [vector])
+
+
+def _at_most(builder: Any, vector: Any, limit: int) -> Any:
+    top = ir.Constant(vector.type, [limit] * vector.type.count)
+    return builder.select(builder.icmp_unsigned("<", vector, top), vector, top)
 
 
 @intrinsic(prefer_literal=True)
@@ -109,42 +131,79 @@ def greatest_below(typing_context: Any, vector: Any, limit: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         lanes = vector.lanes
         below = builder.icmp_signed("<", args[0], splat(builder, args[1], lanes))
-        prototype = ir.FunctionType(I32, [args[0].type])
-        name = f"llvm.vector.reduce.smax.v{lanes}i32"
-        greatest = cgutils.get_or_insert_function(builder.module, prototype, name)
-        return builder.call(greatest, [builder.select(below, args[0], _constant([0] * lanes))])
+        return _reduce(builder, "smax", builder.select(below, args[0], _constant([0] * lanes)))
 
     return types.int32(vector, types.int64), generate
 
 
 @intrinsic
-def add_dot(typing_context: Any, sums: Any, pairs: Any, pair: Any) -> Any:
-    """`sums` plus, in each lane, the dot product of that lane of `pairs` with the one `pair`."""
+def add_dot(typing_context: Any, sums: Any, pairs: Any, others: Any) -> Any:
+    """`sums` plus each lane's dot product of `pairs` with `others`: a vector, or a single pair."""
+    single = not isinstance(others, Vector)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        avx2 = "+avx2" in context.codegen().magic_tuple()[2].split(",")
-        spread = splat(builder, args[2], sums.lanes)
-        return builder.add(args[0], _dot_pairs(builder, args[1], spread, avx2))
+        spread = splat(builder, args[2], sums.lanes) if single else args[2]
+        a, b = _shorts(builder, args[1]), _shorts(builder, spread)
+        if _has_avx2(context):  # LLVM stops finding pmaddwd once an operand is a broadcast
+            return builder.add(args[0], _avx2(builder, "pmadd.wd", a, b, I32))
+        wide = ir.VectorType(I32, 2 * sums.lanes)
+        products = builder.mul(builder.sext(a, wide), builder.sext(b, wide))
+        halves = (_pick(builder, products, range(odd, wide.count, 2)) for odd in (0, 1))
+        return builder.add(args[0], builder.add(*halves))
 
-    return sums(sums, pairs, types.int64), generate
+    return sums(sums, pairs, types.int64 if single else others), generate
+
+
+@intrinsic(prefer_literal=True)
+def swap(typing_context: Any, vector: Any, bits: Any) -> Any:
+    """Lane `i` takes what lane `i ^ bits` held."""
+    order = _constant([lane ^ bits.literal_value for lane in range(vector.lanes)])
+    return vector(vector, bits), lambda _, b, __, args: b.shuffle_vector(args[0], args[0], order)
 
 
 @intrinsic
-def clip_to_pairs(typing_context: Any, even: Any, odd: Any, shift: Any, ceiling: Any) -> Any:
-    """Pairs of a lane of `even` and one of `odd`, each shifted right and clipped to 0..ceiling."""
+def total(typing_context: Any, vector: Any) -> Any:
+    """The sum of the lanes."""
+    return types.int32(vector), lambda _, builder, __, args: _reduce(builder, "add", args[0])
+
+
+@intrinsic(prefer_literal=True)
+def interleave(typing_context: Any, first: Any, second: Any, half: Any) -> Any:
+    """Each int16 of `first` paired with that of `second`: the low ones (0), or the high (1)."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        zero = _constant([0] * even.lanes)
-        by, top = (splat(builder, scalar, even.lanes) for scalar in args[2:])
+        count = 2 * first.lanes
+        places = lows_then_highs(np.arange(count)).reshape(2, -1)[half.literal_value]
+        order = _constant(np.column_stack([places, places + count]).ravel().tolist())
+        pairs = builder.shuffle_vector(_shorts(builder, args[0]), _shorts(builder, args[1]), order)
+        return builder.bitcast(pairs, args[0].type)
 
-        def clip(sums: Any) -> Any:
-            x = builder.ashr(sums, by)
+    return first(first, second, half), generate
+
+
+@intrinsic(prefer_literal=True)
+def clip_to_pairs(typing_context: Any, low: Any, high: Any, shift: Any, ceiling: Any) -> Any:
+    """The lanes shifted right and clipped to 0..`ceiling`, as int16 in their natural order."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        halves = [builder.ashr(sums, splat(builder, args[2], low.lanes)) for sums in args[:2]]
+        if _has_avx2(context):
+            shorts = _at_most(
+                builder,
+                _avx2(builder, "packusdw", halves[0], halves[1], I16),
+                ceiling.literal_value,
+            )
+        else:
+            count = 2 * low.lanes
+            natural = _constant(np.argsort(lows_then_highs(np.arange(count))).tolist())
+            x, zero = builder.shuffle_vector(*halves, natural), _constant([0] * count)
             x = builder.select(builder.icmp_signed(">", x, zero), x, zero)
-            return builder.select(builder.icmp_signed("<", x, top), x, top)
+            shorts = builder.trunc(
+                _at_most(builder, x, ceiling.literal_value), ir.VectorType(I16, count)
+            )
+        return builder.bitcast(shorts, args[0].type)
 
-        return builder.or_(clip(args[0]), builder.shl(clip(args[1]), _constant([16] * even.lanes)))
-
-    return even(even, odd, types.int64, types.int64), generate
+    return low(low, high, types.int64, ceiling), generate
 
 
 def _nonzero(element: ir.IntType) -> Any:
