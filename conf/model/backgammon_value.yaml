@@ -27,3 +27,4 @@ trainer:
 match: # match=null skips it
   _target_: plyground.arenas.money.MoneyArena
   pairs: 100
+  luck: auto
