@@ -1,0 +1,60 @@
+"""What earlier releases stored. These fixtures never change; a new format version adds its own."""
+
+import json
+import shutil
+import struct
+from pathlib import Path
+
+import pytest
+
+from plyground.datamodules.shards import Shard
+from plyground.engines.azul.engines import AzulNet
+from plyground.engines.inference.network import Network
+
+TRAIN = "model=azul_32x16 model.hidden=[2] data.dir=shards trainer.max_epochs=2 match=null"
+
+
+@pytest.fixture
+def stored(cli, fixtures):
+    shutil.copytree(fixtures / "format-1", Path.cwd(), dirs_exist_ok=True)
+
+
+def evaluate_as_the_docs_say(content, x):
+    (size,) = struct.unpack_from("<Q", content)
+    header = json.loads(content[8 : 8 + size])
+
+    def floats(name):
+        begin, end = header[name]["data_offsets"]
+        return struct.unpack_from(f"<{(end - begin) // 4}f", content, 8 + size + begin)
+
+    layers = sum(name.endswith(".bias") for name in header)
+    for k in range(layers):
+        w, biases = floats(f"layers.{k}.weight"), floats(f"layers.{k}.bias")
+        x = [b + sum(w[o * len(x) + i] * v for i, v in enumerate(x)) for o, b in enumerate(biases)]
+        x = x if k == layers - 1 else [min(max(v, 0), 6) for v in x]
+    return json.loads(header["__metadata__"]["plyground"])["scale"] * x[0]
+
+
+def test_a_network_and_a_shard(stored):
+    rows = Shard.open(Path("shards/shard-000000.safetensors")).columns()
+    assert set(rows) == {"features", "eval", "margin", "result", "game"}
+    assert set(rows["game"]) == {0, 1}
+    path = Path("scratch/net.safetensors")
+    expected = [evaluate_as_the_docs_say(path.read_bytes(), x) for x in rows["features"].tolist()]
+    assert AzulNet(net=path).network.reference(rows["features"])[:, 0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("trainer", ["lightning", "scratch"])
+def test_a_checkpoint_of_the_first_epoch_resumes(stored, cli, trainer):
+    words = (*TRAIN.split(), f"trainer={trainer}", f"out={trainer}", "allow_code_change=true")
+    assert cli("train", *words).status == 0
+    assert not Path(trainer, "checkpoints/epoch-001.safetensors").exists()
+    assert Network.load(f"{trainer}/checkpoints/epoch-002.safetensors").hidden == (2,)
+
+
+def test_an_arenas_folder_and_its_ledger(stored, cli):
+    before = json.loads(Path("arena/report.json").read_text())
+    words = ("engine@candidate=azul_classic", "candidate.depth=1", "pairs=1", "nodes=500")
+    after = cli("arena", *words, "out=arena", "allow_code_change=true", "ledger=null").report
+    assert (after["metrics"], after["engines"]) == (before["metrics"], before["engines"])
+    assert before["title"] in cli("ledger", "ledger=ledger.jsonl").out
