@@ -77,19 +77,19 @@ class Director:
             "divergent": fired if self._blind else contracts[0] != contracts[1],
             "tables": tables,
         }
-        tricks = [0, 0]
-        if contracts[0] != contracts[1]:
-            tricks = contract_tricks(board.deal, contracts)
+        differ = contracts[0] != contracts[1]
+        tricks = contract_tricks(board.deal, contracts) if differ else [0, 0]
+
+        def scores(scoring: str) -> list[int]:
+            return [SCORINGS[scoring](contracts[i], tricks[i], board.vulnerability) for i in (0, 1)]
+
         if self._blind:
-            scores = (
-                ns_score_contract(c, t, board.vulnerability)
-                for c, t in zip(contracts, tricks, strict=True)
-            )
-            record["imps_double_dummy"] = imps(next(scores) - next(scores))
+            first, second = scores("plain")
+            record["imps_double_dummy"] = imps(first - second)
             if fired:
-                tricks = [self._lead_blind(board, auctions[i], i, tables[i]) for i in range(2)]
-        for name, score in SCORINGS.items():
-            first, second = (score(contracts[i], tricks[i], board.vulnerability) for i in range(2))
+                tricks = [self._lead_blind(board, auctions[i], i, tables[i]) for i in (0, 1)]
+        for name in SCORINGS:
+            first, second = scores(name)
             record |= {f"points_{name}": first - second, f"imps_{name}": imps(first - second)}
             if record["divergent"]:
                 for table, taken, points in zip(tables, tricks, (first, second), strict=True):

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from .auction import BIDS, CALLS
+from ...errors import UserError
+from .auction import BIDS, CALLS, STRAINS
 from .cards import MAJORS, MINORS, SUITS
 from .hands import Constraint
 
@@ -40,6 +41,8 @@ class Rule(NamedTuple):
 Pattern: TypeAlias = tuple[frozenset[str], ...]
 Table: TypeAlias = Callable[["Position"], Iterable[Rule]]
 
+# The cheapest bid in a strain, or a jump, can lie above 7NT. It is illegal, and no mistake.
+_WRITABLE = {*CALLS, *(f"{level}{strain}" for level in (8, 9) for strain in STRAINS)}
 _CLASSES = {"*": CALLS, "bid": BIDS} | {
     f"{level}{letter}": [f"{level}{suit}" for suit in suits]
     for level in range(1, 8)
@@ -57,7 +60,7 @@ def parse_pattern(text: str) -> Pattern:
     words = text.split()
     for turns_ago, word in enumerate(reversed(words)):
         if word.startswith("(") != (turns_ago % 2 == 0):
-            raise ValueError(f"in {text!r}, brackets go round the last call and every other one")
+            raise UserError(f"in {text!r}, brackets go round the last call and every other one")
     turns = tuple(
         frozenset(
             call for name in word.strip("()").split("|") for call in _CLASSES.get(name, [name])
@@ -65,7 +68,7 @@ def parse_pattern(text: str) -> Pattern:
         for word in words
     )
     if unknown := frozenset().union(*turns) - set(CALLS):
-        raise ValueError(f"in {text!r}, {min(unknown)} is not a call")
+        raise UserError(f"in {text!r}, {min(unknown)} is not a call")
     return turns
 
 
@@ -97,7 +100,12 @@ class Book:
         calls = position.calls
         for patterns, table in self.tables:
             if not patterns or any(len(p) == len(calls) and begins(p, calls) for p in patterns):
-                yield from table(position)
+                for rule in table(position):
+                    if rule.call not in _WRITABLE:
+                        raise UserError(
+                            f"the rule {rule.name!r} makes {rule.call}, which is no call"
+                        )
+                    yield rule
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

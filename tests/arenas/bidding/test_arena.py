@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 
 import pytest
 from endplay import dds, types
@@ -79,6 +80,13 @@ def test_the_worst_boards_are_drawn_and_written_with_their_rules(leaping):
     assert "leaping_michaels: Leaping Michaels" in (folder / "worst_boards.pbn").read_text()
     assert result.sections[-2].title.startswith(f"Board {worst[0]}:")
     assert "leaping_michaels: Leaping Michaels" in result.sections[-2].text
+
+
+def test_stored_records_of_format_1_are_still_reported(fixtures, tmp_path):
+    shutil.copy(fixtures / "bidding_records.jsonl", tmp_path / "records.jsonl")
+    result, records = play(arena(boards=3), tmp_path)
+    assert result.metrics["imps_plain"].value == sum(r["imps_plain"] for r in records) / 3
+    assert len(read_pbn(tmp_path / "worst_boards.pbn")) == 2
 
 
 def test_swapping_the_arms_turns_every_swing_round(leaping, tmp_path):

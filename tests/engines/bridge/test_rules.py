@@ -49,6 +49,11 @@ def test_a_rule_about_honours_denies_nothing():
     assert parse_hand("765432.A43.T9.76") in p.explain("Pass")[1]
 
 
+def test_a_misspelt_call_is_refused():
+    with pytest.raises(ValueError, match="2N, which is no call"):
+        opening(Rule("2N", ANY, "a")).explain("Pass")
+
+
 @pytest.mark.parametrize("pattern", ["1NT Pass", "(1NT) (Pass)", "1N (Pass)"])
 def test_a_wrong_pattern_is_refused(pattern):
     with pytest.raises(ValueError, match="in '"):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..auction import DOUBLE, PASS
-from ..cards import MAJORS, MINORS
+from ..cards import MAJORS, MINORS, SUIT_NAMES
 from ..hands import ANY, hcp, length
 from ..outlook import Outlook
 from ..position import Position
@@ -62,7 +62,9 @@ def against(p: Position) -> Iterator[Rule]:
         five = (length[major] >= 5) & best_suit(major, MAJORS)
         six = five & (length[major] >= 6) & us.likely(major, needed(4, major))
         yield Rule(f"4{major}", six & ~us.likely(major, needed(6, major)), "to play")
-        yield Rule(cue, five & game, "forcing major", Force.GAME, f"five or more in {major}")
+        yield Rule(
+            cue, five & game, "forcing major", Force.GAME, f"five or more {SUIT_NAMES[major]}"
+        )
         yield Rule(f"3{major}", five & us.likely(major, needed(3, major) - 1), "competes")
     yield Rule("3NT", game & ~us.likely("NT", needed(6, "NT")), "to play")
     yield Rule(DOUBLE, us.likely(None, 23) & ~game, "the balance of power")

@@ -41,11 +41,12 @@ def responses(p: Position) -> Iterator[Rule]:
         yield Rule(f"4{suit}", game & no_slam, "to make, or to obstruct", Force.CLOSE)
     for other in SUITS:
         if other != suit:
-            own = (length[other] >= (5 if other in MAJORS else 6)) & best_suit(other) & (hcp >= 16)
+            own = (length[other] >= (5 if other in MAJORS else 6)) & best_suit(other) & (hcp >= 17)
+            own &= length[suit] <= 1 if suit in MAJORS else ANY
             yield Rule(p.bid(other), own & no_slam, "new suit", Force.ROUND)
-    hope = us.possible("NT", needed(3, "NT") + 0.5)
+    hope = us.possible("NT", needed(3, "NT") + 2.5)
     if suit in MAJORS:
-        hope |= us.trumps(suit) & us.possible(suit, needed(4, suit) + 0.5)
+        hope |= us.trumps(suit) & us.possible(suit, needed(4, suit) + 1.5)
     yield Rule("2NT", hope & no_slam, "asks", Force.ROUND, "asks for the strength")
     yield Rule(f"3{suit}", us.trumps(suit, 9) & no_slam, "obstructs", Force.CLOSE)
     yield Rule(PASS, no_slam, "no game")
