@@ -17,3 +17,4 @@ hydra:
         python arena.py arena=money candidate.ply=1 baseline.ply=0 pairs=200
         python arena.py arena=doubles judge_ply=2 games=300
         python arena.py arena=moves engine@baseline=gnubg games=50
+        python arena.py arena=bidding candidate.knobs.leaping_michaels=true baseline.knobs.leaping_michaels=false
