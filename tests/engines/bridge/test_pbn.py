@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from endplay.parsers import pbn as endplay_pbn
 
@@ -122,3 +124,22 @@ def test_the_exports_of_six_programs(reference_data):
     assert [len(boards) for boards in files] == [1, 8, 1, 50, 3, 4]
     assert str(files[1][0].deal[0]) == "AJ9875.Q.A98.K93"
     assert (files[1][3].dealer, files[1][3].vulnerability) == (3, "All")
+
+
+def test_a_damaged_file_gives_whole_deals_or_a_clear_error(read):
+    rng, outcomes = random.Random(0), set()
+    for _ in range(400):
+        data = bytearray((GAME + "\n" + GAME).encode())
+        for _ in range(rng.randint(1, 4)):
+            place = rng.randrange(len(data))
+            data[place : place + rng.randint(0, 3)] = rng.choice(
+                [rng.randbytes(1), b'"', b"\n", b"{", b""]
+            )
+        try:
+            boards = read(bytes(data))
+        except UserError:
+            outcomes.add("refused")
+        else:
+            outcomes.add("read")
+            assert all(len({c for hand in b.deal for c in hand.cards}) == 52 for b in boards)
+    assert outcomes == {"read", "refused"}
