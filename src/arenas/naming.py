@@ -14,7 +14,7 @@ def _settings(engine: Any, prefix: str = "") -> dict[str, Any]:
             found[prefix + field.name] = value.fingerprint[:8]
         elif field.init and dataclasses.is_dataclass(value):
             found |= _settings(value, f"{prefix}{field.name}.")
-        elif field.init:
+        elif field.init and field.name != "label":  # the engine's name already shows it
             found[prefix + field.name] = None if value == field.default else value
     return found
 

@@ -83,7 +83,9 @@ def launch(command: str, arguments: list[str], conductor: Conductor = conduct) -
             raise _Stop from error
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, and not Hydra's own printer
-    original, sys.argv = sys.argv, [sys.argv[0], *words]
+    # Hydra's parser wants the overrides together, with no flag such as --config-dir among them.
+    ordered = sorted(words, key=lambda word: not re.match(r"[+~]|[\w.@/]+=", word))
+    original, sys.argv = sys.argv, [sys.argv[0], *ordered]
     try:
         try:
             task()
