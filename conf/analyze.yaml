@@ -21,4 +21,5 @@ hydra:
         python analyze.py engine=azul_classic position=examples/azul.json top=3 nodes=1000000
         python analyze.py engine=bg_net engine.ply=2 'position="4HPwATDgc/ABMA 31"'
         python analyze.py engine=bridge_natural 'position={"hand": "AK2.QJ432.T9.765", "auction": "1NT Pass"}'
+        python analyze.py engine=openspiel_mcts game=connect_four nodes=10000
         echo '{"hello": 1}' | python analyze.py engine=azul_net position=-

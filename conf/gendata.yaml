@@ -17,3 +17,4 @@ hydra:
         python gendata.py data=azul_positions games=2000 nodes=5000 out=data/azul
         python gendata.py data=azul_positions engine@data.engine=azul_net games=500
         python gendata.py data=backgammon_distill games=2000 out=data/backgammon
+        python gendata.py data=openspiel_selfplay game=connect_four games=200

@@ -19,3 +19,4 @@ hydra:
         python train.py model=azul_64x16 data.dir=data/azul model.features=raw model.value_mix=1
         python train.py model=azul_32x16 data.games=500 trainer.max_epochs=2 match.pairs=20
         python train.py model=backgammon_value
+        python train.py model=openspiel_mlp game=connect_four

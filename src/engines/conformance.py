@@ -9,6 +9,7 @@ from typing import Any
 
 from ..errors import UserError
 from .interface import Budget, Engine, Game, P
+from .tree import TreeGame
 
 _MAX_MOVES = 10_000
 _NONSENSE: tuple[Any, ...] = (None, True, 3.5, "", "nonsense", [], {}, {"nonsense": 1})
@@ -58,6 +59,8 @@ def check_game(game: Game[P], *, games: int = 5) -> None:
         _require(not game.moves(last), "a finished game must have no moves")
         for position in positions:
             _check_position(game, position)
+            if isinstance(game, TreeGame):
+                _check_successors(game, position)
 
 
 def _check_position(game: Game[P], position: P) -> None:
@@ -74,6 +77,28 @@ def _check_position(game: Game[P], position: P) -> None:
         afters = [game.dump(game.play(before, move)) for before in (position, copy)]
         _require(afters[0] == afters[1], f"{move} must do the same in a parsed position: {data}")
     _require(game.dump(position) == data, "play() must not change the position that it is given")
+
+
+def _check_successors(game: TreeGame[P], position: P) -> None:
+    data, moves, found = game.dump(position), game.moves(position), game.successors(position)
+    rows, shape = found.features, (len(moves), len(game.features))
+    _require(game.features.game == game.name, "the features must carry the game's name")
+    _require(rows.dtype == "uint8" and rows.shape == shape, f"features must be uint8 {shape}")
+    for index, move in enumerate(moves):
+        after, where = game.play(position, move), f"{move} in {data}"
+        outcome, same = game.outcome(after), game.dump(found.positions[index]) == game.dump(after)
+        _require(same, f"successors() must agree with moves() and play(): {where}")
+        points = outcome.points if outcome else None
+        _require(found.finished.get(index) == points, f"finished must hold the ends: {where}")
+        _require(abs(points or 0) <= game.max_points, f"a margin exceeds max_points: {where}")
+        if not outcome:
+            fits = (rows[index] <= game.features.limits).all()
+            _require(fits, f"a feature exceeds its limit: {where}")
+            chances = game.chances(after)
+            _require(bool(chances) != bool(game.moves(after)), f"chances() is wrong: {where}")
+            total = sum(chances.probabilities) if chances else 1
+            _require(math.isclose(total, 1, abs_tol=1e-6), f"chances must sum to 1: {where}")
+    _require(game.dump(position) == data, "successors() must not change its position")
 
 
 def check_engine(engine: Engine[P], *, budget: Budget | None = None, positions: int = 10) -> None:

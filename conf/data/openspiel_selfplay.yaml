@@ -1,0 +1,13 @@
+_target_: plyground.engines.openspiel.selfplay.OpenSpielSelfPlay
+plays:
+  _target_: plyground.engines.openspiel.game.OpenSpielGame
+  name: ${game}
+dir: null
+games: null # a generation; by default, as many as make `work`
+work: 2000000 # roughly the positions to evaluate
+net: null # without one, only what the search can prove guides the moves
+backend: auto
+nodes: 40 # a move
+temperature: 0.1 # how freely it strays from the best move
+random_moves: 0.05
+td_lambda: 0.8 # 0: a played position takes the next search's value; 1: the game's end

@@ -1,0 +1,30 @@
+# @package _global_
+defaults:
+  - /data: openspiel_selfplay
+  - /engine@match.candidate: openspiel_net
+  - /engine@match.baseline: openspiel_mcts
+  - _self_
+  - override /trainer: scratch
+
+model:
+  _target_: plyground.models.margin.MarginModel
+  game:
+    _target_: plyground.engines.openspiel.game.OpenSpielGame
+    name: ${game}
+  features: observation
+  hidden: [128, 32]
+  value_mix: 1 # the rows have no other label; data.td_lambda mixes in the game's end
+  lr: 0.003
+  final_lr_ratio: 0.05
+  weight_decay: 0.05
+  init: null # a network to go on from
+
+trainer:
+  max_epochs: 2 # a generation
+  batch_size: 256
+
+match: # match=null skips it
+  _target_: plyground.arenas.elo.EloArena
+  pairs: 40
+  nodes: null
+  time_ms: 3

@@ -1,0 +1,1 @@
+"""Any OpenSpiel game for two players that is zero-sum, sequential and of perfect information."""

@@ -1,0 +1,95 @@
+"""From a game's name to a `pyspiel.Game` that we can play, and to its one spelling."""
+
+import functools
+import importlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pyspiel
+
+from ...errors import UserError, nearest
+
+_TYPE = pyspiel.GameType
+_ALSO_OURS = ("backgammon",)  # these keep their brackets, which tell them from Plyground's own
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """OpenSpiel prints each error to stderr before it raises it."""
+    saved, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+        os.close(nowhere)
+
+
+def _open(parameters: dict[str, Any]) -> Any:
+    try:
+        with _quietly():
+            game = pyspiel.load_game(pyspiel.game_parameters_to_string(parameters))
+            game.new_initial_state()
+    except Exception as error:  # C++ exceptions arrive as many kinds
+        reason = " ".join(str(error).split())
+        raise UserError(f"OpenSpiel cannot load {parameters['name']}: {reason}") from None
+    return game
+
+
+def _parameters(name: str) -> dict[str, Any]:
+    try:
+        with _quietly():
+            parameters = pyspiel.game_parameters_from_string("".join(name.split()))
+        short = parameters["name"]
+    except Exception:
+        raise UserError(f"{name!r} is not a game's name, such as hex(board_size=5)") from None
+    if short.startswith("python_"):
+        importlib.import_module("open_spiel.python.games")  # registers them
+    types = {kind.short_name: kind for kind in pyspiel.registered_games()}
+    if short not in types:
+        fit = [known for known, kind in types.items() if kind.default_loadable and not _unfit(kind)]
+        raise UserError(f"OpenSpiel has no game {short}; {nearest(short, fit)}")
+    known = types[short].parameter_specification
+    for key in parameters.keys() - {"name", *known}:
+        hint = nearest(key, known) if known else "it takes none"
+        raise UserError(f"{short} has no parameter {key}; {hint}")
+    for key, default in known.items():
+        if key in parameters and isinstance(default, float) and type(parameters[key]) is int:
+            parameters[key] = float(parameters[key])
+        if isinstance(default, bool) and parameters.get(key) in ("true", "false"):
+            parameters[key] = parameters[key] == "true"
+    return parameters
+
+
+def _unfit(kind: Any) -> list[str]:
+    faults = {
+        "its players do not take turns": kind.dynamics != _TYPE.Dynamics.SEQUENTIAL,
+        "it has hidden information": kind.information == _TYPE.Information.IMPERFECT_INFORMATION,
+        "it is not zero-sum": kind.utility != _TYPE.Utility.ZERO_SUM,
+        "it does not list its chance outcomes": (
+            kind.chance_mode == _TYPE.ChanceMode.SAMPLED_STOCHASTIC
+        ),
+    }
+    return [fault for fault, found in faults.items() if found]
+
+
+@functools.lru_cache(maxsize=64)
+def load(name: str) -> tuple[Any, str]:
+    """The game, and its name with sorted parameters and without those that change nothing."""
+    parameters = _parameters(name)
+    game, short = _open(parameters), parameters["name"]
+    players = game.num_players()
+    count = [f"it has {players} player{'s' * (players != 1)}, not 2"] * (players != 2)
+    if faults := count + _unfit(game.get_type()):
+        raise UserError(f"{name} cannot be played: {'; '.join(faults)}")
+    for key, default in game.get_type().parameter_specification.items():
+        if key in parameters and parameters[key] == default:
+            fewer = {other: value for other, value in parameters.items() if other != key}
+            # One parameter's default can follow another's value.
+            if _open(fewer).get_parameters() == game.get_parameters():
+                parameters = fewer
+    spelling = pyspiel.game_parameters_to_string(parameters)
+    return game, spelling if short in _ALSO_OURS else spelling.removesuffix("()")

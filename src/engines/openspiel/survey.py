@@ -1,0 +1,77 @@
+"""What some fixed random games show of a game: its size, and how to hold its tensor in bytes.
+
+Networks depend on every choice here. To change one, give the feature set a new name.
+Shapes: N rows, T numbers in the observation tensor, F features.
+"""
+
+import random
+from typing import Any
+
+import numpy as np
+from open_spiel.python.observation import make_observation
+
+from ...errors import UserError
+from ..inference.features import FeatureSet
+
+FEATURES = "observation"
+TURN = ("seat_1_moved", "seat_1_to_move", "chance_due")
+"""Many tensors do not show whose turn it is, so these follow the tensor."""
+_GAMES, _POSITIONS, _MAX_MOVES = 40, 3000, 1000
+_LEVELS = 240  # most of a byte, and many small denominators divide it
+_SMALL = 15  # the limit for a number that was never seen above 1, where others were
+
+
+class Survey:
+    """One thread only: `observer.tensor` is written in place."""
+
+    def __init__(self, game: Any, name: str) -> None:
+        if not game.get_type().provides_observation_tensor:
+            raise UserError(f"{name} has no observation tensor for a network to learn from")
+        self.observer = make_observation(game)
+        self._low, self._high = np.zeros((2, len(self.observer.tensor)), np.float32)
+        self._fractional = np.zeros(len(self._low), bool)
+        games = moves = choices = 0
+        while games < _GAMES and moves < _POSITIONS:
+            counts = self._watch(game.new_initial_state(), random.Random(games))
+            games, moves, choices = games + 1, moves + len(counts), choices + sum(counts)
+        self.length, self.branching = moves / games, choices / moves
+        """The mean moves in a game, and the mean legal ones in a position."""
+
+        low, high = np.floor(self._low), np.ceil(self._high)
+        span = np.maximum(high - low, 1)
+        scaled = self._fractional | (span > 127)
+        offsets, factors = -low, np.where(scaled, _LEVELS / span, 1)
+        wide = scaled | (span > 1) | (low < 0)
+        limits = np.where(wide, 255, _SMALL if wide.any() else 1)
+        self._is_binary = not wide.any()
+        self._offsets = np.append(offsets, np.zeros(len(TURN))).astype(np.float32)
+        self._factors = np.append(factors, np.ones(len(TURN))).astype(np.float32)
+        self._limits = np.append(limits, np.ones(len(TURN))).astype(np.uint8)
+        typical = np.append(np.maximum(1, span * factors / 4), np.ones(len(TURN)))
+        labels = (*(f"tensor_{index}" for index in range(len(span))), *TURN)
+        self.features = FeatureSet(
+            name, FEATURES, labels, tuple(self._limits.tolist()), tuple(typical.tolist())
+        )
+
+    def _watch(self, state: Any, rng: random.Random) -> list[int]:
+        """Play a game and note its tensors; the number of legal moves at each turn."""
+        counts: list[int] = []
+        while not state.is_terminal() and len(counts) < _MAX_MOVES:
+            actions, is_move = state.legal_actions(), not state.is_chance_node()
+            # Of Python's random numbers, only `random()` is promised never to change.
+            state.apply_action(actions[int(rng.random() * len(actions))])
+            counts += [len(actions)] * is_move
+            if is_move and not state.is_terminal():
+                self.observer.set_from(state, 0)
+                tensor = self.observer.tensor
+                np.minimum(self._low, tensor, out=self._low)
+                np.maximum(self._high, tensor, out=self._high)
+                self._fractional |= tensor != np.rint(tensor)
+        return counts
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        """uint8 [N, F] from float32 [N, F]. What lies beyond a feature's range is clipped."""
+        if self._is_binary:
+            return values.astype(bool).view(np.uint8)
+        levels = np.rint((values + self._offsets) * self._factors)
+        return np.minimum(np.maximum(levels, 0), self._limits).astype(np.uint8)

@@ -1,0 +1,121 @@
+"""The search against brute force over OpenSpiel's own states."""
+
+import functools
+import random
+
+import numpy as np
+import pytest
+
+from plyground.engines.conformance import check_engine
+from plyground.engines.interface import Budget
+from plyground.engines.openspiel.game import OpenSpielGame
+from plyground.engines.tree import TreeNet
+from plyground.errors import UserError
+
+BOXES = "dots_and_boxes(utility_margin=true)"  # a box earns another move, and margins count
+EVERYTHING = Budget(nodes=10**6)
+
+
+@pytest.fixture(scope="module")
+def engine(random_network):
+    @functools.cache
+    def make(name, **settings):
+        game = OpenSpielGame(name)
+        return TreeNet(plays=game, net=random_network(game.features, (32, 16)), **settings)
+
+    return make
+
+
+def expectiminimax(state):
+    """For seat 0."""
+    if state.is_terminal():
+        return state.returns()[0]
+    if state.is_chance_node():
+        return sum(p * expectiminimax(state.child(a)) for a, p in state.chance_outcomes())
+    values = [expectiminimax(state.child(action)) for action in state.legal_actions()]
+    return min(values) if state.current_player() else max(values)
+
+
+def after_random_moves(game, moves, seed):
+    rng, state = random.Random(seed), game.chance(game.initial(), seed, 0)
+    for turn in range(1, moves + 1):
+        following = game.chance(game.play(state, rng.choice(game.moves(state))), seed, turn)
+        state = state if game.outcome(following) else following
+    return state
+
+
+@pytest.mark.parametrize(
+    ("name", "moves"),
+    [("tic_tac_toe", 3), (BOXES, 6), ("pig(winscore=5,horizon=6,diceoutcomes=3)", 1)],
+)
+def test_a_whole_search_finds_the_games_value_whatever_the_network_says(engine, name, moves):
+    game, player = engine(name).game, engine(name).start()
+    for seed in range(12):
+        state = after_random_moves(game, moves, seed)
+        if len(game.moves(state)) == 1:
+            continue
+        best, sign = player.analyze(state, EVERYTHING).choices[0], 1 - 2 * state.current_player()
+        assert best.value == pytest.approx(sign * expectiminimax(state))
+        assert best.value == pytest.approx(sign * expectiminimax(game.play(state, best.move)))
+
+
+def test_a_player_who_moves_twice_keeps_the_sign_of_the_value(engine):
+    game = engine(BOXES).game
+    state = game.parse({"history": [0, 1, 4, 5, 6, 8, 9, 11]})  # the rim
+    state = game.play(state, "2")  # offers all four boxes
+    best = engine(BOXES).start().analyze(state, EVERYTHING).choices[0]
+    assert (best.value, best.proven, len(best.line)) == (4, "win", 3)
+
+
+def test_an_exact_average_over_dice_is_not_called_a_proven_win(engine):
+    pig = engine("pig(winscore=5,horizon=6,diceoutcomes=3)")
+    best = pig.start().analyze(pig.game.initial(), EVERYTHING).choices[0]
+    assert 0 < best.value < 1 and best.proven is None
+
+
+def test_an_unsearched_move_has_the_networks_value_for_the_mover(engine):
+    net = engine("connect_four")
+    state = net.game.parse({"history": [3]})
+    wanted = -net.network.reference(net.game.successors(state).features)[:, 0].clip(-1, 1)
+    choices = sorted(net.start().analyze(state, Budget(nodes=1), top=0).choices)
+    assert [choice.value for choice in choices] == pytest.approx(wanted, abs=0.01)
+
+
+def test_a_proven_result_outranks_a_network_that_overshoots(random_network):
+    game = OpenSpielGame("connect_four")
+    for seed in range(4):
+        wild = TreeNet(plays=game, net=random_network(game.features, (32,), scale=9.0, seed=seed))
+        win = wild.start().analyze(game.parse({"history": [0, 1] * 3}), Budget(nodes=500))
+        assert win.choices[0][:2] == ("0", 1) and win.nodes == 7
+
+
+@pytest.mark.parametrize("name", ["connect_four", "einstein_wurfelt_nicht"])
+def test_a_batch_gives_each_position_its_own_answer_within_its_own_budget(engine, name):
+    game, player, budget = engine(name).game, engine(name).start(), Budget(nodes=150)
+    states = [after_random_moves(game, moves, moves) for moves in range(8)]
+    alone = [player.analyze(state, budget) for state in states]
+    assert player.analyze_many(states, budget) == alone
+    assert 150 <= max(analysis.nodes for analysis in alone) < 160
+
+
+@pytest.mark.parametrize("backend", ["torch", "triton"])
+def test_every_back_end_gives_the_same_values(engine, backend):
+    if backend == "triton":
+        pytest.importorskip("triton")
+    cpu, other = engine("mancala", backend="cpu"), engine("mancala", backend=backend)
+    state, values = after_random_moves(cpu.game, 5, 0), []
+    for each in (cpu, other):
+        choices = each.start().analyze(state, Budget(nodes=1), top=0).choices
+        values.append([choice.value for choice in sorted(choices)])
+    assert np.allclose(*values, atol=0.02) and np.ptp(values[0]) > 0.05
+    assert (cpu.batch_size, other.batch_size) == (1, 256)
+
+
+@pytest.mark.parametrize("name", ["othello", "pig(winscore=20)", "backgammon", BOXES])
+def test_the_engine_conforms(engine, name):
+    check_engine(engine(name), positions=4)
+
+
+def test_a_network_of_the_same_size_for_other_rules_is_refused(engine):
+    with pytest.raises(UserError, match=r"connect_four cannot play connect_four\(x_in_row=3\)"):
+        TreeNet(plays=OpenSpielGame("connect_four(x_in_row=3)"), net=engine("connect_four").net)

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+from plyground.engines.openspiel.game import OpenSpielGame
+from plyground.engines.openspiel.selfplay import OpenSpielSelfPlay
+from plyground.engines.tree import TreeSelfPlay
+
+
+@pytest.mark.parametrize("name", ["connect_four", "einstein_wurfelt_nicht"])
+def test_a_games_rows_depend_on_its_seed_alone(random_network, name):
+    game = OpenSpielGame(name)
+    play = TreeSelfPlay(plays=game, games=1, net=random_network(game.features, (16,))).start()
+    together = play(range(20))
+    for seed in (0, 19):
+        for column, values in play([seed])[0].items():
+            assert np.array_equal(values, together[seed][column])
+    assert len({rows["features"].tobytes() for rows in together}) == 20
+    assert all(np.abs(rows["eval"]).max() <= 1 for rows in together)
+
+
+def test_labels_are_seat_0s_true_values_when_the_search_sees_everything(random_network):
+    game = OpenSpielGame("nim(pile_sizes=1;2;3,is_misere=false)")
+    known = {}
+
+    def solve(state):
+        if state.is_terminal():
+            return state.returns()[0]
+        values = [solve(state.child(action)) for action in state.legal_actions()]
+        known.update(zip(map(bytes, game.successors(state).features), values, strict=True))
+        return min(values) if state.current_player() else max(values)
+
+    solve(game.initial())
+    source = TreeSelfPlay(plays=game, games=1, nodes=10**5, random_moves=0.5, td_lambda=0)
+    games = source.played_by(random_network(game.features, (16,))).start()(range(10))
+    for rows in games:  # the last row is the position after the first move, a random one
+        assert rows["eval"][-1] == known[bytes(rows["features"][-1])]
+    assert {rows["eval"][-1] for rows in games} == {-1}  # 1, 2 and 3 have a nim-sum of 0
+
+
+def test_without_a_network_a_game_is_labelled_by_its_end():
+    games = TreeSelfPlay(plays=OpenSpielGame("pig(winscore=15)"), games=1, nodes=1).start()(
+        range(9)
+    )
+    labels = [set(rows["eval"].tolist()) for rows in games]
+    assert {1} in labels and {-1} in labels
+
+
+def test_a_costlier_game_gets_fewer_games_unless_they_are_set():
+    def games(name, **settings):
+        return OpenSpielSelfPlay(plays=OpenSpielGame(name), **settings).games
+
+    assert games("tic_tac_toe") > games("connect_four") > games("othello") > games("chess") >= 40
+    assert games("chess", games=77) == 77
