@@ -1,0 +1,1 @@
+_target_: kalah.greedy.Greedy

@@ -1,0 +1,6 @@
+_target_: plyground.engines.tree.TreeNet
+label: kalah_net
+plays:
+  _target_: kalah.game.Kalah
+net: null
+backend: auto

@@ -1,0 +1,25 @@
+# @package _global_
+defaults:
+  - /data: kalah_selfplay
+  - /engine@match.candidate: kalah_net
+  - /engine@match.baseline: kalah_greedy
+  - _self_
+  - override /trainer: scratch
+
+model:
+  _target_: plyground.models.margin.MarginModel
+  game:
+    _target_: kalah.game.Kalah
+  features: pits
+  hidden: [64, 16]
+  value_mix: 1 # the rows are labelled by `eval` alone
+  lr: 0.003
+
+trainer:
+  max_epochs: 2
+  batch_size: 256
+
+match:
+  _target_: plyground.arenas.elo.EloArena
+  pairs: 50
+  nodes: 100

@@ -1,0 +1,4 @@
+_target_: plyground.workflows.generations.SelfPlay
+generations: 6
+lr: 0.002
+measure_every: 2

@@ -1,0 +1,1 @@
+"""Kalah with six pits a side and four seeds a pit."""
