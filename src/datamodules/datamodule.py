@@ -1,6 +1,7 @@
 """The DataModule over shards. It hands out whole batches: a DataLoader would be the bottleneck."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 import lightning
@@ -11,20 +12,30 @@ from ..runs.seeds import derive
 from .dataset import Dataset
 
 _VALIDATION_BATCH = 8192
+_TOGETHER = 16
 
 
 class Batches:
-    """A loader of `count` batches, each a dict of tensors, made anew for each pass."""
+    """A loader of `count` batches, made anew for each pass and handed out in lists of `together`.
 
-    def __init__(self, make: Callable[[], Iterator[Columns]], count: int) -> None:
-        self._make, self._count = make, count
+    Lightning's own work for each step would add a third to that of a small network's batch.
+    """
+
+    def __init__(
+        self, make: Callable[[], Iterator[Columns]], count: int, together: int = 1
+    ) -> None:
+        self._make, self.count, self._together = make, count, together
 
     def __len__(self) -> int:
-        return self._count
+        return -(-self.count // self._together)
 
-    def __iter__(self) -> Iterator[dict[str, torch.Tensor]]:
-        for batch in self._make():
-            yield {name: torch.from_numpy(rows) for name, rows in batch.items() if name != "game"}
+    def __iter__(self) -> Iterator[list[dict[str, torch.Tensor]]]:
+        batches = (
+            {name: torch.from_numpy(rows) for name, rows in batch.items() if name != "game"}
+            for batch in self._make()
+        )
+        while some := list(islice(batches, self._together)):
+            yield some
 
 
 class BatchDataModule(lightning.LightningDataModule):
@@ -41,9 +52,10 @@ class BatchDataModule(lightning.LightningDataModule):
     ) -> Any:
         if device.type == "cpu":
             return batch
-        return {
-            name: rows.pin_memory().to(device, non_blocking=True) for name, rows in batch.items()
-        }
+        return [
+            {name: rows.pin_memory().to(device, non_blocking=True) for name, rows in each.items()}
+            for each in batch
+        ]
 
 
 class ShardDataModule(BatchDataModule):
@@ -55,7 +67,7 @@ class ShardDataModule(BatchDataModule):
         self.batch_size = min(batch_size, dataset.training_rows)
 
     def train_dataloader(self) -> Batches:
-        return Batches(self._epoch, self.dataset.training_rows // self.batch_size)
+        return Batches(self._epoch, self.dataset.training_rows // self.batch_size, _TOGETHER)
 
     def val_dataloader(self) -> Batches:
         count = sum(1 for _ in self.dataset.validation(_VALIDATION_BATCH))

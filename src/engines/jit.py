@@ -3,8 +3,10 @@
 import functools
 import hashlib
 import inspect
+import pickle
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -43,6 +45,17 @@ class _FolderCache(caching.FunctionCache):
             source_stamp=_sources_digest(Path(inspect.getfile(function)).parent),
         )
 
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except (EOFError, pickle.UnpicklingError):  # cut short, as by a full disk
+            self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(OSError):  # a full disk costs only another compilation
+            super().save_overload(*arguments)
+
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, cached on disk. It cannot allocate.
@@ -50,7 +63,8 @@ def kernel(function: F) -> F:
     The cache is dropped when any source in the function's folder, or the inference code, changes.
     """
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    compiled._cache = _FolderCache(function)
+    with suppress(RuntimeError):  # neither the sources nor the home folder can be written to
+        compiled._cache = _FolderCache(function)
     return compiled
 
 

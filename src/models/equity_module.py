@@ -11,10 +11,9 @@ from .mlp import Mlp
 from .module import Batch, ValueModule
 from .soap import Soap
 
-_WARM_UP_STEPS = 50
-
 
 class EquityModule(ValueModule):
+    warm_up_steps = 50
     points: torch.Tensor
 
     def __init__(self, model: EquityModel) -> None:
@@ -23,9 +22,11 @@ class EquityModule(ValueModule):
         self.optimizer_name = model.optimizer
         self.register_buffer("points", torch.tensor(OUTCOME_POINTS), persistent=False)
 
-    def on_before_batch_transfer(self, batch: Batch, dataloader_idx: int) -> Batch:
-        features = torch.from_numpy(encode(batch["boards"].numpy()))
-        return {"features": features, "targets": batch["targets"]}
+    def on_before_batch_transfer(self, batch: list[Batch], dataloader_idx: int) -> list[Batch]:
+        return [
+            {"features": torch.from_numpy(encode(b["boards"].numpy())), "targets": b["targets"]}
+            for b in batch
+        ]
 
     def loss(self, batch: Batch) -> torch.Tensor:
         return self.figures(batch)["loss"]
@@ -47,13 +48,7 @@ class EquityModule(ValueModule):
         loss = fit + self.sibling_loss * sibling_error + self.sparsity * first.mean()
         return {"loss": loss, "equity_error": errors.abs().mean(), "sibling_error": sibling_error}
 
-    def training_step(self, batch: Batch, index: int) -> torch.Tensor:
-        loss = super().training_step(batch, index)
-        for group in self._optimizer.param_groups:
-            group["lr"] *= min(1, (self.global_step + 1) / _WARM_UP_STEPS)
-        return loss
-
-    def make_optimizer(self) -> Any:
+    def configure_optimizers(self) -> Any:
         if self.optimizer_name == "soap":
             return Soap(self.parameters(), self.lr, self.weight_decay)
-        return super().make_optimizer()
+        return super().configure_optimizers()

@@ -161,7 +161,7 @@ class _Watcher(lightning.Callback):
             _quieten()
             if self._verbose and trainer.is_global_zero:
                 show_logs()
-        steps = progress("steps", trainer.estimated_stepping_batches, trainer.global_step)
+        steps = progress("steps", *module.step_counts())
         self._advance = self.bar.enter_context(steps)
 
     def on_train_epoch_start(self, trainer: Any, module: Any) -> None:
@@ -171,9 +171,9 @@ class _Watcher(lightning.Callback):
     def on_train_batch_end(
         self, trainer: Any, _: Any, outputs: Any, batch: Any, index: int
     ) -> None:
-        self._losses.append(outputs["loss"])
-        self._samples += len(next(iter(batch.values()))) * trainer.world_size
-        if len(self._losses) == _STEPS_A_LOOK:
+        self._losses += outputs["losses"].unbind()
+        self._samples += sum(len(next(iter(each.values()))) for each in batch) * trainer.world_size
+        if len(self._losses) >= _STEPS_A_LOOK:
             self._look(trainer)
 
     def _look(self, trainer: Any) -> None:

@@ -26,12 +26,16 @@ class MarginModule(ValueModule):
         """Values [N] from rows as the shards have them."""
         return self.mlp(rows if self.columns is None else rows[:, self.columns]).squeeze(-1)
 
-    def loss(self, batch: Batch) -> torch.Tensor:
+    def _target(self, batch: Batch) -> torch.Tensor:
         first, *others = (weight * batch[label].float() for label, weight in self.target.items())
-        return mse_loss(self(batch["features"]), sum(others, first))
+        return sum(others, first)
+
+    def loss(self, batch: Batch) -> torch.Tensor:
+        return mse_loss(self(batch["features"]), self._target(batch))
 
     def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
-        figures = super().figures(batch)
+        values = self(batch["features"])
+        figures = {"loss": mse_loss(values, self._target(batch))}
         if "margin" in batch:
-            figures["mse_margin"] = mse_loss(self(batch["features"]), batch["margin"].float())
+            figures["mse_margin"] = mse_loss(values, batch["margin"].float())
         return figures

@@ -14,11 +14,16 @@ Batch: TypeAlias = dict[str, torch.Tensor]
 
 
 class ValueModule(lightning.LightningModule):
-    """AdamW on a cosine schedule. It sums its own figures: `self.log` would slow each step."""
+    """AdamW on a cosine schedule, with a step for each batch of the list that a loader gives.
+
+    It sums its own figures: `self.log` would slow each step.
+    """
+
+    warm_up_steps = 1
 
     def __init__(self, mlp: Mlp, model: Model) -> None:
         super().__init__()
-        self.mlp = mlp
+        self.mlp, self.automatic_optimization = mlp, False
         self.lr, self.lr_at, self.weight_decay = model.lr, model.lr_at, model.weight_decay
         if model.parent:
             mlp.load(model.parent)
@@ -32,16 +37,36 @@ class ValueModule(lightning.LightningModule):
         """Means over a validation batch; each is reported as `val_` and its name."""
         return {"loss": self.loss(batch)}
 
-    def training_step(self, batch: Batch, _: int) -> torch.Tensor:
-        for group in self._optimizer.param_groups:
-            group["lr"] = self.lr_at(self.global_step / self._steps)
-        return self.loss(batch)
+    def step_counts(self) -> tuple[int, int]:
+        """The steps of the whole training, and those before this epoch."""
+        trainer: Any = self.trainer
+        count = trainer.train_dataloader.count
+        return count * trainer.max_epochs, count * self.current_epoch
+
+    def on_train_epoch_start(self) -> None:
+        steps, done = self.step_counts()
+        self._rates = (
+            self.lr_at(step / steps) * min(1, (step + 1) / self.warm_up_steps)
+            for step in range(done, steps)
+        )
+
+    def training_step(self, batches: list[Batch], _: int) -> dict[str, torch.Tensor]:
+        optimizer, losses = self.trainer.optimizers[0], []
+        for batch, lr in zip(batches, self._rates, strict=False):
+            for group in optimizer.param_groups:
+                group["lr"] = lr
+            optimizer.zero_grad()
+            self.manual_backward(loss := self.loss(batch))
+            optimizer.step()
+            losses.append(loss.detach())
+        return {"losses": torch.stack(losses)}
 
     def on_validation_epoch_start(self) -> None:
         self._sums.clear()
         self._rows = 0
 
-    def validation_step(self, batch: Batch, _: int) -> None:
+    def validation_step(self, batches: list[Batch], _: int) -> None:
+        (batch,) = batches
         rows = len(next(iter(batch.values())))
         self._rows += rows
         for name, mean in self.figures(batch).items():
@@ -52,10 +77,5 @@ class ValueModule(lightning.LightningModule):
         return {name: total / self._rows for name, total in self._sums.items()}
 
     def configure_optimizers(self) -> Any:
-        self._steps = self.trainer.estimated_stepping_batches
-        self._optimizer = self.make_optimizer()
-        return self._optimizer
-
-    def make_optimizer(self) -> torch.optim.Optimizer:
         decay = self.weight_decay
         return torch.optim.AdamW(self.parameters(), self.lr, weight_decay=decay, fused=True)

@@ -26,7 +26,7 @@ def module_of(rows, **settings):
 
 
 def figures_of(module, rows):
-    batch = module.on_before_batch_transfer({k: torch.tensor(v) for k, v in rows.items()}, 0)
+    (batch,) = module.on_before_batch_transfer([{k: torch.tensor(v) for k, v in rows.items()}], 0)
     return {name: value.item() for name, value in module.figures(batch).items()}
 
 

@@ -64,6 +64,12 @@ class Layout:
     def refusal(self, row: int, place: int, problem: str) -> UserError:
         return UserError(f"row {row}, column {self.names[place].strip()}: {problem}")
 
+    def not_a_number(self, row: int, place: int, text: str) -> UserError:
+        problem = f"'{text[:40]}' is not a number" if text else "it is empty"
+        name = normal(self.names[place])
+        hint = f" (data.ignore=[{name}] passes over the column)" if name in self.features else ""
+        return self.refusal(row, place, problem + hint)
+
     def check(self, chunk: Chunk, limits: np.ndarray) -> None:
         """Refuse the first value that does not fit; `limits` are the features' greatest values."""
         numbers, count = chunk.numbers, len(self.features)

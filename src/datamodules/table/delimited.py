@@ -164,6 +164,5 @@ class Delimited:
                 raise self.layout.refusal(row, place, problem)
             text = text.replace(",", ".")
         if not _NUMBER.fullmatch(text):
-            problem = f"'{cell[:40]}' is not a number" if cell else "it is empty"
-            raise self.layout.refusal(row, place, problem)
+            raise self.layout.not_a_number(row, place, cell)
         return float(text)

@@ -33,10 +33,8 @@ class Parquet:
         if (numbers := _as_floats(column)) is not None:
             return numbers
         row = next(i for i in range(len(column)) if _as_floats(column[i : i + 1]) is None)
-        problem = (
-            f"'{str(column[row])[:40]}' is not a number" if column[row].is_valid else "it is empty"
-        )
-        raise self.layout.refusal(first + row, place, problem)
+        text = str(column[row]) if column[row].is_valid else ""
+        raise self.layout.not_a_number(first + row, place, text)
 
 
 def _as_floats(column: Any) -> np.ndarray | None:

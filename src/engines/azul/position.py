@@ -102,11 +102,20 @@ def _dump_board(board: np.void) -> dict[str, Any]:
     }
 
 
+def _with_whole_numbers(data: Any, depth: int = 5) -> Any:
+    """Some JSON writers give 3 as 3.0."""
+    if depth and isinstance(data, dict):
+        return {key: _with_whole_numbers(value, depth - 1) for key, value in data.items()}
+    if depth and isinstance(data, list):
+        return [_with_whole_numbers(value, depth - 1) for value in data]
+    return int(data) if isinstance(data, float) and data.is_integer() else data
+
+
 def _validated(data: Any) -> _Position:
     if not isinstance(data, dict):
         raise UserError("an Azul position is a JSON object")
     try:
-        return _Position.model_validate(data)
+        return _Position.model_validate(_with_whole_numbers(data))
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         where = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in first["loc"])

@@ -159,7 +159,7 @@ def _backward(layers: np.ndarray, slope: float) -> None:
 
 
 @kernel
-def accumulate(
+def run_rows(
     layers: np.ndarray, rows: np.ndarray, targets: np.ndarray, weight: float, out: np.ndarray
 ) -> None:
     """Write each row's output, and add `weight` × the gradient of its squared error.

@@ -1,7 +1,7 @@
 """The network under training. Shapes: N rows, F features, P parameters."""
 
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from ...engines.inference.network import Network
 from ...engines.inference.simd import aligned
 from ..margin import MarginModel, Task
-from .kernels import LAYER, MULTIPLE, TERM, accumulate, adam_step
+from .kernels import LAYER, MULTIPLE, TERM, adam_step, run_rows
 
 
 class Learner:
@@ -39,8 +39,8 @@ class Learner:
         self._pool = ThreadPoolExecutor(max(1, threads - 1))
 
     def _matrices(self, flat: np.ndarray) -> list[np.ndarray]:
-        ends = np.cumsum([rows * width for rows, width in self._shapes])
-        return [p.reshape(s) for p, s in zip(np.split(flat, ends[:-1]), self._shapes, strict=True)]
+        ends = pairwise(accumulate((rows * width for rows, width in self._shapes), initial=0))
+        return [flat[a:b].reshape(shape) for (a, b), shape in zip(ends, self._shapes, strict=True)]
 
     def _initialise(self, parent: Network | None, rng: np.random.Generator) -> None:
         matrices = self._matrices(self.state[0])
@@ -84,7 +84,7 @@ class Learner:
         def work(thread: int) -> None:
             part = slice(thread * share, (thread + 1) * share)
             self._gradients[thread] = 0
-            accumulate(self._layers[thread], rows[part], targets[part], weight, out[part])
+            run_rows(self._layers[thread], rows[part], targets[part], weight, out[part])
 
         others = [self._pool.submit(work, thread) for thread in range(1, len(self._layers))]
         work(0)

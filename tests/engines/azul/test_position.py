@@ -58,6 +58,10 @@ def test_a_missing_bag_or_lid_is_inferred():
     assert GAME.dump(GAME.parse(EXAMPLE))["bag"]["red"] == 13
 
 
+def test_whole_numbers_may_have_a_point():
+    assert GAME.parse(json.loads(json.dumps(EXAMPLE), parse_int=float)) == GAME.parse(EXAMPLE)
+
+
 def test_a_wall_cell_may_be_an_x():
     assert GAME.parse(changed(["players", 0, "wall", 0], ".xx..")) == GAME.parse(EXAMPLE)
 
