@@ -38,6 +38,7 @@ MODELS = {
 GPU_ROWS, CPU_ROWS = (2**8, 2**12, 2**16, 2**20, 2**22), (2**8, 2**12, 2**16)
 SAMPLE_ROWS = 1021  # a prime, so that repeating the sample fills every place in a tile
 TOLERANCE = 0.005
+SEARCH_TOLERANCE = 0.1  # points
 REPEATS = 7
 
 
@@ -221,6 +222,8 @@ def time_searches(args: argparse.Namespace, on_gpu: bool) -> None:
             engine, others = replace(engine, batch=256), [("cpu", args.workers), *others]
         for backend, workers in others:
             gap = searches.shortfall(engine, backend, 20)
+            if gap > SEARCH_TOLERANCE:
+                sys.exit(f"{title} on {backend} is {gap:.3f} points from the CPU path.")
             rate = searches.rate(replace(engine, backend=backend), workers, args.seconds)
             cells = workers, f"{rate:.0f}", f"{rate / baseline:.2f}x", f"{gap:.4f}"
             show(f"{title}, batched {backend}", *cells)

@@ -8,7 +8,7 @@ import os
 import shutil
 from typing import Literal, TypeAlias, get_args
 
-from ...errors import UserError, nearest
+from ...errors import RunError, UserError, nearest
 from .cpu import CpuEvaluator
 from .evaluator import Evaluator
 from .network import Network
@@ -93,10 +93,16 @@ def open_evaluator(network: Network, backend: Backend = "auto") -> Evaluator:
     """An evaluator of `network`, compiled and ready."""
     chosen = choose_backend(network, backend)
     if chosen == "triton":
-        from .triton_backend import TritonEvaluator
+        try:
+            from .triton_backend import TritonEvaluator
 
-        return TritonEvaluator(network)
-    if chosen == "torch":
+            return TritonEvaluator(network)
+        except Exception as error:  # its compilers fail in many ways, as for a missing Python.h
+            reason = f"the Triton kernel did not start ({type(error).__name__}: {error})"
+            if backend != "auto":
+                raise RunError(f"{reason}; backend=torch may") from error
+            log.warning("backend=auto falls back to torch: %s", reason)
+    if chosen != "cpu":
         from .torch_backend import TorchEvaluator
 
         return TorchEvaluator(network)

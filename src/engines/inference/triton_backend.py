@@ -37,6 +37,10 @@ class _Plan(NamedTuple):
     slots: int  # the programs that can run at once
 
 
+_tuned: dict[tuple[object, ...], list[_Plan]] = {}
+"""Plans hold no weights, so self-play's many networks of one shape are tuned once."""
+
+
 class TritonEvaluator(DeviceEvaluator):
     """Runs on the GPU, or under `TRITON_INTERPRET=1` on the CPU. `blocks` replaces the tuning."""
 
@@ -53,9 +57,11 @@ class TritonEvaluator(DeviceEvaluator):
         self._constants = weights, biases, float(network.scale), self.shape
         if self.on_gpu:
             self._gpu = cast(Any, torch.cuda.get_device_properties(self.device))  # stubs lack some
-            choices = candidates(self.shape, self._gpu.shared_memory_per_block_optin)
-            self._plans = self._tune([blocks] if blocks else choices)
-            torch.cuda.empty_cache()  # the tuner's 400 MB: other workers share the GPU
+            if (key := (self.device, self.shape, blocks)) not in _tuned:
+                choices = candidates(self.shape, self._gpu.shared_memory_per_block_optin)
+                _tuned[key] = self._tune([blocks] if blocks else choices)
+                torch.cuda.empty_cache()  # the tuner's 400 MB: other workers share the GPU
+            self._plans = _tuned[key]
         else:
             resident = self.shape.WIDTHS[0] == self.shape.SLICE
             blocks = blocks or Blocks(_INTERPRETED_ROWS, 4, 1, resident)
@@ -135,7 +141,7 @@ class TritonEvaluator(DeviceEvaluator):
             else:
                 log.warning("the Triton kernel gives wrong values with %s, left out", blocks)
         if not plans:
-            raise RunError("no block size of the Triton kernel works here; use backend=torch")
+            raise RunError("no block size of the Triton kernel works here")
 
         def milliseconds(size: int, plan: _Plan) -> float:
             launch = partial(self._launch, plan, rows[:size], out)
