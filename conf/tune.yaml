@@ -12,7 +12,7 @@ steps: {} # the last perturbation of any of them: +steps.weights.token=30
 iterations: 300
 batch: 32 # pairs of games between updates
 rate: 0.004 # at the end, a won game moves a parameter by this share of its step
-nodes: 2000
+nodes: ${unless:${.time_ms},2000}
 time_ms: null
 confirm_pairs: 1000 # of the result against the starting values
 

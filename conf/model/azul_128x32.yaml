@@ -21,5 +21,5 @@ model:
 match: # match=null skips it
   _target_: plyground.arenas.elo.EloArena
   pairs: 200
-  nodes: 20000
+  nodes: ${unless:${.time_ms},20000}
   time_ms: null

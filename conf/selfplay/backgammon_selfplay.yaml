@@ -7,6 +7,7 @@ _target_: plyground.workflows.generations.SelfPlay
 generations: 0 # a single training, with no gate
 buffer: 3 # the latest generations whose games are trained on
 lr: 0.0005 # for fine-tuning from the parent
+measure_every: 1 # generations between measurements of strength
 gate:
   _target_: plyground.arenas.elo.EloArena
   pairs: 20000

@@ -46,7 +46,7 @@ class Tournament:
         at_least(1, pairs=self.pairs, max_moves=self.max_moves)
         at_least(0, opening_moves=self.opening_moves)
         Budget(self.nodes, self.time_ms)
-        others = [*self._candidates(), *self.engines.items()]
+        others = [*self._candidates(), *sorted(self.engines.items())]
         if not others:
             raise UserError("a tournament needs a candidate, nets or engines beside the baseline")
         baseline = paired(others[0][1], self.baseline)[1]

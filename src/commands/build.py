@@ -99,6 +99,8 @@ def _plain(value: Any, members: list[Any], key: str) -> Any:
     if choices := [str(choice) for m in literals for choice in typing.get_args(m)]:
         raise UserError(f"{shown} is not valid; {nearest(str(value), choices)}")
     wanted = [_describe(member) for member in members if member is not types.NoneType]
+    if not wanted and key.rpartition(".")[2] in ("candidate", "baseline", "reference", "engine"):
+        raise UserError(f"{shown} would replace its settings; did you mean engine@{shown}?")
     raise UserError(f"{shown} is not {' or '.join(wanted) or 'a group of settings'}")
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +25,7 @@ from ..runs.ledger import digest
 from ..runs.lifecycle import OPTION_KEYS, Experiment, Options, conduct
 from ..runs.run import Job
 from ..runs.seeds import fresh_seed
+from ..runs.versions import code_version
 from .build import build
 from .overrides import CONF, explain, prepare
 
@@ -66,11 +68,12 @@ def launch(command: str, arguments: list[str], conductor: Conductor = conduct) -
     """Run `command` with Hydra's command line `arguments`."""
     words = [prepare(command, word) for word in arguments]
     defining = sorted(w for w in words if w.split("=")[0].split(".")[0] not in OPTION_KEYS)
-    experiment = Experiment(digest([command, defining]), fresh_seed())
+    experiment = Experiment(digest([command, defining, code_version()]), fresh_seed())
 
     @hydra.main(config_path=f"pkg://{CONF}", config_name=command, version_base="1.3")
     def task(config: DictConfig) -> None:
-        sweeping, shared = HydraConfig.get().mode == RunMode.MULTIRUN, experiment
+        sweeping = HydraConfig.get().mode == RunMode.MULTIRUN
+        shared = replace(experiment, key=uuid.uuid4().hex[:12])  # only a sweep's runs share one
         try:
             with logs_unless_refused():
                 job, options, plain = settings_of(config)

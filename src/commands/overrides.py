@@ -19,6 +19,11 @@ _GENDATA_KEYS = (*OPTION_KEYS, "data", "table", "game", "experiment", "hydra")
 _ITEM = r"""\s*(?:'(?:[^'\\]|\\.)*'\s*|"(?:[^"\\]|\\.)*"\s*|[^\s,'"\[\]][^,\[\]]*)"""
 _TEXT_KEYS = ("out", "position")  # Hydra would read `out=1e3` as a number
 
+# `${unless:${.time_ms},5000}`: a default node budget that would otherwise cut a timed search short.
+OmegaConf.register_new_resolver(
+    "unless", lambda other, value: None if other else value, replace=True
+)
+
 
 def prepare(command: str, word: str) -> str:
     """Quote a value that is plain text to the user but not to Hydra, such as JSON or a path."""

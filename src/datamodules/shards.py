@@ -33,8 +33,14 @@ def _checksum(columns: Columns) -> int:
     return crc
 
 
-def write_shard(path: Path, columns: Columns, features: FeatureSet, games: range) -> None:
-    """`columns` includes `game`, each row's id, which lies in `games`."""
+def write_shard(
+    path: Path,
+    columns: Columns,
+    features: FeatureSet,
+    games: range,
+    origin: dict[str, Any] | None = None,
+) -> None:
+    """`columns` includes `game`, each row's id, which lies in `games`; `origin` made them."""
     columns = {name: np.ascontiguousarray(column) for name, column in columns.items()}
     header = {
         "kind": "shard",
@@ -42,6 +48,7 @@ def write_shard(path: Path, columns: Columns, features: FeatureSet, games: range
         "game": features.game,
         "features": features.name,
         "games": [games.start, games.stop],
+        "origin": origin or {},
         "crc32": _checksum(columns),
     }
     write_atomically(path, safetensors.numpy.save(columns, {"plyground": json.dumps(header)}))
@@ -57,6 +64,7 @@ class Shard:
     games: range
     rows: int
     checksum: int
+    origin: dict[str, Any]  # the seed and settings, by dotted key
     layout: dict[str, tuple[str, tuple[int, ...], int]]  # dtype, shape, byte offset
 
     @classmethod
@@ -91,7 +99,16 @@ class Shard:
             if name != "__metadata__"
         }
         games, rows = range(*header["games"]), layout["game"][1][0]
-        return cls(path, header["game"], header["features"], games, rows, header["crc32"], layout)
+        return cls(
+            path,
+            header["game"],
+            header["features"],
+            games,
+            rows,
+            header["crc32"],
+            header["origin"],
+            layout,
+        )
 
     def columns(self) -> Columns:
         """Read-only views of the file."""

@@ -1,8 +1,10 @@
 """Anyone's program as an engine, over the line protocol."""
 
 import json
+import os
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from ..errors import RunError, UserError, at_least
@@ -24,14 +26,18 @@ class External(Engine[Any]):
     timeout_s: float | None = None
     """The wall time after which it counts as hung."""
     label: str = "external"
+    files: tuple[Path, ...] = field(init=False, repr=False)
+    """The program, and any script that it is given first: a run resumes only with the same."""
 
     def __post_init__(self) -> None:
         at_least(0.001, timeout_s=self.timeout_s)
         if not self.command:
             raise UserError("command must list a program and its arguments, such as [./engine,-q]")
-        if not shutil.which(self.command[0]):
+        if not (program := shutil.which(self.command[0])):
             hint = "; give each argument its own item" if " " in self.command[0] else ""
             raise UserError(f"command: no program {self.command[0]} can be run{hint}")
+        scripts = filter(os.path.isfile, self.command[1:2])
+        object.__setattr__(self, "files", tuple(map(Path, (program, *scripts))))
         if isinstance(self.plays, str):
             object.__setattr__(self, "plays", game_named(self.plays))
 

@@ -14,7 +14,7 @@ from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeV
 
 import numpy as np
 
-from ..errors import UserError, at_least, nearest
+from ..errors import UserError, at_least, between, nearest
 from .inference.features import FeatureSet
 from .inference.network import Network
 
@@ -112,8 +112,8 @@ class Budget:
     time_ms: float | None = None
 
     def __post_init__(self) -> None:
-        at_least(1, nodes=self.nodes)
-        at_least(0.001, time_ms=self.time_ms)
+        between(1, 10**15, nodes=self.nodes)
+        between(0.001, 10**10, time_ms=self.time_ms)
 
 
 class Choice(NamedTuple):

@@ -26,7 +26,7 @@ _Whole = Annotated[int, BeforeValidator(_whole)]
 
 class Request(pydantic.BaseModel, strict=True, allow_inf_nan=False):
     position: Any = None
-    top: _Whole | None = Field(None, ge=0)
+    top: _Whole | None = Field(None, ge=0, lt=2**31)
     nodes: _Whole | None = Field(None, ge=1)
     time_ms: float | None = Field(None, gt=0)
     new_game: bool | None = None

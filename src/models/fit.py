@@ -17,7 +17,6 @@ import torch
 from lightning.pytorch.plugins.environments import LightningEnvironment
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 
-from ..errors import UserError
 from ..runs.console import log, progress, show_logs
 from ..runs.files import write_atomically
 from ..runs.run import Run
@@ -81,9 +80,7 @@ def _run_loop(
     watcher: "_Watcher",
     path: Path,
 ) -> None:
-    gpus = 0 if settings.accelerator == "cpu" else torch.cuda.device_count()
-    if (gpus or settings.accelerator == "cuda") and gpus < settings.devices:
-        raise UserError(f"trainer.devices={settings.devices} CUDA GPUs, and torch finds {gpus}")
+    gpus = settings.gpus()
     log.info(f"Training on {torch.cuda.get_device_name() if gpus else 'the CPU'}")
     _quieten()
     trainer = lightning.Trainer(

@@ -1,4 +1,4 @@
-"""The settings of the `trainer` config group. Nothing here imports torch."""
+"""The settings of the `trainer` config group. Importing them loads no torch."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,6 +38,19 @@ class LightningTrainer(Trainer):
         super().__post_init__()
         at_least(1, devices=self.devices)
         at_least(self.devices, batch_size=self.batch_size)
+        if self.accelerator == "cuda" or self.devices > 1:
+            self.gpus()  # before any data is generated
+
+    def gpus(self) -> int:
+        """The CUDA GPUs that it could use; `UserError` if they are too few."""
+        if self.accelerator == "cpu":
+            return 0
+        import torch
+
+        found = torch.cuda.device_count()
+        if (found or self.accelerator == "cuda") and found < self.devices:
+            raise UserError(f"devices={self.devices} needs CUDA GPUs, and torch finds {found}")
+        return found
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from .files import read_json, write_json
 
 FORMAT = 1
 EXTENDABLE = ("pairs", "games", "boards", "confirm_pairs", "selfplay.generations")
+_INCIDENTAL = ("table",)  # it only adds a file
 _BOOKKEEPING = {"run.json", "config.yaml", "metrics.csv", "wandb"}
 _OURS = ("config.yaml", "report.json", "report.html", "records.jsonl", "net.safetensors")
 
@@ -49,14 +50,15 @@ class Manifest:
         if earlier.command != self.command:
             raise UserError(f"{folder} holds a run of {earlier.command}; give another out=")
         self.extended, differences = list(earlier.extended), []
-        # A key that only one side has came or went with a config group, whose `_target_` then
-        # differs, or with a change of code, which is checked below.
+        changed = earlier.code[-1] != self.code[-1]
         was, now = ({"seed": run.seed} | run.settings for run in (earlier, self))
-        for key in (key for key in was if key in now and was[key] != now[key]):
-            if self._extendable(key) and _raised(was[key], now[key]):
-                self.extended.append(f"{key} from {was[key]:,} to {now[key]:,}")
-            else:
-                differences.append(f"{key}={json.dumps(was[key])}, not {json.dumps(now[key])}")
+        # Other code may have brought new keys, or dropped some.
+        for key in (key for key in was | now if not changed or (key in was and key in now)):
+            old, new = was.get(key), now.get(key)
+            if self._extendable(key) and _raised(old, new):
+                self.extended.append(f"{key} from {old:,} to {new:,}")
+            elif old != new and key not in _INCIDENTAL:
+                differences.append(f"{key}={json.dumps(old)}, not {json.dumps(new)}")
         differences += [
             f"other contents in {key}"
             for key in sorted(earlier.inputs.keys() | self.inputs.keys())
@@ -66,7 +68,6 @@ class Manifest:
             raise UserError(
                 f"{folder} was run with {'; '.join(differences[:4])}; give another out="
             )
-        changed = earlier.code[-1] != self.code[-1]
         if changed and not allow_code_change:
             raise UserError(
                 f"{folder} was run with code version {earlier.code[-1]}, not {self.code[-1]}; "
@@ -115,6 +116,6 @@ def flatten(config: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """A nested config by dotted key."""
     flat: dict[str, Any] = {}
     for key, value in config.items():
-        nested = isinstance(value, dict) and value
+        nested = isinstance(value, dict)
         flat |= flatten(value, f"{prefix}{key}.") if nested else {f"{prefix}{key}": value}
     return flat

@@ -32,6 +32,21 @@ def library_versions() -> dict[str, str]:
     return found
 
 
+def described(settings: Any) -> dict[str, Any]:
+    """The numbers, words and networks in a tree of dataclasses, as JSON values. No paths."""
+    found: dict[str, Any] = {"kind": type(settings).__name__}
+    for name in (field.name for field in dataclasses.fields(settings)):
+        value = getattr(settings, name)
+        numbers = isinstance(value, tuple) and all(isinstance(item, int) for item in value)
+        if isinstance(value, int | float | str) or numbers:
+            found[name] = list(value) if isinstance(value, tuple) else value
+        elif hasattr(value, "fingerprint"):
+            found[name] = value.fingerprint
+        elif dataclasses.is_dataclass(value) and not hasattr(value, "labels"):  # nor feature lists
+            found[name] = described(value)
+    return found
+
+
 def fingerprints(settings: Any, key: str = "") -> dict[str, str]:
     """A digest of each network and input file in a tree of dataclasses, by dotted key."""
     if isinstance(fingerprint := getattr(settings, "fingerprint", None), str):

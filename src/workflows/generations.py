@@ -128,6 +128,7 @@ def _with_history(result: Result, history: list[_Generation]) -> Result:
     promoted = [generation for generation in history[1:] if generation.promoted]
     result.metrics |= (promoted or history)[-1].training | {"promotions": Metric(len(promoted))}
     if not promoted:
+        result.metrics |= {key: Metric(None) for key in result.metrics if key.startswith("val_")}
         result.warnings.append("no generation passed the gate: the network is the first parent")
     rows = [
         (

@@ -1,11 +1,9 @@
 """From rows to an exported network and its closing match."""
 
-import dataclasses
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..datamodules.dataset import Dataset
-from ..engines.inference.features import FeatureSet
 from ..engines.inference.network import Network
 from ..engines.inference.quantise import quantise
 from ..errors import RunError, UserError
@@ -16,6 +14,7 @@ from ..runs.console import log
 from ..runs.files import write_atomically
 from ..runs.result import Chart, Metric, Result, Series
 from ..runs.run import Job, Run
+from ..runs.versions import described
 
 NETWORK = "net.safetensors"
 
@@ -56,13 +55,20 @@ class Learning:
         figures = {k: value for k, value in fitted.history[-1].items() if k.startswith("val_")}
         history = {"seed": run.seed, "code": run.executor.code, "rows": data and data.training_rows}
         inputs = {"inputs": self.model.feature_set.labels}
-        network = replace(fitted.network, training=history | _described(self) | figures | inputs)
+        network = replace(fitted.network, training=history | self._recipe() | figures | inputs)
         try:
             quantise(network)
         except UserError as error:
             raise RunError(f"not exported: {error}") from None
         write_atomically(run.folder / NETWORK, network.to_bytes())
         return network
+
+    def _recipe(self) -> dict[str, Any]:
+        recipe = described(self)
+        recipe.pop("match", None)
+        if getattr(getattr(self, "data", None), "dir", None):  # its shards say how they were made
+            del recipe["data"]
+        return recipe
 
     def conclude(self, network: Network, run: Run) -> Result:
         """Make `network` the run's own, and play the closing match."""
@@ -88,25 +94,12 @@ def check_takes_network(key: str, engine: Any, model: Model) -> None:
     """Refuse now an engine that could not play the model's network after it is trained."""
     if not hasattr(engine, "net") or engine.game.name != model.game.name:
         raise UserError(f"{key} must be an engine that plays {model.game.name} with a network")
+    if engine.net is not None:
+        raise UserError(f"{key}.net cannot be set: it gets the trained network; see model.init")
 
 
 def play_match(arena: Any, network: Network, run: Run) -> Result:
     return replace(arena, candidate=replace(arena.candidate, net=network)).run(run)
-
-
-def _described(settings: Any) -> dict[str, Any]:
-    """The numbers and words among some settings, without any of this machine's paths."""
-    found: dict[str, Any] = {"kind": type(settings).__name__}
-    for name in (field.name for field in dataclasses.fields(settings)):
-        value = getattr(settings, name)
-        unused = name == "match" or getattr(value, "dir", None)  # shards that were made elsewhere
-        if isinstance(value, int | float | str | tuple):
-            found[name] = value
-        elif isinstance(value, Network):
-            found[name] = value.fingerprint
-        elif dataclasses.is_dataclass(value) and not (unused or isinstance(value, FeatureSet)):
-            found[name] = _described(value)
-    return found
 
 
 def training_metrics(fitted: Fitted) -> dict[str, Metric]:

@@ -52,6 +52,8 @@ class TableTraining:
                 f"The columns are not {self.model.game.name}'s features, so there is no match. "
                 "The network's inputs are the feature columns, sorted by name."
             )
+        elif others := sorted(present - wanted):
+            self.notes.append(f"Columns that the model does not take: {', '.join(others)}.")
         model = replace(self.model, **changes)
         object.__setattr__(
             self, "learning", Learning(model=model, trainer=self.trainer, match=match)

@@ -49,6 +49,9 @@ ROOT = Path(__file__).parents[2]
         ("gendata data=table", "data"),
         ("analyze position=gone.json", "gone.json: no such file"),
         ("tune parameters=[weights.tokn]", "did you mean weights.token?"),
+        ("arena candidate=azul_random", "did you mean engine@candidate=azul_random?"),
+        ("train trainer.accelerator=cuda trainer.devices=99", "trainer.devices=99 needs CUDA GPUs"),
+        ("gendata engine@data.engine=azul_random", "data.engine must value positions"),
         ("trian", "did you mean train?"),
     ],
 )
@@ -75,6 +78,12 @@ def test_a_commands_arguments_stay_as_typed():
 def composed(command, *words):
     with initialize_config_module("plyground.conf", version_base="1.3"):
         return settings_of(compose(command, [prepare(command, word) for word in words]))[0]
+
+
+def test_a_time_budget_drops_the_default_nodes():
+    assert composed("train").match.nodes == 20_000
+    assert composed("train", "match.time_ms=40").match.nodes is None
+    assert composed("tune", "time_ms=40").nodes is None
 
 
 def options(group):

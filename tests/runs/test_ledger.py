@@ -3,6 +3,8 @@ from pathlib import Path
 
 import psutil
 
+from plyground.engines.azul.features import SCORED
+
 MATCH = ("arena", "engine@candidate=azul_random", "engine@baseline=azul_random", "pairs=3")
 LEDGER = Path("outputs/ledger.jsonl")
 
@@ -42,6 +44,13 @@ def test_a_reused_seed_warns_only_for_another_comparison(cli):
     assert first.out == again.out
     assert "already used" not in again.err
     assert "seed 5 was already used" in cli(*MATCH, "seed=5", "nodes=9").report["warnings"][0]
+
+
+def test_a_reused_seed_warns_for_a_new_network_in_the_same_file(cli, random_network):
+    for seed in range(2):
+        Path("net").write_bytes(random_network(SCORED, (8,), seed=seed).to_bytes())
+        ran = cli("arena", "candidate.net=net", "pairs=1", "nodes=9", "seed=7")
+        assert ("already used" in ran.err) == bool(seed)
 
 
 def test_a_sweep_shares_one_fresh_seed_without_a_warning(cli):

@@ -86,3 +86,20 @@ def test_a_full_disk_is_named_and_finished_work_stays(cli):
     assert "cannot write run/report.json: No space left" in failed.err
     assert json.loads(Path("run/report.json").read_text()) == first
     assert len(RECORDS.read_text().splitlines()) == 5
+
+
+def test_a_setting_that_only_one_run_has_is_refused(cli):
+    cli(*MATCH, "arena=tournament", "pairs=2")
+    again = cli(*MATCH, "arena=tournament", "pairs=2", "+engine@engines.new=azul_random")
+    assert "was run with engines.new._target_=null" in again.err
+
+
+def test_shards_that_other_settings_made_are_not_adopted(cli):
+    words = ("gendata", "games=2", "nodes=9", "seed=1")
+    cli(*words, "out=made")
+    assert cli(*words, "out=made", "table=csv").status == 0
+    Path("bare").mkdir()
+    Path("made/shard-000000.safetensors").rename("bare/shard-000000.safetensors")
+    assert (
+        "was made with random_moves=0.05, not 1.0" in cli(*words, "random_moves=1", "out=bare").err
+    )

@@ -40,8 +40,7 @@ def ratio(sums: Sequence[float] | np.ndarray, counts: Sequence[float] | np.ndarr
 
 def verdict(metric: Metric) -> Literal["win", "loss", "wash"]:
     """Where an estimate stands against 0. With no variance, a sign test over its units decides."""
-    if metric.ci95:
-        low, high = metric.ci95
-    else:
-        low = high = (metric.value or 0) if (metric.n or 0) >= _SIGN_TEST_UNITS else 0
+    if (metric.n or 0) < _SIGN_TEST_UNITS:
+        return "wash"
+    low, high = metric.ci95 or (metric.value or 0,) * 2
     return "win" if low > 0 else "loss" if high < 0 else "wash"

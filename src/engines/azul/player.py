@@ -53,8 +53,8 @@ class SearchPlayer(Player[np.ndarray]):
 
     def analyze(self, position: np.ndarray, budget: Budget, top: int = 1) -> Analysis:
         limited = budget.time_ms is not None or self._depth is not None
-        nodes = min(_UNLIMITED, budget.nodes or (_UNLIMITED if limited else DEFAULT_NODES))
-        time_ns = min(_UNLIMITED, round((budget.time_ms or 0) * 1e6))
+        nodes = budget.nodes or (_UNLIMITED if limited else DEFAULT_NODES)
+        time_ns = round((budget.time_ms or 0) * 1e6)
         depth = min(MAX_PLIES, self._depth or MAX_PLIES)
         count, nodes, depth = think(self._memory, position, min(top, 255), depth, nodes, time_ns)
         return Analysis(ranked_choices(position, self._results[:count], top), nodes, depth)

@@ -11,6 +11,7 @@ import numpy as np
 from ...errors import UserError, at_least, between
 from ..inference.features import FeatureSet
 from ..interface import Analysis, Budget, Columns, DataSource, Engine, Player
+from .engines import AzulRandom
 from .features import SCORED, encode
 from .game import Azul
 from .state import STATE
@@ -33,6 +34,8 @@ class AzulPositions(DataSource):
         super().__post_init__()
         at_least(1, nodes=self.nodes)
         between(0, 1, random_moves=self.random_moves)
+        if isinstance(self.engine, AzulRandom):
+            raise UserError("engine must value positions; for random play, use random_moves=1")
         if self.engine.game != _GAME:
             raise UserError(f"engine {self.engine.name} does not play Azul")
 
@@ -74,12 +77,14 @@ class _Game:
     def advance(self, analysis: Analysis) -> bool:
         """Note the position and make a move; whether the game goes on."""
         best = analysis.choices[0]
+        if best.value is None:
+            raise UserError("the engine gives no value, and the rows need one")
         # A boundary takes the value found after its deal even if that is proven: to leave those
         # out would pick boundaries by a deal that their features don't show.
         for position in (self.boundary, None if best.proven else self.position):
             if position is not None:
                 self.states.append(position.tobytes())
-                self.values.append(best.value or 0.0)
+                self.values.append(best.value)
         explores = self.rng.random() < self.random_moves
         move = self.rng.choice(_GAME.moves(self.position)) if explores else best.move
         after = _GAME.play(self.position, move)

@@ -28,3 +28,7 @@ def test_a_clustered_interval_covers_when_a_clusters_observations_agree():
 def test_without_variance_a_sign_test_gives_the_verdict(values, expected):
     assert mean(values).ci95 is None
     assert verdict(mean(values)) == expected
+
+
+def test_five_units_never_give_a_verdict():
+    assert verdict(mean([1, 1, 1, 1, 0.9])) == "wash"

@@ -10,7 +10,7 @@ import torch
 from plyground.engines.inference import backends
 from plyground.engines.inference.backends import choose_backend
 from plyground.engines.inference.features import FeatureSet
-from plyground.errors import UserError
+from plyground.errors import RunError, UserError
 
 FEATURES = FeatureSet("toy", "toy", ("a", "b"), (1, 1), (1, 1))
 
@@ -104,13 +104,12 @@ def test_without_a_gpu_auto_imports_no_torch_and_torch_needs_no_triton(network):
     ]
 
 
-def test_auto_falls_back_to_torch_if_the_kernel_does_not_start(random_network, monkeypatch):
+def test_auto_falls_back_to_torch_if_the_kernel_does_not_start(network, monkeypatch):
     def fail(network):
         raise OSError("no Python.h")
 
     monkeypatch.setattr(backends, "choose_backend", lambda network, backend: "triton")
     monkeypatch.setattr("plyground.engines.inference.triton_backend.TritonEvaluator", fail)
-    network = random_network(RAW, (8,))
     assert backends.open_evaluator(network).name == "torch"
     with pytest.raises(RunError, match=r"did not start \(OSError: no Python.h\)"):
         backends.open_evaluator(network, "triton")
