@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from ..engines.backgammon.engine import BgNet
-from ..engines.backgammon.gnubg import require_gnubg
+from ..engines.backgammon.gnubg import check_plies, require_gnubg
 from ..engines.inference.backends import Backend, choose_backend
 from ..engines.inference.network import Network
 from ..errors import RunError, UserError, at_least, nearest
@@ -36,11 +37,14 @@ class DoublesArena:
 
     def __post_init__(self) -> None:
         at_least(1, games=self.games, max_moves=self.max_moves)
-        at_least(0, gnubg_ply=self.gnubg_ply, judge_ply=self.judge_ply)
+        check_plies(gnubg_ply=self.gnubg_ply, judge_ply=self.judge_ply)
         if self.candidate.ply:
             raise UserError("candidate.ply must be 0: both arms choose by static value")
         if self.candidate.doubles != "joint":
             raise UserError("candidate.doubles is not for this arena, which has play_joint")
+        for name in ("keep", "margin", "reply_keep", "batch"):
+            if getattr(self.candidate, name) != getattr(BgNet, name):
+                raise UserError(f"candidate.{name} has no effect here: there is no search")
         require_gnubg("the doubles arena")
 
     def run(self, run: Run) -> Result:
@@ -51,7 +55,10 @@ class DoublesArena:
         """Each game's record. It stops at the first sign that the arms are not alike."""
         settings = ("gnubg_ply", "judge_ply", "max_moves", "play_joint")
         table = partial(
-            DoublesTable, self.candidate, run.seed, **{key: getattr(self, key) for key in settings}
+            DoublesTable,
+            self.candidate.for_single_positions(),
+            run.seed,
+            **{key: getattr(self, key) for key in settings},
         )
         with closing(run.records(table, self.games, "games")) as records:
             for record in records:
@@ -89,10 +96,19 @@ def doubles_concession_arena(
         raise UserError(f"there is no device {device}; {nearest(str(device), _BACKENDS)}")
     if not isinstance(net, str | Path | Network | None):
         raise UserError(f"net is a Network or its file, not a {type(net).__name__}")
+    counts = {"games": games, "gnubg_ply": gnubg_ply, "judge_ply": judge_ply}
+    counts |= {"max_moves": max_moves, "workers": workers, "seed": seed or 0}
+    for name, count in counts.items():
+        if not isinstance(count, Integral):
+            raise UserError(f"{name} must be a whole number, not {count!r}")
+    if play_joint not in (True, False):
+        raise UserError(f"play_joint must be True or False, not {play_joint!r}")
     at_least(1, workers=workers)
     engine = BgNet(net=Path(net) if isinstance(net, str) else net, backend=_BACKENDS[str(device)])
-    if str(device).startswith("cuda") and choose_backend(engine.network) == "cpu":
-        raise UserError(f"device {device}: there is no GPU that torch can use")
+    if str(device).startswith("cuda"):
+        engine = replace(engine, backend=choose_backend(engine.network))
+        if engine.backend == "cpu":
+            raise UserError(f"device {device}: there is no GPU that torch can use")
     arena = DoublesArena(
         candidate=engine,
         games=games,

@@ -12,7 +12,7 @@ from ..engines.backgammon.decisions import Decision, read_decisions
 from ..engines.backgammon.engine import BgNet
 from ..engines.backgammon.features import GAME
 from ..engines.backgammon.game import BACKGAMMON, draw_moves
-from ..engines.backgammon.gnubg import budget_warnings, require_gnubg
+from ..engines.backgammon.gnubg import budget_warnings, check_plies, require_gnubg
 from ..engines.interface import Budget, Engine
 from ..errors import UserError, at_least
 from ..runs.files import write_atomically
@@ -28,6 +28,7 @@ PR_SCALE = 500
 _SAMPLED_GAMES, _JUDGE_PLY = 200, 2
 _WORST, _DRAWN = 10, 3
 _FEW_GAMES = 20
+_MANY_UNLISTED = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,11 +47,13 @@ class MovesArena:
 
     def __post_init__(self) -> None:
         at_least(1, games=self.games)
-        at_least(0, judge_ply=self.judge_ply)
+        check_plies(judge_ply=self.judge_ply)
         Budget(self.nodes, self.time_ms)
         for role, given in self.engines.items():
             # An external engine takes its game from its opponent.
-            object.__setattr__(self, role, engine := given.against(BgNet(backend="cpu")))
+            engine = given.against(BgNet(backend="cpu"))
+            alone = engine.for_single_positions() if isinstance(engine, BgNet) else engine
+            object.__setattr__(self, role, alone)
             if engine.game.name != GAME:
                 raise UserError(f"the moves arena is for {GAME}, not {engine.game.name}")
         if self.file is None:
@@ -84,7 +87,9 @@ class MovesArena:
         )
         for role, engine in self.engines.items():
             counts = {key: sum(r["engines"][role][key] for r in records) for key in COUNTS}
-            result.engines[role] = {"name": engine.name, **counts}
+            clock = records[0]["engines"][role].get("clock", "cpu")
+            result.engines[role] = {"name": engine.name, **counts, "clock": clock}
+            result.warnings += _cautions(role, result.engines[role], decisions)
         if self.baseline:
             result.verdict = verdict(result.metrics["pr_advantage"])
         if result.metrics["unlisted_rate"].value:
@@ -114,6 +119,19 @@ class MovesArena:
             gains = [his - mine for mine, his in zip(ours, theirs, strict=True)]
             metrics["pr_advantage"] = ratio(gains, counts)
         return metrics
+
+
+def _cautions(role: str, counts: dict[str, Any], decisions: list[dict[str, Any]]) -> list[str]:
+    unlisted, found = [one for one in decisions if one[role]["unlisted"]], []
+    if len(unlisted) > _MANY_UNLISTED * len(decisions):
+        found.append(f"{len(unlisted):,} of the {role}'s moves are unlisted: its true PR is worse")
+    if free := sum(len(one["equities"]) == 1 for one in unlisted):
+        found.append(f"{free:,} unlisted moves of the {role} cost nothing: only one move is listed")
+    if counts["clock"] == "wall":
+        found.append(f"the {role} was timed by wall time, not CPU time")
+    if counts["overruns"] > counts["moves"] / 100:
+        found.append(f"the {role} overran its budget on {counts['overruns']:,} moves")
+    return found
 
 
 def _sections(decisions: list[dict[str, Any]]) -> list[Section]:

@@ -71,7 +71,7 @@ class Examiner:
 
     def _ask(
         self, role: str, positions: list[Position], seed: int
-    ) -> tuple[list[str], dict[str, float]]:
+    ) -> tuple[list[str], dict[str, Any]]:
         player, moves = self._players[role], []
         counts: dict[str, float] = dict.fromkeys(COUNTS, 0)
         player.new_game(seed)
@@ -87,7 +87,7 @@ class Examiner:
             counts["nodes"] += analysis.nodes
             counts["cpu_seconds"] += seconds
             counts["overruns"] += overran(self._budget, analysis.nodes, seconds)
-        return moves, counts
+        return moves, {**counts, "clock": player.clock}
 
 
 def _result(position: Position, move: str, role: str) -> str:
@@ -116,13 +116,20 @@ class _Sampler:
         return drawn
 
     def equities(self, position: Position, picks: list[str]) -> dict[str, float]:
-        """The mover's equity after the best few moves at 0-ply, and after each of `picks`."""
+        """The mover's equity after the best few moves at 0-ply, and after each of `picks`.
+
+        The other moves get their 0-ply gap to the best, so that a saved file lists every move.
+        """
         results, costs = self._costs(position)
         best = np.argsort(costs, kind="stable")[:_CANDIDATES]
         likely = results[best[costs[best] <= costs.min() + _MARGIN]]
         names = list(dict.fromkeys([*map(position_id, likely), *picks]))
         judged = self._gnubg.values(np.stack([board_from_id(name) for name in names]), self._ply)
-        return dict(zip(names, (-judged[:, EQUITY]).tolist(), strict=True))
+        equities = dict(zip(names, (-judged[:, EQUITY]).tolist(), strict=True))
+        estimates = np.maximum(max(equities.values()) - (costs - costs.min()), -3)
+        for result, estimate in zip(results, estimates.tolist(), strict=True):
+            equities.setdefault(position_id(result), estimate)
+        return equities
 
     def _costs(self, position: Position) -> tuple[np.ndarray, np.ndarray]:
         results = legal_results(position.board, position.roll()).boards

@@ -75,7 +75,8 @@ class ReplayDataModule(BatchDataModule):
         except UserError as error:
             raise RunError(f"self-play cannot go on: {error}. Lower model.lr") from None
         setup = partial(start_games, source, seed)
-        return _joined(list(self.executor.map(setup, range(games), batch=source.batch_size)))
+        batch = min(source.batch_size, math.ceil(games / (self.executor.workers or 1)))
+        return _joined(list(self.executor.map(setup, range(games), batch=batch)))
 
 
 def _joined(parts: list[Columns]) -> Columns:

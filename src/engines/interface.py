@@ -34,6 +34,9 @@ class Outcome(NamedTuple):
 class Game(ABC, Generic[P]):
     """The rules of a game for two seats, 0 and 1. Moves are text, as the line protocol has them."""
 
+    chance_due = "the next deal or roll is due"
+    """What to tell a user whose position waits for a chance event."""
+
     @property
     @abstractmethod
     def name(self) -> str:

@@ -87,7 +87,7 @@ def playable(game: Game[P], data: Any) -> P:
     if game.outcome(position):
         raise UserError("the game is over")
     if not game.moves(position):
-        raise UserError("there is no move to make: the next deal or roll is due")
+        raise UserError(f"there is no move to make: {game.chance_due}")
     return position
 
 

@@ -121,7 +121,15 @@ def test_the_report_counts_capped_games_and_draws_the_worst_turns(cli, tmp_path)
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"device": "gpu"}, {"net": 3}, {"net": "none.safetensors"}, {"judge_ply": -1}]
+    "wrong",
+    [
+        {"device": "gpu"},
+        {"net": 3},
+        {"net": "none.safetensors"},
+        {"judge_ply": -1},
+        {"games": 2.0},
+        {"play_joint": "false"},
+    ],
 )
 def test_wrong_arguments_are_refused(wrong):
     with pytest.raises(UserError, match=next(iter(wrong))):

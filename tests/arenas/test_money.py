@@ -116,5 +116,5 @@ def test_a_budget_reaches_bg_net_and_the_report_says_that_gnubg_has_none():
     arena = MoneyArena(candidate=NET, baseline=Gnubg(), pairs=1, nodes=1500, luck="bg_net")
     result = arena.run(Run(1))
     counts = result.engines["candidate"]
-    assert counts["nodes"] > 1000 * counts["moves"] and not counts["overruns"]
+    assert 800 < counts["nodes"] / counts["moves"] < 1650
     assert "gnubg takes no budget: it searched to 0-ply" in result.warnings

@@ -1,9 +1,12 @@
 import sys
+from pathlib import Path
 
 import pytest
 
 from plyground.arenas.moves import MovesArena
+from plyground.engines.backgammon.decisions import read_decisions
 from plyground.engines.backgammon.engine import BgNet
+from plyground.engines.backgammon.game import BACKGAMMON
 from plyground.engines.backgammon.gnubg import Gnubg, is_installed
 from plyground.runs.run import Run
 
@@ -18,7 +21,7 @@ def test_pr_is_500_times_the_mean_loss_and_an_unlisted_move_costs_the_worst(
     metrics = done.report["metrics"]
     assert metrics["pr"]["value"] == pytest.approx(500 * (0.1 + 0 + 0.02) / 3)
     assert metrics["unlisted_rate"]["value"] == pytest.approx(1 / 3) and metrics["pr"]["n"] == 2
-    assert metrics["ms_per_move"]["value"] > 0
+    assert metrics["ms_per_move"]["value"] > 0 and "true PR is worse" in done.out + done.err
     assert "played: 8/5 6/5" in (tmp_path / "m/report.html").read_text()
 
 
@@ -27,7 +30,7 @@ def test_gnubg_has_its_published_pr_and_the_shipped_net_is_near(reference_data):
     file = reference_data / "backgammon/rollout_moves.jsonl.gz"
     arena = MovesArena(candidate=BgNet(backend="cpu"), baseline=Gnubg(), file=file)
     figures = {name: metric.value for name, metric in arena.run(Run(0)).metrics.items()}
-    assert round(figures["pr_baseline"], 2) == 2.90 and figures["pr"] < 3.6
+    assert round(figures["pr_baseline"], 2) == 2.90 and figures["pr"] < 3.2
     assert figures["pr_advantage"] == pytest.approx(figures["pr_baseline"] - figures["pr"])
 
 
@@ -39,6 +42,8 @@ def test_sampled_decisions_are_judged_by_gnubg_and_saved_for_reuse(cli):
     assert sampled["unlisted_rate"]["value"] == 0
     again = cli("arena", *engines, "file=m/decisions.jsonl.gz").report["metrics"]
     assert again["pr"]["value"] == pytest.approx(sampled["pr"]["value"])
+    for game in read_decisions(Path("m/decisions.jsonl.gz")):
+        assert all(len(one.equities) == len(BACKGAMMON.moves(one.position)) for one in game)
 
 
 def test_an_illegal_move_of_an_outside_program_stops_the_run(cli, fixtures, tmp_path):

@@ -1,5 +1,7 @@
 """`bg_net`: a value network inside the expectimax search."""
 
+import functools
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
@@ -40,13 +42,17 @@ class BgNet(NetEngine[Position]):
     """`keep` for the turns below the root."""
     doubles: Literal["joint", "greedy"] = "joint"
     """Choose a double's four checker moves together, or two and then two."""
+    batch: int | None = None
+    """The games that it searches at once: unless set, 1 on the CPU and 256 on other back ends."""
 
     def __post_init__(self) -> None:
         between(0, MAX_PLY, ply=self.ply)
-        at_least(1, keep=self.keep, reply_keep=self.reply_keep)
+        at_least(1, keep=self.keep, reply_keep=self.reply_keep, batch=self.batch)
         at_least(0, margin=self.margin)
         if self.doubles not in (ways := ("joint", "greedy")):
             raise UserError(f"doubles cannot be {self.doubles}; {nearest(self.doubles, ways)}")
+        if self.doubles == "greedy" and (self.batch or 1) > 1:
+            raise UserError("batch must be 1 with doubles=greedy, which takes one game at a time")
         super().__post_init__()
 
     @property
@@ -59,14 +65,25 @@ class BgNet(NetEngine[Position]):
 
     @property
     def batch_size(self) -> int:
+        if self.batch or self.doubles == "greedy":
+            return self.batch or 1
         return 1 if choose_backend(self.network, self.backend) == "cpu" else _GPU_GAMES
 
     def start(self) -> "NetPlayer":
         return NetPlayer(self)
 
+    def for_single_positions(self) -> "BgNet":
+        """With `auto` as the CPU: one position at a time leaves a GPU waiting."""
+        return replace(self, backend="cpu") if self.backend == "auto" else self
+
     def filter(self, keep: int | None) -> Filter:
         margin = UNFILTERED.margin if self.margin is None else self.margin
-        return Filter(keep or UNFILTERED.keep, margin)
+        return Filter(min(keep or UNFILTERED.keep, UNFILTERED.keep), margin)
+
+
+@functools.cache
+def _warn_once(message: str) -> None:
+    logging.getLogger(__name__).warning(message)
 
 
 class _Spent(Exception):
@@ -100,6 +117,11 @@ class NetPlayer(Player[Position]):
 
     def analyze(self, position: Position, budget: Budget, top: int = 1) -> Analysis:
         """With `doubles=greedy` and `top=1` a double is played in halves. Lists are joint."""
+        if self.engine.doubles == "greedy" and top != 1:
+            _warn_once("doubles=greedy needs top=1: a list of moves ranks whole turns")
+        return self._analyze(position, budget, min(top, MAX_RESULTS), hasty=False)
+
+    def _analyze(self, position: Position, budget: Budget, top: int, hasty: bool) -> Analysis:
         boards, dice = stacked([position])
         board, limit = boards[0], WHOLE_TURN
         if self.engine.doubles == "greedy" and top == 1 and dice[0, 0] == dice[0, 1]:
@@ -108,10 +130,10 @@ class NetPlayer(Player[Position]):
                 boards, limit = first.board[None], HALF_TURN
         within = self._root if top == 1 else replace(self._root, always=top or MAX_RESULTS)
         if budget.nodes or budget.time_ms:
-            moves, nodes, ply = self._within_budget(boards, dice, within, limit, budget)
+            moves, nodes, ply = self._within_budget(boards, dice, within, limit, budget, hasty)
         else:
             ply = self.engine.ply or 0
-            moves = self.search.moves(boards, dice, ply, within, limit)
+            moves = self.search.moves(boards, dice, ply, within, limit, hasty)
             nodes = int(moves.values[0, NODES])
         if limit == HALF_TURN:
             moves.plays[0] = play_to(board, position.roll(), moves.boards[0])
@@ -119,18 +141,25 @@ class NetPlayer(Player[Position]):
         return Analysis([choice_of(board, moves, index) for index in listed], nodes, ply)
 
     def analyze_many(self, positions: Sequence[Position], budget: Budget) -> list[Analysis]:
+        """For play: a move with no rival left is searched no further, so its value is shallower."""
         if budget.nodes or budget.time_ms or self.engine.doubles == "greedy":
-            return super().analyze_many(positions, budget)
+            return [self._analyze(position, budget, 1, hasty=True) for position in positions]
         boards, dice = stacked(positions)
         ply = self.engine.ply or 0
-        moves = self.search.moves(boards, dice, ply, self._root)
+        moves = self.search.moves(boards, dice, ply, self._root, hasty=True)
         return [
             Analysis([choice_of(board, moves, best)], int(moves.values[best, NODES]), ply)
             for board, best in zip(boards, moves.starts(), strict=True)
         ]
 
     def _within_budget(
-        self, boards: np.ndarray, dice: np.ndarray, within: Filter, limit: int, budget: Budget
+        self,
+        boards: np.ndarray,
+        dice: np.ndarray,
+        within: Filter,
+        limit: int,
+        budget: Budget,
+        hasty: bool,
     ) -> tuple[Moves, int, int]:
         """The moves, nodes and ply. A ply that is cut short counts if it has compared two moves."""
         meter = _Meter(budget, self.seconds)
@@ -141,6 +170,8 @@ class NetPlayer(Player[Position]):
             for ply in range(1, (MAX_PLY if self.engine.ply is None else self.engine.ply) + 1):
                 meter(0)
                 candidates, deeper = within.apply(moves, ply - 1), []
+                if hasty and len(candidates.plays) == 1:
+                    break
                 needed = min(len(candidates.plays), max(2, within.always))
                 for index in range(len(candidates.plays)):
                     deeper.append(self.search.deepen(candidates.take(slice(index, index + 1)), ply))

@@ -62,6 +62,8 @@ def stacked(positions: Sequence[Position]) -> tuple[np.ndarray, np.ndarray]:
 class Backgammon(Game[Position]):
     """Money play without the cube: a game is worth 1, 2 or 3 points."""
 
+    chance_due = 'the position needs dice, like "4HPwATDgc/ABMA 31"'
+
     @property
     def name(self) -> str:
         return GAME

@@ -6,6 +6,7 @@ state and holds the GIL: use processes, not threads.
 
 import importlib
 import importlib.util
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +16,7 @@ import numpy as np
 from ...errors import UserError, at_least
 from ..interface import Analysis, Budget, Choice, Engine, Player
 from .board import BAR, CHECKERS, OFF, ROLLS, SHAPE, finished, points_won
-from .engine import choice_of
+from .engine import BgNet, choice_of
 from .frontier import Moves
 from .game import BACKGAMMON, Backgammon, Position, stacked
 from .notation import write_move
@@ -25,6 +26,7 @@ from .values import EQUITY, VALUE_WIDTH, from_chances, opposite
 
 _MODULE = "gnubg_nn"
 _MIN_LISTED = 8
+_DEEP = 3
 
 
 def is_installed() -> bool:
@@ -35,8 +37,17 @@ def require_gnubg(purpose: str) -> None:
     if not is_installed():
         raise UserError(
             f"{purpose} needs GNU Backgammon's networks (GPL-3): "
-            "pip install 'plyground[gnubg]', or pip install -e '.[gnubg]' in a clone"
+            "pip install '.[gnubg]' in a checkout"
         )
+
+
+def check_plies(**plies: int | None) -> None:
+    """Refuse a negative ply, and warn of one that may take minutes a move."""
+    at_least(0, **plies)
+    for name, ply in plies.items():
+        if ply and ply > _DEEP:
+            message = "%s=%d is very slow: GNUBG takes about 20 times longer for each ply"
+            logging.getLogger(__name__).warning(message, name, ply)
 
 
 def library_boards(boards: np.ndarray) -> list[list[list[int]]]:
@@ -107,7 +118,7 @@ class Gnubg(Engine[Position]):
     ply: int = 0
 
     def __post_init__(self) -> None:
-        at_least(0, ply=self.ply)
+        check_plies(ply=self.ply)
         require_gnubg("the gnubg engine")
 
     @property
@@ -123,9 +134,14 @@ class Gnubg(Engine[Position]):
 
 
 def budget_warnings(engines: Iterable[Engine[Any]], budget: Budget) -> list[str]:
-    """What a report must say if one of `engines` is GNUBG and there is a budget."""
-    plies = [engine.ply for engine in engines if isinstance(engine, Gnubg) and budget != Budget()]
-    return [f"gnubg takes no budget: it searched to {ply}-ply" for ply in plies]
+    """What a report must say of those `engines` on which a budget has no effect."""
+    found = []
+    for engine in engines if budget != Budget() else ():
+        if isinstance(engine, Gnubg):
+            found.append(f"gnubg takes no budget: it searched to {engine.ply}-ply")
+        elif isinstance(engine, BgNet) and engine.ply == 0:
+            found.append("bg_net with ply=0 makes no use of a budget")
+    return found
 
 
 class GnubgPlayer(Player[Position]):

@@ -95,15 +95,25 @@ class Search:
         ply: int = 0,
         within: Filter = BEST_ONLY,
         limit: int = WHOLE_TURN,
+        hasty: bool = False,
     ) -> Moves:
         """For each unfinished board and its dice, uint8 [N, 2]: the moves that reach `ply`.
 
-        The best move of each carries the nodes of its whole search.
+        The best move of each carries the nodes of its whole search. If `hasty`, a move that has
+        no rival left keeps the value that it has.
         """
         moves = self._rank(boards, dice, limit, within.width(0) if ply else within.always)
         for depth in range(ply):
             nodes = moves.values[moves.starts(), NODES]
-            moves = self.deepen(within.apply(moves, depth), depth + 1)
+            moves = within.apply(moves, depth)
+            if hasty:
+                lone = np.bincount(moves.jobs)[moves.jobs] == 1
+                moves.values[lone, NODES] = 0
+                moves = ranked(
+                    joined([moves.take(lone), self.deepen(moves.take(~lone), depth + 1)])
+                )
+            else:
+                moves = self.deepen(moves, depth + 1)
             starts = moves.starts()
             moves.values[starts, NODES] = nodes + np.add.reduceat(moves.values[:, NODES], starts)
         return moves

@@ -14,7 +14,7 @@ from ..inference.network import Network
 from ..interface import Columns, DataSource
 from .engine import BgNet
 from .features import BOARDS
-from .gnubg import GnubgSearch, require_gnubg
+from .gnubg import GnubgSearch, check_plies, require_gnubg
 from .playouts import labelled, sibling_groups, td_rows
 from .search import MAX_PLY, Filter
 
@@ -72,7 +72,7 @@ class Distill(_Siblings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        at_least(0, ply=self.ply)
+        check_plies(ply=self.ply)
         require_gnubg("distilling (unlike experiment=backgammon_td)")
 
     @property

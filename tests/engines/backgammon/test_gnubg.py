@@ -15,7 +15,7 @@ needs_gnubg = pytest.mark.skipif(not is_installed(), reason="the gnubg extra is 
 
 def test_without_the_extra_a_message_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(UserError, match=r"pip install 'plyground\[gnubg\]'"):
+    with pytest.raises(UserError, match=r"pip install '\.\[gnubg\]'"):
         Gnubg()
 
 

@@ -124,7 +124,22 @@ def test_a_scalar_head_plays_too(random_network, positions):
 def test_many_positions_get_the_answers_of_each_alone(small_net, positions, settings):
     player, some = BgNet(net=small_net, backend="cpu", **settings).start(), positions[::25]
     answers = player.analyze_many(some, Budget())
-    assert answers == [player.analyze(one, Budget()) for one in some]
+    assert answers == [player.analyze_many([one], Budget())[0] for one in some]
+    moves = [player.analyze(one, Budget()).choices[0].move for one in some]
+    assert [answer.choices[0].move for answer in answers] == moves
+
+
+@pytest.mark.parametrize("budget", [Budget(), Budget(nodes=10**6)])
+def test_in_play_a_forced_move_is_not_searched(small_net, budget):
+    player, forced = BgNet(net=small_net, backend="cpu", ply=2).start(), "8P8BAwD/PwAAIA 65"
+    assert player.analyze_many([BACKGAMMON.parse(forced)], budget)[0].nodes == 1
+
+
+def test_huge_counts_mean_every_move(small_net, positions):
+    player = BgNet(net=small_net, backend="cpu", ply=1, keep=10**20, reply_keep=10**20).start()
+    assert player.analyze(positions[0], Budget(), 10**20) == player.analyze(
+        positions[0], Budget(), 0
+    )
 
 
 def test_a_double_played_in_halves_is_written_as_the_game_lists_it(small_net, positions):
