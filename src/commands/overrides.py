@@ -8,7 +8,8 @@ from hydra import compose, initialize_config_module
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException, MissingConfigException
-from omegaconf import OmegaConf
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 
 from ..errors import nearest
 from ..runs.folder import flatten
@@ -71,6 +72,12 @@ def explain(error: Exception, command: str, words: list[str]) -> str:
     return " ".join(text.splitlines()[:2])
 
 
+def _is_empty_group(config: DictConfig, key: str) -> bool:
+    with suppress(OmegaConfBaseException):
+        return OmegaConf.select(config, key) == {}
+    return False
+
+
 def _nearest_key(key: str, command: str, words: list[str]) -> str:
     folders = resources.files(CONF).iterdir()
     groups = {folder.name for folder in folders if folder.is_dir() and folder.name[0] != "_"}
@@ -80,6 +87,9 @@ def _nearest_key(key: str, command: str, words: list[str]) -> str:
             config = compose(command, [word.split(",")[0] for word in chosen], True)
         except HydraException:
             config = compose(command, [], True)
+    parts = key.split(".")
+    if any(_is_empty_group(config, ".".join(parts[: n + 1])) for n in range(len(parts))):
+        return f"to add to an empty group, write +{key}=…"
     content = OmegaConf.to_container(config)
     assert isinstance(content, dict)
     known = {*flatten({str(k): v for k, v in content.items() if k != "hydra"})}

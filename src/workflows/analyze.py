@@ -73,7 +73,7 @@ class Analyze:
         rows = [[_cell(name, move.get(name)) for name in columns] for move in moves]
         effort = [key for key in ("depth", "nodes", "cpu_ms") if answer.get(key) is not None]
         return Result(
-            f"{analyst.name}: values are points for the side to move",
+            analyst.name + ": values are points for the side to move" * ("value" in columns),
             {key: Metric(answer[key]) for key in effort},
             details={"position": position, "moves": moves},
             sections=[

@@ -52,6 +52,7 @@ ROOT = Path(__file__).parents[2]
         ("arena candidate=azul_random", "did you mean engine@candidate=azul_random?"),
         ("train trainer.accelerator=cuda trainer.devices=99", "trainer.devices=99 needs CUDA GPUs"),
         ("gendata engine@data.engine=azul_random", "data.engine must value positions"),
+        ("tune steps.weights.token=3", "write +steps.weights.token="),
         ("trian", "did you mean train?"),
     ],
 )
