@@ -14,6 +14,7 @@ from .rules import Successors, TreeGame
 
 Evaluate: TypeAlias = Callable[[np.ndarray], np.ndarray]
 """From uint8 [N, F] to [N, 1], in points for seat 0."""
+_SEARCH_SHARE = 0.95  # of a time budget; the answer and freeing the tree take the rest
 
 
 class Tree(Generic[P]):
@@ -94,7 +95,7 @@ def search(
     trees: Sequence[Tree[Any]], evaluate: Evaluate, budget: Budget, clock: Callable[[], float]
 ) -> None:
     """Grow the trees side by side, each within `budget`, with one batch of rows for a round."""
-    nodes, seconds = budget.nodes or np.inf, (budget.time_ms or np.inf) / 1000
+    nodes, seconds = budget.nodes or np.inf, _SEARCH_SHARE * (budget.time_ms or np.inf) / 1000
     spent, last = 0.0, clock()
     while trees:
         rows = np.concatenate([t.waiting for t in trees]) if trees[1:] else trees[0].waiting
