@@ -18,6 +18,7 @@ FORMAT = 1
 DEFAULT = Path("outputs/ledger.jsonl")
 _FIELDS = {"time", "command", "compared", "comparison", "experiment", "seed", "code", "scorer"}
 _FIELDS |= {"metrics", "verdict", "folder"}
+_REPORTING = ("scorer", "worst", "table")  # how the same play is scored or shown
 
 
 def digest(content: Any) -> str:
@@ -25,7 +26,8 @@ def digest(content: Any) -> str:
 
 
 def _comparison(manifest: Manifest) -> str:
-    settings = {key: value for key, value in manifest.settings.items() if key not in EXTENDABLE}
+    ignored = (*EXTENDABLE, *_REPORTING)
+    settings = {key: value for key, value in manifest.settings.items() if key not in ignored}
     return digest([settings, manifest.inputs, manifest.code[-1]])
 
 
