@@ -88,7 +88,7 @@ class _Plan(Outlook):
                 yield Rule("4NT", when, ACE_ASK, Force.ROUND, "asks for aces")
             else:
                 when = self.fit[strain] & values & self.likely(strain, slam + 1)
-                yield Rule(f"6{strain}", when, "slam with a fit")
+                yield Rule(f"6{strain}", when & self.aces_for_slam, "slam with a fit")
 
     def major_games(self, suits: list[str]) -> Iterator[Rule]:
         p = self.p

@@ -8,7 +8,7 @@ import numpy as np
 
 from .cards import MAJORS, SUITS
 from .hands import ANY, GRID, Constraint, Measure, exactly, hcp, length, pack
-from .valuation import points, stopper
+from .valuation import aces, points, stopper
 
 if TYPE_CHECKING:
     from .position import Position
@@ -64,6 +64,12 @@ class Outlook:
             if turns_ago % 2 and meaning.call[1:] in self.p.their_suits:
                 break
         return stopper(*self.p.their_suits)
+
+    @property
+    def aces_for_slam(self) -> Constraint:
+        """Without asking, there is little room for the opponents to hold two aces."""
+        least = self.partner.hcp.low
+        return aces(*range(2 if least >= 14 else 3, 5)) | (hcp >= 33 - least)
 
     def best(self, bonus: Mapping[str, float]) -> dict[str, Constraint]:
         """For each strain of `bonus`, the shapes with which it is the best of them.

@@ -38,6 +38,12 @@ class DealFilter:
         self._unbounded = any(not patterns for patterns, _ in tables)
         self._masks: dict[tuple[int, str], list[np.ndarray]] = {}
 
+    def can_fire(self, shoe: Shoe) -> bool:
+        """Whether any auction under the conditions of `shoe` leads to a knob's rules."""
+        starts = dict.fromkeys(Auction(*shoe.conditions(number)) for number in range(1, 17))
+        walks = (self._walk(start, side, (ALL,) * 4) for start in starts for side in self._sides)
+        return self._unbounded or any(any(walk) for walk in walks)
+
     def keep(self, shoe: Shoe, index: int) -> list[int]:
         """The numbers of the boards to keep from one block of `shoe`."""
         cells = cells_of(shoe.block(index))

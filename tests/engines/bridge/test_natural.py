@@ -62,6 +62,17 @@ def shown(calls, **knobs):
         ("Q743.A952.K3.K82", "1S P 3S P 4NT P", "5D"),
         ("KQJ952.KQ.AKQJ.2", "1S P 3S P 4NT P 5D P", "5S"),
         ("AK952.A3.KQJ4.A2", "1S P 3S P 4NT P 5C P", "6S"),
+        ("KQJ952.KQ.KQJ4.2", "P P 1S P 3S P 4NT P 5C P", "5S"),  # a passed hand has no four aces
+        ("KQJ952.KQ.KQJ4.2", "1S P 2NT P 4NT P 5C P", "7S"),
+        ("A743.A95.A32.A82", "1S P 3S P 4NT P 5C P 5S P", "6S"),
+        ("T743.J95.32.KQJ2", "1S P 3S P 4NT P 5C P 5S P", "Pass"),
+        ("2.AKQ2.AKQ2.AK32", "5C", "X"),
+        ("AKQ2.AKQ.AKQ.AK2", "4S", "X"),
+        ("KQ52.AJ743.Q4.98", "1NT P 2D P 2H P", "2S"),
+        ("AJ43.K2.AK32.J32", "1NT P 2D P 2H P 2S P", "3S"),
+        ("KQ52.J8743.54.98", "2NT P 3D P 3H P", "3S"),
+        ("J8743.KQ52.54.98", "2NT P", "3C"),
+        ("J8743.KQ52.54.98", "2NT P 3C P 3D P", "3S"),
     ],
 )
 def test_textbook_hands_get_the_textbook_call(hand, calls, expected):
@@ -95,6 +106,9 @@ def test_each_knob_changes_its_call(knob, hand, calls, on, off):
         ("9.8743.8432.9832", "2H 4D X", "5D"),
         ("975.8743.84.9832", "2D 4C P", "4H"),
         ("AKJ52.4.82.AQJ74", "2D 4C P 4H P", "4S"),
+        ("AKJ652.4.8.AKQ74", "2D 4C P 4H 5D", "5S"),
+        ("AKJ52.A.82.AKJ74", "2D 4C P 4H 5D", "X"),
+        ("AKJ52.4.82.AQJ74", "2D 4C P 4H 5D", "Pass"),
         ("Q975.K743.843.98", "1NT 2NT X", "3D"),
         ("Q975.K743.843.98", "1NT 2NT 3H", "Pass"),
         ("AKJ75.K74.843.98", "1NT 2NT", "3D"),
@@ -114,6 +128,7 @@ def test_conventions_carry_on_when_doubled_or_overcalled(hand, calls, expected):
         "2H 4C",
         "2S P P 4D",
         "2D 4C",
+        "2D 4C P 4H",
         "2D 4D",
         "1NT 2NT",
         "2H P 2NT",
@@ -212,3 +227,36 @@ def test_the_config_file_has_the_conventions_own_defaults():
 def test_a_wrong_knob_is_refused(knobs, message):
     with pytest.raises(UserError, match=message):
         NaturalBidder(knobs)
+
+
+@pytest.mark.parametrize("calls", ["3S", "3NT", "4H", "4S", "5C", "5D", "6C", "3H P 5H", "4S P P"])
+@pytest.mark.parametrize("hand", ["2.AKQ2.AKQ2.AK32", "AKQ2.AKQ.AKQ.AK2"])
+def test_a_huge_hand_never_passes_a_preempt(hand, calls):
+    assert call(hand, calls) != "Pass"
+
+
+@pytest.mark.parametrize("number", [2005, 3057])
+def test_the_floor_does_not_raise_to_a_slam_off_two_aces(number):
+    auction, _ = bid_board(Shoe(77).board(number), pair(), pair())
+    assert auction.contract.bid == "5C"
+
+
+@pytest.mark.parametrize(
+    ("opening", "rebid", "jump"),
+    [
+        ((12, 14), (15, 17), 18),
+        ((10, 12), (13, 16), 17),
+        ((13, 15), (16, 17), 18),
+        ((14, 16), (11, 13), 17),
+    ],
+)
+def test_the_no_trump_rebids_follow_the_opening_range(opening, rebid, jump):
+    knobs = {"notrump_min": opening[0], "notrump_max": opening[1]}
+    points = shown("1D P 1S P 1NT", **knobs).hcp
+    assert (points.min, points.max) == rebid
+    assert shown("1D P 1S P 2NT", **knobs).hcp.min == jump
+
+
+def test_pass_or_correct_is_alerted():
+    decision = pair().decide(parse_hand("975.8743.84.9832"), parse_auction("2D 4C P"))
+    assert (decision.call, decision.alert) == ("4H", "pass with hearts, or bid spades")

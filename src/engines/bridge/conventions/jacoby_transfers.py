@@ -8,7 +8,7 @@ from ..hands import ANY, hcp, length
 from ..outlook import Outlook
 from ..position import Position
 from ..rules import Convention, Force, Rule
-from ..system.notrump import after_notrump, strength
+from ..system.notrump import after_notrump, stayman, strength
 from ..valuation import best_suit, good_suit, needed, points, shortest
 
 CONVENTION = Convention(
@@ -25,6 +25,9 @@ def _after_transfer(rest: str) -> list[str]:
 
 @book.after(*after_notrump("(Pass)", "(Pass)"))
 def transfer(p: Position) -> Iterator[Rule]:
+    if p.level("C") == 3:  # a transfer to spades would leave no room for hearts below 3NT
+        five_four = length["S"].between(5, 5) & length["H"].between(4, 4)
+        yield stayman(p, five_four & strength(p).game)
     for named in ("H", "D"):
         major = _SHOWS[named]
         five = (length[major] >= 5) & best_suit(major, MAJORS)
@@ -61,10 +64,10 @@ def describe(p: Position) -> Iterator[Rule]:
     six, no_slam = length[major] >= 6, ~us.likely(major, needed(6, major) - 1)
     _, game, slam_try = strength(p)
     yield Rule(f"4{major}", six & us.enough(major, needed(4, major)) & no_slam, "to play")
-    for suit in ("H", *MINORS):
-        if suit != major and p.level(suit) == 3:
+    for suit in (*MAJORS, *MINORS):
+        if suit != major and p.level(suit) in ((2, 3) if suit in MAJORS else (3,)):
             shapely = (length[suit] >= 4) & (ANY if suit in MAJORS else (shortest <= 1) | slam_try)
-            yield Rule(f"3{suit}", game & ~six & shapely, "second suit", Force.GAME)
+            yield Rule(p.bid(suit), game & ~six & shapely, "second suit", Force.GAME)
     yield Rule("3NT", game & ~six & ~slam_try, "choice of games")
     if int(p.calls[-4][0]) == 2:
         yield Rule(

@@ -47,7 +47,7 @@ def choose(p: Position) -> Iterator[Rule]:
     suits = [suit for suit, held in p.partner.length.items() if held.min >= 5]
     levels = {suit: max(GAME_LEVEL[suit], p.level(suit)) for suit in suits}
     for suit, best in us.best({suit: -1.0 * level for suit, level in levels.items()}).items():
-        slam = us.trumps(suit) & us.likely(suit, needed(6, suit) + 0.5)
+        slam = us.trumps(suit) & us.likely(suit, needed(6, suit) + 0.5) & us.aces_for_slam
         yield Rule(f"6{suit}", best & slam, "slam with a fit", Force.CLOSE)
         worth = us.trumps(suit) & us.likely(suit, needed(levels[suit], suit) - 2)
         yield Rule(f"{levels[suit]}{suit}", best & (ANY if p.forced else worth), "chooses the game")
@@ -58,12 +58,12 @@ def choose(p: Position) -> Iterator[Rule]:
 @book.after(*_after("2D", "4C (*)"))
 def find_the_major(p: Position) -> Iterator[Rule]:
     us = Outlook(p)
-    slam = us.trumps("C", 9) & us.likely("C", needed(6, "C") + 0.5)
+    slam = us.trumps("C", 9) & us.likely("C", needed(6, "C") + 0.5) & us.aces_for_slam
     yield Rule("6C", slam, "slam with a fit", Force.CLOSE)
     short = some(*(length[major] <= 1 for major in MAJORS))
     if p.calls[-1] not in HEIGHT or p.calls[-1] == "4D":
         yield Rule("5C", (length["C"] >= 4) & short, "chooses the game")
-        yield Rule("4H", ANY, "pass or correct")
+        yield Rule("4H", ANY, "pass or correct", alert="pass with hearts, or bid spades")
     yield Rule("5C", length["C"] >= 4, "chooses the game")
     yield Rule(DOUBLE, hcp >= 6, "penalty double")
     yield Rule(PASS, ANY, "no fit at this level")
@@ -73,6 +73,22 @@ def find_the_major(p: Position) -> Iterator[Rule]:
 def correct(p: Position) -> Iterator[Rule]:
     yield Rule(PASS, (length["H"] >= 5) & best_suit("H", MAJORS), "hearts it is")
     yield Rule("4S", ANY, "corrects to spades")
+
+
+@book.after(*_after("2D", "4C (Pass|X|4D) 4H (bid)"))
+def correct_overcalled(p: Position) -> Iterator[Rule]:
+    """Partner has promised nothing, so it takes extra strength or length to act."""
+    for suit in (*MAJORS, "C"):
+        if p.level(suit) == 5 and suit != p.calls[-1][1:]:
+            yield Rule(f"5{suit}", (length[suit] >= 6) & (hcp >= 16), "a sixth card")
+    yield Rule(DOUBLE, hcp >= 18, "too strong to sell out", Force.CLOSE)
+    yield Rule(PASS, ANY, "leaves it to partner")
+
+
+@book.after(*_after("2D", "4C (Pass|X|4D) 4H (bid) Pass (Pass)"))
+def major_still_unknown(p: Position) -> Iterator[Rule]:
+    yield Rule(DOUBLE, hcp >= 6, "penalty double", Force.CLOSE)
+    yield Rule(PASS, ANY, "no fit at this level")
 
 
 @book.after(*_after("2D|2M", "4m (bid) Pass (Pass)"))

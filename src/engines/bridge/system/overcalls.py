@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..auction import DOUBLE, PASS
 from ..cards import MAJORS, SUITS
-from ..hands import ANY, NEVER, Constraint, every, hcp, length
+from ..hands import NEVER, Constraint, every, hcp, length
 from ..position import Position
 from ..rules import Book, Force, Rule
 from ..valuation import balanced, best_suit, good_suit, longest, points, semi_balanced, stopper
@@ -20,6 +20,7 @@ _OVERCALL = {
     3: {5: 15, 6: 12, 7: 10},
     4: {6: 14, 7: 11, 8: 8},
     5: {7: 14, 8: 11},
+    6: {7: 20, 8: 17},
 }
 
 
@@ -48,7 +49,7 @@ def first_action(p: Position) -> Iterator[Rule]:
         yield from _over_notrump(p, suits, shift)
     else:
         yield from _over_a_suit(p, suits, shift)
-    yield Rule(PASS, ANY, "nothing to say")
+    yield Rule(PASS, hcp <= 19, "nothing to say")  # the floor finds a call for a stronger hand
 
 
 def _over_a_suit(p: Position, suits: tuple[str, ...], shift: int) -> Iterator[Rule]:
@@ -82,6 +83,10 @@ def _over_a_suit(p: Position, suits: tuple[str, ...], shift: int) -> Iterator[Ru
         yield from _overcalls(p, minor, suits, shift)
     yield double(classic | (takeout_shape(p) & (length[named] <= 1) & (hcp >= 9 + level + shift)))
     yield double((hcp >= 15 + level + shift) & (length[named] <= 3))
+    if level == 4:
+        yield double(hcp >= 19)
+    if level >= 5 and named in p.their_suits:
+        yield Rule(DOUBLE, hcp >= 16 + shift, "penalty double")
 
 
 def _overcalls(p: Position, suit: str, suits: tuple[str, ...], shift: int) -> Iterator[Rule]:

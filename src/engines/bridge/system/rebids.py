@@ -22,11 +22,17 @@ def openers_rebids(p: Position) -> Iterator[Rule]:
     for major in ("H", "S"):
         if major in new:
             yield Rule(f"1{major}", (length[major] >= 4) & (hcp <= 18), "second suit")
-    jump = 17 if p.system.notrump[1] == 16 else 18  # above the 1NT opening, if that is strong
+    # The 1NT rebid lies above a weak 1NT opening and below a strong one; 2NT is above both.
+    low, high = p.system.notrump
+    weak = low <= 13
+    jump = max(high + 1, 18 if weak and high >= 14 else 17)
+    in_range = hcp.between(high + 1, jump - 1) if weak else hcp < low
     if answer == "NT":
         yield Rule("3NT", semi_balanced & (hcp >= 19) & (length[opened] <= 5), "to play")
     yield Rule("2NT", balanced & (hcp >= jump), "strong and balanced")
-    yield Rule(PASS if answer == "NT" else "1NT", balanced, "balanced")
+    if answer == "NT":
+        yield Rule(PASS, balanced, "balanced")
+    yield Rule("1NT", balanced & (in_range if weak else ANY), "balanced")
     if answer == "D":
         yield from _raises(p, answer)
     if opened in MAJORS:
@@ -53,9 +59,10 @@ def openers_rebids(p: Position) -> Iterator[Rule]:
         yield Rule("2NT", hcp >= 17, "strong and balanced")
         yield Rule(PASS, ANY, "nothing to add")
         return
-    yield Rule("1NT", (hcp <= 14) & (length[answer] >= 2), "balanced")
+    yield Rule("1NT", in_range & (length[answer] >= 2), "balanced")
     yield Rule(f"2{opened}", length[opened] >= 5, "long suit")
-    yield Rule("1NT", ANY, "balanced")
+    yield Rule("1NT", in_range if weak else ANY, "balanced")
+    yield Rule(f"2{opened}", ANY, "nothing else to rebid")
 
 
 def _raises(p: Position, suit: str) -> Iterator[Rule]:
