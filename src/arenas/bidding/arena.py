@@ -1,5 +1,6 @@
 """The bidding arena's settings, and the course of a run."""
 
+from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ...engines.bridge.bidder import Bidder
-from ...engines.bridge.cards import Board, parse_seat, parse_vulnerability
+from ...engines.bridge.cards import SEATS, Board, format_deal, parse_seat, parse_vulnerability
 from ...engines.bridge.dealing import BLOCK, Shoe
 from ...engines.bridge.epbot import EPBot
 from ...engines.bridge.natural import NaturalBidder, NaturalPair
@@ -25,7 +26,7 @@ from .biases import biases
 from .change import Change
 from .forks import Fork
 from .tables import Director, Harness, Seating
-from .tally import Tally
+from .tally import Tally, deal_key
 from .verdict import judge
 
 WORST_BOARDS = "worst_boards.pbn"
@@ -72,6 +73,18 @@ class BiddingArena:
             )
         self._file(self._shoe(0))
         self._seating.start()  # refuses a missing library, or a convention that it lacks
+        if self._filtered and not self._deal_filter().can_fire(self._shoe(0)):
+            knobs = " or ".join(Change(*arms).knobs)
+            raise UserError(
+                f"{knobs} can fire on no deal, so the filter would keep none: with the other "
+                "knobs as they are, no auction reaches its rules"
+            )
+
+    @property
+    def _filtered(self) -> bool:
+        change = Change(self.candidate, self.baseline)
+        wanted = change.rare if self.filter is None else self.filter
+        return wanted and bool(change.knobs) and not self.deals
 
     @property
     def _seating(self) -> Seating:
@@ -95,16 +108,18 @@ class BiddingArena:
 
     def run(self, run: Run) -> Result:
         change, shoe = Change(self.candidate, self.baseline), self._shoe(run.seed)
-        wanted = change.rare if self.filter is None else self.filter
-        filtered = wanted and bool(change.knobs) and not self.deals
+        filtered = self._filtered
         if self.filter and not filtered:
             why = "a file of deals is played whole" if self.deals else "no knob differs"
             run.warn(f"filter=true is not applied, since {why}")
         if self.harness != "reference" and not isinstance(self.reference, EPBot):
             run.warn("the reference plays only under harness=reference")
-        boards = self._file(shoe) or (self._kept(shoe) if filtered else range(1, self.boards + 1))
+        from_file = self._file(shoe)
+        copies = Counter(deal_key(format_deal(board.deal)) for board in from_file)
+        repeated = {deal for deal, times in copies.items() if times > 1}
+        boards = from_file or (self._kept(shoe) if filtered else range(1, self.boards + 1))
         director = partial(Director, self._seating, boards, shoe, self._blind)
-        tally, total = Tally(run.seed, filtered), 0
+        tally, total = Tally(run.seed, filtered, repeated), 0
         seated = (self.candidate, self.baseline, self._seating.reference)
         isolate = any(isinstance(bidder, EPBot) for bidder in seated)
         with closing(run.records(director, len(boards), "boards", isolate=isolate)) as records:
@@ -115,14 +130,19 @@ class BiddingArena:
                 if n == len(boards) or n % (1 + len(boards) // 100) == 0:
                     figures = {"imps_plain": total / n, "divergent": len(tally.divergent)}
                     run.tracker.log(figures, "boards", n)
-        return self._report(run, tally, change)
+        result = self._report(run, tally, change)
+        if repeated:
+            result.warnings.append(
+                f"the file repeats deals, and only {len(copies):,} of its {len(from_file):,} are "
+                "distinct: all were played, but the intervals, n and the verdict count a deal once"
+            )
+        return result
 
     @property
     def _blind(self) -> bool:
         return self.scorer == "single_dummy_leads"
 
-    def _kept(self, shoe: Shoe) -> list[int]:
-        """The numbers of the first `boards` deals of the seed on which the knob can fire."""
+    def _deal_filter(self) -> DealFilter:
         seating = self._seating
         (candidate, opponents), (baseline, _) = seating.start()
         sides: tuple[int, ...] = (0,)
@@ -131,7 +151,11 @@ class BiddingArena:
             sides = (0, 1)
         assert isinstance(candidate, NaturalPair)
         assert isinstance(baseline, NaturalPair)
-        deal_filter = DealFilter((candidate, baseline), opponents, sides)
+        return DealFilter((candidate, baseline), opponents, sides)
+
+    def _kept(self, shoe: Shoe) -> list[int]:
+        """The numbers of the first `boards` deals of the seed on which the knob can fire."""
+        deal_filter = self._deal_filter()
         kept: list[int] = []
         with progress("filtering", self.boards) as advance:
             for block in count():
@@ -144,10 +168,21 @@ class BiddingArena:
                     raise RunError(f"the knob can fire on none of {_BARREN_DEALS:,} deals")
         return kept
 
-    def _report(self, run: Run, tally: Tally, change: Change) -> Result:
-        swapped = self.harness == "seat_swap"
+    def _title(self, change: Change) -> str:
         title = f"{change.label(self.candidate)} against {change.label(self.baseline)}"
-        title += "" if swapped else f", each meeting {change.label(self.reference)}"
+        if self.harness == "reference":
+            title += f", each meeting {change.label(self.reference)}"
+        shoe = self._shoe(0)
+        conditions = {
+            "advertise": None if self.advertise else "false",
+            "dealer": None if shoe.dealer is None else SEATS[shoe.dealer],
+            "vulnerability": shoe.vulnerability,
+            "deals": self.deals,
+        }
+        return title + "".join(f", {key}={value}" for key, value in conditions.items() if value)
+
+    def _report(self, run: Run, tally: Tally, change: Change) -> Result:
+        swapped, title = self.harness == "seat_swap", self._title(change)
         metrics = tally.metrics(self._blind)
         verdict, notes = judge(metrics, change.additive)
         if self._blind:

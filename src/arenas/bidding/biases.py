@@ -11,6 +11,7 @@ from ..stats import intervals
 from .change import Change
 from .forks import Fork, grouped
 from .tables import SCORINGS
+from .tally import deal_key
 
 _FEWEST = 10  # boards in a group from which anything is concluded
 _SMALL_EDGE = 0.1  # IMPs a board
@@ -25,6 +26,7 @@ def biases(
     advertise: bool,
     blind: bool,
 ) -> Iterator[str]:
+    forks = list({deal_key(fork.record["deal"]): fork for fork in forks}.values())  # one a deal
     if change.obstructive and not blind:
         yield (
             "the knob is obstructive: double dummy charges its overbids in full and sees nothing "

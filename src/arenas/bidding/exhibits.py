@@ -17,7 +17,7 @@ from ...engines.bridge.pbn import format_game
 from ...runs.result import Drawing, Metric, Table
 from .forks import Fork, decisions, grouped, maker
 from .tables import SCORINGS, Record
-from .tally import Resamples, Tally
+from .tally import PLAYED, Tally, resample
 
 _GROUPS = 15
 _LOSS_KEYS = ("after", "candidate_call", "candidate_rule", "baseline_call", "baseline_rule")
@@ -27,7 +27,7 @@ Split = dict[str, dict[str, Metric]]
 def by_vulnerability(tally: Tally) -> Split:
     """IMPs a board at each of the board's vulnerabilities."""
     return {
-        name: _means([r for r in tally.divergent if r["vulnerability"] == name], count, tally.seed)
+        name: _means([r for r in tally.whole if r["vulnerability"] == name], count, tally.seed)
         for name in VULNERABILITIES
         if (count := tally.played[name])
     }
@@ -38,13 +38,13 @@ def by_callers_vulnerability(forks: Sequence[Fork], seed: int) -> Split:
     split = {}
     for name in ("neither", "they only", "we only", "both"):
         if fired := [fork.record for fork in forks if fork.vulnerability == name]:
-            split[name] = _means([r for r in fired if r["divergent"]], len(fired), seed)
+            split[name] = _means(fired, len(fired), seed)
     return split
 
 
-def _means(divergent: list[Record], boards: int, seed: int) -> dict[str, Metric]:
+def _means(records: list[Record], boards: int, seed: int) -> dict[str, Metric]:
     swings = [f"imps_{name}" for name in SCORINGS]
-    return {s: Resamples([r[s] for r in divergent], [boards], seed).mean(1) for s in swings}
+    return {s: resample(records, s, boards, boards, seed).mean(PLAYED) for s in swings}
 
 
 def split_json(split: Split) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def split_json(split: Split) -> dict[str, Any]:
 
 
 def split_table(title: str, split: Split) -> Table:
-    header = ("vulnerable", "boards", "plain", "95% interval", "perfect defence", "95% interval")
+    header = ("vulnerable", "deals", "plain", "95% interval", "perfect defence", "95% interval")
     rows = [
         (name, means["imps_plain"].n, *(cell for m in means.values() for cell in m.cells()[:2]))
         for name, means in split.items()

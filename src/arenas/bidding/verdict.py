@@ -39,7 +39,7 @@ def judge(metrics: Mapping[str, Metric], additive: bool) -> tuple[str, list[str]
     plain, pd = (metrics[f"imps_{name}_per_divergent"] for name in ("plain", "pd"))
     divergent, boards = plain.n or 0, metrics["imps_plain"].n or 0
     if divergent < FEWEST_DIVERGENT:
-        few = f"{divergent} of {boards:,} boards diverged, and a verdict takes {FEWEST_DIVERGENT}."
+        few = f"{divergent} of {boards:,} deals diverged, and a verdict takes {FEWEST_DIVERGENT}."
         return "no_evidence", [few, *_to_settle(plain, boards)]
     results = (intervals.verdict(plain), intervals.verdict(pd))
     verdict = _TABLE[results]

@@ -168,6 +168,10 @@ def test_workers_and_extending_a_run_change_no_figure(cli, tmp_path, leaping):
         (["+candidate.knobs.leaping=true"], "leaping_michaels"),
         (["candidate.knobs.weak_twos=maybe"], "weak_twos"),
         (["dealer=Q"], "not a seat"),
+        (
+            [*LEAPING, "candidate.knobs.weak_twos=false", "baseline.knobs.weak_twos=false"],
+            "leaping_michaels can fire on no deal",
+        ),
         (["boards=0"], "at least 1"),
         (["deals=missing.pbn"], "missing.pbn"),
         (["harness=reference", "reference.library=null"], "reference.library"),
@@ -187,3 +191,50 @@ def test_each_arm_can_meet_epbot(cli):
     done = cli(*ARENA, *LEAPING, "harness=reference", "boards=150", "seed=1")
     assert done.report["metrics"]["fired_rate"]["value"] > 0
     assert "epbot" in done.out
+
+
+def as_file(path, records):
+    tags = {"Dealer": "dealer", "Vulnerable": "vulnerability", "Deal": "deal"}
+    games = ("".join(f'[{tag} "{r[key]}"]\n' for tag, key in tags.items()) for r in records)
+    path.write_text("\n".join(games))
+    return path
+
+
+def test_one_winning_deal_written_thirty_times_is_no_evidence(leaping, tmp_path):
+    best = max(leaping[1], key=lambda record: record["imps_plain"])
+    result, records = play(arena(deals=as_file(tmp_path / "d.pbn", [best] * 30)), tmp_path / "a")
+    assert (len(records), result.verdict) == (30, "no_evidence")
+    assert result.metrics["imps_plain"].to_json() == {
+        "value": best["imps_plain"],
+        "ci95": None,
+        "n": 1,
+    }
+    assert "only 1 of its 30 are distinct" in result.warnings[-1]
+
+
+def test_writing_every_deal_three_times_narrows_no_interval(leaping, tmp_path):
+    once, thrice = (
+        arena(deals=as_file(tmp_path / "d.pbn", leaping[1][:12] * times)).run(Run(1))
+        for times in (1, 3)
+    )
+    for name in ("imps_plain", "imps_pd_per_fired", "imps_plain_per_divergent", "divergent_rate"):
+        first, second = once.metrics[name], thrice.metrics[name]
+        assert (second.value, second.n) == pytest.approx((first.value, first.n))
+        assert second.ci95 == pytest.approx(first.ci95, abs=0.1 * (first.ci95[1] - first.ci95[0]))
+    counts = [
+        [m["imps_pd"]["n"] for m in r.details["by_vulnerability"].values()] for r in (once, thrice)
+    ]
+    assert counts[0] == counts[1]
+
+
+def test_the_title_names_the_conditions(leaping, tmp_path):
+    deals = as_file(tmp_path / "d.pbn", leaping[1][:1])
+    job = arena(deals=deals, advertise=False, dealer="north", vulnerability="love")
+    conditions = f", advertise=false, dealer=N, vulnerability=None, deals={deals}"
+    assert job.run(Run(1)).title == leaping[0].title + conditions
+
+
+def test_rescoring_on_the_same_seed_is_not_a_reuse(cli):
+    words = (*ARENA, "boards=2", "seed=5", "workers=1")
+    for change in ("worst=10", "worst=3", "scorer=single_dummy_leads", "advertise=false"):
+        assert ("already used" in cli(*words, change).err) == (change == "advertise=false")

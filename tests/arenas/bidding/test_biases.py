@@ -37,6 +37,7 @@ def record(imps, *, opening="2H", answer=KNOB, other="2S E", points=None):
 
 def warnings(records, knob=KNOB, filtered=False, advertise=True, blind=False):
     tally = Tally(0, filtered)
+    records = [each | {"deal": f"N:{number}"} for number, each in enumerate(records)]
     for each in records:
         tally.add(each)
     change = Change(NaturalBidder({knob: True}), NaturalBidder({knob: False}))
