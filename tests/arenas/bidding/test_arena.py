@@ -121,12 +121,15 @@ def test_a_filtered_run_has_every_fired_board_of_the_unfiltered_one(tmp_path):
     assert fired[0] == fired[1] != []
 
 
-def test_opponents_who_are_not_told_defend_differently(leaping, tmp_path):
-    _, records = play(arena(boards=24, advertise=False), tmp_path)
-    told = {record["board"]: record["tables"] for record in leaping[1]}
-    assert any(
-        record["tables"] != told.get(record["board"], record["tables"]) for record in records
+def test_opponents_who_are_not_told_defend_differently(tmp_path):
+    told, untold = (
+        {
+            r["board"]: r["tables"]
+            for r in play(arena(boards=60, advertise=on), tmp_path / str(on))[1]
+        }
+        for on in (True, False)
     )
+    assert any(told[board] != untold[board] for board in told.keys() & untold.keys())
 
 
 def test_a_file_is_played_whole_and_unfiltered(leaping, tmp_path):
