@@ -25,6 +25,6 @@ trainer:
 
 match: # match=null skips it
   _target_: plyground.arenas.elo.EloArena
-  pairs: 40
+  pairs: 150
   nodes: null
   time_ms: 3

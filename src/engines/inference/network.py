@@ -28,7 +28,7 @@ HEAD_SIZES = {"scalar": 1, "outcomes": len(OUTCOME_POINTS)}
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """A multi-layer perceptron from integer features to a value for the side to move.
+    """A multi-layer perceptron from integer features to a value, as a rule for the side to move.
 
     Every back end gives [N, `outputs`]: the value in the game's points, followed for the
     `outcomes` head by its six probabilities.
