@@ -30,7 +30,7 @@ MATRIX_INSTRUCTION = {80: "mma.sync.aligned.m16n8k16", 90: "wgmma.mma_async"}
 @pytest.fixture(scope="module", params=MODELS)
 def network(request, random_network):
     with initialize_config_module("plyground.conf", version_base="1.3"):
-        config = compose("train", [f"model={request.param}"])
+        config = compose("train", [f"model={request.param}", "game=connect_four"])
     model = build(OmegaConf.to_container(config.model, resolve=True))
     return random_network(model.feature_set, model.hidden, getattr(model, "head", "scalar"))
 
