@@ -14,11 +14,11 @@ import pytest
 
 LEARN = "train model=azul_32x16 data.games=40 data.nodes=100 match.pairs=6 match.nodes=300"
 COMMANDS = {
-    "arena": ("arena pairs=120 nodes=500 workers=2", "records.jsonl"),
-    "gendata": ("gendata games=900 nodes=50 workers=1", "shard-*"),
-    "scratch": (f"{LEARN} trainer=scratch trainer.max_epochs=100 workers=1", "checkpoints/last*"),
-    "lightning": (f"{LEARN} trainer.max_epochs=40 workers=1", "checkpoints/last*"),
-    "tune": ("tune iterations=30 batch=2 nodes=100 confirm_pairs=9 workers=1", "records.jsonl"),
+    "arena": ("arena pairs=400 nodes=500 workers=2", "records.jsonl"),
+    "gendata": ("gendata games=1400 nodes=50 workers=1", "shard-*"),
+    "scratch": (f"{LEARN} trainer=scratch trainer.max_epochs=400 workers=1", "checkpoints/last*"),
+    "lightning": (f"{LEARN} trainer.max_epochs=60 workers=1", "checkpoints/last*"),
+    "tune": ("tune iterations=80 batch=2 nodes=100 confirm_pairs=9 workers=1", "records.jsonl"),
 }
 
 

@@ -1,3 +1,4 @@
+import shutil
 import threading
 import time
 from pathlib import Path
@@ -57,6 +58,7 @@ def test_gendata_writes_the_same_shards(cluster, cli):
     [
         "arena arena=tournament +engine@engines.random=azul_random pairs=3 nodes=100",
         "arena arena=money pairs=3",
+        "arena arena=moves file=backgammon_decisions.jsonl",
         "arena arena=doubles games=3 judge_ply=0",
         "arena arena=bidding boards=60 candidate.knobs.weak_twos=false"
         " baseline.knobs.weak_twos=true",
@@ -66,10 +68,12 @@ def test_gendata_writes_the_same_shards(cluster, cli):
     ],
     ids=lambda words: words.split()[1],
 )
-def test_other_runs_give_the_local_metrics(cluster, cli, words):
+def test_other_runs_give_the_local_metrics(cluster, cli, fixtures, words):
+    shutil.copy(fixtures / "backgammon_decisions.jsonl", Path.cwd())
     near, far = (
         cli(*words.split(), "seed=2", *more).report["metrics"] for more in ((), on(cluster))
     )
     for metrics in (near, far):
-        metrics.pop("samples_per_second", None)
+        for timing in ("samples_per_second", "ms_per_move"):
+            metrics.pop(timing, None)
     assert near == far
