@@ -4,6 +4,7 @@ defaults:
 
 _target_: plyground.engines.azul.positions.AzulPositions
 dir: null
-games: 10000 # a generation
-nodes: 5000
+games: 15000 # a generation
+nodes: 1000
 random_moves: 0.05
+td_lambda: 0.9 # the weight in a row's search value of the next position's

@@ -1,9 +1,18 @@
 # @package _global_
-# The shipped Azul network: the classic engine's games, learnt once.
+# The shipped Azul network. After experiment=azul_first: python train.py experiment=azul_shipped
 defaults:
   - override /model: azul_64x16
+  - override /data: azul_selfplay
   - override /trainer: scratch
 
-seed: 1
+seed: 2
+model:
+  init: outputs/azul_first/net.safetensors
 trainer:
+  max_epochs: 8
   threads: 1
+selfplay:
+  generations: 8
+match:
+  pairs: 300
+  nodes: 2000

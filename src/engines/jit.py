@@ -16,6 +16,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import caching, cgutils
 from numba.extending import intrinsic
+from numba.np.arrayobj import populate_array
 
 F = TypeVar("F", bound=Callable[..., Any])
 Record: TypeAlias = Any
@@ -24,7 +25,7 @@ int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 """The cast that keeps compiled integers of one type, declared as Python's `int`."""
 
 _ENGINES = Path(__file__).parent
-_SHARED = [Path(__file__), _ENGINES / "inference/simd.py", _ENGINES / "inference/forward.py"]
+_SHARED = [Path(__file__), *(_ENGINES / f"inference/{n}.py" for n in ("simd", "forward", "plain"))]
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -115,6 +116,21 @@ def copy_record(typing_context: Any, target: Any, source: Any) -> Any:
 def address_of(typing_context: Any, record: Any) -> Any:
     """Where a record begins."""
     return types.int64(record), lambda _, b, __, args: b.ptrtoint(args[0], ir.IntType(64))
+
+
+@intrinsic
+def array_at(typing_context: Any, address: Any, length: Any, dtype: Any) -> Any:
+    """The one-dimensional array that begins at an address."""
+    kind = types.Array(dtype.dtype, 1, "C")
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array = context.make_array(kind)(context, builder)
+        size = ir.IntType(64)(dtype.dtype.bitwidth // 8)
+        data = builder.inttoptr(args[0], array.data.type)
+        populate_array(array, data, [args[1]], [size], size, None)
+        return array._getvalue()
+
+    return kind(types.int64, types.int64, dtype), generate
 
 
 @intrinsic

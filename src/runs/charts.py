@@ -1,12 +1,14 @@
 """Charts as SVG."""
 
 import io
+from pathlib import Path
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from .files import write_atomically
 from .result import Chart, Histogram, Intervals
 
 
@@ -29,6 +31,12 @@ def svg(section: Chart | Histogram | Intervals) -> bytes:
         image = io.BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     return image.getvalue()
+
+
+def write_svg(section: Chart | Intervals, folder: Path) -> Path:
+    """Save a run's main chart for use outside its report, and give the file."""
+    write_atomically(path := folder / "chart.svg", svg(section))
+    return path
 
 
 def _draw_intervals(axes: Axes, section: Intervals) -> None:

@@ -35,6 +35,10 @@ class Run:
         folder = self.folder and self.folder / name
         return replace(self, seed=derive(self.seed, name), folder=folder, status="")
 
+    def quiet_part(self, name: str) -> "Run":
+        """One of many like stages, whose curves would run together in the tracker."""
+        return replace(self.part(name), tracker=Tracker())
+
     def warn(self, message: str) -> None:
         """Say something now, and again in the report."""
         if message not in self.warnings:

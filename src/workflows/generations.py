@@ -107,7 +107,7 @@ class Generations:
 
 
 def _stage(run: Run, number: int) -> Run:
-    return replace(run.part(f"generation-{number:03}"), tracker=Tracker())
+    return run.quiet_part(f"generation-{number:03}")
 
 
 def _headline(result: Result) -> Metric:

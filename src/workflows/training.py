@@ -36,7 +36,7 @@ class Training(Learning):
     def run(self, run: Run) -> Result:
         if isinstance(self.data, SelfPlay) and not self.data.dir:
             return self.report(self._fit_by_replay(self.data, run), None, run)
-        data = self._dataset(run)
+        data = self.dataset(run)
         return self.report(self.fit_on(data, run), data, run)
 
     def _fit_by_replay(self, source: SelfPlay, run: Run) -> Fitted:
@@ -49,7 +49,8 @@ class Training(Learning):
         data = ReplayDataModule(source, trainer.max_epochs, trainer.batch_size, run.seed, executor)
         return fit(trainer, self.model, data, data, run)
 
-    def _dataset(self, run: Run) -> Dataset:
+    def dataset(self, run: Run) -> Dataset:
+        """The shards in `data.dir`, or else generated ones."""
         assert run.folder
         folder = self.data.dir or run.folder / "data"
         unfinished = unfinished_seed(folder)

@@ -1,5 +1,6 @@
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from hydra import compose, initialize_config_module
 
 from plyground.commands.launch import settings_of
 from plyground.commands.overrides import prepare
+from plyground.engines.inference.net_engine import SHIPPED
 
 ROOT = Path(__file__).parents[2]
 
@@ -114,6 +116,16 @@ OPTIONS = [
 def test_every_option_builds(command, group, name):
     more = NEEDS.get(name.split("_")[0], []) + ["position=-"] * (command == "analyze")
     assert callable(composed(command, f"{group}={name}", *more).run)
+
+
+@pytest.mark.parametrize("name", options("experiment"))
+def test_every_recipe_builds(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for parent, game in {"azul_first": "azul", "backgammon_distilled": "backgammon"}.items():
+        Path("outputs", parent).mkdir(parents=True)
+        shutil.copy(SHIPPED / f"{game}.safetensors", f"outputs/{parent}/net.safetensors")
+    command = "tune" if name.endswith("spsa") else "train"
+    assert callable(composed(command, f"experiment={name}").run)
 
 
 @pytest.mark.parametrize("command", ["train", "arena", "gendata", "analyze", "tune"])

@@ -7,7 +7,7 @@ import pytest
 from plyground.datamodules.dataset import Dataset, open_shards
 from plyground.datamodules.shards import Shard, shard_path, write_shard
 from plyground.engines.azul.engines import AzulClassic
-from plyground.engines.azul.features import SCORED
+from plyground.engines.azul.features import BAG, SCORED
 from plyground.engines.azul.positions import AzulPositions
 from plyground.errors import UserError
 
@@ -55,17 +55,25 @@ def test_a_cut_or_altered_shard_is_named(tmp_path, damage):
 
 
 def test_labels_are_for_the_side_to_move():
-    games = AzulPositions(games=1, engine=AzulClassic(), nodes=300).start()(range(60))
+    games = AzulPositions(games=1, engine=AzulClassic(), nodes=300).start()(range(300))
     rows = {name: np.concatenate([game[name] for game in games]) for name in games[0]}
-    feature = dict(zip(SCORED.labels, rows["features"].T.astype(int), strict=True))
+    feature = dict(zip(BAG.labels, rows["features"].T.astype(int), strict=True))
     late = feature["round"] >= 4
     lead = (feature["own_now_score"] - feature["other_now_score"])[late]
-    assert np.corrcoef([lead, rows["eval"][late], rows["margin"][late]]).min() > 0.7
+    assert np.corrcoef([lead, rows["eval"][late], rows["margin"][late]]).min() > 0.6
     assert (np.sign(rows["margin"]) == rows["result"])[rows["margin"] != 0].all()
     table = sum(
         count for name, count in feature.items() if name.startswith(("centre", "factories"))
     )
-    assert 4 <= (table == 0).sum() / 60 < 6  # a row for each round boundary
+    assert 4 <= (table == 0).sum() / 300 < 6  # a row for each round boundary
+
+
+@pytest.mark.parametrize("random_moves", [0, 1])
+def test_a_full_return_is_the_final_margin_unless_a_random_move_cuts_it(random_moves):
+    settings = {"games": 1, "engine": AzulClassic(), "nodes": 100, "random_moves": random_moves}
+    (own,), (full,) = (AzulPositions(**settings, td_lambda=x).start()([3]) for x in (0, 1))
+    assert len(set(np.abs(own["eval"]))) > 10
+    np.testing.assert_array_equal(full["eval"], own["eval" if random_moves else "margin"])
 
 
 def test_shards_are_the_same_for_any_workers_and_after_extending(cli):

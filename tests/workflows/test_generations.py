@@ -2,7 +2,7 @@ import shlex
 from pathlib import Path
 
 from plyground.engines.azul.engines import AzulNet
-from plyground.engines.azul.features import SCORED
+from plyground.engines.azul.features import BAG
 from plyground.engines.inference.network import Network
 
 SELFPLAY = shlex.split(
@@ -24,7 +24,7 @@ def test_a_network_that_fails_the_gate_is_not_promoted(cli):
 
 
 def test_generations_fine_tune_their_parent_and_extend(cli, random_network):
-    Path("weak").write_bytes(random_network(SCORED, (32, 16)).to_bytes())
+    Path("weak").write_bytes(random_network(BAG, (32, 16)).to_bytes())
     words = (*SELFPLAY, "model.init=weak", "selfplay.lr=0.003")
     cli(*words, "selfplay.generations=1", "out=a")
     extended, whole = (cli(*words, "selfplay.generations=2", f"out={out}") for out in "ab")

@@ -8,7 +8,6 @@ import numpy as np
 from ..inference.evaluator import Evaluator
 from ..interface import Analysis, Budget, Player
 from .batched_search import LANE, advance, begin
-from .features import SCORED
 from .game import Azul
 from .player import ranked_choices
 from .state import MAX_MOVES, MAX_PLIES, STATE
@@ -45,8 +44,7 @@ class BatchedPlayer(Player[np.ndarray]):
         nodes = min(_UNLIMITED, budget.nodes or _UNLIMITED)
         lanes = self._lanes[: len(positions)]
         states = np.frombuffer(bytearray().join(p.tobytes() for p in positions), STATE)
-        scored = self._evaluator.network.features == SCORED.name
-        begin(lanes, states, scored, min(top, MAX_MOVES), min(depth, MAX_PLIES), nodes)
+        begin(lanes, states, min(top, MAX_MOVES), min(depth, MAX_PLIES), nodes)
         self._run(lanes, lambda: self.seconds() >= deadline)
         counts, results = lanes["stack"]["count"][:, 0].tolist(), lanes["results"]
         effort = zip(lanes["nodes"].tolist(), lanes["finished"].tolist(), strict=True)

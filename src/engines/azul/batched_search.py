@@ -35,7 +35,7 @@ _NODE = np.dtype(
 )
 LANE = np.dtype(
     [
-        *[(name, "i8") for name in ("top", "max_depth", "max_nodes", "scored")],  # the request
+        *[(name, "i8") for name in ("top", "max_depth", "max_nodes")],  # the request
         *[(name, "i8") for name in ("ply", "depth", "nodes", "searched", "done")],
         ("row", "i8"),  # the next to be written
         ("trying", "i8"),  # whether the rows asked for are those of `_try_reply`
@@ -75,7 +75,7 @@ def _rate(lane: Record, ply: int, i: int, move: int, rows: np.ndarray) -> None:
     lane.guessed += leaf
     lane.cut_short += last_ply and after.table != 0
     if leaf or node.count > 1:  # a lone move needs no ordering
-        write_features(after, int64(after.to_move), lane.scored != 0, rows[lane.row])
+        write_features(after, int64(after.to_move), rows.shape[1], rows[lane.row])
         node.signs[i] = 1 if after.to_move == seat else -1
         lane.row += 1
 
@@ -222,13 +222,11 @@ def _step(lane: Record, rows: np.ndarray) -> None:
 
 
 @kernel
-def begin(
-    lanes: np.ndarray, states: np.ndarray, scored: bool, top: int, depth: int, nodes: int
-) -> None:
+def begin(lanes: np.ndarray, states: np.ndarray, top: int, depth: int, nodes: int) -> None:
     """Give each lane one of `states`, to deepen until a limit is met or the round is solved."""
     for i in range(len(states)):
         lane = lanes[i]
-        lane.top, lane.max_depth, lane.max_nodes, lane.scored = top, depth, nodes, scored
+        lane.top, lane.max_depth, lane.max_nodes = top, depth, nodes
         lane.ply = lane.nodes = lane.searched = lane.done = 0
         lane.finished = lane.trying = lane.cut_short = lane.guessed = 0
         lane.depth = 1

@@ -14,24 +14,24 @@ from .state import COLUMNS, ONE_OF_EACH, SIZE, WALL, byte, total
 class Weights:
     """Hundredths of a point for each, own minus opponent's; rounded to whole numbers in use.
 
-    The defaults are the SPSA result that tusk80/azul-engine publishes.
+    The defaults come from `tune.py experiment=azul_classic_spsa`.
     """
 
-    line_promise: float = 60  # wall point that an unfinished line would earn, times its share
-    unfinished_line: float = -151
-    missing_tile: float = -23  # in those lines
-    wall_neighbours: float = -34  # pair of adjacent tiles
-    open_points: float = 36  # point that a tile would earn, summed over the empty cells
-    row_of_4: float = 50
-    column_of_3: float = -6
-    column_of_4: float = -32
-    colour_of_3: float = 19
-    colour_of_4: float = 55
-    token: float = 91
-    lead_near_end: float = -6  # point of lead, up to 20, times the rows of 4 on both walls
-    excess_tile: float = -90  # on the table, beyond the room in the lines for its colour
-    fillable_line: float = 17  # unfinished, and the table holds the rest
-    on_move: float = -2
+    line_promise: float = 64  # wall point that an unfinished line would earn, times its share
+    unfinished_line: float = -136
+    missing_tile: float = -29  # in those lines
+    wall_neighbours: float = -18  # pair of adjacent tiles
+    open_points: float = 50  # point that a tile would earn, summed over the empty cells
+    row_of_4: float = 46
+    column_of_3: float = -17
+    column_of_4: float = -9
+    colour_of_3: float = 6
+    colour_of_4: float = 56
+    token: float = 116
+    lead_near_end: float = -1  # point of lead, up to 20, times the rows of 4 on both walls
+    excess_tile: float = -72  # on the table, beyond the room in the lines for its colour
+    fillable_line: float = 43  # unfinished, and the table holds the rest
+    on_move: float = 2
 
     def __post_init__(self) -> None:
         between(-10_000, 10_000, **vars(self))

@@ -1,18 +1,22 @@
 """The settings of `azul_classic`, `azul_net` and `azul_random`."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
 from ...errors import UserError, at_least, between
 from ..inference.backends import log_choice, open_evaluator
 from ..inference.net_engine import NetEngine
+from ..inference.network import Network
+from ..inference.plain import PlainNetwork
 from ..interface import Engine, Player
 from ..random_player import RandomPlayer
 from .batched_player import BatchedPlayer
 from .classic import Weights
 from .game import Azul
 from .player import SearchPlayer
+from .tactics import FULL_WIDTH, Tactics
 
 _DEVICE_BACKENDS = ("torch", "triton")
 _DEVICE_BATCH = 256
@@ -23,13 +27,20 @@ class _Searching(Engine[np.ndarray]):
     game = Azul()
 
     depth: int | None = None
-    """The most moves to look ahead."""
+    """The most moves to look ahead, all of them to the full depth."""
+    search: Tactics = field(default_factory=Tactics)
     table_mb: int = 4
     """The size of the transposition table."""
 
     def __post_init__(self) -> None:
         at_least(1, depth=self.depth)
         between(1, 4096, table_mb=self.table_mb)
+        if self.depth and self.search not in (Tactics(), FULL_WIDTH):
+            raise UserError("search.* does not apply with a depth, to which every move is searched")
+
+    def _player(self, evaluation: Network | PlainNetwork | Weights) -> SearchPlayer:
+        tactics = FULL_WIDTH if self.depth else self.search
+        return SearchPlayer(evaluation, tactics, self.depth, self.table_mb)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +52,7 @@ class AzulClassic(_Searching):
     weights: Weights = field(default_factory=Weights)
 
     def start(self) -> Player[np.ndarray]:
-        return SearchPlayer(self.weights, self.depth, self.table_mb)
+        return self._player(self.weights)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +65,8 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
     batch: int | None = None
     """The games that the batched search takes at once; 1 is the single-position search. By
     default 256 for `backend=torch` or `triton`, and otherwise 1."""
+    inference: Literal["incremental", "plain"] = "incremental"
+    """`plain` evaluates each leaf afresh in ordinary loops: the same values, more slowly."""
 
     def __post_init__(self) -> None:
         _Searching.__post_init__(self)
@@ -62,8 +75,13 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
             raise UserError(
                 f"backend={self.backend} needs batch=2 or more; batch=1 runs on the CPU"
             )
-        if self.batch_size > 1 and self.table_mb != _Searching.table_mb:
-            raise UserError("table_mb does not apply to the batched search, which has no table")
+        single = {
+            "table_mb": self.table_mb != _Searching.table_mb,
+            "search.*": self.search not in (Tactics(), FULL_WIDTH),
+            "inference": self.inference != AzulNet.inference,
+        }
+        for key in (key for key, is_set in single.items() if is_set and self.batch_size > 1):
+            raise UserError(f"{key} does not apply to the batched search")
         NetEngine.__post_init__(self)
         if self.network.head != "scalar":
             raise UserError(f"an Azul network needs the scalar head, not {self.network.head}")
@@ -74,7 +92,8 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
 
     def start(self) -> Player[np.ndarray]:
         if self.batch_size == 1:
-            return SearchPlayer(self.network, self.depth, self.table_mb)
+            plain = self.inference == "plain"
+            return self._player(PlainNetwork(self.network) if plain else self.network)
         evaluator = open_evaluator(self.network, self.backend)
         return BatchedPlayer(evaluator, self.batch_size, self.depth)
 

@@ -6,7 +6,7 @@ from ..inference.features import FeatureSet
 from ..inference.simd import load, store
 from ..jit import Record, inline, int64, kernel, subroutine
 from .rules import score_now, would_end
-from .state import CENTRE, COLOURS, FLOOR_SLOTS, SIZE, byte
+from .state import CENTRE, COLOURS, FACTORY_TILES, FLOOR_SLOTS, SIZE, byte, total
 
 MAX_VALUE = 255
 # Within one side's block of the real board, and of the scored-now board.
@@ -14,11 +14,12 @@ WALL_AT, LINES_AT, FLOOR_AT, SCORE_AT, BOARD_SIZE = 0, 25, 50, 51, 52
 NOW_SCORE_AT, NOW_SIZE = 25, 26
 NOW_AT = 2 * BOARD_SIZE
 # Within the table's block, which comes last.
-CENTRE_AT, FACTORIES_AT, LEFT_AT, TOKEN_AT, MINE_AT, ROUND_AT = 0, 5, 10, 11, 12, 13
+CENTRE_AT, FACTORIES_AT, LEFT_AT, TOKEN_AT, MINE_AT, ROUND_AT, BAG_AT = 0, 5, 10, 11, 12, 13, 14
+_DEALT, _QUARTERS = SIZE * FACTORY_TILES, 4
 _BITS = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little")
 
 
-def _feature_set(name: str, scored: bool) -> FeatureSet:
+def _feature_set(name: str) -> FeatureSet:
     rows = range(1, SIZE + 1)
 
     def wall(prefix: str) -> list[tuple[str, int, float]]:
@@ -29,22 +30,42 @@ def _feature_set(name: str, scored: bool) -> FeatureSet:
         inputs += wall(side)
         inputs += [(f"{side}_line_{r}_{c}", r, (r + 1) / 2) for r in rows for c in COLOURS]
         inputs += [(f"{side}_floor", FLOOR_SLOTS, 3), (f"{side}_score", MAX_VALUE, 12)]
-    for side in ("own_now", "other_now") if scored else ():
+    for side in ("own_now", "other_now") if name != "raw" else ():
         inputs += [*wall(side), (f"{side}_score", MAX_VALUE, 12)]
     inputs += [(f"centre_{colour}", 15, 2) for colour in COLOURS]
     inputs += [(f"factories_{colour}", 20, 3) for colour in COLOURS]
     inputs += [("factories_left", SIZE, 3), ("token_in_centre", 1, 1), ("token_is_own", 1, 1)]
     inputs += [("round", MAX_VALUE, 3)]
+    if name == "bag":
+        inputs += [(f"next_{colour}", _QUARTERS * _DEALT, _QUARTERS) for colour in COLOURS]
     labels, limits, typical = zip(*inputs, strict=True)
     return FeatureSet("azul", name, labels, limits, typical)
 
 
-RAW, SCORED = _feature_set("raw", scored=False), _feature_set("scored", scored=True)
+RAW, SCORED, BAG = map(_feature_set, ("raw", "scored", "bag"))
+"""Each holds the one before it. Compiled code tells them apart by their `width`."""
+_RAW_WIDTH, _SCORED_WIDTH = len(RAW), len(SCORED)
 
 
 @inline
-def table_at(scored: bool) -> int:
-    return NOW_AT + 2 * NOW_SIZE * scored
+def is_scored(width: int) -> bool:
+    return width > _RAW_WIDTH
+
+
+@inline
+def table_at(width: int) -> int:
+    return NOW_AT + 2 * NOW_SIZE * is_scored(width)
+
+
+@inline
+def _expected(bag: int, colour: int) -> int:
+    """The next deal's quarter tiles of a colour. What the bag cannot give counts as evenly mixed.
+
+    The lid changes within a round and matters only after the fifth, so it is left out.
+    """
+    tiles = total(bag)
+    drawn = _QUARTERS * _DEALT * byte(bag, colour) // max(tiles, _DEALT)
+    return drawn + _QUARTERS * max(0, _DEALT - tiles) // SIZE
 
 
 @inline
@@ -66,7 +87,7 @@ def _write_wall(wall: int, row: np.ndarray, at: int) -> None:
 
 
 @subroutine
-def write_features(state: Record, seat: int, scored: bool, row: np.ndarray) -> None:
+def write_features(state: Record, seat: int, width: int, row: np.ndarray) -> None:
     """Fill the uint8 `row` with the features as `seat` would have them, were it to move."""
     for side in range(2):
         board, at = state.boards[seat ^ side], side * BOARD_SIZE
@@ -76,27 +97,30 @@ def write_features(state: Record, seat: int, scored: bool, row: np.ndarray) -> N
         for line in range(SIZE):
             row[at + LINES_AT + SIZE * line + byte(board.colours, line)] = byte(board.counts, line)
         row[at + FLOOR_AT], row[at + SCORE_AT] = board.floor, capped(board.score)
-        if scored:
+        if is_scored(width):
             at = NOW_AT + side * NOW_SIZE
             _write_wall(board.now, row, at)
             row[at + NOW_SCORE_AT] = capped(score_now(board, would_end(state)))
-    at, centre, left = table_at(scored), state.sources[CENTRE], 0
+    at, centre, left = table_at(width), state.sources[CENTRE], 0
     for i in range(SIZE):
         row[at + CENTRE_AT + i] = byte(centre, i)
         row[at + FACTORIES_AT + i] = byte(state.table - centre, i)
         left += state.sources[i] != 0
     row[at + LEFT_AT], row[at + ROUND_AT] = left, capped(state.round)
     row[at + TOKEN_AT], row[at + MINE_AT] = state.token_in_centre, holds_token(state, seat)
+    if width > _SCORED_WIDTH:
+        for colour in range(SIZE):
+            row[at + BAG_AT + colour] = _expected(state.bag, colour)
 
 
 @kernel
-def _write_rows(states: np.ndarray, scored: bool, rows: np.ndarray) -> None:
+def _write_rows(states: np.ndarray, rows: np.ndarray) -> None:
     for i in range(len(states)):
-        write_features(states[i], int64(states[i].to_move), scored, rows[i])
+        write_features(states[i], int64(states[i].to_move), rows.shape[1], rows[i])
 
 
 def encode(states: np.ndarray, features: FeatureSet) -> np.ndarray:
     """uint8 [N, F] for an array of N `STATE`."""
     rows = np.empty((len(states), len(features)), np.uint8)
-    _write_rows(states, features.name == SCORED.name, rows)
+    _write_rows(states, rows)
     return rows

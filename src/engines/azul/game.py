@@ -76,4 +76,4 @@ class Azul(Game[np.ndarray]):
         return drawing.draw(self.dump(position))
 
     def feature_sets(self) -> Sequence[FeatureSet]:
-        return features.SCORED, features.RAW
+        return features.BAG, features.SCORED, features.RAW

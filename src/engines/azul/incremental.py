@@ -14,9 +14,9 @@ from .state import CENTRE, FLOOR, SIZE, WALL, byte, unpack_move
 @subroutine
 def prepare(search: Record) -> None:
     """Fill the root's accumulators, and sum the changes that each take from a factory makes."""
-    net, root, at = search.net, search.frames[0], f.table_at(search.scored)
+    net, root, at = search.net, search.frames[0], f.table_at(search.width)
     for seat in range(2):
-        f.write_features(root.state, seat, search.scored, search.row)
+        f.write_features(root.state, seat, search.width, search.row)
         refresh(net, int64(search.row.ctypes.data), root.accumulators[seat])
         root.current[seat] = True
     for source in range(SIZE):
@@ -71,7 +71,7 @@ def _list_tiling(net: Record, count: int, old: Record, new: Record, at: int) -> 
 def _advance(search: Record, parent: Record, child: Record, view: int) -> None:
     net, before, after, move = search.net, parent.state, child.state, int64(child.move)
     source, colour, _ = unpack_move(move)
-    seat, table = int64(before.to_move), f.table_at(search.scored)
+    seat, table = int64(before.to_move), f.table_at(search.width)
     side = seat ^ view
     from_centre = byte(before.sources[source], colour) * (source == CENTRE)
     count = change(net, int64(0), table + f.CENTRE_AT + colour, -from_centre)
@@ -88,7 +88,7 @@ def _advance(search: Record, parent: Record, child: Record, view: int) -> None:
             count = _list_tiling(net, count, before.boards[owner], after.boards[owner], at)
         rounds = f.capped(after.round) - f.capped(before.round)
         count = change(net, count, table + f.ROUND_AT, rounds)
-    if search.scored:
+    if f.is_scored(search.width):
         at = f.NOW_AT + side * f.NOW_SIZE
         tile = (after.boards[seat].now ^ before.boards[seat].now) & WALL
         count = change(net, count, at + (lowest_bit(tile) & 31), int64(tile != 0))

@@ -4,16 +4,18 @@ import numpy as np
 
 from ..inference.cpu import CpuEvaluator
 from ..inference.network import Network
+from ..inference.plain import PlainNetwork
 from ..inference.simd import aligned
 from ..interface import Analysis, Budget, Choice, Player
 from .classic import Weights
-from .features import SCORED
 from .game import Azul
 from .notation import MOVE_TEXT
 from .ordering import initial_history
-from .search import MAX_GUESS, WIN, think
-from .stack import ENTRY, SEARCH
+from .root import think
+from .search import MAX_GUESS, WIN
+from .stack import ENTRY, MAX_DEPTH, SEARCH
 from .state import CENTRE, MAX_PLIES, SIZE
+from .tactics import Tactics
 
 DEFAULT_NODES = 20_000
 _UNLIMITED = 2**62
@@ -23,14 +25,24 @@ _HISTORY = initial_history()
 class SearchPlayer(Player[np.ndarray]):
     """Alpha-beta on the CPU, over a network or the classic evaluation."""
 
-    def __init__(self, evaluation: Network | Weights, depth: int | None, table_mb: int) -> None:
+    def __init__(
+        self,
+        evaluation: Network | PlainNetwork | Weights,
+        tactics: Tactics,
+        depth: int | None,
+        table_mb: int,
+    ) -> None:
         self._depth = depth
         self._memory = aligned(np.zeros(1, SEARCH))
         entries = 1 << (table_mb * 2**20 // ENTRY.itemsize).bit_length() - 1
         self._table = aligned(np.zeros(entries * ENTRY.itemsize, np.uint8))
         self._memory["entries"], self._memory["entry_mask"] = self._table.ctypes.data, entries - 1
         self._results = self._memory["results"][0]
-        if isinstance(evaluation, Network):
+        tactics.write(self._memory)
+        if isinstance(evaluation, PlainNetwork):
+            self._attach(evaluation.network)
+            self._plain, self._memory["plain"] = evaluation, evaluation.address
+        elif isinstance(evaluation, Network):
             self._attach(evaluation)
         else:
             self._memory["weights"] = evaluation.record()
@@ -39,8 +51,7 @@ class SearchPlayer(Player[np.ndarray]):
 
     def _attach(self, network: Network) -> None:
         self._evaluator, memory = CpuEvaluator(network), self._memory
-        memory["uses_net"], memory["scored"] = True, network.features == SCORED.name
-        memory["net"] = self._evaluator.net
+        memory["width"], memory["net"] = len(network.limits), self._evaluator.net
         own, shared = memory["frames"]["accumulators"], memory["takes"]
         self._sums = aligned(np.zeros((own.size + shared.size, self._evaluator.width), np.int32))
         addresses = self._sums.ctypes.data + self._sums.strides[0] * np.arange(len(self._sums))
@@ -55,9 +66,11 @@ class SearchPlayer(Player[np.ndarray]):
         limited = budget.time_ms is not None or self._depth is not None
         nodes = budget.nodes or (_UNLIMITED if limited else DEFAULT_NODES)
         time_ns = round((budget.time_ms or 0) * 1e6)
-        depth = min(MAX_PLIES, self._depth or MAX_PLIES)
+        depth = min(MAX_DEPTH, self._depth or MAX_DEPTH)
         count, nodes, depth = think(self._memory, position, min(top, 255), depth, nodes, time_ns)
-        return Analysis(ranked_choices(position, self._results[:count], top), nodes, depth)
+        return Analysis(
+            ranked_choices(position, self._results[:count], top), nodes, min(depth, MAX_PLIES)
+        )
 
 
 def ranked_choices(position: np.ndarray, results: np.ndarray, top: int) -> list[Choice]:
@@ -65,7 +78,7 @@ def ranked_choices(position: np.ndarray, results: np.ndarray, top: int) -> list[
     sources = position["sources"][0].tolist()
     choices = [
         _choice(value, guessed, twin)
-        for value, guessed, (length, moves) in results[: top or None].tolist()
+        for value, guessed, _, (length, moves) in results[: top or None].tolist()
         for twin in _twin_lines(moves[:length].tolist(), sources)
     ]
     return choices[: top or None]

@@ -12,7 +12,7 @@ from ...errors import UserError, at_least, between
 from ..inference.features import FeatureSet
 from ..interface import Analysis, Budget, Columns, DataSource, Engine, Player
 from .engines import AzulRandom
-from .features import SCORED, encode
+from .features import BAG, encode
 from .game import Azul
 from .state import STATE
 
@@ -29,11 +29,13 @@ class AzulPositions(DataSource):
     """For each move; None leaves the limit to the engine, such as its `depth`."""
     random_moves: float = 0.05
     """The share of moves that are played at random, after the search has labelled them."""
+    td_lambda: float = 0.0
+    """The weight in a row's `eval` of the next position's, unless a random move led there."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         at_least(1, nodes=self.nodes)
-        between(0, 1, random_moves=self.random_moves)
+        between(0, 1, random_moves=self.random_moves, td_lambda=self.td_lambda)
         if isinstance(self.engine, AzulRandom):
             raise UserError("engine must value positions; for random play, use random_moves=1")
         if self.engine.game != _GAME:
@@ -41,7 +43,7 @@ class AzulPositions(DataSource):
 
     @property
     def features(self) -> FeatureSet:
-        return SCORED
+        return BAG
 
     @property
     def batch_size(self) -> int:
@@ -58,7 +60,7 @@ class AzulPositions(DataSource):
             while going:
                 analyses = player.analyze_many([game.position for game in going], budget)
                 going = [g for g, found in zip(going, analyses, strict=True) if g.advance(found)]
-        return [game.rows() for game in games]
+        return [game.rows(self.td_lambda) for game in games]
 
 
 @dataclass
@@ -68,7 +70,9 @@ class _Game:
     turn: int = 0
     boundary: np.ndarray | None = None  # the position before the latest deal, still unlabelled
     states: list[bytes] = field(default_factory=list)
-    values: list[float] = field(default_factory=list)
+    values: list[float] = field(default_factory=list)  # of each search, for seat 0
+    explored: list[bool] = field(default_factory=list)
+    searches: list[int] = field(default_factory=list)  # the one that labels each state
 
     def __post_init__(self) -> None:
         self.rng = random.Random(self.seed)
@@ -84,8 +88,9 @@ class _Game:
         for position in (self.boundary, None if best.proven else self.position):
             if position is not None:
                 self.states.append(position.tobytes())
-                self.values.append(best.value)
-        explores = self.rng.random() < self.random_moves
+                self.searches.append(self.turn)
+        self.values.append(-best.value if _GAME.to_move(self.position) else best.value)
+        self.explored.append(explores := self.rng.random() < self.random_moves)
         move = self.rng.choice(_GAME.moves(self.position)) if explores else best.move
         after = _GAME.play(self.position, move)
         self.turn += 1
@@ -93,15 +98,18 @@ class _Game:
         self.boundary = None if self.position is after else after
         return not _GAME.outcome(self.position) and self.turn < _MAX_MOVES
 
-    def rows(self) -> Columns:
+    def rows(self, decay: float) -> Columns:
         outcome = _GAME.outcome(self.position)
         kept = len(self.states) if outcome else 0
         score, margin = outcome or (0.5, 0)
         states = np.frombuffer(bytearray().join(self.states), STATE)[:kept]
         signs = 1 - 2 * states["to_move"].astype(np.int16)
+        returns = [float(margin)]
+        for value, explored in zip(self.values[::-1], self.explored[::-1], strict=True):
+            returns.append(value + decay * (not explored) * (returns[-1] - value))
         return {
-            "features": encode(states, SCORED),
-            "eval": np.array(self.values[:kept], np.float32),
+            "features": encode(states, BAG),
+            "eval": signs * np.array(returns[::-1], np.float32)[self.searches[:kept]],
             "margin": (signs * margin).astype(np.int16),
             "result": (signs * (2 * score - 1)).astype(np.int8),
         }

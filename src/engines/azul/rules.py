@@ -216,6 +216,22 @@ def winner(state: Record) -> int:
     return int64(lead > 0) - int64(lead < 0)
 
 
+@inline
+def fill_factories(state: Record, luck: np.ndarray) -> None:
+    """Each of the 20 numbers in `luck`, from [0, 1), picks a tile."""
+    for draw in range(SIZE * FACTORY_TILES):
+        if state.bag == 0:
+            state.bag, state.lid = state.lid, 0
+        pick, colour = int(luck[draw] * total(state.bag)), 0
+        while colour < SIZE - 1 and pick >= byte(state.bag, colour):
+            pick -= byte(state.bag, colour)
+            colour += 1
+        tile = 1 << 8 * colour
+        state.bag -= tile
+        state.sources[draw // FACTORY_TILES] += tile
+        state.table += tile
+
+
 # What Python calls. `states` is an array of one `STATE`.
 
 
@@ -235,19 +251,7 @@ def play(states: np.ndarray, move: int) -> bool:
 
 @kernel
 def deal(states: np.ndarray, luck: np.ndarray) -> None:
-    """Fill the factories. Each of the 20 numbers in `luck`, from [0, 1), picks a tile."""
-    state = states[0]
-    for draw in range(SIZE * FACTORY_TILES):
-        if state.bag == 0:
-            state.bag, state.lid = state.lid, 0
-        pick, colour = int(luck[draw] * total(state.bag)), 0
-        while colour < SIZE - 1 and pick >= byte(state.bag, colour):
-            pick -= byte(state.bag, colour)
-            colour += 1
-        tile = 1 << 8 * colour
-        state.bag -= tile
-        state.sources[draw // FACTORY_TILES] += tile
-        state.table += tile
+    fill_factories(states[0], luck)
 
 
 @kernel

@@ -5,8 +5,10 @@ import numpy as np
 from ..inference.forward import NET
 from ..inference.simd import record_reader
 from .classic import STANDING, WEIGHTS
-from .state import MAX_MOVES, MAX_PLIES, SIZE, STATE, TILES_OF_A_COLOUR
+from .state import FACTORY_TILES, MAX_MOVES, MAX_PLIES, SIZE, STATE, TILES_OF_A_COLOUR
 
+MAX_DEPTH = 63  # more than a round's plies, so that reduced lines reach its end too
+RIVALS = 12
 NO_MOVE = 7  # no such row, so never legal
 LINE = np.dtype([("length", "i2"), ("moves", "i2", MAX_PLIES + 3)])
 
@@ -23,7 +25,12 @@ FRAME = np.dtype(
     ],
     align=True,
 )
-ROOT_MOVE = np.dtype([("value", "i4"), ("guessed", "i4"), ("line", LINE)], align=True)
+ROOT_MOVE = np.dtype(
+    [("value", "i4"), ("guessed", "i2"), ("rival", "i2"), ("line", LINE)], align=True
+)
+RIVAL = np.dtype([("end", STATE), ("value", "i8"), ("last", "i8"), ("surprise", "i8")], align=True)
+"""An end of the round that the root can reach: the search's value, the latest playout's, and the
+sum of the playouts' gains over the search. All are for the side to move at the root."""
 ENTRY = np.dtype(
     [("key", "i8"), ("value", "i4"), ("move", "i2"), ("depth", "i1"), ("flags", "u1")], align=True
 )
@@ -42,15 +49,26 @@ SEARCH = np.dtype(
         ("guessed", "i8"),  # counts the lines that ended before the game did
         ("entries", "i8"),  # the transposition table's address
         ("entry_mask", "i8"),
-        ("uses_net", "?"),
-        ("scored", "?"),  # whether the net has the scored-now features
+        ("width", "i8"),  # the net's number of features; 0 for the classic evaluation
+        ("plain", "i8"),  # the address of a `plain.PLAIN`, if that stands in for `net`
+        ("futility", "i8"),  # the rest are `Tactics`
+        ("deals", "i8"),
+        ("xdepth", "i8"),
+        ("xprior", "i8"),
+        ("xrivals", "i8"),
+        ("xshare", "i8"),
+        ("xmargin", "i8"),
+        ("unfinished", "?"),
+        ("reductions", "u1", (MAX_DEPTH + 1, MAX_MOVES)),  # by depth and the moves tried before
         ("net", NET),
         ("takes", "i8", (SIZE + 1, 8)),  # by source and colour; see `incremental.prepare`
         ("weights", WEIGHTS),
         ("row", "u1", 192),  # room for one position's features
         ("history", "i2", HISTORY_SHAPE),
         ("roots", ROOT_MOVE, MAX_MOVES),  # as the iteration under way has them
-        ("results", ROOT_MOVE, MAX_MOVES),  # of the last finished one, best first
+        ("results", ROOT_MOVE, MAX_MOVES),  # best first
+        ("rivals", RIVAL, RIVALS),
+        ("luck", "f8", SIZE * FACTORY_TILES),
     ],
     align=True,
 )

@@ -126,7 +126,7 @@ def _add_diagonals(sums: Any, weights: int, pairs: Any) -> Any:
 
 
 @inline
-def _narrow_block(layer: Record, inputs: int, at: int) -> None:
+def _narrow_block(layer: Record, inputs: int, at: int) -> Any:
     """Loads are the limit here, so inputs are shuffled in a register rather than broadcast.
 
     Of each eight rows of weights, row `r` has in lane `i` the weights of input pair `i ^ r`.
@@ -138,7 +138,7 @@ def _narrow_block(layer: Record, inputs: int, at: int) -> None:
         far, later = swap(near, 4), row + 8 * _REGISTER
         low = _add_diagonals(_add_diagonals(low, row, near), later, far)
         high = _add_diagonals(_add_diagonals(high, row + _REGISTER, near), later + _REGISTER, far)
-    store(layer.output + at, clip_to_pairs(low, high, layer.shift, MAX_ACTIVATION))
+    return clip_to_pairs(low, high, layer.shift, MAX_ACTIVATION)
 
 
 def blocks(width: int) -> list[slice]:
@@ -196,7 +196,7 @@ def _last_hidden(net: Record) -> int:
             _wide_16(layer, inputs, at)
             at += 16 * LANE
         if at < end:
-            _narrow_block(layer, inputs, at)
+            store(layer.output + at, _narrow_block(layer, inputs, at))
         inputs = layer.output
     return inputs
 
@@ -213,6 +213,14 @@ def _output(net: Record, inputs: int, index: int) -> float:
 @inline
 def scalar_output(net: Record) -> float:
     """The value, in points, of the latest `update`, for a scalar head with one output layer."""
+    second = layer_at(net.layers, 1)
+    if net.depth == 3 and second.outputs * LANE == _REGISTER:  # the rest stays in registers
+        active, last = (
+            _narrow_block(second, layer_at(net.layers, 0).output, int64(0)),
+            layer_at(net.layers, 2),
+        )
+        sums = add_dot(load(net.zeros, 8), load(last.weights, 8), active)
+        return (total(sums) + lane_at(last.biases)) * net.unit
     return _output(net, _last_hidden(net), int64(0))
 
 
@@ -238,6 +246,9 @@ def evaluate_rows(nets: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
     net = nets[0]
     for index in range(len(rows)):
         refresh(net, int64(rows.ctypes.data) + index * rows.shape[1], net.accumulator)
+        if out.shape[1] == 1 and net.bucket < 0:
+            out[index, 0] = scalar_output(net)
+            continue
         bucket = min(int64(rows[index, net.bucket]), net.buckets - 1) if net.bucket >= 0 else 0
         inputs = _last_hidden(net)
         if out.shape[1] == 1:

@@ -1,6 +1,8 @@
 """Azul's scoring, features and classic terms in plain Python on the JSON form, as a reference."""
 
 COLOURS = ["blue", "yellow", "red", "black", "white"]
+PUBLISHED = (60, -151, -23, -34, 36, 50, -6, -32, 19, 55, 91, -6, -90, 17, -2)
+"""The weights that `classic` has, in the order of `Weights`."""
 CELLS = [(row, column) for row in range(5) for column in range(5)]
 
 

@@ -3,8 +3,9 @@ import pytest
 
 from plyground.engines.azul.classic import Weights
 from plyground.engines.azul.engines import AzulClassic, AzulNet
-from plyground.engines.azul.features import RAW, SCORED, encode
+from plyground.engines.azul.features import BAG, RAW, SCORED, encode
 from plyground.engines.azul.game import Azul
+from plyground.engines.azul.tactics import Tactics
 from plyground.engines.inference.cpu import CpuEvaluator
 from plyground.engines.interface import Budget
 
@@ -51,15 +52,29 @@ def test_features_match_their_plain_definition(played, features):
     np.testing.assert_array_equal(encode(np.concatenate(played), features), expected)
 
 
+@pytest.mark.parametrize(
+    ("bag", "quarters"),
+    [
+        ({"blue": 16, "red": 16, "white": 8}, [32, 0, 32, 0, 16]),
+        ({"blue": 7, "yellow": 13}, [28, 52, 0, 0, 0]),
+        ({"black": 10}, [8, 8, 8, 48, 8]),  # the other ten come from the lid
+    ],
+)
+def test_the_bag_features_are_the_next_deals_expected_tiles(bag, quarters):
+    data = GAME.dump(GAME.initial())
+    state = GAME.parse({key: data[key] for key in data.keys() - {"lid"}} | {"bag": bag})
+    assert encode(state, BAG)[0].tolist() == [*encode(state, SCORED)[0], *quarters]
+
+
 def test_the_classic_evaluation_is_the_fifteen_terms(played):
-    player = AzulClassic(depth=1).start()
+    player = AzulClassic(depth=1, weights=Weights(*plain.PUBLISHED)).start()
     for state in played[::9] + with_at_most(played, 6):
         expected = minimax(state, 1, lambda child: plain.classic(GAME.dump(child)) / 100)
         assert searched(player, state) == pytest.approx(expected, abs=0.011)
 
 
 @pytest.mark.parametrize(
-    ("features", "hidden"), [(SCORED, (64, 16)), (RAW, (32, 16)), (SCORED, (100, 40, 7))]
+    ("features", "hidden"), [(SCORED, (64, 16)), (RAW, (32, 16)), (BAG, (100, 40, 7))]
 )
 @pytest.mark.parametrize(("depth", "moves", "every"), [(1, 150, 5), (2, 40, 25), (4, 11, 8)])
 def test_incremental_search_equals_minimax_on_fresh_evaluations(
@@ -76,7 +91,7 @@ def test_incremental_search_equals_minimax_on_fresh_evaluations(
 
 
 def test_a_solved_round_equals_minimax_whatever_was_searched_before(played):
-    player = AzulClassic().start()
+    player = AzulClassic(search=Tactics(deals=0), weights=Weights(*plain.PUBLISHED)).start()
     late = [s for s in with_at_most(played, 9) if not any(GAME.dump(s)["factories"])]
     assert len(late) > 50
     for state in late:

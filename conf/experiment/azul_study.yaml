@@ -1,0 +1,25 @@
+# @package _global_
+# What features, targets, sizes and inference are worth: python train.py experiment=azul_study
+defaults:
+  - override /model: azul_64x16
+  - override /trainer: scratch
+
+_target_: plyground.workflows.study.Study
+data:
+  games: 29000 # 1.5 million positions
+match:
+  pairs: 600
+  nodes: 5000
+arms:
+  64x16: {}
+  raw_features: { features: raw }
+  bag_features: { features: bag }
+  search_value_alone: { value_mix: 1 }
+  margin_alone: { value_mix: 0 }
+  winner_alone: { value_mix: 0, outcome: winner }
+  32x16: { hidden: [32, 16] }
+  128x32: { hidden: [128, 32] }
+  32x16_timed: { hidden: [32, 16], time_ms: 40, pairs: 100 }
+  64x16_timed: { time_ms: 40, pairs: 100 }
+  128x32_timed: { hidden: [128, 32], time_ms: 40, pairs: 100 }
+  64x16_timed_plain: { inference: plain, time_ms: 40, pairs: 100 }

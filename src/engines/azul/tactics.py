@@ -1,0 +1,44 @@
+"""Where the single-position search departs from a full-width one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...errors import between
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tactics:
+    """The `search` settings of `azul_net` and `azul_classic`. Each is off at 0 or false."""
+
+    unfinished: bool = True
+    """Use a better move that an iteration found before the budget ended it."""
+    reduction: float = 0.8
+    """A late move is first searched this many plies less deep, times ln depth × ln its number."""
+    futility: float = 0.7
+    """Near the leaves, trust an evaluation that is this many points a ply outside the window."""
+    deals: int = 1000
+    """Once a round is solved, the most next deals on which to play out its best moves."""
+    xdepth: int = 1
+    xprior: int = 100
+    xrivals: int = 4
+    xshare: int = 100
+    xmargin: int = 200
+
+    def __post_init__(self) -> None:
+        between(0, 2, reduction=self.reduction)
+        between(0, 100, futility=self.futility)
+        between(0, 10**6, deals=self.deals)
+
+    def write(self, memory: np.ndarray) -> None:
+        """Set them in an array of one `SEARCH`."""
+        depth, tried = np.indices(memory["reductions"].shape[1:])
+        plies = self.reduction * np.log(np.maximum(depth, 1)) * np.log(tried + 1)
+        memory["reductions"] = np.minimum(plies, np.maximum(depth - 1, 0))
+        memory["futility"] = round(100 * self.futility)
+        memory["unfinished"], memory["deals"] = self.unfinished, self.deals
+        for k in ("xdepth", "xprior", "xrivals", "xshare", "xmargin"):
+            memory[k] = getattr(self, k)
+
+
+FULL_WIDTH = Tactics(unfinished=False, reduction=0, futility=0, deals=0)

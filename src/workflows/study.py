@@ -1,0 +1,97 @@
+"""A study: variants of one model, trained on the same rows and played on the same deals."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
+
+from ..arenas.elo import SCORER, EloArena
+from ..arenas.naming import pace
+from ..engines.inference.network import Network
+from ..engines.interface import Budget, DataSource
+from ..errors import UserError
+from ..models.margin import MarginModel
+from ..models.trainer import Trainer
+from ..runs.charts import write_svg
+from ..runs.console import log
+from ..runs.result import Intervals, Metric, Result, Table
+from ..runs.run import Run
+from .learning import play_match
+from .training import Training
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arm:
+    """What sets a variant apart. None leaves a setting as the study's `model` or `match` has it."""
+
+    features: str | None = None
+    hidden: tuple[int, ...] | None = None
+    value_mix: float | None = None
+    outcome: Literal["margin", "winner"] | None = None
+    inference: Literal["incremental", "plain"] | None = None
+    time_ms: float | None = None
+    """In place of the match's budget."""
+    pairs: int | None = None
+
+    def applied(self, settings: Any, *keys: str) -> Any:
+        given = asdict(self)
+        return replace(settings, **{key: given[key] for key in keys if given[key] is not None})
+
+    def model(self, base: MarginModel) -> MarginModel:
+        return self.applied(base, "features", "hidden", "value_mix", "outcome")
+
+    def match(self, base: EloArena) -> EloArena:
+        timed = replace(base, nodes=None) if self.time_ms else base
+        playing = replace(timed, candidate=self.applied(base.candidate, "inference"))
+        return self.applied(playing, "time_ms", "pairs")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study:
+    model: MarginModel
+    data: DataSource
+    trainer: Trainer
+    match: EloArena
+    arms: dict[str, Arm]
+
+    def __post_init__(self) -> None:
+        if not self.arms:
+            raise UserError("arms must list one or more variants")
+        for name, arm in self.arms.items():
+            try:
+                self._training(arm)
+            except UserError as error:
+                raise UserError(f"arms.{name}: {error}") from None
+
+    def _training(self, arm: Arm) -> Training:
+        model, match = arm.model(self.model), arm.match(self.match)
+        return Training(model=model, data=self.data, trainer=self.trainer, match=match)
+
+    def run(self, run: Run) -> Result:
+        assert run.folder
+        data, networks = self._training(Arm()).dataset(run), dict[MarginModel, Network]()
+        rows, elos, warnings = list[Any](), dict[str, Metric](), []
+        for name, arm in self.arms.items():
+            log.info(f"Variant {len(rows) + 1} of {len(self.arms)}: {name}")
+            stage, training = replace(run.quiet_part(name), seed=run.seed), self._training(arm)
+            if (model := arm.model(self.model)) not in networks:
+                networks[model] = training.export(training.fit_on(data, stage), data, stage)
+            match = arm.match(self.match)
+            played = play_match(match, networks[model], stage.part("match"))
+            elos[name], ours = played.metrics["elo"], played.engines["candidate"]
+            warnings += [f"{name}: {warning}" for warning in played.warnings]
+            budget = pace(Budget(match.nodes, match.time_ms)).removeprefix(" at ")
+            error = networks[model].training.get("val_mse_margin")
+            node_ns = round(1e9 * ours["cpu_seconds"] / max(1, ours["nodes"]))
+            rows.append((name, budget.removesuffix(" a move"), *elos[name].cells(), error, node_ns))
+        header = ("variant", "a move", "Elo", "95% interval", "pairs", "error", "ns a node")
+        chart = Intervals("Each variant against the baseline", "Elo", elos)
+        return Result(
+            f"{len(elos)} variants on {data.rows:,} positions, against {self.match.baseline.name}",
+            {f"elo_{name}": elo for name, elo in elos.items()},
+            notes=[
+                "The error is against the final margin, in points².",
+                f"Chart: {write_svg(chart, run.folder)}",
+            ],
+            warnings=warnings,
+            scorer=SCORER,
+            sections=[chart, Table("Variants", header, rows, printed=True)],
+        )

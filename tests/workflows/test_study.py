@@ -1,0 +1,41 @@
+from pathlib import Path
+
+from plyground.engines.inference.network import Network
+
+RECIPE = """# @package _global_
+defaults: [{override /model: azul_32x16}, {override /trainer: scratch}]
+_target_: plyground.workflows.study.Study
+data: {games: 100, nodes: 100}
+trainer: {max_epochs: 4, batch_size: 64}
+match: {pairs: 12, nodes: 100}
+arms:
+  base: {}
+  raw: {features: raw, hidden: [8], value_mix: 0, outcome: winner, pairs: 7}
+  plain: {inference: plain}
+  timed: {time_ms: 0.2, pairs: 2}
+"""
+
+
+def test_variants_share_their_rows_deals_and_networks(cli):
+    Path("conf/experiment").mkdir(parents=True)
+    Path("conf/experiment/small.yaml").write_text(RECIPE)
+    ran = cli("train", "experiment=small", "seed=1", "out=run", "--config-dir", "conf")
+    metrics = ran.report["metrics"]
+    assert metrics["elo_plain"] == metrics["elo_base"]  # the same search, at equal nodes
+    assert [metric["n"] for metric in metrics.values()] == [12, 7, 12, 2]
+    base, raw = map(Network.load, sorted(Path("run").glob("*/net.safetensors")))
+    assert (base.features, base.hidden, raw.features, raw.hidden) == (
+        "scored",
+        (32, 16),
+        "raw",
+        (8,),
+    )
+    assert (raw.training["model"]["value_mix"], raw.training["model"]["outcome"]) == (0, "winner")
+    assert raw.training["rows"] == base.training["rows"]
+    assert "100 nodes" in ran.out and "0.2 ms" in ran.out
+    assert "<svg" in Path("run/chart.svg").read_text()
+
+
+def test_a_wrong_variant_is_refused_before_any_work(cli):
+    ran = cli("train", "experiment=azul_study", "arms.raw_features.features=rae")
+    assert (ran.status, "arms.raw_features" in ran.err, "raw?" in ran.err) == (2, True, True)
