@@ -39,6 +39,7 @@ GPU_ROWS, CPU_ROWS = (2**8, 2**12, 2**16, 2**20, 2**22), (2**8, 2**12, 2**16)
 SAMPLE_ROWS = 1021  # a prime, so that repeating the sample fills every place in a tile
 TOLERANCE = 0.005
 SEARCH_TOLERANCE = 0.1  # points
+GPU_GAMES = 2048  # workers take turns on a GPU, so Azul's batches must be few and large
 REPEATS = 7
 
 
@@ -219,8 +220,10 @@ def time_searches(args: argparse.Namespace, on_gpu: bool) -> None:
         show(f"{title}, cpu", args.workers, f"{baseline:.0f}", "1.00x")
         others = [("torch", args.workers)] + [("triton", n) for n in counts if on_gpu]
         if engine is alpha_beta:
-            engine, others = replace(engine, batch=256), [("cpu", args.workers), *others]
+            others.insert(0, ("cpu", args.workers))
         for backend, workers in others:
+            if engine.game == alpha_beta.game:
+                engine = replace(engine, batch=GPU_GAMES if on_gpu and backend != "cpu" else 256)
             gap = searches.shortfall(engine, backend, 20)
             if gap > SEARCH_TOLERANCE:
                 sys.exit(f"{title} on {backend} is {gap:.3f} points from the CPU path.")

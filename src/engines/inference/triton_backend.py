@@ -12,6 +12,7 @@ import numpy as np
 import torch
 import triton
 import triton.testing
+from triton.backends.nvidia.compiler import get_ptxas
 
 from ...errors import RunError, UserError
 from . import triton_kernel
@@ -41,6 +42,17 @@ _tuned: dict[tuple[object, ...], list[_Plan]] = {}
 """Plans hold no weights, so self-play's many networks of one shape are tuned once."""
 
 
+def has_faulty_wgmma() -> bool:
+    """Whether this is a Hopper GPU and Triton's ptxas is older than 13.3.
+
+    Such a ptxas may read a matrix's address from a register that it never set, or reuse registers
+    that `wgmma` is still reading. The first ends the CUDA context, so the tuner cannot just try.
+    """
+    if triton_kernel.INTERPRETED or torch.cuda.get_device_capability()[0] != 9:
+        return False
+    return tuple(map(int, get_ptxas(90).version.split(".")[:2])) < (13, 3)
+
+
 class TritonEvaluator(DeviceEvaluator):
     """Runs on the GPU, or under `TRITON_INTERPRET=1` on the CPU. `blocks` replaces the tuning."""
 
@@ -58,7 +70,8 @@ class TritonEvaluator(DeviceEvaluator):
         if self.on_gpu:
             self._gpu = cast(Any, torch.cuda.get_device_properties(self.device))  # stubs lack some
             if (key := (self.device, self.shape, blocks)) not in _tuned:
-                choices = candidates(self.shape, self._gpu.shared_memory_per_block_optin)
+                room = self._gpu.shared_memory_per_block_optin
+                choices = candidates(self.shape, room, has_faulty_wgmma())
                 _tuned[key] = self._tune([blocks] if blocks else choices)
                 torch.cuda.empty_cache()  # the tuner's 400 MB: other workers share the GPU
             self._plans = _tuned[key]

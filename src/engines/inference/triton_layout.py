@@ -52,8 +52,10 @@ class Blocks(NamedTuple):
     resident: bool  # all weights stay in shared memory, rather than stream through it
 
 
-_RESIDENT = [(64, 4, 3), (64, 4, 5), (128, 4, 3), (128, 8, 3), (128, 8, 2), (64, 4, 2)]
+# The fastest on an H100 come first, since only the first few that fit are timed.
+_RESIDENT = [(64, 4, 2), (128, 4, 3), (128, 8, 3), (128, 4, 2), (128, 8, 2), (64, 4, 3)]
 _STREAMING = [(128, 8, 3), (64, 4, 3), (64, 4, 2), (64, 4, 1)]
+_SMALL_STREAMING = [(32, 2, 3), (32, 2, 1)]  # too few rows and warps for `wgmma`
 _CANDIDATES = 4
 
 
@@ -100,8 +102,11 @@ def shape_of(network: Network, loads: tuple[int, ...] = (16, 8)) -> Shape:
     )
 
 
-def candidates(shape: Shape, shared_bytes: int) -> list[Blocks]:
-    """The configurations to time on a GPU that gives a program so much shared memory."""
+def candidates(shape: Shape, shared_bytes: int, faulty_wgmma: bool = False) -> list[Blocks]:
+    """The configurations to time on a GPU that gives a program so much shared memory.
+
+    `faulty_wgmma`: its assembler gets Hopper's matrix instruction wrong in a streaming program.
+    """
 
     def fits(blocks: Blocks) -> bool:
         buffers = max(1, blocks.stages - 1)
@@ -115,7 +120,8 @@ def candidates(shape: Shape, shared_bytes: int) -> list[Blocks]:
             and _weight_bytes(shape.WINDOW, *shape.WIDTHS) + tiles <= shared_bytes
         )
 
-    known = [Blocks(*b, True) for b in _RESIDENT] + [Blocks(*b, False) for b in _STREAMING]
+    streaming = _SMALL_STREAMING if faulty_wgmma else _STREAMING
+    known = [Blocks(*b, True) for b in _RESIDENT] + [Blocks(*b, False) for b in streaming]
     return list(filter(fits, known))[:_CANDIDATES]
 
 

@@ -11,8 +11,11 @@ from plyground.engines.inference.features import FeatureSet
 from plyground.engines.inference.triton_layout import Blocks, lay_out, shape_of
 from plyground.errors import UserError
 
-TritonEvaluator = pytest.importorskip("plyground.engines.inference.triton_backend").TritonEvaluator
-RESIDENT, STREAMING = Blocks(64, 4, 3, True), Blocks(64, 4, 1, False)
+triton_backend = pytest.importorskip("plyground.engines.inference.triton_backend")
+TritonEvaluator, RESIDENT = triton_backend.TritonEvaluator, Blocks(64, 4, 3, True)
+STREAMING = (
+    Blocks(32, 2, 1, False) if triton_backend.has_faulty_wgmma() else Blocks(64, 4, 1, False)
+)
 
 
 def feature_set(size, bucket=None):

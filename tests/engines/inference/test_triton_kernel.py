@@ -15,6 +15,8 @@ from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 
 from plyground.commands.build import build
+from plyground.engines.azul.features import SCORED
+from plyground.engines.inference.backends import has_nvidia_gpu
 from plyground.engines.inference.triton_layout import candidates, shape_of
 
 TritonEvaluator = pytest.importorskip("plyground.engines.inference.triton_backend").TritonEvaluator
@@ -38,23 +40,39 @@ def network(request, random_network):
 def test_it_matches_float64(network):
     rng, limits = np.random.default_rng(0), np.minimum(network.limits, 60)
     rows = rng.integers(0, limits, (131, len(limits)), np.uint8, endpoint=True)
-    evaluator = TritonEvaluator(network, blocks=candidates(shape_of(network), SHARED_BYTES[80])[0])
+    blocks = candidates(shape_of(network), SHARED_BYTES[80])[0]
+    evaluator = TritonEvaluator(network, blocks=None if has_nvidia_gpu() else blocks)
     wanted = network.reference(rows)
     assert np.linalg.norm(evaluator(rows) - wanted) < 3e-3 * np.linalg.norm(wanted)
 
 
-def test_every_configuration_compiles_to_matrix_instructions_and_fits(network):
-    shape = shape_of(network)
-    cases = [(shape, b, gpu) for gpu, room in SHARED_BYTES.items() for b in candidates(shape, room)]
+def compiled(cases):
     printed = subprocess.check_output(
         [sys.executable, Path(__file__).with_name("compile_kernel.py")],
         input=pickle.dumps(cases),
         env=os.environ | {"TRITON_INTERPRET": "0"},
     )
+    return zip(cases, map(json.loads, printed.splitlines()), strict=True)
+
+
+def test_streaming_avoids_wgmma_where_the_assembler_gets_it_wrong(random_network):
+    shape = shape_of(random_network(SCORED, (600, 40)))
+    cases = [(shape, blocks, 90) for blocks in candidates(shape, SHARED_BYTES[90], True)]
+    assert cases
+    for _, kernel in compiled(cases):
+        assert MATRIX_INSTRUCTION[80] in kernel["ptx"] and "wgmma" not in kernel["ptx"]
+
+
+def test_every_configuration_compiles_to_matrix_instructions_and_fits(network):
+    shape = shape_of(network)
+    choices = [(gpu, False) for gpu in SHARED_BYTES] + [(90, True)]
+    cases = {
+        (shape, b, gpu) for gpu, old in choices for b in candidates(shape, SHARED_BYTES[gpu], old)
+    }
     assert {gpu for *_, gpu in cases} == set(SHARED_BYTES)
-    for (_, blocks, gpu), line in zip(cases, printed.splitlines(), strict=True):
-        kernel, case = json.loads(line), f"{blocks} on sm_{gpu}"
-        assert MATRIX_INSTRUCTION[gpu] in kernel["ptx"], case
+    for (_, blocks, gpu), kernel in compiled(list(cases)):
+        case = f"{blocks} on sm_{gpu}"
+        assert MATRIX_INSTRUCTION[gpu if blocks.warps >= 4 else 80] in kernel["ptx"], case
         assert kernel["shared"] <= SHARED_BYTES[gpu], case
         assert kernel["stack"] <= 256, f"{case} spills registers"
         assert not kernel["recompiled"], case
