@@ -7,9 +7,10 @@ defaults:
 _target_: plyground.workflows.study.Study
 data:
   games: 29000 # 1.5 million positions
+  nodes: 2000
 match:
-  pairs: 600
-  nodes: 5000
+  pairs: 500
+  nodes: 2000
 arms:
   64x16: {}
   raw_features: { features: raw }

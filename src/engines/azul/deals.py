@@ -8,15 +8,8 @@ from ..jit import Record, copy_record, inline, int64, subroutine
 from .rules import fill_factories, make_move
 from .search import INFINITY, INTERIOR, MAX_GUESS, WIN, key_of, negamax, prepare_root, step
 
+_TRUST = 100  # the search's own value counts as so many playouts
 _MULTIPLIER, _INCREMENT = 6364136223846793005, 1442695040888963407  # Knuth's MMIX generator
-
-
-@subroutine
-def follow(search: Record, line: Record, end: Record) -> None:
-    """Write the state that a line from the root leads to."""
-    copy_record(end, search.frames[0].state)
-    for ply in range(line.length):
-        make_move(end, int64(line.moves[ply]))
 
 
 @inline
@@ -25,7 +18,9 @@ def _gather(search: Record, count: int, lowest: int) -> int:
     rivals = 0
     for index in range(count):
         root, new = search.roots[index], search.rivals[rivals]
-        follow(search, root.line, new.end)
+        copy_record(new.end, search.frames[0].state)
+        for ply in range(root.line.length):
+            make_move(new.end, int64(root.line.moves[ply]))
         root.rival = -1
         if root.value > lowest and not (new.end.over or new.end.table):
             new.value, new.surprise, root.rival = root.value, 0, 0
@@ -37,13 +32,13 @@ def _gather(search: Record, count: int, lowest: int) -> int:
 
 @inline
 def _next_round(search: Record, end: Record) -> int:
-    """Deal by `search.luck` and play the round with shallow searches: its value for seat 0."""
+    """Deal by `search.luck` and play the round by one-ply searches: its value for seat 0."""
     copy_record(search.frames[0].state, end)
     fill_factories(search.frames[0].state, search.luck)
     prepare_root(search)
     ply, value = int64(0), int64(INTERIOR)
     while value == INTERIOR:
-        negamax(search, ply, search.xdepth, int64(-INFINITY), int64(INFINITY))
+        negamax(search, ply, int64(1), int64(-INFINITY), int64(INFINITY))
         if search.stopped:
             return 0
         value = step(search, ply, int64(search.frames[ply].line.moves[0]), int64(2))
@@ -80,4 +75,4 @@ def play_out(search: Record, count: int, lowest: int) -> None:
     for root in search.roots[:count]:
         if root.rival >= 0:
             own = rivals[root.rival].surprise - shared // len(rivals)
-            root.value += own // (deals + search.xprior)
+            root.value += own // (deals + _TRUST)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..jit import Record, copy_record, cpu_ns, inline, int64, kernel, subroutine
-from .deals import follow, play_out
+from .deals import play_out
 from .ordering import FIRST_KEY, list_keys, next_key
 from .search import (
     INFINITY,
@@ -16,8 +16,9 @@ from .search import (
     prepare_root,
     step,
 )
-from .stack import NO_MOVE
+from .stack import NO_MOVE, RIVALS
 
+_CLOSE = 200  # how far behind the best a rival may be
 _LEAST_NODES = 10_000  # a smaller budget buys too few playouts to tell anything
 
 
@@ -73,7 +74,7 @@ def _keep(search: Record, count: int) -> None:
 @inline
 def _look_beyond(search: Record, count: int, top: int, depth: int) -> None:
     """Spend what a solved round leaves of the budget on the deals that may follow it."""
-    lowest, close = int64(search.roots[0].value - search.xmargin), min(count, search.xrivals)
+    lowest, close = int64(search.roots[0].value - _CLOSE), min(count, RIVALS)
     if top < close:
         _iterate(search, count, close, depth, lowest if top == 1 else int64(-INFINITY))
     if not search.stopped:
@@ -81,16 +82,6 @@ def _look_beyond(search: Record, count: int, top: int, depth: int) -> None:
         for index in range(max(close, top)):
             _rank(search.roots, index)
         _keep(search, count)
-
-
-@inline
-def _has_had_its_share(search: Record, time_ns: int) -> bool:
-    """Whether the best line ends the round, and deepening should leave the rest for the deals."""
-    late = time_ns != 0 and search.deadline - cpu_ns() < time_ns * (100 - search.xshare) // 100
-    if not late and search.nodes < search.max_nodes // 100 * search.xshare:
-        return False
-    follow(search, search.roots[0].line, search.frames[1].state)
-    return not (search.frames[1].state.table or search.frames[1].state.over)
 
 
 @kernel
@@ -112,7 +103,6 @@ def think(
         frame.killers[0] = frame.killers[1] = NO_MOVE
     count, last, finished = list_keys(search, root), FIRST_KEY, 0
     top = min(top or count, count)
-    sampling = search.deals > 0 and nodes >= _LEAST_NODES and count > 1
     for index in range(count):
         last = next_key(root, count, last)
         search.roots[index].line.moves[0] = last & MOVE_MASK
@@ -123,8 +113,8 @@ def think(
         finished += done == count
         if out_of_budget(search) or not search.cut_short:
             break
-        if sampling and _has_had_its_share(search, time_ns):
-            break
-    if sampling and not search.stopped and abs(search.roots[0].value) <= MAX_GUESS:
+    solved = not (search.stopped or search.cut_short)
+    proven = abs(search.roots[0].value) > MAX_GUESS
+    if solved and not proven and count > 1 and search.deals and nodes >= _LEAST_NODES:
         _look_beyond(search, count, top, finished)
     return count, search.nodes, finished

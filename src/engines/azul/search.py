@@ -1,4 +1,4 @@
-"""Principal-variation search to the end of the round, for both evaluations.
+"""Principal-variation search below the root, to the end of the round, for both evaluations.
 
 Values are hundredths of a point for the side to move. A finished game adds `WIN` to the winner's
 margin, so that the search plays to win first. A round's end is a leaf: the next deal is not known.

@@ -8,7 +8,7 @@ from .classic import STANDING, WEIGHTS
 from .state import FACTORY_TILES, MAX_MOVES, MAX_PLIES, SIZE, STATE, TILES_OF_A_COLOUR
 
 MAX_DEPTH = 63  # more than a round's plies, so that reduced lines reach its end too
-RIVALS = 12
+RIVALS = 4  # the root moves whose lines may be played out on sampled deals
 NO_MOVE = 7  # no such row, so never legal
 LINE = np.dtype([("length", "i2"), ("moves", "i2", MAX_PLIES + 3)])
 
@@ -50,14 +50,9 @@ SEARCH = np.dtype(
         ("entries", "i8"),  # the transposition table's address
         ("entry_mask", "i8"),
         ("width", "i8"),  # the net's number of features; 0 for the classic evaluation
-        ("plain", "i8"),  # the address of a `plain.PLAIN`, if that stands in for `net`
-        ("futility", "i8"),  # the rest are `Tactics`
+        ("plain", "i8"),  # the address of a `PlainNetwork`, if that stands in for `net`
+        ("futility", "i8"),  # this and the next three are the `Tactics`
         ("deals", "i8"),
-        ("xdepth", "i8"),
-        ("xprior", "i8"),
-        ("xrivals", "i8"),
-        ("xshare", "i8"),
-        ("xmargin", "i8"),
         ("unfinished", "?"),
         ("reductions", "u1", (MAX_DEPTH + 1, MAX_MOVES)),  # by depth and the moves tried before
         ("net", NET),

@@ -19,11 +19,6 @@ class Tactics:
     """Near the leaves, trust an evaluation that is this many points a ply outside the window."""
     deals: int = 1000
     """Once a round is solved, the most next deals on which to play out its best moves."""
-    xdepth: int = 1
-    xprior: int = 100
-    xrivals: int = 4
-    xshare: int = 100
-    xmargin: int = 200
 
     def __post_init__(self) -> None:
         between(0, 2, reduction=self.reduction)
@@ -37,8 +32,6 @@ class Tactics:
         memory["reductions"] = np.minimum(plies, np.maximum(depth - 1, 0))
         memory["futility"] = round(100 * self.futility)
         memory["unfinished"], memory["deals"] = self.unfinished, self.deals
-        for k in ("xdepth", "xprior", "xrivals", "xshare", "xmargin"):
-            memory[k] = getattr(self, k)
 
 
 FULL_WIDTH = Tactics(unfinished=False, reduction=0, futility=0, deals=0)
