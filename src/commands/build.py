@@ -6,6 +6,7 @@ that it lacks is refused even when Hydra was told to add it with `+`.
 
 import dataclasses
 import inspect
+import logging
 import types
 import typing
 from pathlib import Path
@@ -51,6 +52,7 @@ def _is_settings(hint: Any) -> bool:
 
 
 def _locate(name: Any, key: str) -> Any:
+    logging.getLogger("hydra.utils").disabled = True  # it would say the same at greater length
     try:
         return get_object(str(name))
     except ImportError as error:
@@ -60,6 +62,9 @@ def _locate(name: Any, key: str) -> Any:
 
 def _call(target: Any, arguments: dict[str, Any], key: str) -> Any:
     prefix, parameters = f"{key}." if key else "", inspect.signature(target).parameters
+    if inspect.isabstract(target):
+        missing = ", ".join(sorted(target.__abstractmethods__))
+        raise UserError(f"{prefix}_target_: {target.__name__} must define {missing}")
     hints = typing.get_type_hints(target if dataclasses.is_dataclass(target) else _callee(target))
     open_ended = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
     for name in arguments.keys() - parameters.keys() if not open_ended else ():

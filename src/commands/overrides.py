@@ -3,6 +3,8 @@
 import re
 from contextlib import suppress
 from importlib import resources
+from itertools import pairwise
+from pathlib import Path
 
 from hydra import compose, initialize_config_module
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -78,13 +80,21 @@ def _is_empty_group(config: DictConfig, key: str) -> bool:
     return False
 
 
+def _search_path(words: list[str]) -> list[str]:
+    """The override that does what the command line's `--config-dir` did, if it has one."""
+    parts = [part for word in words for part in word.split("=", word.startswith("-"))]
+    folders = [after for flag, after in pairwise(parts) if flag in ("--config-dir", "-cd")]
+    return [f"hydra.searchpath=[{_quoted(f'file://{Path(f).resolve()}')}]" for f in folders[-1:]]
+
+
 def _nearest_key(key: str, command: str, words: list[str]) -> str:
     folders = resources.files(CONF).iterdir()
     groups = {folder.name for folder in folders if folder.is_dir() and folder.name[0] != "_"}
     chosen = [w for w in words if re.split("[=@]", w)[0] in groups and not w.startswith(f"{key}=")]
+    chosen = [word.split(",")[0] for word in chosen] + _search_path(words)
     with initialize_config_module(CONF, version_base="1.3"):
         try:
-            config = compose(command, [word.split(",")[0] for word in chosen], True)
+            config = compose(command, chosen, True)
         except HydraException:
             config = compose(command, [], True)
     parts = key.split(".")
@@ -94,7 +104,7 @@ def _nearest_key(key: str, command: str, words: list[str]) -> str:
     assert isinstance(content, dict)
     known = {*flatten({str(k): v for k, v in content.items() if k != "hydra"})}
     known = {name for name in known if "_target_" not in name} | {*config.hydra.runtime.choices}
-    known = {name for name in known if not name.startswith("hydra")}
+    known = {name for name in known if not name.startswith("hydra") and name != key}
     if ending := sorted(name for name in known if name.endswith(f".{key.rpartition('.')[2]}")):
         return nearest(key, ending)
     hint = nearest(key, known)

@@ -7,8 +7,10 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from ..errors import UserError
-from .interface import Budget, Engine, Game, P
+from .interface import Budget, Engine, Game, Outcome, P
 from .tree import TreeGame
 
 _MAX_MOVES = 10_000
@@ -61,6 +63,15 @@ def check_game(game: Game[P], *, games: int = 5) -> None:
             _check_position(game, position)
             if isinstance(game, TreeGame):
                 _check_successors(game, position)
+        if isinstance(game, TreeGame) and outcome:
+            _check_learnable(game, positions, outcome)
+
+
+def _check_learnable(game: TreeGame[P], positions: list[P], outcome: Outcome) -> None:
+    same_sign = np.sign(outcome.points) == np.sign(outcome.score - 0.5)
+    _require(same_sign, f"the search sees only the points, so they must show who won: {outcome}")
+    rows = np.concatenate([game.successors(position).features for position in positions])
+    _require(len(positions) < 3 or (rows != rows[0]).any(), "the features must vary in a game")
 
 
 def _check_position(game: Game[P], position: P) -> None:
@@ -68,6 +79,7 @@ def _check_position(game: Game[P], position: P) -> None:
     copy = game.parse(json.loads(json.dumps(data)))
     _require(game.dump(copy) == data, f"parse() must undo dump(): {data}")
     _require(game.moves(copy) == moves, f"a parsed position must have the same moves: {data}")
+    _require(all(isinstance(move, str) for move in moves), f"moves must be text: {moves}")
     _require(len(set(moves)) == len(moves), f"moves must be distinct: {data}")
     _require(game.to_move(position) in (0, 1), "the seat to move must be 0 or 1")
     _require(game.draw(position).strip(), "draw() must give some text")

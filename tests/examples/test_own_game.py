@@ -2,6 +2,7 @@
 
 import importlib
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pyspiel
@@ -9,6 +10,7 @@ import pytest
 
 from plyground.engines.conformance import check_engine, check_game
 from plyground.engines.tree import TreeNet
+from plyground.errors import UserError
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "own_game"
 CONF = ("--config-dir", EXAMPLE / "conf")
@@ -31,6 +33,7 @@ def test_the_game_and_its_engines_conform(kalah, random_network):
     [
         ("positions", lambda boards: boards[::-1], "must agree with moves"),
         ("features", lambda rows: rows + 1, "exceeds its limit"),
+        ("features", lambda rows: rows * 0, "must vary"),
         ("finished", lambda ends: {}, "must hold the ends"),
     ],
 )
@@ -44,6 +47,29 @@ def test_conformance_finds_a_fault_in_successors(kalah, monkeypatch, part, spoil
     monkeypatch.setattr(type(kalah), "successors", spoilt)
     with pytest.raises(AssertionError, match=reason):
         check_game(kalah)
+
+
+@pytest.mark.parametrize(
+    ("part", "value", "reason"),
+    [("labels", "same", "all differ"), ("limits", 999, "0 to 255"), ("typical", 0, "above 0")],
+)
+def test_features_that_could_not_be_learnt_are_refused(kalah, part, value, reason):
+    for size, wanted in ((len(kalah.features), reason), (1, "for each label")):
+        with pytest.raises(UserError, match=wanted):
+            replace(kalah.features, **{part: (value,) * size})
+
+
+@pytest.mark.usefixtures("kalah")
+@pytest.mark.parametrize(
+    ("word", "message"),
+    [
+        ("data.temperatur=1", "did you mean data.temperature?"),
+        ("model.game._target_=plyground.engines.tree.TreeGame", "TreeGame must define draw, dump"),
+    ],
+)
+def test_mistakes_are_explained_with_the_users_own_config(cli, word, message):
+    ran = cli("train", *CONF, "model=kalah_mlp", word)
+    assert (ran.status, message in ran.err) == (2, True)
 
 
 def test_the_rules_are_those_of_openspiels_mancala(kalah):

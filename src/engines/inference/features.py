@@ -22,6 +22,18 @@ class FeatureSet:
     typical: tuple[float, ...]  # training divides each by this; export folds it into the weights
     bucket: int | None = None  # the feature whose value picks one of several output layers
 
+    def __post_init__(self) -> None:
+        faults = {
+            "a limit and a typical size for each label": not (
+                len(self.labels) == len(self.limits) == len(self.typical)
+            ),
+            "labels that all differ": len(set(self.labels)) < len(self.labels),
+            "limits from 0 to 255": not all(0 <= limit <= 255 for limit in self.limits),
+            "typical sizes above 0": not all(size > 0 for size in self.typical),
+        }
+        for need in (need for need, is_lacking in faults.items() if is_lacking):
+            raise UserError(f"the {self.game} features '{self.name}' need {need}")
+
     def __len__(self) -> int:
         return len(self.labels)
 

@@ -11,7 +11,7 @@ from ...errors import UserError
 from ..inference.features import FeatureSet
 from ..interface import Outcome
 from ..tree import Chances, Successors, TreeGame
-from .loading import load
+from .loading import load, parameters_of
 from .survey import TURN, Survey
 
 State: TypeAlias = Any
@@ -146,7 +146,10 @@ class OpenSpielGame(TreeGame[State]):
         stem = self._name.partition("(")[0]
         if not isinstance(name, str) or name.partition("(")[0].strip() != stem:
             return False
-        return load(name)[1] == self._name
+        own = self.spiel.get_parameters()  # compared first, since a huge board takes long to load
+        sizes = {key: value for key, value in parameters_of(name).items() if type(value) is int}
+        same_size = all(own.get(key, value) == value for key, value in sizes.items())
+        return same_size and load(name)[1] == self._name
 
     def dump(self, position: State) -> Any:
         return {"game": self._name, "history": position.history()}

@@ -12,6 +12,7 @@ import pyspiel
 from ...errors import UserError, nearest
 
 _TYPE = pyspiel.GameType
+_TRIED_ACTIONS = 20
 _ALSO_OURS = ("backgammon",)  # these keep their brackets, which tell them from Plyground's own
 
 
@@ -28,18 +29,37 @@ def _quietly() -> Iterator[None]:
         os.close(nowhere)
 
 
+def _try_out(game: Any) -> None:
+    """OpenSpiel accepts parameters such as rows=0, and may crash when such a game is played."""
+    if game.num_players() != 2 or _unfit(game.get_type()):
+        return
+    if game.get_type().provides_observation_tensor and min(game.observation_tensor_shape()) < 1:
+        raise ValueError("these parameters leave it no board")
+    state, moves = game.new_initial_state(), 0
+    for _ in range(_TRIED_ACTIONS):
+        if state.is_terminal():
+            break
+        if not (actions := state.legal_actions()):
+            raise ValueError("these parameters leave an unfinished game with no action")
+        moves += not state.is_chance_node()
+        state.apply_action(actions[0])
+    if state.is_terminal() and moves < 2:
+        raise ValueError("with these parameters it can end before both players have moved")
+
+
 def _open(parameters: dict[str, Any]) -> Any:
     try:
         with _quietly():
             game = pyspiel.load_game(pyspiel.game_parameters_to_string(parameters))
-            game.new_initial_state()
+            _try_out(game)
     except Exception as error:  # C++ exceptions arrive as many kinds
         reason = " ".join(str(error).split())
         raise UserError(f"OpenSpiel cannot load {parameters['name']}: {reason}") from None
     return game
 
 
-def _parameters(name: str) -> dict[str, Any]:
+def parameters_of(name: str) -> dict[str, Any]:
+    """Those that a game's name spells out, with its short `name`. It does not load the game."""
     try:
         with _quietly():
             parameters = pyspiel.game_parameters_from_string("".join(name.split()))
@@ -79,7 +99,7 @@ def _unfit(kind: Any) -> list[str]:
 @functools.lru_cache(maxsize=64)
 def load(name: str) -> tuple[Any, str]:
     """The game, and its name with sorted parameters and without those that change nothing."""
-    parameters = _parameters(name)
+    parameters = parameters_of(name)
     game, short = _open(parameters), parameters["name"]
     players = game.num_players()
     count = [f"it has {players} player{'s' * (players != 1)}, not 2"] * (players != 2)

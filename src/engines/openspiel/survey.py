@@ -4,6 +4,7 @@ Networks depend on every choice here. To change one, give the feature set a new 
 Shapes: N rows, T numbers in the observation tensor, F features.
 """
 
+import logging
 import random
 from typing import Any
 
@@ -17,6 +18,7 @@ FEATURES = "observation"
 TURN = ("seat_1_moved", "seat_1_to_move", "chance_due")
 """Many tensors do not show whose turn it is, so these follow the tensor."""
 _GAMES, _POSITIONS, _MAX_MOVES = 40, 3000, 1000
+_BLIND = 4  # positions for each tensor
 _LEVELS = 240  # most of a byte, and many small denominators divide it
 _SMALL = 15  # the limit for a number that was never seen above 1, where others were
 
@@ -36,6 +38,8 @@ class Survey:
             games, moves, choices = games + 1, moves + len(counts), choices + sum(counts)
         self.length, self.branching = moves / games, choices / moves
         """The mean moves in a game, and the mean legal ones in a position."""
+
+        self._warn_if_blind(game.new_initial_state(), name)
 
         low, high = np.floor(self._low), np.ceil(self._high)
         span = np.maximum(high - low, 1)
@@ -68,6 +72,21 @@ class Survey:
                 np.maximum(self._high, tensor, out=self._high)
                 self._fractional |= tensor != np.rint(tensor)
         return counts
+
+    def _warn_if_blind(self, state: Any, name: str) -> None:
+        """Some of OpenSpiel's tensors leave part of the game out, as quoridor's does its walls."""
+        while state.is_chance_node():
+            state.apply_action(state.legal_actions()[0])
+        children = {str(child): child for child in map(state.child, state.legal_actions())}
+        tensors = set()
+        for child in (child for child in children.values() if not child.is_terminal()):
+            self.observer.set_from(child, 0)
+            tensors.add(self.observer.tensor.tobytes())
+        if len(children) > _BLIND * max(1, len(tensors)):
+            logging.getLogger(__name__).warning(
+                f"the observation tensor of {name} has only {len(tensors)} values for the "
+                f"{len(children)} positions after the first move, so a network cannot learn it well"
+            )
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         """uint8 [N, F] from float32 [N, F]. What lies beyond a feature's range is clipped."""

@@ -33,6 +33,11 @@ def test_the_game_conforms(name):
         ("conect_four", "did you mean connect_four"),
         ("connect_four(row=5)", "did you mean rows"),
         ("connect_four(rows=five)", "cannot load connect_four"),
+        ("connect_four(rows=0)", "no board"),
+        ("hex(board_size=1)", "cannot load hex"),
+        ("pig(diceoutcomes=0)", "cannot load pig"),
+        ("pig(winscore=0)", "before both players have moved"),
+        ("checkers(rows=2)", "cannot load checkers"),
         ("connect_four(rows", "not a game's name"),
         ("", "not a game's name"),
     ],
@@ -41,6 +46,12 @@ def test_any_other_game_is_refused_with_the_reason_and_nothing_else(name, reason
     with pytest.raises(UserError, match=reason):
         OpenSpielGame(name)
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(("name", "blind"), [("quoridor", True), ("connect_four", False)])
+def test_a_tensor_that_hides_part_of_the_game_is_pointed_out(name, blind, caplog):
+    Survey(pyspiel.load_game(name), name)
+    assert ("cannot learn it well" in caplog.text) == blind
 
 
 @pytest.mark.parametrize(

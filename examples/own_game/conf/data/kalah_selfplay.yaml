@@ -4,3 +4,7 @@ plays:
 games: 300 # a generation
 nodes: 40 # a move
 net: null
+backend: auto
+temperature: 0.1
+random_moves: 0.05
+td_lambda: 0.8

@@ -4,3 +4,5 @@ plays:
   _target_: kalah.game.Kalah
 net: null
 backend: auto
+batch: null
+exploration: 0.4

@@ -22,4 +22,5 @@ trainer:
 match:
   _target_: plyground.arenas.elo.EloArena
   pairs: 50
-  nodes: 100
+  nodes: ${unless:${.time_ms},100}
+  time_ms: null
