@@ -5,7 +5,7 @@ batch: null # games searched at once: 256 for torch and triton, otherwise 1
 depth: null # the most moves to look ahead
 table_mb: 4
 search: # 0 or false turns one off; with a depth all are off
-  unfinished: true # use a better move from an iteration that the budget cut short
+  unfinished: false # use a better move from an iteration that the budget cut short
   reduction: 0.8 # late moves lose this many plies, times ln depth and ln their number
   futility: 0.7 # near the leaves, trust an evaluation this many points a ply outside the window
   deals: 1000 # the most next deals on which a solved round's best moves are played out

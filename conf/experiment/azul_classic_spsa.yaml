@@ -5,6 +5,7 @@ seed: 1
 nodes: 1000
 iterations: 400
 engine:
+  search: { unfinished: true }
   weights:
     line_promise: 60
     unfinished_line: -151

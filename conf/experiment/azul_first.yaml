@@ -10,6 +10,7 @@ data:
   games: 10000
   nodes: 1000
   td_lambda: 0.95
+  engine: { search: { unfinished: true } }
 model:
   features: bag
   value_mix: 1.0

@@ -6,6 +6,8 @@ defaults:
   - override /trainer: scratch
 
 seed: 2
+data:
+  engine: &engine { search: { unfinished: true } }
 model:
   init: outputs/azul_first/net.safetensors
 trainer:
@@ -13,6 +15,9 @@ trainer:
   threads: 1
 selfplay:
   generations: 8
+  gate: { candidate: *engine, baseline: *engine }
 match:
   pairs: 300
   nodes: 2000
+  candidate: *engine
+  baseline: *engine

@@ -11,8 +11,8 @@ from ...errors import between
 class Tactics:
     """The `search` settings of `azul_net` and `azul_classic`. Each is off at 0 or false."""
 
-    unfinished: bool = True
-    """Use a better move that an iteration found before the budget ended it."""
+    unfinished: bool = False
+    """Use a better move that an iteration found before the budget ended it. It failed its SPRT."""
     reduction: float = 0.8
     """A late move is first searched this many plies less deep, times ln depth × ln its number."""
     futility: float = 0.7
@@ -34,4 +34,4 @@ class Tactics:
         memory["unfinished"], memory["deals"] = self.unfinished, self.deals
 
 
-FULL_WIDTH = Tactics(unfinished=False, reduction=0, futility=0, deals=0)
+FULL_WIDTH = Tactics(reduction=0, futility=0, deals=0)
