@@ -4,13 +4,18 @@ defaults:
   - override /model: azul_64x16
   - override /trainer: scratch
 
+seed: 3
 _target_: plyground.workflows.study.Study
 data:
   games: 29000 # 1.5 million positions
   nodes: 2000
+trainer:
+  threads: 1
 match:
   pairs: 500
   nodes: 2000
+  candidate: &engine { search: { deals: 0 } } # halves the time that the timed matches take
+  baseline: *engine
 arms:
   64x16: {}
   raw_features: { features: raw }

@@ -1,5 +1,6 @@
 # @package _global_
-# The shipped backgammon network: python train.py experiment=backgammon_distilled
+# The parent of the shipped backgammon network:
+# python train.py experiment=backgammon_distilled out=outputs/backgammon_distilled
 defaults:
   - override /model: backgammon_value
 
