@@ -124,6 +124,7 @@ def test_every_recipe_builds(name, tmp_path, monkeypatch):
     for parent, game in {"azul_first": "azul", "backgammon_distilled": "backgammon"}.items():
         Path("outputs", parent).mkdir(parents=True)
         shutil.copy(SHIPPED / f"{game}.safetensors", f"outputs/{parent}/net.safetensors")
+    Path("data/backgammon_backups").mkdir(parents=True)
     command = "tune" if name.endswith("spsa") else "train"
     assert callable(composed(command, f"experiment={name}").run)
 
