@@ -14,7 +14,8 @@ class RunError(RuntimeError):
 
 def nearest(name: str, choices: Iterable[str]) -> str:
     """The end of a message: the valid choice nearest to `name`, or all of them if none is near."""
-    valid = sorted(choices)
+    if not (valid := sorted(choices)):
+        return "there is none to choose from"
     close = difflib.get_close_matches(name, valid, n=1)
     return f"did you mean {close[0]}?" if close else f"choose from {', '.join(valid)}"
 

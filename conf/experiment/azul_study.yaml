@@ -17,15 +17,15 @@ match:
   candidate: &engine { search: { deals: 0 } } # halves the time that the timed matches take
   baseline: *engine
 arms:
-  64x16: {}
+  net_64x16: {}
   raw_features: { features: raw }
   bag_features: { features: bag }
   search_value_alone: { value_mix: 1 }
   margin_alone: { value_mix: 0 }
   winner_alone: { value_mix: 0, outcome: winner }
-  32x16: { hidden: [32, 16] }
-  128x32: { hidden: [128, 32] }
-  32x16_timed: { hidden: [32, 16], time_ms: 40, pairs: 100 }
-  64x16_timed: { time_ms: 40, pairs: 100 }
-  128x32_timed: { hidden: [128, 32], time_ms: 40, pairs: 100 }
-  64x16_timed_plain: { inference: plain, time_ms: 40, pairs: 100 }
+  net_32x16: { hidden: [32, 16] }
+  net_128x32: { hidden: [128, 32] }
+  timed_32x16: { hidden: [32, 16], time_ms: 40, pairs: 100 }
+  timed_64x16: { time_ms: 40, pairs: 100 }
+  timed_128x32: { hidden: [128, 32], time_ms: 40, pairs: 100 }
+  timed_64x16_plain: { inference: plain, time_ms: 40, pairs: 100 }

@@ -68,12 +68,13 @@ class MovesArena:
         both = zip(ROLES, (self.candidate, self.baseline), strict=True)
         return {role: engine for role, engine in both if engine}
 
-    def run(self, run: Run) -> Result:
+    def run(self, run: Run, isolate: bool = False) -> Result:
+        """`isolate` keeps the engines out of this process, and so from what it has cached."""
         budget = Budget(self.nodes, self.time_ms)
         ply = _JUDGE_PLY if self.judge_ply is None else self.judge_ply
         examiner = partial(Examiner, self.engines, budget, run.seed, self.known, ply)
         games = len(self.known) if self.known else self.games or _SAMPLED_GAMES
-        records = list(run.records(examiner, games, "games"))
+        records = list(run.records(examiner, games, "games", isolate=isolate))
         decisions = [one for record in records for one in record["decisions"]]
         source = f"of {self.file.name}" if self.file else f"judged by gnubg at {ply}-ply"
         names = versus(self.candidate, self.baseline, budget)

@@ -43,7 +43,9 @@ class Plies:
         found, warnings = dict[int, dict[str, Metric]](), []
         for ply in sorted(self.plies):
             log.info(f"At {ply}-ply")
-            result = self._arena(ply).run(replace(run.quiet_part(f"ply-{ply}"), seed=run.seed))
+            stage = replace(run.quiet_part(f"ply-{ply}"), seed=run.seed)
+            with run.executor:  # new workers, or GNUBG would answer from the last ply's cache
+                result = self._arena(ply).run(stage, isolate=True)
             found[ply] = result.metrics
             warnings += [f"at {ply}-ply: {warning}" for warning in result.warnings]
         sides = {"": self.candidate.name, "_baseline": self.baseline.name}

@@ -1,5 +1,6 @@
 """A study: variants of one model, trained on the same rows and played on the same deals."""
 
+import re
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
@@ -55,7 +56,10 @@ class Study:
     def __post_init__(self) -> None:
         if not self.arms:
             raise UserError("arms must list one or more variants")
+        self._training(Arm())
         for name, arm in self.arms.items():
+            if not re.fullmatch(r"[A-Za-z_][\w-]*", str(name)) or name == "data":
+                raise UserError(f"arms.{name} needs another name: a word, and not `data`")
             try:
                 self._training(arm)
             except UserError as error:

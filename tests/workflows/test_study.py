@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from plyground.engines.inference.network import Network
 
 RECIPE = """# @package _global_
@@ -36,6 +38,14 @@ def test_variants_share_their_rows_deals_and_networks(cli):
     assert "<svg" in Path("run/chart.svg").read_text()
 
 
-def test_a_wrong_variant_is_refused_before_any_work(cli):
-    ran = cli("train", "experiment=azul_study", "arms.raw_features.features=rae")
-    assert (ran.status, "arms.raw_features" in ran.err, "raw?" in ran.err) == (2, True, True)
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("arms.raw_features.features=rae", "arms.raw_features: azul has no features called rae"),
+        ("~arms +arms={1:{}}", "arms.1 needs another name"),
+        ("engine@match.candidate=azul_classic", "match.candidate must be an engine that"),
+    ],
+)
+def test_a_wrong_variant_is_refused_before_any_work(cli, words, message):
+    ran = cli("train", "experiment=azul_study", *words.split())
+    assert (ran.status, message in ran.err) == (2, True)
