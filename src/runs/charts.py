@@ -6,6 +6,7 @@ from pathlib import Path
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 
 from .files import write_atomically
@@ -51,6 +52,8 @@ def _draw_intervals(axes: Axes, section: Intervals) -> None:
 
 
 def _draw_lines(axes: Axes, chart: Chart) -> None:
+    colours = matplotlib.rcParams["axes.prop_cycle"]
+    axes.set_prop_cycle(cycler(linestyle=["-", "--", ":"]) * colours)
     for series in chart.series:
         marker = "o" if len(series.x) <= 30 else None
         (line,) = axes.plot(series.x, series.y, label=series.label, marker=marker, markersize=4)
@@ -66,4 +69,5 @@ def _draw_lines(axes: Axes, chart: Chart) -> None:
     elif all(float(x).is_integer() for series in chart.series for x in series.x):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     if len(chart.series) > 1:
-        axes.legend(frameon=False, fontsize="small", ncols=1 + len(chart.series) // 6)
+        columns = 1 + len(chart.series) // 17
+        axes.legend(loc=(1.02, 0), frameon=False, fontsize="small", ncols=columns)
