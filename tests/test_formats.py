@@ -19,6 +19,13 @@ def stored(cli, fixtures):
     shutil.copytree(fixtures / "format-1", Path.cwd(), dirs_exist_ok=True)
 
 
+def as_it_was_run(folder):
+    """The words that reopen a run, with the classic weights that it had."""
+    settings = json.loads(Path(folder, "run.json").read_text())["settings"]
+    weights = [f"{key}={value}" for key, value in settings.items() if ".weights." in key]
+    return *weights, f"out={folder}", "allow_code_change=true"
+
+
 def evaluate_as_the_docs_say(content, x):
     (size,) = struct.unpack_from("<Q", content)
     header = json.loads(content[8 : 8 + size])
@@ -46,7 +53,7 @@ def test_a_network_and_a_shard(stored):
 
 @pytest.mark.parametrize("trainer", ["lightning", "scratch"])
 def test_a_checkpoint_of_the_first_epoch_resumes(stored, cli, trainer):
-    words = (*TRAIN.split(), f"trainer={trainer}", f"out={trainer}", "allow_code_change=true")
+    words = (*TRAIN.split(), f"trainer={trainer}", *as_it_was_run(trainer))
     assert cli("train", *words).status == 0
     assert not Path(trainer, "checkpoints/epoch-001.safetensors").exists()
     assert Network.load(f"{trainer}/checkpoints/epoch-002.safetensors").hidden == (2,)
@@ -55,6 +62,6 @@ def test_a_checkpoint_of_the_first_epoch_resumes(stored, cli, trainer):
 def test_an_arenas_folder_and_its_ledger(stored, cli):
     before = json.loads(Path("arena/report.json").read_text())
     words = ("engine@candidate=azul_classic", "candidate.depth=1", "pairs=1", "nodes=500")
-    after = cli("arena", *words, "out=arena", "allow_code_change=true", "ledger=null").report
+    after = cli("arena", *words, *as_it_was_run("arena"), "ledger=null").report
     assert (after["metrics"], after["engines"]) == (before["metrics"], before["engines"])
     assert before["title"] in cli("ledger", "ledger=ledger.jsonl").out

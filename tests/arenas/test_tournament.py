@@ -40,7 +40,7 @@ def test_a_runs_checkpoints_are_rated_by_play(cli):
         "nodes=50",
     )
     for schedule, pairings in (("round_robin", 6), ("gauntlet", 3)):
-        report = cli(*words, "pairs=4", f"schedule={schedule}", "seed=0").report
+        report = cli(*words, "pairs=40", f"schedule={schedule}", "seed=0").report
         assert set(report["engines"]) == {"azul_classic", "epoch-001", "epoch-002", "luck"}
         assert len(report["details"]["pairings"]) == pairings
         assert report["details"]["best"] == "azul_classic"

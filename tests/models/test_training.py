@@ -100,7 +100,7 @@ def test_two_ddp_processes_learn_what_one_does(train):
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_the_scratch_gradient_is_the_numerical_one(data, threads):
-    model = MarginModel(game=Azul(), features="scored", hidden=(120, 19, 7))
+    model = MarginModel(game=Azul(), features="bag", hidden=(120, 19, 7))
     learner, batch = Learner(model, model.task(data), 0, threads), next(data.training(50, 0))
     rows, targets, parameters = batch["features"], batch["eval"], learner.state[0]
     parameters *= 4  # so that some neurons meet the ceiling
