@@ -99,13 +99,14 @@ def test_gnubg_imports_the_games_to_their_last_boards_and_score(cli, tmp_path):
     cli("arena", "arena=money", "pairs=4", "seed=3", "out=m", *words)
     pairs = [json.loads(line) for line in (tmp_path / "m/records.jsonl").read_text().splitlines()]
     games = [(pair["seed"], game) for pair in pairs for game in pair["games"]]
-    script = "import mat m/games.mat\nshow score\nexport match text all.txt\n"
+    script = "set jacoby off\nimport mat m/games.mat\nshow score\nexport match text all.txt\n"
     shown = subprocess.run(
         [GNUBG, "-t", "-q", "-r", "-s", tmp_path], input=script, capture_output=True, text=True
     )
     assert not re.search("(?i)warning|illegal|invalid|unrecognised", shown.stdout + shown.stderr)
     won, lost = (sum(max(sign * game["points"], 0) for _, game in games) for sign in (1, -1))
     assert f"candidate {won:.0f}, baseline {lost:.0f}" in shown.stdout
+    assert "with Jacoby" not in shown.stdout
     exported = "".join(path.read_text() for path in tmp_path.glob("all*.txt"))
     for seed, game in games:
         assert position_id(positions_of(seed, game["moves"])[-1].board) in exported
