@@ -1,7 +1,8 @@
 """Both trainers beside a bare torch loop, in samples a second of wall time.
 
 The bare loop has its rows ready in memory as floats, and neither shuffles nor validates. The
-trainers read and shuffle the shards, and validate after each epoch.
+trainers read and shuffle the shards, and validate after each epoch. The three take turns,
+since a machine's speed drifts, and each one's median counts.
 """
 
 import argparse
@@ -26,20 +27,24 @@ from plyground.runs.executor import Executor
 from plyground.runs.run import Run
 from plyground.workflows.learning import Learning
 
-BATCH, EPOCHS, BARE_BATCHES = 1024, 4, 100
+BATCH, EPOCHS, BARE_BATCHES, TURNS = 1024, 2, 100, 7
 
 
 def bare_loop(model: MarginModel, data: Dataset, threads: int) -> float:
     torch.set_num_threads(threads)
+    columns = model.feature_set.columns_in(model.game.feature_set(data.features))
     batches = [
-        (torch.tensor(batch["features"]).float(), torch.tensor(batch["eval"]))
+        (
+            torch.tensor(batch["features"][:, columns]).float().contiguous(),
+            torch.tensor(batch["eval"]),
+        )
         for batch, _ in zip(data.training(BATCH, 0), range(BARE_BATCHES), strict=False)
     ]
     sizes = pairwise([len(model.feature_set), *model.hidden, 1])
     layers = [layer for pair in sizes for layer in (torch.nn.Linear(*pair), torch.nn.ReLU6())]
     net = torch.nn.Sequential(*layers[:-1])
     optimizer, rates = torch.optim.AdamW(net.parameters(), fused=True), []
-    for _ in range(2 * EPOCHS):
+    for _ in range(3 * EPOCHS):
         began = time.perf_counter()
         for rows, targets in batches:
             optimizer.zero_grad()
@@ -65,14 +70,19 @@ def compare(hidden: tuple[int, ...], data: Dataset) -> None:
     )
     untrained = trained(replace(model, lr=0), ScratchTrainer(max_epochs=1), data)[2]
     for threads in sorted({1, joblib.cpu_count()}):
-        bare = bare_loop(model, data, threads)
-        print(f"{model.name}, {threads} thread(s): the bare loop does {bare:,.0f} samples/s")
         trainers = {
             "lightning": LightningTrainer(max_epochs=EPOCHS, threads=threads, accelerator="cpu"),
             "scratch": ScratchTrainer(max_epochs=EPOCHS, threads=threads),
         }
-        for name, trainer in trainers.items():
-            rate, loss, _ = trained(untrained, trainer, data)
+        bare_rates, turns = [], {name: [] for name in trainers}
+        for _ in range(TURNS):
+            bare_rates.append(bare_loop(model, data, threads))
+            for name, trainer in trainers.items():
+                turns[name].append(trained(untrained, trainer, data)[:2])
+        bare = np.median(bare_rates)
+        print(f"{model.name}, {threads} thread(s): the bare loop does {bare:,.0f} samples/s")
+        for name, figures in turns.items():
+            rate, loss = np.median(figures, axis=0)
             print(f"  {name:10}{rate:10,.0f}  {rate / bare:4.0%} of it  val_loss {loss:.2f}")
 
 

@@ -25,7 +25,7 @@ arms:
   winner_alone: { value_mix: 0, outcome: winner }
   net_32x16: { hidden: [32, 16] }
   net_128x32: { hidden: [128, 32] }
-  timed_32x16: { hidden: [32, 16], time_ms: 40, pairs: 100 }
-  timed_64x16: { time_ms: 40, pairs: 100 }
-  timed_128x32: { hidden: [128, 32], time_ms: 40, pairs: 100 }
-  timed_64x16_plain: { inference: plain, time_ms: 40, pairs: 100 }
+  timed_32x16: { hidden: [32, 16], time_ms: 40, pairs: 250 }
+  timed_64x16: { time_ms: 40, pairs: 250 }
+  timed_128x32: { hidden: [128, 32], time_ms: 40, pairs: 250 }
+  timed_64x16_plain: { inference: plain, time_ms: 40, pairs: 250 }

@@ -196,7 +196,8 @@ class DataSource(ABC):
     """The settings of a way to make training rows, one game at a time."""
 
     tabular: ClassVar[bool] = True
-    """Its rows are `features` [N, F] with the labels `eval`, `margin` and `result`."""
+    """Its rows are `features` [N, F] with `labels`."""
+    labels: ClassVar[tuple[str, ...]] = ("eval", "margin", "result")
 
     games: int
     dir: Path | None = None

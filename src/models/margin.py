@@ -1,5 +1,6 @@
 """A scalar value in points, learnt from the search's value and the game's end."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 class Task(NamedTuple):
     """A model's settings, made concrete by its data. Every trainer learns from this."""
 
-    columns: np.ndarray | None  # where the model's features are in a row; None if they fill it
+    spans: list[slice]  # where the model's features are in a row; far faster than an index
     centre: np.ndarray  # the features' means
     scale: float  # the usual size of a value, in points
     target: dict[str, float]  # the weight of each label in the target
@@ -33,21 +34,28 @@ class MarginModel(Model):
         super().__post_init__()
         between(0, 1, value_mix=self.value_mix)
 
+    @property
+    def _outcome_label(self) -> str:
+        return "margin" if self.outcome == "margin" else "result"
+
+    def check_labels(self, labels: Container[str]) -> None:
+        """Refuse data that lacks a part of the target."""
+        for label, share in (("eval", self.value_mix), (self._outcome_label, 1 - self.value_mix)):
+            if share and label not in labels:
+                raise UserError(f"the data has no {label}; change model.value_mix or model.outcome")
+
     def task(self, data: Rows) -> Task:
         if data.game != self.game.name:
             raise UserError(f"the data is for {data.game}, and the model for {self.game.name}")
-        stored = self.game.feature_set(data.features)
-        columns = self.feature_set.columns_in(stored)
+        columns = self.feature_set.columns_in(self.game.feature_set(data.features))
         sample = max(data.whole_columns(), key=lambda columns: len(columns["game"]))
-        outcome = "margin" if self.outcome == "margin" else "result"
-        worth = 1.0 if outcome == "margin" else _mean_winning_margin(data)
-        target = {"eval": self.value_mix, outcome: (1 - self.value_mix) * worth}
+        self.check_labels(sample)
+        worth = 1.0 if self.outcome == "margin" else _mean_winning_margin(data)
+        target = {"eval": self.value_mix, self._outcome_label: (1 - self.value_mix) * worth}
         target = {label: weight for label, weight in target.items() if weight}
-        for label in target.keys() - sample.keys():
-            raise UserError(f"the data has no {label}; change model.value_mix or model.outcome")
         values = sum(weight * sample[label].astype(np.float64) for label, weight in target.items())
         return Task(
-            columns=None if stored == self.feature_set else columns,
+            spans=_spans(columns),
             centre=sample["features"].mean(axis=0)[columns],
             scale=float(np.sqrt(np.mean(np.square(values)))) or 1.0,
             target=target,
@@ -58,6 +66,11 @@ class MarginModel(Model):
         from .margin_module import MarginModule
 
         return MarginModule(self, task)
+
+
+def _spans(columns: np.ndarray) -> list[slice]:
+    runs = np.split(columns, np.flatnonzero(np.diff(columns) != 1) + 1)
+    return [slice(int(run[0]), int(run[-1]) + 1) for run in runs]
 
 
 def _mean_winning_margin(data: Rows) -> float:

@@ -11,20 +11,16 @@ from .module import Batch, ValueModule
 class MarginModule(ValueModule):
     """The loss is in points²."""
 
-    columns: torch.Tensor | None
-
     def __init__(self, model: MarginModel, task: Task) -> None:
         super().__init__(
             Mlp(model.feature_set, model.hidden, "scalar", task.scale, task.centre), model
         )
-        self.target = task.target
-        self.register_buffer(
-            "columns", None if task.columns is None else torch.tensor(task.columns)
-        )
+        self.target, self.spans = task.target, task.spans
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         """Values [N] from rows as the shards have them."""
-        return self.mlp(rows if self.columns is None else rows[:, self.columns]).squeeze(-1)
+        parts = [rows[:, span] for span in self.spans]
+        return self.mlp(torch.cat(parts, 1) if parts[1:] else parts[0]).squeeze(-1)
 
     def _target(self, batch: Batch) -> torch.Tensor:
         first, *others = (weight * batch[label].float() for label, weight in self.target.items())

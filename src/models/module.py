@@ -52,11 +52,13 @@ class ValueModule(lightning.LightningModule):
 
     def training_step(self, batches: list[Batch], _: int) -> dict[str, torch.Tensor]:
         optimizer, losses = self.trainer.optimizers[0], []
+        # Lightning's hooks add a tenth to a small network's step, and only DDP needs them.
+        backward = self.manual_backward if self.trainer.world_size > 1 else torch.Tensor.backward
         for batch, lr in zip(batches, self._rates, strict=False):
             for group in optimizer.param_groups:
                 group["lr"] = lr
             optimizer.zero_grad()
-            self.manual_backward(loss := self.loss(batch))
+            backward(loss := self.loss(batch))
             optimizer.step()
             losses.append(loss.detach())
         return {"losses": torch.stack(losses)}

@@ -84,8 +84,10 @@ class Run:
                 record = records.stamp(index, content)
                 if path:
                     records.append(path, record)
-                advance(note=self.status)
-                yield record
+                try:
+                    yield record
+                finally:  # by now the status counts this record
+                    advance(note=self.status)
 
 
 @runtime_checkable

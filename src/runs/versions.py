@@ -42,7 +42,7 @@ def described(settings: Any) -> dict[str, Any]:
             found[name] = list(value) if isinstance(value, tuple) else value
         elif hasattr(value, "fingerprint"):
             found[name] = value.fingerprint
-        elif dataclasses.is_dataclass(value) and not hasattr(value, "labels"):  # nor feature lists
+        elif dataclasses.is_dataclass(value) and not hasattr(value, "columns_in"):  # a FeatureSet
             found[name] = described(value)
     return found
 

@@ -10,6 +10,7 @@ from ..datamodules.shards import PATTERN
 from ..engines.backgammon.sources import SelfPlay
 from ..engines.interface import DataSource
 from ..errors import UserError
+from ..models.margin import MarginModel
 from ..models.trainer import Fitted, LightningTrainer
 from ..runs.console import log
 from ..runs.executor import Executor
@@ -27,6 +28,9 @@ class Training(Learning):
         super().__post_init__()
         if self.data.dir:
             _check_data_folder(self.data.dir)
+        stored = self.data.dir and any(self.data.dir.glob(PATTERN))
+        if isinstance(self.model, MarginModel) and not stored:
+            self.model.check_labels(self.data.labels)
 
     def check_alone(self) -> None:
         """Refuse what makes sense only as a generation of self-play."""

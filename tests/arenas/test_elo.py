@@ -10,6 +10,7 @@ from plyground.engines.azul.game import Azul
 from plyground.engines.interface import Analysis, Choice
 from plyground.engines.random_player import RandomPlayer
 from plyground.runs.executor import Executor
+from plyground.runs.result import Metric
 from plyground.runs.run import Run
 
 GAME = Azul()
@@ -136,3 +137,12 @@ def test_playing_games_side_by_side_changes_nothing():
     one, many = (match(e(), AzulClassic(), pairs=7, nodes=300) for e in (Unbatched, Batched))
     assert one.metrics == many.metrics
     assert one.engines["baseline"]["nodes"] == many.engines["baseline"]["nodes"]
+
+
+def test_the_last_progress_line_has_the_final_figure(cli):
+    ran = cli(
+        "arena", "engine@candidate=azul_random", "engine@baseline=azul_random", "pairs=30", "seed=1"
+    )
+    last = [line for line in ran.err.splitlines() if line.startswith("pairs 30/30")][-1]
+    elo = ran.report["metrics"]["elo"]
+    assert last.endswith("Elo {} ({})".format(*Metric(elo["value"], elo["ci95"]).cells()))

@@ -44,6 +44,10 @@ ROOT = Path(__file__).parents[2]
         ("train model.features=scord", "did you mean scored?"),
         ("train value_mix=1", "did you mean model.value_mix?"),
         ("train model.value_mix=2", "model.value_mix must be from 0 to 1"),
+        (
+            "train model=openspiel_mlp game=tic_tac_toe model.value_mix=0.5",
+            "the data has no margin",
+        ),
         ("train model.hidden=[]", "model.hidden must list"),
         ("train data=backgammon_distill", "the data holds backgammon"),
         ("train engine@match.candidate=azul_classic", "match.candidate must be an engine that"),

@@ -28,6 +28,8 @@ _CPU_BATCH = 16  # shares the cost of a call among games
 class TreeSelfPlay(DataSource):
     """A row for each position that a search expanded, with `eval` in points for seat 0."""
 
+    labels = ("eval",)
+
     plays: TreeGame[Any]
     net: Path | Network | None = None
     """Without one, only what the search can prove guides the moves."""

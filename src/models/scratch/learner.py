@@ -77,7 +77,7 @@ class Learner:
     def _run(self, rows: np.ndarray, targets: np.ndarray, weight: float) -> np.ndarray:
         """The outputs in points, with the rows shared among the threads."""
         self._prepare()
-        rows = rows if self._task.columns is None else rows.take(self._task.columns, axis=1)
+        rows = np.concatenate([rows[:, span] for span in self._task.spans], axis=1)
         rows, targets = np.ascontiguousarray(rows), targets / np.float32(self._task.scale)
         out, share = np.empty(len(rows), np.float32), -(-len(rows) // len(self._layers))
 
