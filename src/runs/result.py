@@ -42,7 +42,7 @@ def number(value: float | None) -> str:
         return "–"
     if isinstance(value, int) or value == 0 or abs(value) >= 1000:
         return f"{round(value):,}"
-    return f"{value:.{min(5, 3 - math.floor(math.log10(abs(value))))}f}"
+    return f"{value:z.{min(5, 3 - math.floor(math.log10(abs(value))))}f}"
 
 
 class Series(NamedTuple):

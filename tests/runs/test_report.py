@@ -50,3 +50,7 @@ def test_wandb_tracks_offline_without_asking(tmp_path, key):
     for expected in (b"value_mix", b"val_mse_margin", b"net.safetensors"):
         assert expected in log.read_bytes()
     assert "epoch,10,val_loss," in (tmp_path / "run/metrics.csv").read_text()
+
+
+def test_a_figure_that_rounds_to_zero_has_no_sign():
+    assert Metric(-1e-14, (-0.25, 0.25), 12).cells() == ("0.00000", "-0.2500 to 0.2500", "12")
