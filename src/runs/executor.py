@@ -1,12 +1,14 @@
 """Numbered units of work, done on any number of workers and handed back in order."""
 
 import os
+import queue
 import time
 import uuid
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator
 from concurrent import futures
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
@@ -51,6 +53,10 @@ class LocalPool(Pool):
         return loky.ProcessPoolExecutor(workers, env=_ONE_THREAD, **start), workers
 
     def close(self, executor: Any) -> None:
+        # loky forgets the work but not its queued ids, and then prints a KeyError for one.
+        with suppress(queue.Empty):
+            while True:
+                executor._work_ids.get_nowait()
         executor.shutdown(kill_workers=True)
 
 

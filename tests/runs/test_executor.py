@@ -1,11 +1,13 @@
 import os
 import signal
+import threading
+import time
 from functools import partial
 
 import pytest
 
 from plyground.errors import RunError, UserError
-from plyground.runs.executor import Executor
+from plyground.runs.executor import Executor, LocalPool
 
 
 def each(function):
@@ -61,3 +63,24 @@ def test_low_priority_lowers_the_workers_alone():
     with Executor(1, low_priority=True) as executor:
         assert list(executor.map(each(lambda _: os.nice(0)), range(1))) == [max(15, before)]
     assert os.nice(0) == before
+
+
+def test_closing_with_work_just_submitted_is_quiet(monkeypatch):
+    faults = []
+    monkeypatch.setattr(threading, "excepthook", faults.append)
+    pool = LocalPool()
+    executor, _ = pool.open(1)
+    closing = executor._flags
+    # A callback runs in loky's manager thread, and holds it until the pool is closing.
+    held = threading.Event()
+
+    def hold(_):
+        held.set()
+        while not closing.shutdown:
+            time.sleep(0.001)
+
+    executor.submit(time.sleep, 0.1).add_done_callback(hold)
+    assert held.wait(60)
+    executor.submit(abs, 1)
+    pool.close(executor)
+    assert not faults
