@@ -87,9 +87,9 @@ def test_the_rules_are_those_of_openspiels_mancala(kalah):
 
 @pytest.mark.usefixtures("kalah")
 def test_it_trains_and_plays(cli):
-    quick = ("selfplay.generations=3", "data.games=60", "match=null", "trainer.threads=1")
+    quick = ("selfplay.generations=6", "data.games=60", "match=null", "trainer.threads=1")
     assert cli("train", *CONF, "model=kalah_mlp", *quick, "seed=1", "out=run").status == 0
     engines = ("engine@candidate=kalah_net", "engine@baseline=kalah_greedy")
     net = "candidate.net=run/net.safetensors"
-    run = cli("arena", *CONF, *engines, net, "nodes=100", "pairs=30", "seed=1")
+    run = cli("arena", *CONF, *engines, net, "nodes=100", "pairs=50", "seed=1")
     assert run.report["verdict"] == "win"

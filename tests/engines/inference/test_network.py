@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from plyground.engines.azul.engines import AzulClassic, AzulNet
-from plyground.engines.azul.features import RAW, SCORED
+from plyground.engines.azul.features import RAW
 from plyground.engines.azul.positions import AzulPositions
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.inference.cpu import CpuEvaluator
@@ -58,7 +58,7 @@ def test_a_network_with_other_inputs_than_it_names_is_refused(random_network):
 def test_the_shipped_azul_network_loses_under_a_twentieth_of_a_point_to_quantisation():
     games = AzulPositions(games=1, engine=AzulClassic(), nodes=200).start()(range(20))
     rows, network = np.concatenate([game["features"] for game in games]), AzulNet().network
-    assert (network.hidden, network.features) == ((64, 16), SCORED.name)
+    assert (network.hidden, network.features) == ((64, 16), "bag")
     assert np.abs(CpuEvaluator(network)(rows) - network.reference(rows)).mean() < 0.05
 
 
