@@ -45,6 +45,14 @@ class Arm:
         return self.applied(playing, "time_ms", "pairs")
 
 
+def _node_cost(ours: dict[str, Any], theirs: dict[str, Any]) -> float | None:
+    """A ratio, because a machine's speed drifts from one match to the next."""
+    divisor = theirs["cpu_seconds"] * ours["nodes"]
+    if not divisor or not theirs["nodes"]:
+        return None
+    return float(ours["cpu_seconds"] * theirs["nodes"] / divisor)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Study:
     model: MarginModel
@@ -80,19 +88,20 @@ class Study:
                 networks[model] = training.export(training.fit_on(data, stage), data, stage)
             match = arm.match(self.match)
             played = play_match(match, networks[model], stage.part("match"))
-            elos[name], ours = played.metrics["elo"], played.engines["candidate"]
+            elos[name] = played.metrics["elo"]
             warnings += [f"{name}: {warning}" for warning in played.warnings]
             budget = pace(Budget(match.nodes, match.time_ms)).removeprefix(" at ")
             error = networks[model].training.get("val_mse_margin")
-            node_ns = round(1e9 * ours["cpu_seconds"] / max(1, ours["nodes"]))
-            rows.append((name, budget.removesuffix(" a move"), *elos[name].cells(), error, node_ns))
-        header = ("variant", "a move", "Elo", "95% interval", "pairs", "error", "ns a node")
+            cost = _node_cost(played.engines["candidate"], played.engines["baseline"])
+            rows.append((name, budget.removesuffix(" a move"), *elos[name].cells(), error, cost))
+        header = ("variant", "a move", "Elo", "95% interval", "pairs", "error", "node cost")
         chart = Intervals("Each variant against the baseline", "Elo", elos)
         return Result(
             f"{len(elos)} variants on {data.rows:,} positions, against {self.match.baseline.name}",
             {f"elo_{name}": elo for name, elo in elos.items()},
             notes=[
                 "The error is against the final margin, in points².",
+                "The node cost is the time a node over the baseline's in the same match.",
                 f"Chart: {write_svg(chart, run.folder)}",
             ],
             warnings=warnings,

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,16 @@ def test_variants_share_their_rows_deals_and_networks(cli):
     assert raw.training["rows"] == base.training["rows"]
     assert "100 nodes" in ran.out and "0.2 ms" in ran.out
     assert "<svg" in Path("run/chart.svg").read_text()
+
+    lines = Path("run/timed/match/records.jsonl").read_text().splitlines()
+    games = [game["engines"] for line in lines for game in json.loads(line).get("games", [])]
+    ours, theirs = (
+        sum(game[side]["cpu_seconds"] for game in games)
+        / sum(game[side]["nodes"] for game in games)
+        for side in ("candidate", "baseline")
+    )
+    row = next(line for line in ran.out.splitlines() if "0.2 ms" in line)
+    assert float(row.split()[-1]) == pytest.approx(ours / theirs, rel=0.002)
 
 
 @pytest.mark.parametrize(
