@@ -1,5 +1,5 @@
 # @package _global_
-# The parent of the shipped backgammon network:
+# The first step to the shipped backgammon network:
 # python train.py experiment=backgammon_distilled out=outputs/backgammon_distilled
 defaults:
   - override /model: backgammon_value

@@ -1,23 +1,14 @@
 # @package _global_
-# The shipped backgammon network: its parent, fine-tuned on its own 21-roll backups.
-# After experiment=backgammon_distilled:
-#   python gendata.py data=backgammon_backups net=outputs/backgammon_distilled/net.safetensors \
-#       backend=cpu games=30000 seed=2 out=data/backgammon_backups
+# The shipped backgammon network: a second generation of 21-roll backups.
+# After experiment=backgammon_backed_up:
+#   python gendata.py data=backgammon_backups net=outputs/backgammon_backed_up/net.safetensors \
+#       backend=cpu games=30000 seed=4 out=data/backgammon_backups_2
 #   python train.py experiment=backgammon_shipped
 defaults:
-  - override /model: backgammon_value
-  - override /data: backgammon_backups
+  - backgammon_backed_up
 
-seed: 3
+seed: 5
 data:
-  dir: data/backgammon_backups
-  games: 30000
-  net: ${model.init}
+  dir: data/backgammon_backups_2
 model:
-  init: outputs/backgammon_distilled/net.safetensors
-  lr: 0.002
-  sibling_loss: 3.0
-  sparsity: 0.005
-trainer:
-  max_epochs: 10
-  batch_size: 1024
+  init: outputs/backgammon_backed_up/net.safetensors

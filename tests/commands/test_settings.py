@@ -125,10 +125,12 @@ def test_every_option_builds(command, group, name):
 @pytest.mark.parametrize("name", options("experiment"))
 def test_every_recipe_builds(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for parent, game in {"azul_first": "azul", "backgammon_distilled": "backgammon"}.items():
+    for parent in ("azul_first", "backgammon_distilled", "backgammon_backed_up"):
+        game = parent.split("_")[0]
         Path("outputs", parent).mkdir(parents=True)
         shutil.copy(SHIPPED / f"{game}.safetensors", f"outputs/{parent}/net.safetensors")
-    Path("data/backgammon_backups").mkdir(parents=True)
+    for shards in ("backgammon_backups", "backgammon_backups_2"):
+        Path("data", shards).mkdir(parents=True)
     command = "tune" if name.endswith("spsa") else "train"
     assert callable(composed(command, f"experiment={name}").run)
 
