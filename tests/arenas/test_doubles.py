@@ -67,7 +67,7 @@ def test_the_greedy_arm_is_two_greedy_openspiel_decisions():
 
 
 def test_a_concession_is_the_judges_equity_after_joint_less_after_greedy():
-    found = [one for record in records(6) for one in record["disagreements"]]
+    found = [one for record in records(30) for one in record["disagreements"]]
 
     def equity(one, arm, ply):
         board = BACKGAMMON.play(BACKGAMMON.parse(one["position"]), one[arm]).board
