@@ -10,8 +10,8 @@ import numpy as np
 from plyground.engines.azul.engines import AzulClassic, AzulNet
 from plyground.engines.azul.features import encode
 from plyground.engines.azul.game import Azul
-from plyground.engines.inference import forward, plain
-from plyground.engines.inference.cpu import CpuEvaluator
+from plyground.engines.inference.cpu import forward, plain
+from plyground.engines.inference.cpu.backend import CpuEvaluator
 from plyground.engines.interface import Budget, Player
 from plyground.engines.jit import int64
 

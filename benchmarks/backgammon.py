@@ -18,7 +18,7 @@ from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.features import encode
 from plyground.engines.backgammon.game import Position, stacked
 from plyground.engines.backgammon.gnubg import GnubgSearch, library_boards
-from plyground.engines.backgammon.rules import legal_results
+from plyground.engines.backgammon.rules.moves import legal_results
 from plyground.engines.backgammon.sources import SelfPlay
 from plyground.engines.interface import Budget
 from plyground.errors import UserError

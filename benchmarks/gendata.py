@@ -10,9 +10,9 @@ from pathlib import Path
 
 import psutil
 
-from plyground.datamodules.gendata import generate
+from plyground.data.gendata import generate
 from plyground.engines.azul.engines import AzulClassic
-from plyground.engines.azul.positions import AzulPositions
+from plyground.engines.azul.sources import AzulPositions
 from plyground.runs.executor import Executor
 from plyground.runs.run import Run
 

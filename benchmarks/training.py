@@ -16,11 +16,11 @@ import joblib
 import numpy as np
 import torch
 
-from plyground.datamodules.dataset import Dataset, open_shards
-from plyground.datamodules.gendata import generate
+from plyground.data.dataset import Dataset, open_shards
+from plyground.data.gendata import generate
 from plyground.engines.azul.engines import AzulClassic
 from plyground.engines.azul.game import Azul
-from plyground.engines.azul.positions import AzulPositions
+from plyground.engines.azul.sources import AzulPositions
 from plyground.models.margin import MarginModel
 from plyground.models.trainer import LightningTrainer, ScratchTrainer, Trainer
 from plyground.runs.executor import Executor

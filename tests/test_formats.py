@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from plyground.datamodules.shards import Shard
+from plyground.data.shards import Shard
 from plyground.engines.azul.engines import AzulNet
 from plyground.engines.inference.network import Network
 

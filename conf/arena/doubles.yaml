@@ -3,7 +3,7 @@ defaults:
   - /engine@candidate: bg_net
   - _self_
 
-_target_: plyground.arenas.doubles.DoublesArena
+_target_: plyground.arenas.backgammon.doubles.DoublesArena
 games: 1500
 gnubg_ply: 0 # the opponent's
 judge_ply: 2

@@ -4,7 +4,7 @@ defaults:
   - /engine@baseline: gnubg
   - _self_
 
-_target_: plyground.arenas.money.MoneyArena
+_target_: plyground.arenas.backgammon.money.MoneyArena
 pairs: 500
 nodes: null # a move; with neither limit each engine searches to its ply
 time_ms: null # a move, of the engine's own CPU time

@@ -2,7 +2,7 @@ defaults:
   - /engine@engine: azul_classic
   - _self_
 
-_target_: plyground.engines.azul.positions.AzulPositions
+_target_: plyground.engines.azul.sources.AzulPositions
 dir: null # for train: a folder of shards; null generates them in the run folder
 games: 20000
 nodes: 5000

@@ -2,7 +2,7 @@ defaults:
   - /engine@engine: azul_net
   - _self_
 
-_target_: plyground.engines.azul.positions.AzulPositions
+_target_: plyground.engines.azul.sources.AzulPositions
 dir: null
 games: 15000 # a generation
 nodes: 1000

@@ -1,4 +1,4 @@
-_target_: plyground.datamodules.table.source.TableData
+_target_: plyground.data.table.source.TableData
 path: ??? # CSV, gzipped CSV or Parquet
 ignore: [] # columns that are neither features nor labels
 decimal: auto # or point, comma

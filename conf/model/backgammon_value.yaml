@@ -25,6 +25,6 @@ trainer:
   batch_size: 512 # groups
 
 match: # match=null skips it
-  _target_: plyground.arenas.money.MoneyArena
+  _target_: plyground.arenas.backgammon.money.MoneyArena
   pairs: 100
   luck: auto

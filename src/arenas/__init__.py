@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .doubles import DoublesTurns, doubles_concession_arena
+    from .backgammon.doubles import DoublesTurns, doubles_concession_arena
 
 __all__ = ["DoublesTurns", "doubles_concession_arena"]
 
@@ -12,6 +12,6 @@ def __getattr__(name: str) -> Any:
     """Imported on demand, so that the other games' workers do not load backgammon."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from . import doubles
+    from .backgammon import doubles
 
     return getattr(doubles, name)

@@ -9,9 +9,9 @@ from ..engines.interface import Budget, Engine
 from ..errors import at_least
 from ..runs.result import Chart, Metric, Result, Section, Series, Table
 from ..runs.run import Run
-from .conduct import Conduct
-from .naming import versus
-from .referee import Referee, pair_up
+from .match.naming import versus
+from .match.referee import Referee, pair_up
+from .match.totals import Conduct
 from .stats.intervals import verdict
 from .stats.pentanomial import elo_metrics
 from .stats.sprt import Sprt

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..engines.backgammon.decisions import Decision, read_decisions
 from ..engines.backgammon.engine import BgNet
 from ..engines.backgammon.features import GAME
+from ..engines.backgammon.formats.decisions import Decision, read_decisions
 from ..engines.backgammon.game import BACKGAMMON, draw_moves
 from ..engines.backgammon.gnubg import budget_warnings, check_plies, require_gnubg
 from ..engines.interface import Budget, Engine
@@ -18,9 +18,9 @@ from ..errors import UserError, at_least
 from ..runs.files import write_atomically
 from ..runs.result import Drawing, Histogram, Metric, Result, Section, Table
 from ..runs.run import Run
+from .match.naming import versus
+from .match.referee import COUNTS, ROLES
 from .moves_examiner import Examiner
-from .naming import versus
-from .referee import COUNTS, ROLES
 from .stats.intervals import ratio, verdict
 
 SCORER = "pr/1"

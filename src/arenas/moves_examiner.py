@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from ..engines.backgammon.decisions import Decision
+from ..engines.backgammon.formats.decisions import Decision
+from ..engines.backgammon.formats.ids import board_from_id, position_id
+from ..engines.backgammon.formats.notation import write_move
 from ..engines.backgammon.game import BACKGAMMON, Position, stacked
 from ..engines.backgammon.gnubg import GnubgSearch
-from ..engines.backgammon.ids import board_from_id, position_id
-from ..engines.backgammon.notation import write_move
-from ..engines.backgammon.rules import legal_results, play_to
-from ..engines.backgammon.values import EQUITY
+from ..engines.backgammon.rules.moves import legal_results, play_to
+from ..engines.backgammon.search.values import EQUITY
 from ..engines.interface import Budget, Engine
 from ..errors import RunError, UserError
 from ..runs.seeds import derive
-from .referee import COUNTS, overran
+from .match.referee import COUNTS, overran
 
 _SHARE = 0.1
 """Of a game's turns, those that are drawn. Their neighbours would tell little more."""

@@ -15,9 +15,9 @@ from ..engines.interface import Budget, Engine
 from ..errors import UserError, at_least
 from ..runs.result import Intervals, Metric, Result, Table
 from ..runs.run import Run
-from .conduct import Conduct
-from .naming import pace
-from .referee import ROLES, Players, Referee, paired
+from .match.naming import pace
+from .match.referee import ROLES, Players, Referee, paired
+from .match.totals import Conduct
 from .stats.ratings import joint_ratings
 
 SCORER = "bradley_terry/1"

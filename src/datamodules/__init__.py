@@ -1,1 +1,1 @@
-"""Training data: its generation, its shards and the batches read from them."""
+"""The LightningDataModules."""

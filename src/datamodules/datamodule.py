@@ -7,9 +7,9 @@ from typing import Any
 import lightning
 import torch
 
+from ..data.dataset import Dataset
 from ..engines.interface import Columns
 from ..runs.seeds import derive
-from .dataset import Dataset
 
 _VALIDATION_BATCH = 8192
 _TOGETHER = 16

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import torch
 
+from ..data.gendata import start_games
 from ..engines.backgammon.sources import SelfPlay
 from ..engines.interface import Columns
 from ..errors import RunError, UserError
 from ..runs.executor import Executor
 from ..runs.seeds import derive
 from .datamodule import BatchDataModule, Batches
-from .gendata import start_games
 
 _ROWS_A_GAME = 45
 """About right for good play. A fixed figure gives each epoch a length that is known in advance."""

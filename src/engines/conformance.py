@@ -11,7 +11,7 @@ import numpy as np
 
 from ..errors import UserError
 from .interface import Budget, Engine, Game, Outcome, P
-from .tree import TreeGame
+from .search.tree import TreeGame
 
 _MAX_MOVES = 10_000
 _NONSENSE: tuple[Any, ...] = (None, True, 3.5, "", "nonsense", [], {}, {"nonsense": 1})

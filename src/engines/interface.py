@@ -15,6 +15,8 @@ from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeV
 import numpy as np
 
 from ..errors import UserError, at_least, between, nearest
+from .analysis import Analysis as Analysis
+from .analysis import Choice as Choice
 from .inference.features import FeatureSet
 from .inference.network import Network
 
@@ -95,6 +97,22 @@ class Game(ABC, Generic[P]):
         """The move in words, if its text does not speak for itself."""
         return None
 
+    def move_details(self, position: P, move: str) -> dict[str, Any]:
+        """Further JSON values that the line protocol gives with a listed move."""
+        return {}
+
+    def can_value(self, position: P) -> bool:
+        """Whether engines can value this unfinished position although it has no move yet."""
+        return False
+
+    def board(self, position: P) -> Any:
+        """The board as JSON values, for a program that shows it."""
+        return self.dump(position)
+
+    def picture(self, position: P, moves: Sequence[str] = ()) -> str | None:
+        """The board as an SVG element with `moves` marked on it; None if there is only text."""
+        return None
+
     def feature_sets(self) -> Sequence[FeatureSet]:
         """The inputs that this game can give a network."""
         return ()
@@ -117,23 +135,6 @@ class Budget:
     def __post_init__(self) -> None:
         between(1, 10**15, nodes=self.nodes)
         between(0.001, 10**10, time_ms=self.time_ms)
-
-
-class Choice(NamedTuple):
-    """A move and what the engine thinks of it."""
-
-    move: str
-    value: float | None = None  # for the mover, in the game's points
-    line: tuple[str, ...] = ()  # the expected play, beginning with `move`
-    proven: Literal["win", "loss", "draw"] | None = None
-
-
-class Analysis(NamedTuple):
-    """The answer to one position."""
-
-    choices: list[Choice]  # best first
-    nodes: int = 0
-    depth: int | None = None
 
 
 class Player(ABC, Generic[P]):

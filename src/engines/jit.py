@@ -1,22 +1,19 @@
 """Numba decorators for engine code, and the few machine instructions that Numba lacks."""
 
-import functools
-import hashlib
-import inspect
-import pickle
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import caching, cgutils
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
+
+from .compile_cache import SourceCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 Record: TypeAlias = Any
@@ -24,48 +21,17 @@ Record: TypeAlias = Any
 int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 """The cast that keeps compiled integers of one type, declared as Python's `int`."""
 
-_ENGINES = Path(__file__).parent
-_SHARED = [Path(__file__), *(_ENGINES / f"inference/{n}.py" for n in ("simd", "forward", "plain"))]
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-
-@functools.cache
-def _sources_digest(folder: Path) -> str:
-    sources = [*sorted(folder.glob("*.py")), *_SHARED]
-    return hashlib.sha256(b"".join(p.read_bytes() for p in sources if p.is_file())).hexdigest()
-
-
-class _FolderCache(caching.FunctionCache):
-    """Numba watches only a function's own file; this also watches the files that it may call."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file = caching.IndexDataCacheFile(
-            cache_path=self.cache_path,
-            filename_base=self._impl.filename_base,
-            source_stamp=_sources_digest(Path(inspect.getfile(function)).parent),
-        )
-
-    def load_overload(self, *arguments: Any) -> Any:
-        try:
-            return super().load_overload(*arguments)
-        except (EOFError, pickle.UnpicklingError):  # cut short, as by a full disk
-            self.flush()
-            return None
-
-    def save_overload(self, *arguments: Any) -> None:
-        with suppress(OSError):  # a full disk costs only another compilation
-            super().save_overload(*arguments)
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, cached on disk. It cannot allocate.
 
-    The cache is dropped when any source in the function's folder, or the inference code, changes.
+    The cache is dropped when the function's file changes, or one that it imports.
     """
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # neither the sources nor the home folder can be written to
-        compiled._cache = _FolderCache(function)
+        compiled._cache = SourceCache(function)
     return compiled
 
 

@@ -73,20 +73,24 @@ class EngineAnalyst(Analyst):
             | ({"meaning": words} if (words := self._rules.meaning(state, choice.move)) else {})
             | {"line": [*map(self._rules.dump_move, choice.line or [choice.move])]}
             | {"after": self._rules.dump(self._rules.play(state, choice.move))}
+            | ({"chances": dict(choice.chances)} if choice.chances else {})
+            | ({"ci95": list(choice.ci95)} if choice.ci95 else {})
+            | self._rules.move_details(state, choice.move)
             for choice in analysis.choices
         ]
-        return {"moves": moves, "nodes": analysis.nodes, "depth": analysis.depth, "cpu_ms": cpu_ms}
+        effort = {"nodes": analysis.nodes, "depth": analysis.depth, "cpu_ms": cpu_ms}
+        return {**analysis.details, "moves": moves, **effort}
 
     def draw(self, position: Any) -> str:
         return self._rules.draw(self._rules.parse(position))
 
 
 def playable(game: Game[P], data: Any) -> P:
-    """Parse a position, and refuse it unless there is a move to make."""
+    """Parse a position, and refuse it unless there is a move to make or a value to give."""
     position = game.parse(data)
     if game.outcome(position):
         raise UserError("the game is over")
-    if not game.moves(position):
+    if not (game.moves(position) or game.can_value(position)):
         raise UserError(f"there is no move to make: {game.chance_due}")
     return position
 

@@ -10,7 +10,7 @@ import yaml
 from .console import cell
 from .files import write_atomically, write_json
 from .folder import Manifest
-from .result import Chart, Histogram, Intervals, Result, Table
+from .result import Chart, Histogram, Intervals, Picture, Result, Table
 from .versions import library_versions
 
 FORMAT = 1
@@ -55,7 +55,11 @@ def _page(report: dict[str, Any], result: Result) -> str:
     )
 
 
-def _image(section: Chart | Histogram | Intervals) -> str:
-    from .charts import svg  # matplotlib takes half a second, which a page with no chart is spared
+def _image(section: Chart | Histogram | Intervals | Picture) -> str:
+    if isinstance(section, Picture):
+        content = section.svg.encode()
+    else:
+        from .charts import svg  # matplotlib takes half a second to import
 
-    return f"data:image/svg+xml;base64,{base64.b64encode(svg(section)).decode()}"
+        content = svg(section)
+    return f"data:image/svg+xml;base64,{base64.b64encode(content).decode()}"

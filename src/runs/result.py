@@ -93,7 +93,16 @@ class Drawing(NamedTuple):
     printed: bool = False
 
 
-Section: TypeAlias = Chart | Histogram | Intervals | Table | Drawing
+class Picture(NamedTuple):
+    """An SVG image, such as a board. Only the report shows it."""
+
+    title: str
+    svg: str
+    caption: str = ""
+    code: str = ""  # text for the reader to copy, such as the position's ID
+
+
+Section: TypeAlias = Chart | Histogram | Intervals | Table | Drawing | Picture
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..datamodules.gendata import generate
+from ..data.gendata import generate
 from ..engines.interface import DataSource
 from ..errors import UserError
 from ..runs.result import Metric, Result
@@ -34,7 +34,7 @@ class Gendata:
         title = f"{self.data.games:,} games of {features.game}, as '{features.name}' features"
         notes = [f"To train on them: data.dir={run.folder}"]
         if self.table:
-            from ..datamodules.table.export import write_table  # pyarrow is slow to import
+            from ..data.table.export import write_table
 
             write_table(path := run.folder / f"table.{self.table}", shards, features)
             notes.append(f"Table: {path}")

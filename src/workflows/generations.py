@@ -6,9 +6,9 @@ Each stage resumes from its own files, so starting again simply passes through t
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..datamodules.dataset import Dataset
-from ..datamodules.gendata import generate
-from ..datamodules.shards import Shard
+from ..data.dataset import Dataset
+from ..data.gendata import generate
+from ..data.shards import Shard
 from ..engines.inference.network import Network
 from ..errors import UserError, at_least
 from ..runs.console import log

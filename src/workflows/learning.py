@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..datamodules.dataset import Dataset
+from ..data.dataset import Dataset
+from ..engines.inference.cpu.quantise import quantise
 from ..engines.inference.network import Network
-from ..engines.inference.quantise import quantise
 from ..errors import RunError, UserError
 from ..models.margin import MarginModel
 from ..models.model import Model

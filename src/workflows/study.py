@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from ..arenas.elo import SCORER, EloArena
-from ..arenas.naming import pace
+from ..arenas.match.naming import pace
 from ..engines.inference.network import Network
 from ..engines.interface import Budget, DataSource
 from ..errors import UserError

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..datamodules.dataset import Dataset
-from ..datamodules.table.source import TableData
+from ..data.dataset import Dataset
+from ..data.table.source import TableData
 from ..engines.inference.features import FeatureSet
 from ..errors import UserError
 from ..models.margin import MarginModel

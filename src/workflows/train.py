@@ -1,6 +1,6 @@
 """Which kind of training the train command's config asks for."""
 
-from ..datamodules.table.source import TableData
+from ..data.table.source import TableData
 from ..engines.interface import DataSource
 from ..errors import UserError
 from ..models.model import Model

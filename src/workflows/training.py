@@ -4,9 +4,9 @@ import difflib
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..datamodules.dataset import Dataset, open_shards
-from ..datamodules.gendata import generate, unfinished_seed
-from ..datamodules.shards import PATTERN
+from ..data.dataset import Dataset, open_shards
+from ..data.gendata import generate, unfinished_seed
+from ..data.shards import PATTERN
 from ..engines.backgammon.sources import SelfPlay
 from ..engines.interface import DataSource
 from ..errors import UserError

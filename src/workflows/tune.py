@@ -15,7 +15,7 @@ import numpy as np
 import yaml
 
 from ..arenas.elo import EloArena
-from ..arenas.referee import Referee
+from ..arenas.match.referee import Referee
 from ..engines.interface import Budget, Engine
 from ..errors import RunError, UserError, at_least, nearest
 from ..runs import records

@@ -3,15 +3,16 @@ import json
 import numpy as np
 import pytest
 
-from plyground.arenas import doubles_concession_arena, doubles_games
-from plyground.arenas.doubles import DoublesArena
-from plyground.engines.backgammon.board import turned
+from plyground.arenas import doubles_concession_arena
+from plyground.arenas.backgammon import doubles_games
+from plyground.arenas.backgammon.doubles import DoublesArena
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.game import BACKGAMMON
 from plyground.engines.backgammon.gnubg import Gnubg
-from plyground.engines.backgammon.halves import Turn, greedy_turn
-from plyground.engines.backgammon.referee import Referee, places
-from plyground.engines.backgammon.rules import legal_results
+from plyground.engines.backgammon.rules.board import turned
+from plyground.engines.backgammon.rules.moves import legal_results
+from plyground.engines.backgammon.rules.openspiel_check import Referee, places
+from plyground.engines.backgammon.search.greedy_doubles import Turn, greedy_turn
 from plyground.engines.interface import Budget
 from plyground.errors import RunError, UserError
 from plyground.runs.run import Run

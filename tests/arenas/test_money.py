@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
-from plyground.arenas.money import MoneyArena
-from plyground.arenas.money_luck import luck_of, positions_of
-from plyground.engines.backgammon.board import ROLL_CHANCES, ROLLS, make_board
+from plyground.arenas.backgammon.luck import luck_of, positions_of
+from plyground.arenas.backgammon.money import MoneyArena
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.features import HANDMADE
+from plyground.engines.backgammon.formats.ids import position_id
 from plyground.engines.backgammon.game import BACKGAMMON, Position
 from plyground.engines.backgammon.gnubg import Gnubg, is_installed
-from plyground.engines.backgammon.ids import position_id
+from plyground.engines.backgammon.rules.board import ROLL_CHANCES, ROLLS, make_board
 from plyground.runs.run import Run
 
 NET = BgNet(backend="cpu")

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from plyground.datamodules.dataset import Dataset
-from plyground.datamodules.gendata import generate
+from plyground.data.dataset import Dataset
+from plyground.data.gendata import generate
 from plyground.engines.azul.engines import AzulClassic
-from plyground.engines.azul.positions import AzulPositions
+from plyground.engines.azul.sources import AzulPositions
 from plyground.runs.run import Run
 
 SCRIPT = Path(__file__).parents[2] / "benchmarks" / "training.py"

@@ -9,7 +9,7 @@ import pyspiel
 import pytest
 
 from plyground.engines.conformance import check_engine, check_game
-from plyground.engines.tree import TreeNet
+from plyground.engines.search.tree import TreeNet
 from plyground.errors import UserError
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "own_game"
@@ -64,7 +64,10 @@ def test_features_that_could_not_be_learnt_are_refused(kalah, part, value, reaso
     ("word", "message"),
     [
         ("data.temperatur=1", "did you mean data.temperature?"),
-        ("model.game._target_=plyground.engines.tree.TreeGame", "TreeGame must define draw, dump"),
+        (
+            "model.game._target_=plyground.engines.search.tree.TreeGame",
+            "TreeGame must define draw, dump",
+        ),
     ],
 )
 def test_mistakes_are_explained_with_the_users_own_config(cli, word, message):

@@ -4,11 +4,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from plyground.datamodules.dataset import Dataset
-from plyground.datamodules.gendata import generate
+from plyground.data.dataset import Dataset
+from plyground.data.gendata import generate
 from plyground.engines.azul.engines import AzulClassic
 from plyground.engines.azul.game import Azul
-from plyground.engines.azul.positions import AzulPositions
+from plyground.engines.azul.sources import AzulPositions
 from plyground.engines.inference.network import Network
 from plyground.models.margin import MarginModel
 from plyground.models.scratch.learner import Learner

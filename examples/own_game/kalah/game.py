@@ -8,7 +8,7 @@ import numpy as np
 
 from plyground.engines.inference.features import FeatureSet
 from plyground.engines.interface import Outcome
-from plyground.engines.tree import Successors, TreeGame
+from plyground.engines.search.tree import Successors, TreeGame
 from plyground.errors import UserError
 
 from .rules import FEATURES, LEVELS, PITS, SEEDS, SIDE, START, TURN, expand, margin, sow

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...errors import between
 from ..jit import Record, inline, int64, popcount
-from .rules import RUN, column_of, score_now, tile_points, would_end
-from .state import COLUMNS, ONE_OF_EACH, SIZE, WALL, byte, total
+from .rules.moves import RUN, column_of, score_now, tile_points, would_end
+from .rules.state import COLUMNS, ONE_OF_EACH, SIZE, WALL, byte, total
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,15 @@ import numpy as np
 
 from ...errors import UserError, at_least, between
 from ..inference.backends import log_choice, open_evaluator
+from ..inference.cpu.plain import PlainNetwork
 from ..inference.net_engine import NetEngine
 from ..inference.network import Network
-from ..inference.plain import PlainNetwork
 from ..interface import Engine, Player
 from ..random_player import RandomPlayer
-from .batched_player import BatchedPlayer
 from .classic import Weights
 from .game import Azul
-from .player import SearchPlayer
+from .search.batched_player import BatchedPlayer
+from .search.player import SearchPlayer
 from .tactics import FULL_WIDTH, Tactics
 
 _DEVICE_BACKENDS = ("torch", "triton")

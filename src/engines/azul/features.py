@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ..inference.cpu.simd import load, store
 from ..inference.features import FeatureSet
-from ..inference.simd import load, store
 from ..jit import Record, inline, int64, kernel, subroutine
-from .rules import score_now, would_end
-from .state import CENTRE, COLOURS, FACTORY_TILES, FLOOR_SLOTS, SIZE, byte, total
+from .rules.moves import score_now, would_end
+from .rules.state import CENTRE, COLOURS, FACTORY_TILES, FLOOR_SLOTS, SIZE, byte, total
 
 MAX_VALUE = 255
 # Within one side's block of the real board, and of the scored-now board.

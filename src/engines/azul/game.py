@@ -9,9 +9,11 @@ import numpy as np
 from ...errors import UserError
 from ..inference.features import FeatureSet
 from ..interface import Game, Outcome
-from . import drawing, features, rules
-from .notation import MOVE_TEXT, read_move
-from .state import FACTORY_TILES, MAX_MOVES, ONE_OF_EACH, SIZE, STATE, TILES_OF_A_COLOUR
+from . import features
+from .formats import text_board as drawing
+from .formats.notation import MOVE_TEXT, read_move
+from .rules import moves as rules
+from .rules.state import FACTORY_TILES, MAX_MOVES, ONE_OF_EACH, SIZE, STATE, TILES_OF_A_COLOUR
 
 
 def _copy(position: np.ndarray) -> np.ndarray:
@@ -63,12 +65,12 @@ class Azul(Game[np.ndarray]):
         return Outcome((winner + 1) / 2, margin)
 
     def parse(self, data: Any) -> np.ndarray:
-        from .position import parse  # it loads pydantic, which a search has no use for
+        from .formats.json_position import parse
 
         return parse(data)
 
     def dump(self, position: np.ndarray) -> dict[str, Any]:
-        from .position import dump
+        from .formats.json_position import dump
 
         return dump(position)
 

@@ -12,14 +12,14 @@ from ...errors import UserError, at_least, between, nearest
 from ..inference.backends import choose_backend, open_evaluator
 from ..inference.net_engine import NetEngine
 from ..interface import Analysis, Budget, Choice, Player
-from .board import CHECKERS, OFF, OTHER
-from .frontier import Moves
+from .formats.notation import write_move
 from .game import BACKGAMMON, Backgammon, Position, stacked
-from .halves import greedy_decision
-from .notation import write_move
-from .rules import HALF_TURN, MAX_RESULTS, WHOLE_TURN, play_to
-from .search import MAX_PLY, UNFILTERED, Filter, Search, joined, ranked
-from .values import EQUITY, NODES
+from .rules.board import CHECKERS, OFF, OTHER
+from .rules.moves import HALF_TURN, MAX_RESULTS, WHOLE_TURN, play_to
+from .search.batches import Moves
+from .search.expectimax import MAX_PLY, UNFILTERED, Filter, Search, joined, ranked
+from .search.greedy_doubles import greedy_decision
+from .search.values import EQUITY, NODES
 
 _GPU_GAMES = 256
 _TIME_SHARE = 0.9

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..inference.features import FeatureSet
 from ..jit import highest_bit, inline, int64, kernel, lowest_bit, popcount, subroutine
-from .board import BAR, CHECKERS, HOME, MOVER, OFF, OTHER, POINTS, rearmost
-from .lanes import LANES, holding, mirrored, pips_to, write_planes
+from .rules.board import BAR, CHECKERS, HOME, MOVER, OFF, OTHER, POINTS, rearmost
+from .rules.vectors import LANES, holding, mirrored, pips_to, write_planes
 
 GAME = "backgammon"
 _HOME_POINTS = (2 << HOME) - 2

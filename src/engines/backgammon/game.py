@@ -10,13 +10,13 @@ import numpy as np
 from ...errors import UserError
 from ..inference.features import FeatureSet
 from ..interface import Game, Outcome
-from .board import CHECKERS, OFF, SHAPE, START, Dice, points_won, turned
-from .drawing import draw_board, side_by_side
 from .features import GAME, HANDMADE
-from .ids import parse_position, position_id
-from .lanes import LANES
-from .notation import read_move, write_move
-from .rules import legal_results
+from .formats.ids import parse_position, position_id
+from .formats.notation import read_move, write_move
+from .formats.text_board import draw_board, side_by_side
+from .rules.board import CHECKERS, OFF, SHAPE, START, Dice, points_won, turned
+from .rules.moves import legal_results
+from .rules.vectors import LANES
 
 
 @dataclass(frozen=True)

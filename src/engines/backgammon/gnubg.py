@@ -15,14 +15,14 @@ import numpy as np
 
 from ...errors import UserError, at_least
 from ..interface import Analysis, Budget, Choice, Engine, Player
-from .board import BAR, CHECKERS, OFF, ROLLS, SHAPE, finished, points_won
 from .engine import BgNet, choice_of
-from .frontier import Moves
+from .formats.notation import write_move
 from .game import BACKGAMMON, Backgammon, Position, stacked
-from .notation import write_move
-from .rules import legal_results, play_to
-from .search import ranked
-from .values import EQUITY, VALUE_WIDTH, from_chances, opposite
+from .rules.board import BAR, CHECKERS, OFF, ROLLS, SHAPE, finished, points_won
+from .rules.moves import legal_results, play_to
+from .search.batches import Moves
+from .search.expectimax import ranked
+from .search.values import EQUITY, VALUE_WIDTH, from_chances, opposite
 
 _MODULE = "gnubg_nn"
 _MIN_LISTED = 8

@@ -15,8 +15,8 @@ from ..interface import Columns, DataSource
 from .engine import BgNet
 from .features import BOARDS
 from .gnubg import GnubgSearch, check_plies, require_gnubg
-from .playouts import labelled, sibling_groups, td_rows
-from .search import MAX_PLY, Filter
+from .search.expectimax import MAX_PLY, Filter
+from .training_games import labelled, sibling_groups, td_rows
 
 _GAMES_AT_ONCE = 125
 """Enough to hide the Python that each turn costs."""

@@ -9,10 +9,10 @@ import shutil
 from typing import Literal, TypeAlias, get_args
 
 from ...errors import RunError, UserError, nearest
-from .cpu import CpuEvaluator
+from .cpu.backend import CpuEvaluator
 from .evaluator import Evaluator
 from .network import Network
-from .triton_layout import UnfitError, shape_of
+from .triton.layout import UnfitError, shape_of
 
 Backend: TypeAlias = Literal["auto", "cpu", "torch", "triton"]
 
@@ -94,7 +94,7 @@ def open_evaluator(network: Network, backend: Backend = "auto") -> Evaluator:
     chosen = choose_backend(network, backend)
     if chosen == "triton":
         try:
-            from .triton_backend import TritonEvaluator
+            from .triton.backend import TritonEvaluator
 
             return TritonEvaluator(network)
         except Exception as error:  # its compilers fail in many ways, as for a missing Python.h

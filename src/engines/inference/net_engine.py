@@ -7,8 +7,8 @@ from typing import ClassVar
 from ...errors import UserError
 from ..interface import Engine, P
 from .backends import Backend, choose_backend
+from .cpu.quantise import quantise
 from .network import Network
-from .quantise import quantise
 
 SHIPPED = Path(__file__).parents[1] / "networks"
 

@@ -10,7 +10,7 @@ import pyspiel
 from ...errors import UserError
 from ..inference.features import FeatureSet
 from ..interface import Outcome
-from ..tree import Chances, Successors, TreeGame
+from ..search.tree import Chances, Successors, TreeGame
 from .loading import load, parameters_of
 from .survey import TURN, Survey
 

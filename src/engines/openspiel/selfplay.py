@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...errors import at_least
-from ..tree import TreeSelfPlay
+from ..search.tree import TreeSelfPlay
 from .game import OpenSpielGame
 
 _FEWEST_GAMES = 40

@@ -14,8 +14,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from ...engines.inference.cpu.simd import load, nonzero_bytes, record_reader, splat, store
 from ...engines.inference.network import CEILING
-from ...engines.inference.simd import load, nonzero_bytes, record_reader, splat, store
 from ...engines.jit import Record, inline, int64, kernel, lowest_bit, subroutine
 
 MULTIPLE = 16

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ...engines.inference.cpu.simd import aligned
 from ...engines.inference.network import Network
-from ...engines.inference.simd import aligned
 from ..margin import MarginModel, Task
 from .kernels import LAYER, MULTIPLE, TERM, adam_step, run_rows
 

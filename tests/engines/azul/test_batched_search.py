@@ -7,7 +7,7 @@ import pytest
 from plyground.engines.azul.engines import AzulNet
 from plyground.engines.azul.features import RAW, SCORED, encode
 from plyground.engines.azul.game import Azul
-from plyground.engines.azul.positions import AzulPositions
+from plyground.engines.azul.sources import AzulPositions
 from plyground.engines.conformance import check_engine
 from plyground.engines.interface import Budget
 from plyground.errors import UserError

@@ -6,8 +6,8 @@ import pytest
 from numba import njit
 
 from plyground.engines.azul.game import Azul
-from plyground.engines.azul.rules import list_moves, make_move
-from plyground.engines.azul.state import MAX_MOVES, STATE
+from plyground.engines.azul.rules.moves import list_moves, make_move
+from plyground.engines.azul.rules.state import MAX_MOVES, STATE
 from plyground.engines.jit import copy_record
 from plyground.errors import UserError
 

@@ -6,7 +6,7 @@ from plyground.engines.azul.engines import AzulClassic, AzulNet
 from plyground.engines.azul.features import BAG, RAW, SCORED, encode
 from plyground.engines.azul.game import Azul
 from plyground.engines.azul.tactics import Tactics
-from plyground.engines.inference.cpu import CpuEvaluator
+from plyground.engines.inference.cpu.backend import CpuEvaluator
 from plyground.engines.interface import Budget
 
 from . import plain

@@ -7,7 +7,7 @@ import pytest
 from plyground.engines.azul.engines import AzulClassic, AzulNet
 from plyground.engines.azul.features import BAG, RAW
 from plyground.engines.azul.game import Azul
-from plyground.engines.azul.state import pile
+from plyground.engines.azul.rules.state import pile
 from plyground.engines.azul.tactics import FULL_WIDTH, Tactics
 from plyground.engines.interface import Budget
 from plyground.errors import UserError

@@ -2,7 +2,7 @@ import pytest
 
 from plyground.engines.backgammon.features import HANDMADE
 from plyground.engines.backgammon.game import BACKGAMMON, stacked
-from plyground.engines.backgammon.rules import legal_results
+from plyground.engines.backgammon.rules.moves import legal_results
 
 
 @pytest.fixture(scope="session")

@@ -6,9 +6,9 @@ from contextlib import suppress
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plyground.engines.backgammon.board import check_boards
-from plyground.engines.backgammon.decisions import read_decisions
+from plyground.engines.backgammon.formats.decisions import read_decisions
 from plyground.engines.backgammon.game import BACKGAMMON
+from plyground.engines.backgammon.rules.board import check_boards
 from plyground.errors import UserError
 
 JSON = st.recursive(

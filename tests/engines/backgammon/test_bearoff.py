@@ -3,10 +3,16 @@ import functools
 import numpy as np
 import pytest
 
-from plyground.engines.backgammon.bearoff import bearoff_table
-from plyground.engines.backgammon.board import ROLL_CHANCES, ROLLS, SHAPE, make_board, points_won
 from plyground.engines.backgammon.engine import BgNet
-from plyground.engines.backgammon.rules import legal_results
+from plyground.engines.backgammon.rules.board import (
+    ROLL_CHANCES,
+    ROLLS,
+    SHAPE,
+    make_board,
+    points_won,
+)
+from plyground.engines.backgammon.rules.moves import legal_results
+from plyground.engines.backgammon.search.bearoff import bearoff_table
 
 
 @pytest.fixture(scope="module")

@@ -2,9 +2,9 @@ import hashlib
 
 import numpy as np
 
-from plyground.engines.backgammon.board import ROLL_CHANCES, ROLLS, START, make_board, turned
 from plyground.engines.backgammon.features import HANDMADE, encode
-from plyground.engines.backgammon.rules import legal_results
+from plyground.engines.backgammon.rules.board import ROLL_CHANCES, ROLLS, START, make_board, turned
+from plyground.engines.backgammon.rules.moves import legal_results
 
 
 def described(board):

@@ -3,10 +3,10 @@ import importlib.util
 import numpy as np
 import pytest
 
-from plyground.engines.backgammon.board import START
 from plyground.engines.backgammon.game import BACKGAMMON, stacked
 from plyground.engines.backgammon.gnubg import Gnubg, GnubgSearch, is_installed
-from plyground.engines.backgammon.rules import legal_results
+from plyground.engines.backgammon.rules.board import START
+from plyground.engines.backgammon.rules.moves import legal_results
 from plyground.engines.interface import Budget
 from plyground.errors import UserError
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from plyground.engines.backgammon.board import START, make_board
+from plyground.engines.backgammon.formats.ids import board_from_id, parse_position, position_id
 from plyground.engines.backgammon.game import BACKGAMMON
-from plyground.engines.backgammon.ids import board_from_id, parse_position, position_id
+from plyground.engines.backgammon.rules.board import START, make_board
 from plyground.errors import UserError
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from plyground.engines.backgammon.board import make_board
 from plyground.engines.backgammon.game import BACKGAMMON, Position
-from plyground.engines.backgammon.rules import legal_results
+from plyground.engines.backgammon.rules.board import make_board
+from plyground.engines.backgammon.rules.moves import legal_results
 from plyground.errors import UserError
 
 

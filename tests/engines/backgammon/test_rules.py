@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from plyground.engines.backgammon.board import START, make_board
 from plyground.engines.backgammon.game import BACKGAMMON
-from plyground.engines.backgammon.referee import Referee
-from plyground.engines.backgammon.rules import MAX_RESULTS, count_orders, legal_results
+from plyground.engines.backgammon.rules.board import START, make_board
+from plyground.engines.backgammon.rules.moves import MAX_RESULTS, count_orders, legal_results
+from plyground.engines.backgammon.rules.openspiel_check import Referee
 from plyground.errors import RunError, UserError
 
 

@@ -4,12 +4,18 @@ import functools
 import numpy as np
 import pytest
 
-from plyground.engines.backgammon.board import ROLL_CHANCES, ROLLS, SHAPE, make_board, points_won
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.features import HANDMADE, encode
 from plyground.engines.backgammon.game import BACKGAMMON, Position, stacked
-from plyground.engines.backgammon.rules import legal_results
-from plyground.engines.backgammon.search import UNFILTERED, Filter, Search
+from plyground.engines.backgammon.rules.board import (
+    ROLL_CHANCES,
+    ROLLS,
+    SHAPE,
+    make_board,
+    points_won,
+)
+from plyground.engines.backgammon.rules.moves import legal_results
+from plyground.engines.backgammon.search.expectimax import UNFILTERED, Filter, Search
 from plyground.engines.inference.backends import open_evaluator
 from plyground.engines.inference.evaluator import Evaluator
 from plyground.engines.interface import Budget

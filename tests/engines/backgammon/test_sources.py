@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from plyground.engines.backgammon.board import ROLLS, SHAPE, check_boards
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.gnubg import GnubgSearch
-from plyground.engines.backgammon.rules import legal_results
+from plyground.engines.backgammon.rules.board import ROLLS, SHAPE, check_boards
+from plyground.engines.backgammon.rules.moves import legal_results
+from plyground.engines.backgammon.search.values import opposite
 from plyground.engines.backgammon.sources import Backups, Distill, SelfPlay
-from plyground.engines.backgammon.values import opposite
 from plyground.engines.inference.network import OUTCOME_POINTS
 
 

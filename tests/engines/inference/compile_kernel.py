@@ -15,7 +15,7 @@ import triton
 import triton.language as tl
 from triton.backends.compiler import GPUTarget
 
-from plyground.engines.inference.triton_kernel import forward
+from plyground.engines.inference.triton.kernel import forward
 
 
 def compiled(shape, blocks, capability, count):

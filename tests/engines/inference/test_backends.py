@@ -109,7 +109,7 @@ def test_auto_falls_back_to_torch_if_the_kernel_does_not_start(network, monkeypa
         raise OSError("no Python.h")
 
     monkeypatch.setattr(backends, "choose_backend", lambda network, backend: "triton")
-    monkeypatch.setattr("plyground.engines.inference.triton_backend.TritonEvaluator", fail)
+    monkeypatch.setattr("plyground.engines.inference.triton.backend.TritonEvaluator", fail)
     assert backends.open_evaluator(network).name == "torch"
     with pytest.raises(RunError, match=r"did not start \(OSError: no Python.h\)"):
         backends.open_evaluator(network, "triton")

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from plyground.engines.inference.cpu import CpuEvaluator
+from plyground.engines.inference.cpu.backend import CpuEvaluator
+from plyground.engines.inference.cpu.quantise import quantise
 from plyground.engines.inference.features import FeatureSet
-from plyground.engines.inference.quantise import quantise
 from plyground.errors import UserError
 
 
@@ -66,7 +66,7 @@ def test_a_processor_without_avx2_gives_the_same_numbers(random_network):
     features = feature_set(70)
     network, rows = random_network(features, (96, 112)), some_rows(features)
     program = (
-        "import pickle, sys; from plyground.engines.inference.cpu import CpuEvaluator;"
+        "import pickle, sys; from plyground.engines.inference.cpu.backend import CpuEvaluator;"
         "network, rows = pickle.load(sys.stdin.buffer);"
         "sys.stdout.buffer.write(CpuEvaluator(network)(rows).tobytes())"
     )

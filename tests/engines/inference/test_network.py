@@ -5,9 +5,9 @@ import pytest
 
 from plyground.engines.azul.engines import AzulClassic, AzulNet
 from plyground.engines.azul.features import RAW
-from plyground.engines.azul.positions import AzulPositions
+from plyground.engines.azul.sources import AzulPositions
 from plyground.engines.backgammon.engine import BgNet
-from plyground.engines.inference.cpu import CpuEvaluator
+from plyground.engines.inference.cpu.backend import CpuEvaluator
 from plyground.engines.inference.net_engine import SHIPPED
 from plyground.engines.inference.network import Network
 from plyground.errors import UserError

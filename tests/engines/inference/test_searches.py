@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from plyground.arenas.elo import EloArena
-from plyground.engines.azul.batched_player import BatchedPlayer
 from plyground.engines.azul.engines import AzulClassic, AzulNet
 from plyground.engines.azul.features import SCORED
 from plyground.engines.azul.game import Azul
+from plyground.engines.azul.search.batched_player import BatchedPlayer
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.features import HANDMADE
 from plyground.engines.backgammon.game import BACKGAMMON, stacked
-from plyground.engines.backgammon.search import Search
-from plyground.engines.inference.cpu import CpuEvaluator
+from plyground.engines.backgammon.search.expectimax import Search
+from plyground.engines.inference.cpu.backend import CpuEvaluator
 from plyground.engines.interface import Budget
 from plyground.runs.run import Run
 

@@ -8,10 +8,10 @@ import torch
 
 from plyground.engines.inference.backends import open_evaluator
 from plyground.engines.inference.features import FeatureSet
-from plyground.engines.inference.triton_layout import Blocks, lay_out, shape_of
+from plyground.engines.inference.triton.layout import Blocks, lay_out, shape_of
 from plyground.errors import UserError
 
-triton_backend = pytest.importorskip("plyground.engines.inference.triton_backend")
+triton_backend = pytest.importorskip("plyground.engines.inference.triton.backend")
 TritonEvaluator, RESIDENT = triton_backend.TritonEvaluator, Blocks(64, 4, 3, True)
 STREAMING = (
     Blocks(32, 2, 1, False) if triton_backend.has_faulty_wgmma() else Blocks(64, 4, 1, False)

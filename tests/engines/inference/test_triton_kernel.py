@@ -17,9 +17,9 @@ from omegaconf import OmegaConf
 from plyground.commands.build import build
 from plyground.engines.azul.features import SCORED
 from plyground.engines.inference.backends import has_nvidia_gpu
-from plyground.engines.inference.triton_layout import candidates, shape_of
+from plyground.engines.inference.triton.layout import candidates, shape_of
 
-TritonEvaluator = pytest.importorskip("plyground.engines.inference.triton_backend").TritonEvaluator
+TritonEvaluator = pytest.importorskip("plyground.engines.inference.triton.backend").TritonEvaluator
 MODELS = sorted(
     file.name.removesuffix(".yaml")
     for file in (resources.files("plyground.conf") / "model").iterdir()

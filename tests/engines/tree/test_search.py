@@ -9,7 +9,7 @@ import pytest
 from plyground.engines.conformance import check_engine
 from plyground.engines.interface import Budget
 from plyground.engines.openspiel.game import OpenSpielGame
-from plyground.engines.tree import TreeNet
+from plyground.engines.search.tree import TreeNet
 from plyground.errors import UserError
 
 BOXES = "dots_and_boxes(utility_margin=true)"  # a box earns another move, and margins count

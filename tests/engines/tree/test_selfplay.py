@@ -3,7 +3,7 @@ import pytest
 
 from plyground.engines.openspiel.game import OpenSpielGame
 from plyground.engines.openspiel.selfplay import OpenSpielSelfPlay
-from plyground.engines.tree import TreeSelfPlay
+from plyground.engines.search.tree import TreeSelfPlay
 
 
 @pytest.mark.parametrize("name", ["connect_four", "einstein_wurfelt_nicht"])

@@ -1,4 +1,4 @@
-_target_: plyground.engines.tree.TreeSelfPlay
+_target_: plyground.engines.search.tree.TreeSelfPlay
 plays:
   _target_: kalah.game.Kalah
 games: 300 # a generation

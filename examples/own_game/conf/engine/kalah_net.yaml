@@ -1,4 +1,4 @@
-_target_: plyground.engines.tree.TreeNet
+_target_: plyground.engines.search.tree.TreeNet
 label: kalah_net
 plays:
   _target_: kalah.game.Kalah

@@ -1,0 +1,1 @@
+"""The arenas that only backgammon has."""

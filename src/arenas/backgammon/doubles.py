@@ -1,0 +1,122 @@
+"""`arena=doubles`: what it costs to choose a double's four checker moves two at a time."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from ...engines.backgammon.engine import BgNet
+from ...engines.backgammon.gnubg import check_plies, require_gnubg
+from ...engines.inference.backends import Backend, choose_backend
+from ...engines.inference.network import Network
+from ...errors import RunError, UserError, at_least, nearest
+from ...runs.executor import Executor
+from ...runs.result import Result
+from ...runs.run import Run
+from ...runs.seeds import fresh_seed
+from .doubles_games import DoublesTable
+from .doubles_report import DoublesTurns, doubles_result
+
+_BACKENDS: dict[str, Backend] = {"cpu": "cpu", "cuda": "auto", "cuda:0": "auto", "auto": "auto"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class DoublesArena:
+    candidate: BgNet
+    games: int = 1500
+    gnubg_ply: int = 0
+    """The opponent's."""
+    judge_ply: int = 2
+    max_moves: int = 2000
+    """The turns, of both sides, after which a game is stopped and scores 0."""
+    play_joint: bool = False
+    """Which arm the game follows."""
+
+    def __post_init__(self) -> None:
+        at_least(1, games=self.games, max_moves=self.max_moves)
+        check_plies(gnubg_ply=self.gnubg_ply, judge_ply=self.judge_ply)
+        if self.candidate.ply:
+            raise UserError("candidate.ply must be 0: both arms choose by static value")
+        if self.candidate.doubles != "joint":
+            raise UserError("candidate.doubles is not for this arena, which has play_joint")
+        for name in ("keep", "margin", "reply_keep", "batch"):
+            if getattr(self.candidate, name) != getattr(BgNet, name):
+                raise UserError(f"candidate.{name} has no effect here: there is no search")
+        require_gnubg("the doubles arena")
+
+    def run(self, run: Run) -> Result:
+        title = f"Doubles: bg_net against gnubg at {self.gnubg_ply}-ply"
+        return doubles_result(f"{title}, judged at {self.judge_ply}-ply", list(self.records(run)))
+
+    def records(self, run: Run) -> Iterator[dict[str, Any]]:
+        """Each game's record. It stops at the first sign that the arms are not alike."""
+        settings = ("gnubg_ply", "judge_ply", "max_moves", "play_joint")
+        table = partial(
+            DoublesTable,
+            self.candidate.for_single_positions(),
+            run.seed,
+            **{key: getattr(self, key) for key in settings},
+        )
+        with closing(run.records(table, self.games, "games")) as records:
+            for record in records:
+                _check_control(record["disagreements"], record["n_paths"])
+                yield record
+
+
+def _check_control(disagreements: Sequence[dict[str, Any]], n_paths: Sequence[int]) -> None:
+    for found in disagreements:
+        if not n_paths[found["turn"]]:
+            raise RunError(
+                f"harness fault: the arms disagree on the one-step turn {found['position']} "
+                f"(joint {found['joint']}, greedy {found['greedy']})"
+            )
+
+
+def doubles_concession_arena(
+    net: str | Path | Network | None = None,
+    device: Any = "cpu",
+    games: int = 1500,
+    *,
+    gnubg_ply: int = 0,
+    judge_ply: int = 2,
+    seed: int | None = None,
+    max_moves: int = 2000,
+    play_joint: bool = False,
+    workers: int = 1,
+) -> DoublesTurns:
+    """Play the games of `arena=doubles`, and give every turn of the net. It writes no files.
+
+    `net` is a network or its file, or None for the shipped one. `device` is `cpu`, `cuda` or
+    `auto`, as text or a `torch.device`.
+    """
+    if str(device) not in _BACKENDS:
+        raise UserError(f"there is no device {device}; {nearest(str(device), _BACKENDS)}")
+    if not isinstance(net, str | Path | Network | None):
+        raise UserError(f"net is a Network or its file, not a {type(net).__name__}")
+    counts = {"games": games, "gnubg_ply": gnubg_ply, "judge_ply": judge_ply}
+    counts |= {"max_moves": max_moves, "workers": workers, "seed": seed or 0}
+    for name, count in counts.items():
+        if not isinstance(count, Integral):
+            raise UserError(f"{name} must be a whole number, not {count!r}")
+    if play_joint not in (True, False):
+        raise UserError(f"play_joint must be True or False, not {play_joint!r}")
+    at_least(1, workers=workers)
+    engine = BgNet(net=Path(net) if isinstance(net, str) else net, backend=_BACKENDS[str(device)])
+    if str(device).startswith("cuda"):
+        engine = replace(engine, backend=choose_backend(engine.network))
+        if engine.backend == "cpu":
+            raise UserError(f"device {device}: there is no GPU that torch can use")
+    arena = DoublesArena(
+        candidate=engine,
+        games=games,
+        gnubg_ply=gnubg_ply,
+        judge_ply=judge_ply,
+        max_moves=max_moves,
+        play_joint=play_joint,
+    )
+    with Executor(workers) as executor:
+        run = Run(fresh_seed() if seed is None else seed, executor=executor)
+        return DoublesTurns.of(list(arena.records(run)), run.seed)

@@ -1,0 +1,99 @@
+"""One game of the doubles arena: the net against GNUBG, with both arms run at each of its turns."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from ...engines.backgammon.engine import BgNet
+from ...engines.backgammon.formats.notation import write_move
+from ...engines.backgammon.game import BACKGAMMON, Position, stacked
+from ...engines.backgammon.gnubg import GnubgSearch
+from ...engines.backgammon.rules.moves import WHOLE_TURN, count_orders, play_to
+from ...engines.backgammon.rules.openspiel_check import Referee
+from ...engines.backgammon.search.greedy_doubles import Turn, greedy_turn, joint_turn
+from ...engines.backgammon.search.values import EQUITY
+from ...errors import RunError
+from ...runs.seeds import derive
+from ..match.referee import COUNTS, ROLES
+
+
+class DoublesTable:
+    """Gives the records of games by index. The net has seat 0 in the even ones.
+
+    A record's `n_paths` has an entry for each turn of the net, and a disagreement's `turn` is an
+    index into it. `Game.chance` with its `seed` replays its `moves`.
+    """
+
+    def __init__(
+        self,
+        net: BgNet,
+        seed: int,
+        *,
+        gnubg_ply: int,
+        judge_ply: int,
+        max_moves: int,
+        play_joint: bool,
+    ) -> None:
+        self.search, self.gnubg, self.seed = net.start().search, GnubgSearch(), seed
+        self.gnubg_ply, self.judge_ply = gnubg_ply, judge_ply
+        self.max_moves, self.play_joint = max_moves, play_joint
+
+    def __call__(self, indices: range) -> list[dict[str, Any]]:
+        return [self._play(derive(self.seed, "game", index), index % 2) for index in indices]
+
+    def _play(self, seed: int, seat: int) -> dict[str, Any]:
+        position, referee = BACKGAMMON.initial(), Referee()
+        record: dict[str, Any] = {"seed": seed, "seat": seat, "moves": [], "n_paths": []}
+        record |= {"disagreements": [], "engines": {r: dict.fromkeys(COUNTS, 0) for r in ROLES}}
+        while not position.is_over and len(record["moves"]) < self.max_moves:
+            position = BACKGAMMON.chance(position, seed, len(record["moves"]))
+            referee.roll(position.roll(), position.seat)
+            take_turn = self._measure if position.seat == seat else self._gnubg_turn
+            turn = take_turn(position, referee, record)
+            record["moves"].append(write_move(position.board, turn.play))
+            position = position.after(turn.result)
+        points = referee.points(seat)
+        return record | {"points": points or 0.0, "capped": points is None}
+
+    def _gnubg_turn(self, position: Position, referee: Referee, record: dict[str, Any]) -> Turn:
+        began = time.thread_time()
+        result = self.gnubg.best_results(*stacked([position]), self.gnubg_ply)[0]
+        _count(record["engines"]["baseline"], 0, began)
+        turn = Turn(result, play_to(position.board, position.roll(), result))
+        referee.play(turn.play, turn.result)
+        return turn
+
+    def _measure(self, position: Position, referee: Referee, record: dict[str, Any]) -> Turn:
+        """Run both arms, record them, and make the move of the one that the game follows."""
+        board, dice, began = position.board, position.roll(), time.thread_time()
+        joint = joint_turn(self.search, board, dice)
+        _count(record["engines"]["candidate"], joint.nodes, began)
+        greedy, two_step = greedy_turn(self.search, board, dice)
+        played, other = (joint, greedy) if self.play_joint else (greedy, joint)
+        if not np.array_equal(joint.result, greedy.result):
+            referee.copy().play(other.play, other.result)
+            found = self._judge(position, joint, greedy)
+            record["disagreements"].append({"turn": len(record["n_paths"]), **found})
+        if referee.play(played.play, played.result) != 1 + two_step:
+            raise RunError(f"harness fault: OpenSpiel splits {BACKGAMMON.dump(position)} otherwise")
+        record["n_paths"].append(count_orders(board, dice[0], WHOLE_TURN) if two_step else 0)
+        return played
+
+    def _judge(self, position: Position, joint: Turn, greedy: Turn) -> dict[str, Any]:
+        results = np.stack([joint.result, greedy.result])
+        found: dict[str, Any] = {
+            "position": BACKGAMMON.dump(position),
+            "joint": write_move(position.board, joint.play),
+            "greedy": write_move(position.board, greedy.play),
+        }
+        for name, ply in (("concession", self.judge_ply), ("concession_0ply", 0)):
+            his_after_joint, his_after_greedy = self.gnubg.values(results, ply)[:, EQUITY]
+            found[name] = float(his_after_greedy - his_after_joint)
+        return found
+
+
+def _count(counts: dict[str, float], nodes: int, began: float) -> None:
+    counts["moves"] += 1
+    counts["nodes"] += nodes
+    counts["cpu_seconds"] += time.thread_time() - began

@@ -1,0 +1,1 @@
+"""Playing games between two engines: the referee, clocks and faults."""

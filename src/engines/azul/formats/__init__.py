@@ -1,0 +1,1 @@
+"""Positions and moves as JSON, text and pictures."""

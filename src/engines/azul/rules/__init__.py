@@ -1,0 +1,1 @@
+"""The compiled position and its moves."""

@@ -1,0 +1,1 @@
+"""Azul's alpha-beta searches."""

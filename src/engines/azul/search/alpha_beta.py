@@ -1,0 +1,207 @@
+"""Principal-variation search below the root, to the end of the round, for both evaluations.
+
+Values are hundredths of a point for the side to move. A finished game adds `WIN` to the winner's
+margin, so that the search plays to win first. A round's end is a leaf: the next deal is not known.
+"""
+
+import numpy as np
+
+from ...inference.cpu import plain
+from ...jit import Record, copy_record, cpu_ns, inline, int64, subroutine
+from .. import classic
+from ..features import write_features
+from ..rules.moves import is_legal, make_move, winner
+from ..rules.state import SIZE
+from . import incremental
+from .ordering import FIRST_KEY, MOVE_BITS, list_keys, next_key, reward
+from .stack import NO_MOVE, entry_at
+
+WIN = 1_000_000
+MAX_GUESS = WIN // 4
+INFINITY = 2 * WIN
+INTERIOR = 3 * WIN  # in place of a value: the node needs a search of its own
+_SOLVED = 127  # as a depth: every line reached the end of the round
+_FUTILE = 8  # the greatest depth that is pruned, so that deepening solves a round in the end
+_AT_LEAST, _AT_MOST, _GUESSED = 1, 2, 4
+_NODES_A_CLOCK_CHECK = 512  # reading the CPU clock is a system call
+MOVE_MASK = (1 << MOVE_BITS) - 1
+_SALTS = np.random.default_rng(0).integers(-(2**63), 2**63, 16) | 1
+
+
+@inline
+def key_of(state: Record) -> int:
+    turn = state.to_move | state.next_first << 1 | state.token_in_centre << 2 | state.round << 3
+    key = turn * _SALTS[0] + state.bag * _SALTS[13]
+    for source in range(SIZE + 1):
+        key += state.sources[source] * _SALTS[1 + source]
+    for seat in range(2):
+        board, at = state.boards[seat], 7 + 3 * seat
+        key += board.wall * _SALTS[at] + (board.counts | board.colours << 4) * _SALTS[at + 1]
+        key += (board.score << 3 | board.floor) * _SALTS[at + 2]
+    return key
+
+
+@inline
+def _classic_step(search: Record, parent: Record, child: Record) -> None:
+    seat = parent.state.to_move
+    board, standing = child.state.boards[seat], child.standings[seat]
+    for owner in range(2):
+        copy_record(child.standings[owner], parent.standings[owner])
+    if board.now != parent.state.boards[seat].now:
+        classic.rate_wall(board, search.weights, standing)
+    classic.rate_lines(board, search.weights, standing)
+
+
+@subroutine
+def _guess(search: Record, ply: int) -> int:
+    """The evaluation of a frame below the root, for its side to move."""
+    frame = search.frames[ply]
+    if search.plain:
+        write_features(frame.state, int64(frame.state.to_move), search.width, search.row)
+        value = round(100 * plain.value(search.plain, search.row))
+    elif search.width:
+        value = incremental.evaluate(search, ply)
+    else:
+        value = classic.evaluate(frame.state, search.weights, frame.standings)
+    return max(-MAX_GUESS, min(MAX_GUESS, value))
+
+
+@subroutine
+def prepare_root(search: Record) -> None:
+    """Make ready to evaluate the positions that follow the state in the first frame."""
+    root = search.frames[0]
+    if search.width:
+        incremental.prepare(search)
+    else:
+        for seat in range(2):
+            classic.rate_wall(root.state.boards[seat], search.weights, root.standings[seat])
+            classic.rate_lines(root.state.boards[seat], search.weights, root.standings[seat])
+
+
+@subroutine
+def step(search: Record, ply: int, move: int, depth: int) -> int:
+    """Make a move into the next frame: its value for the mover if it is a leaf, or `INTERIOR`."""
+    parent, child = search.frames[ply], search.frames[ply + 1]
+    state = child.state
+    search.nodes += 1
+    copy_record(state, parent.state)
+    make_move(state, move)
+    child.move, child.line.length = move, 0
+    if state.over:
+        margin = int64(state.boards[0].score) - state.boards[1].score
+        value = WIN * winner(state) + 100 * margin
+        return -value if parent.state.to_move else value
+    if search.width:
+        child.current[0] = child.current[1] = False
+    else:
+        _classic_step(search, parent, child)
+    if depth > 1 and state.table:
+        return INTERIOR
+    search.guessed += 1
+    search.cut_short += state.table != 0
+    value = _guess(search, ply + 1)
+    return value if state.to_move == parent.state.to_move else -value
+
+
+@inline
+def out_of_budget(search: Record) -> bool:
+    if search.nodes >= search.next_check:
+        late = search.deadline != 0 and cpu_ns() >= search.deadline
+        search.stopped = late or search.nodes >= search.max_nodes
+        search.next_check = min(search.max_nodes, search.nodes + _NODES_A_CLOCK_CHECK)
+    return search.stopped != 0
+
+
+@inline
+def join_line(line: Record, move: int, rest: Record) -> None:
+    line.moves[0], line.length = move, rest.length + 1
+    for i in range(rest.length):
+        line.moves[i + 1] = rest.moves[i]
+
+
+@inline
+def _recalls(search: Record, entry: Record, depth: int, alpha: int, beta: int) -> bool:
+    """Whether an entry settles a null-window node; if so, its lines count as searched."""
+    bound = _AT_LEAST if entry.value >= beta else _AT_MOST
+    if beta - alpha > 1 or entry.depth < depth or not entry.flags & bound:
+        return False
+    search.cut_short += entry.depth != _SOLVED
+    search.guessed += entry.flags & _GUESSED
+    return True
+
+
+@subroutine
+def negamax(search: Record, ply: int, depth: int, alpha: int, beta: int) -> int:
+    frame = search.frames[ply]
+    state, key, hashed = frame.state, key_of(frame.state), int64(NO_MOVE)
+    entry = entry_at(search.entries, key >> 36 & search.entry_mask)
+    if entry.key == key:
+        if _recalls(search, entry, depth, alpha, beta):
+            return int64(entry.value)
+        hashed = int64(entry.move)
+    if search.futility and depth <= _FUTILE and beta - alpha == 1 and abs(beta) < MAX_GUESS:
+        guess, margin = _guess(search, ply), search.futility * depth
+        if not alpha - margin < guess < beta + margin:
+            search.cut_short += 1
+            search.guessed += 1
+            return guess - margin if guess >= beta else guess + margin
+    cut_short, guessed, floor = search.cut_short, search.guessed, alpha
+    early = hashed, int64(frame.killers[0]), int64(frame.killers[1])
+    best, best_move, stage, count, last, tried = -INFINITY, hashed, 0, 0, FIRST_KEY, 0
+    while not out_of_budget(search):
+        if stage < len(early):  # these often refute the node before any move is generated
+            move = early[stage]
+            stage += 1
+            if not is_legal(state, move) or (stage > 1 and move == hashed):
+                continue
+        else:
+            count = count or list_keys(search, frame)
+            last = next_key(frame, count, last)
+            move = last & MOVE_MASK
+            if last == 0:
+                break
+            if (move == early[0]) | (move == early[1]) | (move == early[2]):
+                continue
+        reduced, unsolved = depth - search.reductions[depth, tried], search.cut_short
+        value, tried = step(search, ply, move, reduced), tried + 1
+        if reduced < depth and search.frames[ply + 1].state.table:
+            if value == INTERIOR:
+                value = -negamax(search, ply + 1, reduced - 1, -alpha - 1, -alpha)
+            if search.stopped:
+                break
+            if value > alpha:  # a late move that looks good gets the full depth after all
+                value, search.cut_short = INTERIOR, unsolved
+        if value == INTERIOR:
+            scout = tried > 1 and beta - alpha > 1
+            if scout:
+                value = -negamax(search, ply + 1, depth - 1, -alpha - 1, -alpha)
+            if not scout or alpha < value < beta:
+                value = -negamax(search, ply + 1, depth - 1, -beta, -alpha)
+            if search.stopped:
+                break
+        best = max(best, value)
+        if value >= beta:
+            _learn(search, frame, move, depth, count, last)
+            best_move = move
+            break
+        if value > alpha:
+            alpha, best_move = value, move
+            join_line(frame.line, move, search.frames[ply + 1].line)
+    if not search.stopped:
+        entry.key, entry.value, entry.move = key, best, best_move
+        entry.depth = _SOLVED if search.cut_short == cut_short else depth
+        bounds = _AT_LEAST * (best > floor) | _AT_MOST * (best < beta)
+        entry.flags = bounds | _GUESSED * (search.guessed != guessed)
+    return best
+
+
+@inline
+def _learn(search: Record, frame: Record, move: int, depth: int, count: int, last: int) -> None:
+    """Remember a refutation, and think less of the generated moves that came before it."""
+    if frame.killers[0] != move:
+        frame.killers[0], frame.killers[1] = move, frame.killers[0]
+    amount = 16 * min(depth * depth, 64)
+    reward(search, frame.state, move, amount)
+    for i in range(count):
+        if frame.moves[i] > last:
+            reward(search, frame.state, frame.moves[i] & MOVE_MASK, -amount)

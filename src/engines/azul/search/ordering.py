@@ -1,0 +1,71 @@
+"""Move ordering: the history table, and picking moves by it."""
+
+import numpy as np
+
+from ...inference.cpu.simd import greatest_below, load
+from ...jit import Record, address_of, inline, int64, lowest_bit, subroutine
+from ..rules.moves import destinations, is_twin
+from ..rules.state import FLOOR, SIZE, byte, unpack_move
+from .stack import HISTORY_SHAPE
+
+MOVE_BITS = 9
+FIRST_KEY = 2**31 - 1
+_LANES = 32
+_HISTORY_BITS = 13
+_MAX_HISTORY = 1 << _HISTORY_BITS
+
+
+def initial_history() -> np.ndarray:
+    """What is known before any search: fill lines, finish them, and keep off the floor."""
+    _, _, row, space, tiles = np.indices(HISTORY_SHAPE)
+    placed = np.minimum(space, tiles)
+    finishes = (row != FLOOR) & (placed == space)
+    opens = (space == row + 1) & ~finishes
+    worth = 2 * placed - 3 * (tiles - placed) + 4 * finishes - 2 * opens
+    return (128 * worth).astype(np.int16)
+
+
+@inline
+def _space(board: Record, row: int) -> int:
+    return (row + 1 - byte(board.counts, row)) * (row != FLOOR)
+
+
+@subroutine
+def list_keys(search: Record, frame: Record) -> int:
+    """Give each move, twin factories merged, a positive sort key that ends in it; count them."""
+    state, count = frame.state, 0
+    seat = state.to_move
+    board = state.boards[seat]
+    for source in range(SIZE + 1):
+        offer = state.sources[source] * (not is_twin(state, source))
+        while offer:
+            colour = lowest_bit(offer) >> 3 & 7
+            tiles, rows = byte(offer, colour), destinations(board, colour)
+            offer -= tiles << 8 * colour
+            for row in range(SIZE + 1):
+                worth = search.history[seat, colour, row, _space(board, row) & 7, tiles]
+                key = worth + 2 * _MAX_HISTORY << MOVE_BITS | source << 6 | colour << 3 | row
+                frame.moves[count & 0xFF] = key
+                count += rows >> row & 1
+    for i in range(_LANES):
+        frame.moves[(count & 0xFF) + i] = 0
+    return count
+
+
+@inline
+def next_key(frame: Record, count: int, last: int) -> int:
+    """The greatest key below `last`; 0 when there is none."""
+    best = 0
+    for start in range(0, count, _LANES):  # `moves` is a frame's first field
+        best = max(best, greatest_below(load(address_of(frame) + 4 * start, _LANES), last))
+    return best
+
+
+@inline
+def reward(search: Record, state: Record, move: int, amount: int) -> None:
+    """Move a history entry by `amount`, less so as it nears its limit."""
+    source, colour, row = unpack_move(move)
+    space = _space(state.boards[state.to_move], row) & 7
+    at = (state.to_move, colour, row, space, byte(state.sources[source], colour))
+    worth = int64(search.history[at])
+    search.history[at] = worth + amount - (worth * abs(amount) >> _HISTORY_BITS)

@@ -1,0 +1,120 @@
+"""Iterative deepening: the search's first ply, and what it does with its budget."""
+
+import numpy as np
+
+from ...jit import Record, copy_record, cpu_ns, inline, int64, kernel, subroutine
+from .alpha_beta import (
+    INFINITY,
+    INTERIOR,
+    MAX_GUESS,
+    MOVE_MASK,
+    join_line,
+    negamax,
+    out_of_budget,
+    prepare_root,
+    step,
+)
+from .deals import play_out
+from .ordering import FIRST_KEY, list_keys, next_key
+from .stack import NO_MOVE, RIVALS
+
+_CLOSE = 200  # how far behind the best a rival may be
+_LEAST_NODES = 10_000  # a smaller budget buys too few playouts to tell anything
+
+
+@inline
+def _rank(roots: np.ndarray, index: int) -> None:
+    """Move a root move up, among those before it, to its place. The last slot is spare."""
+    spare = roots[len(roots) - 1]
+    copy_record(spare, roots[index])
+    while index > 0 and roots[index - 1].value < spare.value:
+        copy_record(roots[index], roots[index - 1])
+        index -= 1
+    copy_record(roots[index], spare)
+
+
+@subroutine
+def _iterate(search: Record, count: int, top: int, depth: int, lowest: int) -> int:
+    """Search the root moves in order, for exact values of the best `top` that are above `lowest`.
+
+    Gives the number of moves that the budget allowed.
+    """
+    search.cut_short = 0
+    for index in range(count):
+        if depth > 1 and out_of_budget(search):
+            return index
+        root, guessed, unsolved = search.roots[index], search.guessed, search.cut_short
+        move = int64(root.line.moves[0])
+        alpha = max(lowest, int64(search.roots[top - 1].value)) if index >= top else lowest
+        value = step(search, int64(0), move, depth)
+        if value == INTERIOR:
+            reduced = max(2, depth - search.reductions[depth, index]) if index >= top else depth
+            if reduced < depth:
+                value = -negamax(search, int64(1), reduced - 1, -alpha - 1, -alpha)
+            if value > alpha > -INFINITY:
+                search.cut_short = unsolved
+                value = -negamax(search, int64(1), depth - 1, -alpha - 1, -alpha)
+            if value > alpha:
+                search.cut_short = unsolved
+                value = -negamax(search, int64(1), depth - 1, int64(-INFINITY), -alpha)
+        if search.stopped:
+            return index
+        root.value, root.guessed = value, search.guessed != guessed
+        join_line(root.line, move, search.frames[1].line)
+        _rank(search.roots, index)
+    return count
+
+
+@inline
+def _keep(search: Record, count: int) -> None:
+    for index in range(count):
+        copy_record(search.results[index], search.roots[index])
+
+
+@inline
+def _look_beyond(search: Record, count: int, top: int, depth: int) -> None:
+    """Spend what a solved round leaves of the budget on the deals that may follow it."""
+    lowest, close = int64(search.roots[0].value - _CLOSE), min(count, RIVALS)
+    if top < close:
+        _iterate(search, count, close, depth, lowest if top == 1 else int64(-INFINITY))
+    if not search.stopped:
+        play_out(search, close, lowest)
+        for index in range(max(close, top)):
+            _rank(search.roots, index)
+        _keep(search, count)
+
+
+@kernel
+def think(
+    searches: np.ndarray, states: np.ndarray, top: int, max_depth: int, nodes: int, time_ns: int
+) -> tuple[int, int, int]:
+    """Deepen until the round is solved or a limit is met (`time_ns` 0 is none).
+
+    The first iteration always finishes. Gives the number of root moves in `results`, the nodes,
+    and the last depth that was finished.
+    """
+    search = searches[0]
+    search.deadline = cpu_ns() + time_ns if time_ns else 0
+    search.nodes = search.next_check = search.stopped = 0
+    search.max_nodes, root = nodes, search.frames[0]
+    copy_record(root.state, states[0])
+    prepare_root(search)
+    for frame in search.frames:
+        frame.killers[0] = frame.killers[1] = NO_MOVE
+    count, last, finished = list_keys(search, root), FIRST_KEY, 0
+    top = min(top or count, count)
+    for index in range(count):
+        last = next_key(root, count, last)
+        search.roots[index].line.moves[0] = last & MOVE_MASK
+    for depth in range(1, max_depth + 1):
+        done = _iterate(search, count, top, depth, int64(-INFINITY))
+        if done == count or (search.unfinished and done >= top):
+            _keep(search, count)
+        finished += done == count
+        if out_of_budget(search) or not search.cut_short:
+            break
+    solved = not (search.stopped or search.cut_short)
+    proven = abs(search.roots[0].value) > MAX_GUESS
+    if solved and not proven and count > 1 and search.deals and nodes >= _LEAST_NODES:
+        _look_beyond(search, count, top, finished)
+    return count, search.nodes, finished

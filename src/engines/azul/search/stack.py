@@ -1,0 +1,70 @@
+"""The memory of a search: one record, so that recursion passes a single pointer."""
+
+import numpy as np
+
+from ...inference.cpu.forward import NET
+from ...inference.cpu.simd import record_reader
+from ..classic import STANDING, WEIGHTS
+from ..rules.state import FACTORY_TILES, MAX_MOVES, MAX_PLIES, SIZE, STATE, TILES_OF_A_COLOUR
+
+MAX_DEPTH = 63  # more than a round's plies, so that reduced lines reach its end too
+RIVALS = 4  # the root moves whose lines may be played out on sampled deals
+NO_MOVE = 7  # no such row, so never legal
+LINE = np.dtype([("length", "i2"), ("moves", "i2", MAX_PLIES + 3)])
+
+FRAME = np.dtype(
+    [
+        ("moves", "i4", MAX_MOVES + 32),  # sort keys, then zeros up to a whole vector
+        ("state", STATE),
+        ("standings", STANDING, 2),
+        ("accumulators", "i8", 2),  # addresses, by the seat whose view they take
+        ("current", "u1", 2),  # whether each is up to date
+        ("move", "i2"),  # the one that led here
+        ("killers", "i2", 2),
+        ("line", LINE),
+    ],
+    align=True,
+)
+ROOT_MOVE = np.dtype(
+    [("value", "i4"), ("guessed", "i2"), ("rival", "i2"), ("line", LINE)], align=True
+)
+RIVAL = np.dtype([("end", STATE), ("value", "i8"), ("last", "i8"), ("surprise", "i8")], align=True)
+"""An end of the round that the root can reach: the search's value, the latest playout's, and the
+sum of the playouts' gains over the search. All are for the side to move at the root."""
+ENTRY = np.dtype(
+    [("key", "i8"), ("value", "i4"), ("move", "i2"), ("depth", "i1"), ("flags", "u1")], align=True
+)
+HISTORY_SHAPE = (2, SIZE, SIZE + 1, SIZE + 1, TILES_OF_A_COLOUR + 1)
+"""Seat, colour, row, the free places in that row, tiles taken."""
+
+SEARCH = np.dtype(
+    [
+        ("frames", FRAME, MAX_PLIES + 1),
+        ("nodes", "i8"),
+        ("next_check", "i8"),  # the node count at which to look at the budget
+        ("max_nodes", "i8"),
+        ("deadline", "i8"),  # in nanoseconds of CPU time; 0 for none
+        ("stopped", "i8"),
+        ("cut_short", "i8"),  # counts the lines that ended in mid-round
+        ("guessed", "i8"),  # counts the lines that ended before the game did
+        ("entries", "i8"),  # the transposition table's address
+        ("entry_mask", "i8"),
+        ("width", "i8"),  # the net's number of features; 0 for the classic evaluation
+        ("plain", "i8"),  # the address of a `PlainNetwork`, if that stands in for `net`
+        ("futility", "i8"),  # this and the next three are the `Tactics`
+        ("deals", "i8"),
+        ("unfinished", "?"),
+        ("reductions", "u1", (MAX_DEPTH + 1, MAX_MOVES)),  # by depth and the moves tried before
+        ("net", NET),
+        ("takes", "i8", (SIZE + 1, 8)),  # by source and colour; see `incremental.prepare`
+        ("weights", WEIGHTS),
+        ("row", "u1", 192),  # room for one position's features
+        ("history", "i2", HISTORY_SHAPE),
+        ("roots", ROOT_MOVE, MAX_MOVES),  # as the iteration under way has them
+        ("results", ROOT_MOVE, MAX_MOVES),  # best first
+        ("rivals", RIVAL, RIVALS),
+        ("luck", "f8", SIZE * FACTORY_TILES),
+    ],
+    align=True,
+)
+entry_at = record_reader(ENTRY)

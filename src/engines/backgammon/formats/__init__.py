@@ -1,0 +1,1 @@
+"""Positions, moves and matches as text and pictures."""

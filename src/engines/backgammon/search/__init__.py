@@ -1,0 +1,1 @@
+"""The expectimax search and the values at its leaves."""

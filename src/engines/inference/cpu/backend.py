@@ -1,0 +1,95 @@
+"""The CPU back end: a network quantised and laid out for the SIMD forward pass."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..evaluator import Evaluator
+from ..network import Network
+from . import forward
+from .quantise import ACTIVATION_BITS, QuantisedLayer, quantise
+from .simd import aligned, lows_then_highs
+
+
+def _round_up(size: int, multiple: int) -> int:
+    return -(-size // multiple) * multiple
+
+
+def _padded(values: np.ndarray, *shape: int) -> np.ndarray:
+    return np.pad(values, [(0, new - old) for new, old in zip(shape, values.shape, strict=True)])
+
+
+def _block_by_pair(weights: np.ndarray) -> np.ndarray:
+    """From [neuron, input pair, 2] to the rows that the forward pass reads in turn."""
+    rows = lows_then_highs(weights).swapaxes(0, 1)
+    if len(weights) > forward.LATER_MULTIPLE:
+        return rows
+    row, neuron = np.indices(rows.shape[:2])
+    return rows[row ^ neuron % 8, neuron]  # a narrow block goes by diagonals
+
+
+class CpuEvaluator(Evaluator):
+    """Owns the memory that `net`, an array of one `forward.NET`, points into. One thread only."""
+
+    name = "cpu"
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        self._memory: list[np.ndarray] = []
+        first, *middle, last = quantise(network)
+        self.width = _round_up(len(first.biases), forward.FIRST_MULTIPLE)
+        """The int32 in an accumulator."""
+        layers = [self._first(first)]
+        for layer in middle:
+            layers.append(self._middle(layer, inputs=2 * int(layers[-1]["outputs"])))
+        layers.append(self._last(last, inputs=2 * int(layers[-1]["outputs"])))
+
+        self.net = np.zeros(1, forward.NET)
+        self.net["layers"] = self._keep(np.stack(layers))
+        self.net["steps"] = self._keep(first.steps)
+        self.net["changes"] = self._keep(np.zeros(len(first.steps) + 1, forward.CHANGE))
+        for name in ("accumulator", "zeros"):
+            self.net[name] = self._keep(np.zeros(self.width, np.int32))
+        self.net["depth"], self.net["buckets"] = len(layers), network.buckets
+        self.net["bucket"] = -1 if network.bucket is None else network.bucket
+        self.net["unit"] = network.scale / 2.0 ** (ACTIVATION_BITS + last.shift)
+        self(self.buffer(0))  # compiles, so that no search pays for that
+
+    def submit(self, rows: np.ndarray) -> Callable[[], np.ndarray]:
+        self.check(rows)
+        out = np.empty((len(rows), self.network.outputs), np.float32)
+        forward.evaluate_rows(self.net, np.ascontiguousarray(rows), out)
+        return lambda: out
+
+    def _keep(self, values: np.ndarray) -> int:
+        self._memory.append(aligned(values))
+        return self._memory[-1].ctypes.data
+
+    def _layer(self, weights: np.ndarray, biases: np.ndarray, **sizes: int) -> np.ndarray:
+        layer = np.zeros((), forward.LAYER)
+        layer["weights"], layer["biases"] = self._keep(weights), self._keep(biases)
+        # The next layer looks for active pairs 64 at a time, and must find none in the padding.
+        layer["output"] = self._keep(np.zeros(_round_up(len(biases), 64), np.int32))
+        for name, size in sizes.items():
+            layer[name] = size
+        return layer
+
+    def _first(self, layer: QuantisedLayer) -> np.ndarray:
+        inputs = len(layer.steps)
+        weights = _padded(layer.weights, self.width, inputs).T
+        biases = lows_then_highs(_padded(layer.biases, self.width))
+        outputs = self.width // 2
+        return self._layer(weights, biases, inputs=inputs, outputs=outputs, shift=layer.shift)
+
+    def _middle(self, layer: QuantisedLayer, inputs: int) -> np.ndarray:
+        width = _round_up(len(layer.biases), forward.LATER_MULTIPLE)
+        weights = _padded(layer.weights, width, inputs).reshape(width, inputs // 2, 2)
+        blocks, padded = forward.blocks(width), _padded(layer.biases, width)
+        by_pair = np.concatenate([_block_by_pair(weights[block]).ravel() for block in blocks])
+        biases = np.concatenate([lows_then_highs(padded[block]) for block in blocks])
+        pairs = {"inputs": inputs // 2, "outputs": width // 2}
+        return self._layer(by_pair, biases, **pairs, shift=layer.shift)
+
+    def _last(self, layer: QuantisedLayer, inputs: int) -> np.ndarray:
+        weights = _padded(layer.weights, len(layer.biases), inputs)
+        return self._layer(weights, layer.biases, inputs=inputs // 2)

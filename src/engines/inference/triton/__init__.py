@@ -1,0 +1,1 @@
+"""The Triton back end: a whole forward pass in one GPU kernel."""
