@@ -25,7 +25,8 @@ from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.game import BACKGAMMON, stacked
 from plyground.engines.inference.backends import choose_backend, open_evaluator
 from plyground.engines.inference.evaluator import Evaluator
-from plyground.engines.inference.network import HEAD_SIZES, Network
+from plyground.engines.inference.heads import NAMED
+from plyground.engines.inference.network import Network
 from plyground.engines.inference.torch_backend import TorchEvaluator
 from plyground.errors import UserError
 
@@ -47,7 +48,7 @@ def random_network(name: str) -> Network:
     features, hidden, head = MODELS[name]
     rng = np.random.default_rng(0)
     buckets = 1 if features.bucket is None else features.limits[features.bucket] + 1
-    sizes = [len(features), *hidden, buckets * HEAD_SIZES[head]]
+    sizes = [len(features), *hidden, buckets * NAMED[head].width]
     weights = [rng.normal(0, (2 / i) ** 0.5, (o, i)) for i, o in itertools.pairwise(sizes)]
     weights[0] /= features.typical
     return Network(

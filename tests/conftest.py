@@ -13,7 +13,8 @@ from hypothesis import settings
 
 from plyground.commands.main import main
 from plyground.engines.inference.backends import has_nvidia_gpu
-from plyground.engines.inference.network import HEAD_SIZES, Network
+from plyground.engines.inference.heads import NAMED
+from plyground.engines.inference.network import Network
 
 os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
 if not has_nvidia_gpu():  # Triton reads this once, on import
@@ -66,10 +67,11 @@ def cli(tmp_path, monkeypatch, capsys):
 def random_network():
     """Makes a network for a feature set, with about half of its neurons active."""
 
-    def make(features, hidden, head="scalar", scale=1.0, seed=0):
+    def make(features, hidden, head="scalar", scale=1.0, seed=0, extra_heads=()):
         rng = np.random.default_rng(seed)
         buckets = 1 if features.bucket is None else features.limits[features.bucket] + 1
-        sizes = [len(features), *hidden, buckets * HEAD_SIZES[head]]
+        width = sum(each.width for each in (NAMED.get(head, head), *extra_heads))
+        sizes = [len(features), *hidden, buckets * width]
         weights = [rng.normal(0, (2 / i) ** 0.5, (o, i)) for i, o in pairwise(sizes)]
         weights[0] /= features.typical
         return Network(
@@ -79,6 +81,7 @@ def random_network():
             biases=tuple(rng.normal(0, 0.3, o).astype(np.float32) for o in sizes[1:]),
             limits=np.array(features.limits, np.uint8),
             head=head,
+            extra_heads=extra_heads,
             scale=scale,
             bucket=features.bucket,
         )

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 
 from ..engines.backgammon.features import encode
-from ..engines.inference.network import OUTCOME_POINTS
+from ..engines.inference.heads import OUTCOMES
 from .equity import EquityModel
 from .mlp import Mlp
 from .module import Batch, ValueModule
@@ -20,7 +20,7 @@ class EquityModule(ValueModule):
         super().__init__(Mlp(model.feature_set, model.hidden, model.head), model)
         self.sibling_loss, self.sparsity = model.sibling_loss, model.sparsity
         self.optimizer_name = model.optimizer
-        self.register_buffer("points", torch.tensor(OUTCOME_POINTS), persistent=False)
+        self.register_buffer("points", torch.tensor(OUTCOMES.points), persistent=False)
 
     def on_before_batch_transfer(self, batch: list[Batch], dataloader_idx: int) -> list[Batch]:
         return [

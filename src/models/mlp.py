@@ -9,7 +9,8 @@ from torch import nn
 from torch.nn import functional
 
 from ..engines.inference.features import FeatureSet
-from ..engines.inference.network import HEAD_SIZES, Network
+from ..engines.inference.heads import NAMED
+from ..engines.inference.network import Network
 from ..errors import UserError
 
 
@@ -33,7 +34,7 @@ class Mlp(nn.Module):
         super().__init__()
         self.features, self.head, self.scale = features, head, scale
         buckets = 1 if features.bucket is None else features.limits[features.bucket] + 1
-        sizes = [len(features), *hidden, buckets * HEAD_SIZES[head]]
+        sizes = [len(features), *hidden, buckets * NAMED[head].width]
         self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
         middle = np.zeros(len(features)) if centre is None else centre
         self.register_buffer("centre", torch.tensor(middle, dtype=torch.float32))
@@ -59,7 +60,7 @@ class Mlp(nn.Module):
         if self.features.bucket is None:
             return first, x
         bucket = rows[..., self.features.bucket, None, None].long()
-        heads = x.unflatten(-1, (-1, HEAD_SIZES[self.head]))
+        heads = x.unflatten(-1, (-1, NAMED[self.head].width))
         return first, heads.take_along_dim(bucket, -2).squeeze(-2)
 
     def export(self, training: dict[str, Any] | None = None) -> Network:

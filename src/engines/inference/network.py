@@ -5,10 +5,10 @@ Shapes: N rows, F features, O outputs of a layer, I its inputs.
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import safetensors
@@ -16,22 +16,22 @@ import safetensors.numpy
 
 from ...errors import UserError
 from .features import FeatureSet
+from .heads import NAMED, OUTCOMES, SCALAR, Head, head_named
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 lists its heads. A network that format 1 can hold is still written in that."""
+_FORMAT_1_HEADS = ((SCALAR,), (OUTCOMES,))
 MAX_BYTES = 256 * 2**20
 CEILING = 6.0
 """Every hidden layer ends in ReLU6, so that its quantised output has a known range."""
-OUTCOME_POINTS = (1.0, 2.0, 3.0, -1.0, -2.0, -3.0)
-"""What each probability of the `outcomes` head is worth to the side to move."""
-HEAD_SIZES = {"scalar": 1, "outcomes": len(OUTCOME_POINTS)}
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
     """A multi-layer perceptron from integer features to a value, as a rule for the side to move.
 
-    Every back end gives [N, `outputs`]: the value in the game's points, followed for the
-    `outcomes` head by its six probabilities.
+    Every back end gives [N, `outputs`]: what each of its `heads` gives, side by side. For the
+    `scalar` head that is the value in the game's points, and `outcomes` adds six chances.
     """
 
     game: str
@@ -39,14 +39,17 @@ class Network:
     weights: tuple[np.ndarray, ...]  # float32 [O, I], the first on unscaled features
     biases: tuple[np.ndarray, ...]  # float32 [O]
     limits: np.ndarray  # uint8 [F], the greatest value of each feature
-    head: Literal["scalar", "outcomes"] = "scalar"
+    head: str | Head = "scalar"  # the first head; one of `heads.NAMED` is kept as its name
     scale: float = 1.0  # multiplies the last layer's output
     bucket: int | None = None  # the feature whose value picks a slice of the last layer
     training: dict[str, Any] = field(default_factory=dict)
+    extra_heads: tuple[Head, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.head not in HEAD_SIZES:
-            raise UserError(f"its head is {self.head}, not one of {', '.join(HEAD_SIZES)}")
+        if isinstance(self.head, Head) and self.head in NAMED.values():
+            object.__setattr__(self, "head", self.head.name)
+        if len({head.name for head in self.heads}) < len(self.heads):
+            raise UserError("two of its heads have the same name")
         if len(self.weights) < 2:
             raise UserError("it has no hidden layer")
         if self.bucket is not None and not 0 <= self.bucket < len(self.limits):
@@ -58,7 +61,7 @@ class Network:
             if not all(np.isfinite(part).all() for part in (weight, bias, self.scale)):
                 raise UserError(f"layer {layer} holds a value that is not finite")
             inputs = len(bias)
-        if inputs != (wanted := self.buckets * HEAD_SIZES[self.head]):
+        if inputs != (wanted := self.buckets * self.head_width):
             raise UserError(f"its last layer has {inputs} outputs, and its head needs {wanted}")
 
     @classmethod
@@ -76,13 +79,33 @@ class Network:
         return 1 if self.bucket is None else int(self.limits[self.bucket]) + 1
 
     @property
+    def heads(self) -> tuple[Head, ...]:
+        first = head_named(self.head) if isinstance(self.head, str) else self.head
+        return (first, *self.extra_heads)
+
+    @property
+    def head_width(self) -> int:
+        """The numbers in one bucket of the last layer."""
+        return sum(head.width for head in self.heads)
+
+    @property
     def outputs(self) -> int:
-        return 1 if self.head == "scalar" else 1 + len(OUTCOME_POINTS)
+        return sum(head.outputs for head in self.heads)
+
+    def columns_of(self, head_name: str) -> slice:
+        """Where the head with this name stands in a back end's outputs."""
+        start = 0
+        for head in self.heads:
+            if head.name == head_name:
+                return slice(start, start + head.outputs)
+            start += head.outputs
+        raise UserError(f"the network has no {head_name} head")
 
     @cached_property
     def fingerprint(self) -> str:
         """The SHA-256 of everything that decides the outputs."""
-        digest = hashlib.sha256(f"{self.head} {float(self.scale)!r} {self.bucket}".encode())
+        heads = self.head if self.heads in _FORMAT_1_HEADS else json.dumps(self._listed_heads())
+        digest = hashlib.sha256(f"{heads} {float(self.scale)!r} {self.bucket}".encode())
         for _, tensor in sorted(self._tensors().items()):
             digest.update(tensor.tobytes())
         return digest.hexdigest()
@@ -94,13 +117,10 @@ class Network:
             x = np.clip(x @ weight.T + bias, 0, CEILING)
         x = (x @ self.weights[-1].T + self.biases[-1]) * self.scale
         if self.bucket is not None:
-            x = x.reshape(len(rows), self.buckets, HEAD_SIZES[self.head])
+            x = x.reshape(len(rows), self.buckets, self.head_width)
             x = x[np.arange(len(rows)), rows[:, self.bucket]]
-        if self.head == "scalar":
-            return x
-        odds = np.exp(x - x.max(axis=1, keepdims=True))
-        probabilities = odds / odds.sum(axis=1, keepdims=True)
-        return np.column_stack([probabilities @ OUTCOME_POINTS, probabilities])
+        parts = np.split(x, np.cumsum([head.width for head in self.heads[:-1]], dtype=int), axis=1)
+        return np.hstack([head.apply(part) for head, part in zip(self.heads, parts, strict=True)])
 
     def require(self, features: FeatureSet) -> None:
         """Refuse a network whose inputs are not `features`."""
@@ -109,18 +129,20 @@ class Network:
 
     def to_bytes(self) -> bytes:
         """The contents of the network file."""
-        header = {
+        header: dict[str, Any] = {
             "kind": "network",
-            "format": FORMAT,
+            "format": 1,
             "game": self.game,
             "features": self.features,
             "activation": "relu6",
-            "head": self.head,
+            "head": self.heads[0].name,
             "scale": float(self.scale),
             "bucket": self.bucket,
             "sha256": self.fingerprint,
             "training": self.training,
         }
+        if self.heads not in _FORMAT_1_HEADS:
+            header |= {"format": FORMAT, "heads": self._listed_heads()}
         return safetensors.numpy.save(self._tensors(), {"plyground": json.dumps(header)})
 
     @classmethod
@@ -146,21 +168,30 @@ class Network:
             header = json.loads((file.metadata() or {}).get("plyground", "{}"))
             if "kind" not in header or header["kind"] != "network":
                 raise UserError("not a Plyground network file")
-            if header["format"] != FORMAT:
+            if header["format"] not in range(1, FORMAT + 1):
                 raise UserError(f"network format {header['format']} needs a newer Plyground")
             if header["activation"] != "relu6":
                 raise UserError(f"its activation is {header['activation']}, not relu6")
             layers = range(len(file.keys()) // 2)
+            if header["format"] == 1:
+                heads = [head_named(header["head"])]
+            else:
+                heads = [Head(**listed) for listed in header["heads"]]
             network = cls(
                 weights=tuple(file.get_tensor(f"layers.{i}.weight") for i in layers),
                 biases=tuple(file.get_tensor(f"layers.{i}.bias") for i in layers),
                 limits=file.get_tensor("limits"),
-                **{k: header[k] for k in ("game", "features", "head", "scale", "bucket")},
+                **{k: header[k] for k in ("game", "features", "scale", "bucket")},
+                head=heads[0],
+                extra_heads=tuple(heads[1:]),
                 training=header["training"],
             )
         if network.fingerprint != header["sha256"]:
             raise UserError("its weights do not match their checksum: the file was altered")
         return network
+
+    def _listed_heads(self) -> list[dict[str, Any]]:
+        return [asdict(head) for head in self.heads]
 
     def _tensors(self) -> dict[str, np.ndarray]:
         tensors = {"limits": np.ascontiguousarray(self.limits, np.uint8)}

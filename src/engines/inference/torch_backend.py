@@ -4,7 +4,7 @@ import torch
 from torch.nn import functional
 
 from .device import DeviceEvaluator
-from .network import CEILING, HEAD_SIZES, OUTCOME_POINTS, Network
+from .network import CEILING, Network
 
 
 class TorchEvaluator(DeviceEvaluator):
@@ -21,9 +21,8 @@ class TorchEvaluator(DeviceEvaluator):
             [torch.tensor(part, dtype=dtype, device=self.device) for part in layer]
             for layer in zip(network.weights, network.biases, strict=True)
         ]
-        self._points = torch.tensor(OUTCOME_POINTS, dtype=torch.float32, device=self.device)
         self._scale, self._bucket = float(network.scale), network.bucket
-        self._head = network.buckets, HEAD_SIZES[network.head]
+        self._last_shape, self._heads = (network.buckets, network.head_width), network.heads
         self(network.limits[None])  # loads the GPU's libraries, so that no search pays for that
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
@@ -31,11 +30,10 @@ class TorchEvaluator(DeviceEvaluator):
         for layer in self._layers[:-1]:
             x = functional.linear(x, *layer).clamp_(0, CEILING)
         x = functional.linear(x, *self._layers[-1]).float() * self._scale
-        buckets, size = self._head
+        buckets, size = self._last_shape
         if self._bucket is not None:
             bucket = rows[:, self._bucket].long().clamp(max=buckets - 1)
             x = x.view(-1, buckets, size).gather(1, bucket.view(-1, 1, 1).expand(-1, 1, size))[:, 0]
-        if size == 1:
-            return x
-        chances = x.softmax(dim=1)
-        return torch.cat([(chances * self._points).sum(dim=1, keepdim=True), chances], dim=1)
+        parts = x.split([head.width for head in self._heads], dim=1)
+        outputs = [head.apply_in_torch(part) for head, part in zip(self._heads, parts, strict=True)]
+        return torch.cat(outputs, dim=1)

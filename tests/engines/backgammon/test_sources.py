@@ -7,7 +7,7 @@ from plyground.engines.backgammon.rules.board import ROLLS, SHAPE, check_boards
 from plyground.engines.backgammon.rules.moves import legal_results
 from plyground.engines.backgammon.search.values import opposite
 from plyground.engines.backgammon.sources import Backups, Distill, SelfPlay
-from plyground.engines.inference.network import OUTCOME_POINTS
+from plyground.engines.inference.heads import OUTCOMES
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def test_a_games_rows_depend_on_its_seed_alone(kind):
     check_boards(alone["boards"].reshape(-1, *SHAPE))
     assert np.allclose(alone["targets"][..., 1:].sum(axis=-1), 1, atol=1e-4)
     assert np.allclose(
-        alone["targets"][..., 1:] @ OUTCOME_POINTS, alone["targets"][..., 0], atol=1e-4
+        alone["targets"][..., 1:] @ OUTCOMES.points, alone["targets"][..., 0], atol=1e-4
     )
 
 

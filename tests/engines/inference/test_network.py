@@ -63,4 +63,4 @@ def test_the_shipped_azul_network_loses_under_a_twentieth_of_a_point_to_quantisa
 
 
 def test_shipped_networks_are_small():
-    assert 0 < max(path.stat().st_size for path in SHIPPED.glob("*.safetensors")) < 2e6
+    assert 0 < sum(path.stat().st_size for path in SHIPPED.glob("*.safetensors")) < 5e6

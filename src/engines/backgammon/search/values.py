@@ -6,7 +6,7 @@ and 3, and the number of boards in the tree behind it. A scalar head leaves the 
 
 import numpy as np
 
-from ...inference.network import OUTCOME_POINTS
+from ...inference.heads import OUTCOMES
 from ...jit import inline, subroutine
 from ..rules.board import HOME, MOVER, OFF, OTHER, points_won, rearmost
 from .bearoff import BearoffTable, chance_sooner, home_index
@@ -26,7 +26,7 @@ def opposite(values: np.ndarray) -> np.ndarray:
 
 def from_chances(chances: np.ndarray) -> np.ndarray:
     """The values of [N, 6] chances."""
-    return np.column_stack([chances @ OUTCOME_POINTS, chances, np.ones(len(chances))]).astype("f4")
+    return np.column_stack([chances @ OUTCOMES.points, chances, np.ones(len(chances))]).astype("f4")
 
 
 @inline

@@ -5,10 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from ..evaluator import Evaluator
+from ..heads import Head
 from ..network import Network
 from . import forward
 from .quantise import ACTIVATION_BITS, QuantisedLayer, quantise
 from .simd import aligned, lows_then_highs
+
+_ACTIVATIONS = {"softmax": forward.SOFTMAX, "sigmoid": forward.SIGMOID}
 
 
 def _round_up(size: int, multiple: int) -> int:
@@ -52,6 +55,8 @@ class CpuEvaluator(Evaluator):
             self.net[name] = self._keep(np.zeros(self.width, np.int32))
         self.net["depth"], self.net["buckets"] = len(layers), network.buckets
         self.net["bucket"] = -1 if network.bucket is None else network.bucket
+        self.net["heads"] = self._keep(np.stack([self._head(head) for head in network.heads]))
+        self.net["head_count"], self.net["head_width"] = len(network.heads), network.head_width
         self.net["unit"] = network.scale / 2.0 ** (ACTIVATION_BITS + last.shift)
         self(self.buffer(0))  # compiles, so that no search pays for that
 
@@ -64,6 +69,11 @@ class CpuEvaluator(Evaluator):
     def _keep(self, values: np.ndarray) -> int:
         self._memory.append(aligned(values))
         return self._memory[-1].ctypes.data
+
+    def _head(self, head: Head) -> np.ndarray:
+        activation = _ACTIVATIONS.get(head.activation, forward.UNCHANGED)
+        points = self._keep(np.array(head.points)) if head.points else 0
+        return np.array((head.width, activation, points, head.offset), forward.HEAD)
 
     def _layer(self, weights: np.ndarray, biases: np.ndarray, **sizes: int) -> np.ndarray:
         layer = np.zeros((), forward.LAYER)

@@ -15,8 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from ...jit import Record, inline, int64, kernel, lowest_bit
-from ..network import OUTCOME_POINTS
+from ...jit import Record, array_at, inline, int64, kernel, lowest_bit
 from .quantise import MAX_ACTIVATION
 from .simd import (
     add,
@@ -51,10 +50,14 @@ NET = np.dtype(
     [
         *_words("layers", "steps", "changes", "accumulator", "zeros"),  # addresses
         *_words("depth", "bucket", "buckets"),  # `bucket` is -1 where there is one output layer
+        *_words("heads", "head_count", "head_width"),  # `heads` is an address
         ("unit", "f8"),  # what 1 in the last layer's sums is worth
     ]
 )
-layer_at, change_at = record_reader(LAYER), record_reader(CHANGE)
+# `points` is the address of float64 values, or 0 if the head gives no value.
+HEAD = np.dtype([*_words("width", "activation", "points"), ("offset", "f8")])
+UNCHANGED, SOFTMAX, SIGMOID = range(3)
+layer_at, change_at, head_at = record_reader(LAYER), record_reader(CHANGE), record_reader(HEAD)
 
 
 @inline
@@ -183,7 +186,7 @@ def refresh(net: Record, row: int, target: int) -> None:
 
 
 @inline
-def _last_hidden(net: Record) -> int:
+def last_hidden(net: Record) -> int:
     """Run the hidden layers after the latest `update`; the address of their activations."""
     inputs = layer_at(net.layers, 0).output
     for index in range(1, net.depth - 1):
@@ -202,7 +205,8 @@ def _last_hidden(net: Record) -> int:
 
 
 @inline
-def _output(net: Record, inputs: int, index: int) -> float:
+def last_layer_output(net: Record, inputs: int, index: int) -> float:
+    """One number of the last layer, before any activation, from `last_hidden`'s address."""
     last = layer_at(net.layers, net.depth - 1)
     sums, row = load(net.zeros, 8), last.weights + index * last.inputs * LANE
     for at in range(0, last.inputs * LANE, _REGISTER):
@@ -221,23 +225,42 @@ def scalar_output(net: Record) -> float:
         )
         sums = add_dot(load(net.zeros, 8), load(last.weights, 8), active)
         return (total(sums) + lane_at(last.biases)) * net.unit
-    return _output(net, _last_hidden(net), int64(0))
+    return last_layer_output(net, last_hidden(net), int64(0))
 
 
 @inline
-def _write_outcomes(net: Record, inputs: int, bucket: int, out: np.ndarray) -> None:
-    highest = -math.inf
-    for k in range(len(OUTCOME_POINTS)):
-        out[1 + k] = _output(net, inputs, bucket * len(OUTCOME_POINTS) + k)
-        highest = max(highest, out[1 + k])
-    odds = points = 0.0
-    for k in range(len(OUTCOME_POINTS)):
-        out[1 + k] = math.exp(np.float32(out[1 + k] - highest))
-        odds += out[1 + k]
-        points += out[1 + k] * OUTCOME_POINTS[k]
-    out[0] = points / odds
-    for k in range(len(OUTCOME_POINTS)):
-        out[1 + k] *= 1 / odds
+def _activate(activation: int, numbers: np.ndarray) -> None:
+    if activation == SIGMOID:
+        for k in range(len(numbers)):
+            numbers[k] = 1 / (1 + math.exp(-numbers[k]))
+    elif activation == SOFTMAX:
+        highest, odds = numbers[0], 0.0
+        for k in range(len(numbers)):
+            highest = max(highest, numbers[k])
+        for k in range(len(numbers)):
+            numbers[k] = math.exp(numbers[k] - highest)
+            odds += numbers[k]
+        for k in range(len(numbers)):
+            numbers[k] *= 1 / odds
+
+
+@inline
+def write_outputs(net: Record, bucket: int, out: np.ndarray) -> None:
+    """Fill float32 `out` [K] with what the heads give after the latest `update`."""
+    inputs, neuron, column = last_hidden(net), bucket * net.head_width, 0
+    for index in range(net.head_count):
+        head = head_at(net.heads, index)
+        first = column + (head.points != 0)
+        numbers = out[first : first + head.width]
+        for k in range(head.width):
+            numbers[k] = last_layer_output(net, inputs, neuron + k)
+        _activate(head.activation, numbers)
+        if head.points:
+            points, value = array_at(head.points, head.width, np.float64), head.offset
+            for k in range(head.width):
+                value += numbers[k] * points[k]
+            out[column] = value
+        neuron, column = neuron + head.width, first + head.width
 
 
 @kernel
@@ -246,12 +269,8 @@ def evaluate_rows(nets: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
     net = nets[0]
     for index in range(len(rows)):
         refresh(net, int64(rows.ctypes.data) + index * rows.shape[1], net.accumulator)
-        if out.shape[1] == 1 and net.bucket < 0:
+        if out.shape[1] == 1 and net.bucket < 0 and head_at(net.heads, 0).activation == UNCHANGED:
             out[index, 0] = scalar_output(net)
             continue
         bucket = min(int64(rows[index, net.bucket]), net.buckets - 1) if net.bucket >= 0 else 0
-        inputs = _last_hidden(net)
-        if out.shape[1] == 1:
-            out[index, 0] = _output(net, inputs, bucket)
-        else:
-            _write_outcomes(net, inputs, bucket, out[index])
+        write_outputs(net, bucket, out[index])

@@ -166,7 +166,7 @@ def _finish(sums, rest, biases, batch, row, out, scale, S: tl.constexpr):
         logits = tl.where(chosen, logits, float("-inf"))
         odds = tl.exp(logits - tl.max(logits, 1)[:, None])
         chances = odds * (1 / tl.sum(odds, 1))[:, None]
-        points = tl.where(lane < 3, lane + 1, 2 - lane)  # network.OUTCOME_POINTS
+        points = tl.where(lane < 3, lane + 1, 2 - lane)  # heads.OUTCOMES
         results = out + row * (1 + S.HEAD)
         tl.store(results, tl.sum(chances * points, 1), live)
         tl.store(results[:, None] + 1 + lane, chances, live[:, None] & chosen)

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ....errors import UserError
-from ..network import HEAD_SIZES, Network
+from ..heads import OUTCOMES, SCALAR
+from ..network import Network
 
 MAX_WIDTH = 256
 """The float32 sums of a wider layer do not fit in the registers of the threads that hold a row."""
@@ -72,6 +73,8 @@ def shape_of(network: Network, loads: tuple[int, ...] = (16, 8)) -> Shape:
 
     `UnfitError` if the kernel cannot run it.
     """
+    if network.heads not in ((SCALAR,), (OUTCOMES,)):
+        raise UnfitError("the Triton kernel takes one head, scalar or outcomes")
     first, *middle, last = (_round_up(len(bias)) for bias in network.biases)
     later = [*middle, 1 << (last - 1).bit_length()]  # the head is one piece
     if max(later) > MAX_WIDTH or _weight_bytes(*later) > MAX_LATER_BYTES:
@@ -96,7 +99,7 @@ def shape_of(network: Network, loads: tuple[int, ...] = (16, 8)) -> Shape:
         PHASES=align // math.gcd(features, align),
         WIDTHS=(slices * part, *later),
         SLICE=part,
-        HEAD=HEAD_SIZES[network.head],
+        HEAD=network.head_width,
         BUCKET=-1 if network.bucket is None else network.bucket,
         BUCKETS=network.buckets,
     )
