@@ -89,6 +89,19 @@ HANDMADE = FeatureSet(
 )
 """Races have an output layer of their own."""
 
+_UNCOUNTED = ("mover.off", "mover.has_off", "other.off", "other.has_off", "race")
+_BOARD_ONLY = _RAW + [one for one in _ALL if one.label in _UNCOUNTED]
+BOARD_ONLY = FeatureSet(
+    GAME,
+    "points",
+    labels=tuple(one.label for one in _BOARD_ONLY),
+    limits=tuple(one.limit for one in _BOARD_ONLY),
+    typical=tuple(one.typical for one in _BOARD_ONLY),
+    bucket=len(_BOARD_ONLY) - 1,
+)
+"""The part of `HANDMADE` that a move changes in few places. The picker reads these."""
+
+FEATURE_SETS = (HANDMADE, BOARD_ONLY)
 
 BOARDS = FeatureSet(
     GAME,
@@ -112,12 +125,14 @@ def _escape_table() -> np.ndarray:
 _ESCAPES = _escape_table()
 
 
-def encode(boards: np.ndarray) -> np.ndarray:
-    """The `HANDMADE` rows, uint8 [..., F], of valid boards [..., 2, 32]."""
+def encode(boards: np.ndarray, features: FeatureSet = HANDMADE) -> np.ndarray:
+    """The rows, uint8 [..., F], of valid boards [..., 2, 32], for one of `FEATURE_SETS`."""
     flat = np.require(boards.reshape(-1, *boards.shape[-2:]), requirements=["C", "W"])
     rows = np.empty((len(flat), len(HANDMADE)), np.uint8)
     _encode_all(flat, rows)
-    return rows.reshape(*boards.shape[:-2], len(HANDMADE))
+    if features.name != HANDMADE.name:
+        rows = rows.take(features.columns_in(HANDMADE), axis=1)
+    return rows.reshape(*boards.shape[:-2], len(features))
 
 
 @kernel
