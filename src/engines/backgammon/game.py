@@ -1,130 +1,171 @@
-"""Backgammon behind the `Game` interface."""
+"""Backgammon behind the `Game` interface: single games, with or without the cube, and matches."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any
-
-import numpy as np
 
 from ...errors import UserError
 from ..inference.features import FeatureSet
 from ..interface import Game, Outcome
 from .features import GAME, HANDMADE
-from .formats.ids import parse_position, position_id
-from .formats.notation import read_move, write_move
-from .formats.text_board import draw_board, side_by_side
-from .rules.board import CHECKERS, OFF, SHAPE, START, Dice, points_won, turned
+from .formats.ids import gnubg_id, position_id
+from .formats.notation import read_cube_move, read_move, without_dice, write_move
+from .formats.positions import read_position, write_position
+from .formats.text_board import draw_board, draw_position, side_by_side
+from .formats.xgid import xgid
+from .rules.board import BAR, START, pip_count, turned
 from .rules.moves import legal_results
-from .rules.vectors import LANES
+from .rules.position import DOUBLE as DOUBLE
+from .rules.position import DROP as DROP
+from .rules.position import NEEDS_DICE
+from .rules.position import ROLL as ROLL
+from .rules.position import TAKE as TAKE
+from .rules.position import Position as Position
+from .rules.position import stacked as stacked
+from .rules.stakes import Stakes as Stakes
 
 
 @dataclass(frozen=True)
-class Position:
-    """A valid board, whose side on roll sits in `seat`."""
-
-    checkers: bytes
-    dice: Dice | None = None
-    seat: int = 0
-    opening: bool = False  # the next roll is the first, which picks the starter
-
-    @property
-    def board(self) -> np.ndarray:
-        return np.ndarray(SHAPE, np.uint8, bytearray(self.checkers))
-
-    @property
-    def is_over(self) -> bool:
-        return CHECKERS in (self.checkers[OFF], self.checkers[LANES + OFF])
-
-    def roll(self) -> Dice:
-        """The dice to play; `UserError` if there is no move to make."""
-        if self.is_over:
-            raise UserError("the game is over")
-        if self.dice is None:
-            raise UserError(f'the position needs dice, like "{position_id(self.board)} 31"')
-        return self.dice
-
-    def after(self, result: np.ndarray) -> "Position":
-        """The position that a move leaves, from its result with the opponent on roll."""
-        return Position(result.tobytes(), seat=1 - self.seat)
-
-
-def stacked(positions: Sequence[Position]) -> tuple[np.ndarray, np.ndarray]:
-    """The boards [N, 2, 32] and dice [N, 2] of positions that have a move."""
-    checkers, dice = bytearray(), bytearray()
-    for position in positions:
-        checkers += position.checkers
-        dice.extend(position.roll())
-    size = len(positions)
-    return np.ndarray((size, *SHAPE), np.uint8, checkers), np.ndarray((size, 2), np.uint8, dice)
-
-
 class Backgammon(Game[Position]):
-    """Money play without the cube: a game is worth 1, 2 or 3 points."""
+    """One game, which is worth 1, 2 or 3 points times the cube.
 
-    chance_due = 'the position needs dice, like "4HPwATDgc/ABMA 31"'
+    It begins with `stakes`, or as cubeless money without them. A position carries its own stakes,
+    so any `Backgammon` plays on from any position.
+    """
+
+    stakes: Stakes | None = None
+
+    chance_due = NEEDS_DICE
 
     @property
     def name(self) -> str:
         return GAME
 
     def initial(self) -> Position:
-        return Position(START.tobytes(), opening=True)
+        return Position(START.tobytes(), opening=True, stakes=self.stakes)
 
     def chance(self, position: Position, seed: int, turn: int) -> Position:
-        """At the opening each seat throws one die, and the higher plays both."""
-        if position.dice or position.is_over:
+        """At the opening each seat throws one die, and the higher plays both.
+
+        With a cube the dice follow the count of rolls and not `turn`, so two games on one seed
+        keep the same dice although only one of them has a double.
+        """
+        if position.dice or position.is_over or position.doubled or position.may_double:
             return position
-        draw = int.from_bytes(hashlib.blake2b(f"{seed} {turn}".encode(), digest_size=8).digest())
+        key = f"{seed} {turn if position.stakes is None else position.rolls}"
+        if position.game:
+            key += f" game {position.game}"
+        draw = int.from_bytes(hashlib.blake2b(key.encode(), digest_size=8).digest())
         first, second = divmod(draw % 36, 6)
         if position.opening:
             first, second = divmod(draw % 30, 5)
             second += second >= first
             position = replace(position, seat=int(second > first))
-        dice = max(first, second) + 1, min(first, second) + 1
-        return Position(position.checkers, dice, position.seat)
+        return position.with_dice(first + 1, second + 1)
 
     def to_move(self, position: Position) -> int:
-        return position.seat
+        return position.decider
 
     def moves(self, position: Position) -> list[str]:
+        if position.doubled:
+            return [TAKE, DROP]
+        if position.may_double:
+            return [ROLL, DOUBLE]
         if position.dice is None or position.is_over:
             return []
         board = position.board
         return [write_move(board, play) for play in legal_results(board, position.dice).plays]
 
     def play(self, position: Position, move: str) -> Position:
-        board = position.board
-        results = legal_results(board, position.roll())
-        return position.after(results.boards[read_move(board, results, move)])
+        """`roll` is also accepted where there is no double to decline."""
+        if cube_move := read_cube_move(move, position.doubled):
+            return position.after_cube_move(cube_move)
+        board, dice = position.board, position.roll()
+        results = legal_results(board, dice)
+        return position.after(results.boards[read_move(board, results, without_dice(move, dice))])
 
     def outcome(self, position: Position) -> Outcome | None:
         if not position.is_over:
             return None
-        points = points_won(position.board) * (-1 if position.seat else 1)
+        points = -position.points() if position.seat else position.points()
         return Outcome(float(points > 0), float(points))
 
     def parse(self, data: Any) -> Position:
-        board, dice = parse_position(data)
-        return Position(board.tobytes(), dice and (max(dice), min(dice)))
+        return read_position(data)
 
     def dump(self, position: Position) -> str:
-        dice = " {}{}".format(*position.dice) if position.dice else ""
-        return position_id(position.board) + dice
+        return write_position(position)
 
     def draw(self, position: Position) -> str:
-        dice = "\nX to play {}-{}".format(*position.dice) if position.dice else ""
-        return draw_board(position.board) + dice
+        return draw_position(position)
+
+    def move_details(self, position: Position, move: str) -> dict[str, Any]:
+        """`after` is always the position ID alone; with a cube, `after_full` adds the Match ID."""
+        if position.stakes is None:
+            return {}
+        after = self.play(position, move)
+        return {"after": position_id(after.board), "after_full": gnubg_id(after)}
+
+    def can_value(self, position: Position) -> bool:
+        return not position.is_over
+
+    def board(self, position: Position) -> dict[str, Any]:
+        """`checkers` has each seat's counts from its own side: 0 is off, and 25 the bar."""
+        sides = turned(position.board) if position.seat else position.board
+        return {
+            "checkers": sides[:, : BAR + 1].tolist(),
+            "pips": [pip_count(side) for side in sides],
+            "on_roll": position.seat,
+            "dice": list(position.dice) if position.dice else None,
+            "doubled": position.doubled,
+            "stakes": asdict(position.stakes) if position.stakes else None,
+            "id": gnubg_id(position) if position.stakes else write_position(position),
+            "xgid": xgid(position),
+        }
 
     def feature_sets(self) -> Sequence[FeatureSet]:
         return (HANDMADE,)
+
+    def replay(self, seed: int, moves: Iterable[str]) -> list[Position]:
+        """The position before each of `moves` on the dice of `seed`, and the one after the last."""
+        positions = [self.chance(self.initial(), seed, 0)]
+        for turn, move in enumerate(moves, 1):
+            positions.append(self.chance(self.play(positions[-1], move), seed, turn))
+        return positions
+
+
+@dataclass(frozen=True)
+class BackgammonMatch(Backgammon):
+    """A whole match as one `Game`. When a game ends, `chance` sets up the next one."""
+
+    def __post_init__(self) -> None:
+        if self.stakes is None or not self.stakes.length:
+            raise UserError("a match needs stakes with a length of at least 1")
+
+    def chance(self, position: Position, seed: int, turn: int) -> Position:
+        if position.is_over and (stakes := _next_stakes(position)):
+            position = replace(self.initial(), stakes=stakes, game=position.game + 1)
+        return super().chance(position, seed, turn)
+
+    def outcome(self, position: Position) -> Outcome | None:
+        """The margin is 1, whatever the score."""
+        if not position.is_over or _next_stakes(position):
+            return None
+        return Outcome(1.0, 1.0) if position.winner() == 0 else Outcome(0.0, -1.0)
+
+
+def _next_stakes(finished: Position) -> Stakes | None:
+    if finished.stakes is None:
+        return None
+    return finished.stakes.after_game(finished.winner(), abs(finished.points()))
 
 
 BACKGAMMON = Backgammon()
 
 
 def draw_moves(position: Position, moves: Mapping[str, str]) -> str:
-    """A position, and under it side by side the board after each captioned move."""
+    """A position, and under it side by side the board after each captioned checker move."""
     after = [
         f"{caption}: {move}\n{draw_board(turned(BACKGAMMON.play(position, move).board))}"
         for caption, move in moves.items()

@@ -1,10 +1,16 @@
+import gzip
+import json
+
 import numpy as np
 import pytest
 
-from plyground.engines.backgammon.formats.ids import board_from_id, parse_position, position_id
-from plyground.engines.backgammon.game import BACKGAMMON
+from plyground.engines.backgammon.formats.ids import board_from_id, gnubg_id, position_id
+from plyground.engines.backgammon.formats.xgid import xgid
+from plyground.engines.backgammon.game import BACKGAMMON, Stakes
 from plyground.engines.backgammon.rules.board import START, make_board
 from plyground.errors import UserError
+
+START_LETTERS = "-b----E-C---eE---c-e----B-"
 
 
 def test_the_start_has_its_well_known_id():
@@ -22,24 +28,49 @@ def test_ids_are_gnubgs(boards):
         assert library.board_from_position_id(position_id(board)) == board[::-1, 1:26].tolist()
 
 
+@pytest.mark.parametrize("text", ["4HPwATDgc/ABMA 31", " 4HPwATDgc/ABMA\t1-3\r\n"])
+def test_a_bare_id_is_cubeless(text):
+    position = BACKGAMMON.parse(text)
+    assert position.stakes is None and BACKGAMMON.dump(position) == "4HPwATDgc/ABMA 31"
+
+
 @pytest.mark.parametrize(
     "text",
     [
-        "4HPwATDgc/ABMA 31",
-        " 4HPwATDgc/ABMA\t1-3\r\n",
-        "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:0:0:10",
-        "-b----E-C---eE---c-e----B-:1:-1:-1:13:2:4:0:7:10",
+        "4HPwATDgc/ABMA:cAkFAAAAAAAA",
+        "4HPwATDgc/ABMA cAkFAAAAAAAA",
+        "4HPwATDgc/ABMA:cAkAAAAAAAAA 12",
+        "GNUBGID 4HPwATDgc/ABMA:cAkFAAAAAAAA",
+        " GNU Backgammon  Position ID: 4HPwATDgc/ABMA\n      Match ID   : cAkFAAAAAAAA",
+        f"XGID={START_LETTERS}:0:0:1:21:0:0:3:0:10",
+        f"{START_LETTERS}:0:0:1:12:0:0:1:0",
     ],
 )
 def test_spellings_of_one_position(text):
-    assert BACKGAMMON.dump(BACKGAMMON.parse(text)) == "4HPwATDgc/ABMA 31"
+    assert BACKGAMMON.dump(BACKGAMMON.parse(text)) == "4HPwATDgc/ABMA:cAkFAAAAAAAA"
+
+
+def test_an_xgid_keeps_its_cube_and_score():
+    text = f"XGID={START_LETTERS}:1:-1:1:43:6:5:0:7:8"
+    position = BACKGAMMON.parse(text)
+    assert (position.seat, position.dice) == (1, (4, 3))
+    assert position.stakes == Stakes(cube=2, owner=0, length=7, score=(5, 6), cube_limit=256)
+    assert xgid(position) == BACKGAMMON.dump(position) == text
+
+
+def test_real_match_ids_round_trip_through_xgids(reference_data):
+    with gzip.open(reference_data / "backgammon/match_decisions.jsonl.gz") as lines:
+        for text in (json.loads(line)["id"] for line in lines):
+            position = BACKGAMMON.parse(text)
+            assert BACKGAMMON.parse(xgid(position)) == position
+            assert BACKGAMMON.parse(gnubg_id(position)) == position
 
 
 def test_an_xgid_is_seen_from_the_side_on_turn():
     bottom, top = {25: 1, 6: 3, 1: 2}, {25: 2, 2: 1, 13: 4}
     for turn, board in ((1, make_board(bottom, top)), (-1, make_board(top, bottom))):
-        parsed, dice = parse_position(f"XGID=bB----C-----d----------a-A:0:0:{turn}:00:0:0:0:0:10")
-        assert np.array_equal(parsed, board) and dice is None
+        parsed = BACKGAMMON.parse(f"XGID=bB----C-----d----------a-A:0:0:{turn}:00:0:0:0:0:10")
+        assert np.array_equal(parsed.board, board) and parsed.dice is None
 
 
 @pytest.mark.parametrize(
@@ -54,7 +85,24 @@ def test_an_xgid_is_seen_from_the_side_on_turn():
         ("4P8HACABAAAAAA 31", "both sides have checkers on the mover's 1"),
         ("XGID=aBBBBBB------------bbbbbbA:0:0:1:31:0:0:0:0:10", "closed board"),
         ("XGID=Ab----E-C---eE---c-e----A-:0:0:1:31:0:0:0:0:10", "opponent's bar"),
-        ("XGID=-b----E-C---eE---c-e----B-:0:0:1:D:0:0:0:0:10", "not the XGID of a checker play"),
+        (f"XGID={START_LETTERS}:0:0:1", "dice is missing"),
+        (f"XGID={START_LETTERS}-:0:0:1:00", "board must be 26"),
+        (f"XGID={START_LETTERS}:x:0:1:00", "cube field"),
+        (f"XGID={START_LETTERS}:0:2:1:00", "cube owner field"),
+        (f"XGID={START_LETTERS}:0:1:1:00", "no cube owner"),
+        (f"XGID={START_LETTERS}:1:0:1:00:0:0:0:7:10", "needs a cube owner"),
+        (f"XGID={START_LETTERS}:0:0:0:00", "turn"),
+        (f"XGID={START_LETTERS}:0:0:1:B", "beavers"),
+        (f"XGID={START_LETTERS}:1:-1:1:D", "opponent owns the cube"),
+        (f"XGID={START_LETTERS}:0:0:1:00:7:0:0:7:10", "score"),
+        (f"XGID={START_LETTERS}:0:0:1:00:5:0:1:7:10", "Crawford flag"),
+        (f"XGID={START_LETTERS}:1:1:1:00:6:0:1:7:10", "cube is 2.*Crawford"),
+        (f"XGID={START_LETTERS}:4:1:1:00:0:0:0:0:3", "cube limit"),
+        (f"XGID={START_LETTERS}:0:0:1:00:0:0:0:65:10", "match length"),
+        ("4HPwATDgc/ABMA:cAkFAAAAAAA", "Match ID is 12"),
+        ("4HPwATDgc/ABMA:YAkFAAAAAAAA", "cube owner"),
+        ("4HPwATDgc/ABMA:cIkHAAAAAAAA", "two dice"),
+        ("4HPwATDgc/ABMA:cAkFAAAAAAAA 65", "dice 65"),
         ({"board": 1}, "is text"),
     ],
 )

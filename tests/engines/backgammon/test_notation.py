@@ -36,6 +36,20 @@ def test_spellings_of_one_move(text):
     assert BACKGAMMON.play(start, text).checkers == make_board({25: 1}, {7: 2, 24: 1}).tobytes()
 
 
+@pytest.mark.parametrize(
+    ("start", "move", "spellings"),
+    [
+        ("sAH/BwDg/wMAYA 61", "bar/24", ["Bar/24 Pass", "b/24", "25-24"]),
+        ("4HPwATDgc/ABMA 31", "8/5 6/5", ["8-5 6-5", "8/5,6/5", "3-1: 6/5; 8/5", "8 / 5 6 - 5"]),
+        ("4HPwATDgc/ABMA 66", "24/18(2) 13/7(2)", ["24/18 (2) 13/7x2", "24-18(2)* 13/7 x2"]),
+        ("4P8PAAAHAAAAAA 11", "1/off(3)", ["1/Off(3)", "1/o 1-0 1-off"]),
+    ],
+)
+def test_other_programs_spellings_are_read(start, move, spellings):
+    start = BACKGAMMON.parse(start)
+    assert {BACKGAMMON.play(start, text) for text in spellings} == {BACKGAMMON.play(start, move)}
+
+
 def test_the_bar_and_off_may_be_numbers_or_capitals():
     start = position({25: 1}, {9: 2}, (2, 1))
     assert BACKGAMMON.play(start, "25/22") == BACKGAMMON.play(start, "Bar/22")
@@ -48,7 +62,9 @@ def test_a_hit_on_the_way_may_be_left_out_only_if_it_is_forced():
         BACKGAMMON.play(position({24: 1}, {7: 1, 6: 1}, (6, 5)), "24/13")
 
 
-@pytest.mark.parametrize("text", ["8/5", "pass", "8/4 6/5", "5/8 6/5", "26/22", "", "8-5", None])
+@pytest.mark.parametrize(
+    "text", ["8/5", "pass", "8/4 6/5", "5/8 6/5", "26/22", "", "42: 8/5 6/5", None]
+)
 def test_other_moves_are_refused(text):
     with pytest.raises(UserError, match="not a"):
         BACKGAMMON.play(BACKGAMMON.parse("4HPwATDgc/ABMA 31"), text)

@@ -5,8 +5,40 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..rules.board import BAR, MOVER, OFF, OTHER, pip_count
+from ..rules.position import Position
+from ..rules.stakes import Stakes
 
 _HEIGHT, _COLUMN = 5, 46
+
+
+def draw_position(position: Position) -> str:
+    """The board, with the stakes and what is to be decided. X is the side on roll."""
+    lines = [draw_board(position.board)]
+    if stakes := position.stakes:
+        mine, his = stakes.score[position.seat], stakes.score[1 - position.seat]
+        score = f": X has {mine}, O has {his}" if stakes.length else ""
+        owners = {None: "centred", position.seat: "owned by X", 1 - position.seat: "owned by O"}
+        lines.append(f"{describe_rules(stakes)}{score}. Cube {stakes.cube}, {owners[stakes.owner]}")
+    if position.dice:
+        lines.append("X to play {}-{}".format(*position.dice))
+    elif position.doubled:
+        lines.append("X has doubled: O to take or drop")
+    elif position.may_double:
+        lines.append("X to roll or double")
+    return "\n".join(lines)
+
+
+def describe_rules(stakes: Stakes | None) -> str:
+    """Such as `Match to 7, Crawford game` or `Money, Jacoby`."""
+    if stakes is None:
+        return "Cubeless money"
+    if not stakes.length:
+        return "Money, Jacoby" if stakes.jacoby else "Money"
+    if stakes.length > 1 and (stakes.crawford or stakes.post_crawford):
+        return (
+            f"Match to {stakes.length}, {'Crawford game' if stakes.crawford else 'post-Crawford'}"
+        )
+    return f"Match to {stakes.length}"
 
 
 def draw_board(board: np.ndarray) -> str:
