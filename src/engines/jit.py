@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
 from .compile_cache import SourceCache
+from .link_only import LinkOnly
 
 F = TypeVar("F", bound=Callable[..., Any])
 Record: TypeAlias = Any
@@ -22,6 +23,7 @@ int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 """The cast that keeps compiled integers of one type, declared as Python's `int`."""
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_CALLED_BY_KERNELS = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": LinkOnly}
 
 
 def kernel(function: F) -> F:
@@ -37,12 +39,12 @@ def kernel(function: F) -> F:
 
 def inline(function: F) -> F:
     """Compile a small function into its callers. Only compiled code can call it."""
-    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(forceinline=True, **_CALLED_BY_KERNELS)(function)
 
 
 def subroutine(function: F) -> F:
     """Compile a large or recursive function once. Only compiled code can call it."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    return numba.njit(**_CALLED_BY_KERNELS)(function)
 
 
 @intrinsic
