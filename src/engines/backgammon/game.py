@@ -8,10 +8,11 @@ from typing import Any
 from ...errors import UserError
 from ..inference.features import FeatureSet
 from ..interface import Game, Outcome
-from .features import GAME, HANDMADE
+from .features import FEATURE_SETS, GAME
 from .formats.ids import gnubg_id, position_id
 from .formats.notation import read_cube_move, read_move, without_dice, write_move
 from .formats.positions import read_position, write_position
+from .formats.svg_board import board_svg
 from .formats.text_board import draw_board, draw_position, side_by_side
 from .formats.xgid import xgid
 from .rules.board import BAR, START, pip_count, turned
@@ -124,8 +125,11 @@ class Backgammon(Game[Position]):
             "xgid": xgid(position),
         }
 
+    def picture(self, position: Position, moves: Sequence[str] = ()) -> str:
+        return board_svg(position, moves)
+
     def feature_sets(self) -> Sequence[FeatureSet]:
-        return (HANDMADE,)
+        return FEATURE_SETS
 
     def replay(self, seed: int, moves: Iterable[str]) -> list[Position]:
         """The position before each of `moves` on the dice of `seed`, and the one after the last."""
