@@ -11,6 +11,13 @@ position: null # its JSON or text, or a file of that; - serves the line protocol
 top: 5 # 0 lists every move
 nodes: null
 time_ms: null
+match: null # a backgammon match file to review
+auction: null # a bridge auction to explain
+boards: null # a PBN file, whose boards are bid and explained
+jobs: # what each of those keys runs in place of the analysis of a position
+  match: plyground.workflows.backgammon.review.MatchReview
+  auction: plyground.workflows.bridge.explain.ExplainAuctions
+  boards: plyground.workflows.bridge.explain.ExplainAuctions
 
 hydra:
   help:

@@ -8,7 +8,7 @@ from typing import Any
 from ..engines.interface import Budget, Engine
 from ..errors import at_least
 from ..runs.result import Chart, Metric, Result, Section, Series, Table
-from ..runs.run import Run
+from ..runs.run import Job, Run
 from .match.naming import versus
 from .match.referee import Referee, pair_up
 from .match.totals import Conduct
@@ -21,7 +21,9 @@ _FEW_PAIRS = 30
 
 
 @dataclass(frozen=True, kw_only=True)
-class EloArena:
+class EloArena(Job):
+    extendable = ("pairs",)
+
     candidate: Engine[Any]
     baseline: Engine[Any]
     pairs: int = 200

@@ -17,7 +17,7 @@ from ..engines.interface import Budget, Engine
 from ..errors import UserError, at_least
 from ..runs.files import write_atomically
 from ..runs.result import Drawing, Histogram, Metric, Result, Section, Table
-from ..runs.run import Run
+from ..runs.run import Job, Run
 from .match.naming import versus
 from .match.referee import COUNTS, ROLES
 from .moves_examiner import Examiner
@@ -32,7 +32,9 @@ _MANY_UNLISTED = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
-class MovesArena:
+class MovesArena(Job):
+    extendable = ("games",)
+
     candidate: Engine[Any]
     baseline: Engine[Any] | None = None
     """A second engine, for the paired difference."""

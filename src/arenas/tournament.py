@@ -14,7 +14,7 @@ from ..engines.inference.net_engine import NetEngine
 from ..engines.interface import Budget, Engine
 from ..errors import UserError, at_least
 from ..runs.result import Intervals, Metric, Result, Table
-from ..runs.run import Run
+from ..runs.run import Job, Run
 from .match.naming import pace
 from .match.referee import ROLES, Players, Referee, paired
 from .match.totals import Conduct
@@ -24,7 +24,9 @@ SCORER = "bradley_terry/1"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tournament:
+class Tournament(Job):
+    extendable = ("pairs",)
+
     baseline: Engine[Any]
     """Rated 0, and in a gauntlet the one that everybody plays."""
     candidate: Engine[Any] | None = None

@@ -22,6 +22,8 @@ _HEADER = (
     "verdict",
     "seed",
     "code",
+    "overrides",
+    "folder",
 )
 
 
@@ -53,4 +55,6 @@ def _row(entry: dict[str, Any]) -> tuple[str, ...]:
     name, headline = next(iter(entry["metrics"].items()), ("", {"value": None}))
     when, verdict = entry["time"][:16].replace("T", " "), entry["verdict"] or ""
     figures = Metric(**headline).cells()
-    return when, entry["compared"], name, *figures, verdict, str(entry["seed"]), entry["code"]
+    overrides = " ".join(entry.get("overrides", ()))  # older entries have none
+    origin = str(entry["seed"]), entry["code"], overrides, entry["folder"]
+    return when, entry["compared"], name, *figures, verdict, *origin

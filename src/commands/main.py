@@ -12,6 +12,7 @@ COMMANDS = {
     "gendata": "play games and write them as training shards",
     "analyze": "show a position's best moves, or serve the line protocol",
     "tune": "tune an engine's numbers by self-play",
+    "serve": "play, analyse and watch runs in a browser",
     "ledger": "list earlier runs",
 }
 _INTERRUPTED = 130
@@ -23,7 +24,9 @@ def main(command: str | None = None) -> None:
     try:
         _dispatch(*([command] if command else []), *arguments)
     except (UserError, RunError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        from ..runs.console import printable
+
+        print(printable(f"error: {error}"), file=sys.stderr)
         sys.exit(2 if isinstance(error, UserError) else 1)
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
@@ -49,6 +52,10 @@ def _dispatch(command: str = "--help", *arguments: str) -> None:
         from .ledger import list_ledger
 
         list_ledger(list(arguments))
+    elif command == "serve":
+        from .serve import serve
+
+        serve(list(arguments))
     elif command == "analyze":
         from .analyze import analyze
 

@@ -7,14 +7,15 @@ thing that does the work, once in each process.
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from ..errors import UserError, at_least, between, nearest
+from ..errors import UserError, between, nearest
+from ..settings import Settings
 from .analysis import Analysis as Analysis
 from .analysis import Choice as Choice
 from .inference.features import FeatureSet
@@ -33,7 +34,7 @@ class Outcome(NamedTuple):
     points: float  # the margin, in the game's own points
 
 
-class Game(ABC, Generic[P]):
+class Game(Settings, ABC, Generic[P]):
     """The rules of a game for two seats, 0 and 1. Moves are text, as the line protocol has them."""
 
     chance_due = "the next deal or roll is due"
@@ -157,12 +158,17 @@ class Player(ABC, Generic[P]):
     def analyze(self, position: P, budget: Budget, top: int = 1) -> Analysis:
         """The best `top` moves of a position that has one; all of them for `top=0`."""
 
+    def deepen(self, position: P, top: int = 1) -> Iterator[Analysis]:
+        """Ever better answers to one position, for a caller that may stop after any of them."""
+        for time_ms in (30, 120, 500, 2_000, 8_000):
+            yield self.analyze(position, Budget(time_ms=time_ms), top)
+
     def analyze_many(self, positions: Sequence[P], budget: Budget) -> list[Analysis]:
         """The best move of each position, with `budget` for each."""
         return [self.analyze(position, budget) for position in positions]
 
 
-class Engine(ABC, Generic[P]):
+class Engine(Settings, ABC, Generic[P]):
     """The settings of a program that plays one game."""
 
     @property
@@ -193,7 +199,7 @@ class Engine(ABC, Generic[P]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DataSource(ABC):
+class DataSource(Settings, ABC):
     """The settings of a way to make training rows, one game at a time."""
 
     tabular: ClassVar[bool] = True
@@ -205,7 +211,7 @@ class DataSource(ABC):
     """Where training finds the shards, or generates them if there are none."""
 
     def __post_init__(self) -> None:
-        at_least(1, games=self.games)
+        between(1, 250_000_000, games=self.games)  # ids are uint32, and shard names have 6 digits
 
     @property
     @abstractmethod

@@ -11,6 +11,7 @@ from ..engines.inference.features import FeatureSet
 from ..engines.inference.network import Network
 from ..engines.interface import Columns, Game
 from ..errors import UserError, at_least, between
+from ..settings import Settings
 
 if TYPE_CHECKING:
     from .module import ValueModule
@@ -26,7 +27,7 @@ class Rows(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Model(ABC):
+class Model(Settings, ABC):
     """A network's shape and how it learns."""
 
     game: Game[Any]

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..engines.inference.network import Network
 from ..errors import RunError, UserError, at_least
+from ..settings import Settings
 
 
 class Fitted(NamedTuple):
@@ -18,7 +19,7 @@ class Fitted(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Trainer:
+class Trainer(Settings):
     max_epochs: int = 10
     batch_size: int = 1024
     threads: int | None = 1

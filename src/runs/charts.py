@@ -10,25 +10,18 @@ from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 
 from .files import write_atomically
-from .result import Chart, Histogram, Intervals
+from .result import Chart, HeatMap, Histogram, Intervals
 
 
-def svg(section: Chart | Histogram | Intervals) -> bytes:
+def svg(section: Chart | Histogram | Intervals | HeatMap) -> bytes:
     # Labels may hold users' file names, where `$` must not begin a formula.
     with matplotlib.rc_context({"text.parse_math": False, "svg.hashsalt": "plyground"}):
         figure = Figure(figsize=(8, 3.4), layout="constrained")
         axes = figure.subplots()
-        axes.set_xlabel(section.x_label)
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(alpha=0.25)
-        if isinstance(section, Chart):
-            _draw_lines(axes, section)
-        elif isinstance(section, Intervals):
-            figure.set_figheight(1 + 0.3 * len(section.estimates))
-            _draw_intervals(axes, section)
+        if isinstance(section, HeatMap):
+            _draw_heat_map(figure, axes, section)
         else:
-            axes.hist(section.values, bins=41)
-            axes.set_ylabel("count")
+            _draw_plot(figure, axes, section)
         image = io.BytesIO()
         figure.savefig(image, format="svg", metadata={"Date": None, "Creator": None})
     return image.getvalue()
@@ -38,6 +31,31 @@ def write_svg(section: Chart | Intervals, folder: Path) -> Path:
     """Save a run's main chart for use outside its report, and give the file."""
     write_atomically(path := folder / "chart.svg", svg(section))
     return path
+
+
+def _draw_plot(figure: Figure, axes: Axes, section: Chart | Histogram | Intervals) -> None:
+    axes.set_xlabel(section.x_label)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    if isinstance(section, Chart):
+        _draw_lines(axes, section)
+    elif isinstance(section, Intervals):
+        figure.set_figheight(1 + 0.3 * len(section.estimates))
+        _draw_intervals(axes, section)
+    else:
+        axes.hist(section.values, bins=41)
+        axes.set_ylabel("count")
+
+
+def _draw_heat_map(figure: Figure, axes: Axes, section: HeatMap) -> None:
+    reach = 1.5 * max(abs(value) for row in section.values for value in row) or 1  # pale enough
+    image = axes.imshow(section.values, cmap="RdBu", vmin=-reach, vmax=reach, aspect="auto")
+    figure.colorbar(image, label=section.unit)
+    axes.set_xticks(range(len(section.column_names)), section.column_names)
+    axes.set_yticks(range(len(section.row_names)), section.row_names)
+    for row, values in enumerate(section.values):
+        for column, value in enumerate(values):
+            axes.text(column, row, f"{value:+z.2f}", ha="center", va="center")
 
 
 def _draw_intervals(axes: Axes, section: Intervals) -> None:

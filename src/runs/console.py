@@ -3,6 +3,7 @@
 import datetime
 import logging
 import logging.handlers
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -18,13 +19,19 @@ from .result import Drawing, Result, Table, number
 
 log = logging.getLogger("plyground")
 _SECONDS_BETWEEN_LINES = 10
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """`text` with escape codes and broken characters spelt out, safe to send to a terminal."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 class _Handler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Looked up each time: a progress bar swaps stderr so that lines appear above it.
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
+        print(printable(prefix + record.getMessage()), file=sys.stderr, flush=True)
 
 
 def show_logs() -> None:
@@ -68,7 +75,7 @@ def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[..., No
         shown, shown_done = time.monotonic(), done
         rate = (done - first) / max(shown - began, 1e-9)
         left = datetime.timedelta(seconds=round(max(0, total - done) / rate))
-        status = f"{done:,}/{total:,}  {number(rate)}/s  {left} left  {latest}".rstrip()
+        status = f"{done:,}/{total:,}  {number(rate)}/s  {left} left  {printable(latest)}".rstrip()
         if live:
             bar.update(task, completed=done, status=status, refresh=True)
         else:
@@ -102,10 +109,12 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str | float | Non
     for column, name in enumerate(header):
         texts = (cell(row[column]).lstrip("+-") for row in rows)
         numeric = all(text[:1].isdigit() or text in ("", "–") for text in texts)
-        table.add_column(Text(name), justify="right" if numeric else "left", overflow="fold")
+        table.add_column(
+            Text(printable(name)), justify="right" if numeric else "left", overflow="fold"
+        )
     for row in rows:
-        table.add_row(*(Text(cell(value)) for value in row))
-    console = Console(width=None if sys.stdout.isatty() else 250)
+        table.add_row(*(Text(printable(cell(value))) for value in row))
+    console = Console(width=None if sys.stdout.isatty() else 1000)
     with console.capture() as captured:
         console.print(table)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()), flush=True)
@@ -113,17 +122,18 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str | float | Non
 
 def print_result(result: Result) -> None:
     """The short form of a result; report.html has the rest."""
-    print(result.title)
+    print(printable(result.title))
     for section in result.sections:
         if isinstance(section, Drawing) and section.printed:
-            print(f"\n{section.text}")
+            print(f"\n{printable(section.text)}")
         elif isinstance(section, Table) and section.printed:
             print()
             print_table(section.header, section.rows)
     print()
-    rows = [(name, *metric.cells()) for name, metric in result.metrics.items()]
-    print_table(("metric", "value", "95% interval", "n"), rows)
+    names = result.metrics if result.printed_metrics is None else result.printed_metrics
+    if rows := [(name, *result.metrics[name].cells()) for name in names]:
+        print_table(("metric", "value", "95% interval", "n"), rows)
     closing = [f"Verdict: {result.verdict}"] if result.verdict else []
     closing += result.notes + [f"Warning: {warning}" for warning in result.warnings]
     if closing:
-        print("", *closing, sep="\n", flush=True)
+        print("", *map(printable, closing), sep="\n", flush=True)

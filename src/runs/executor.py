@@ -1,5 +1,6 @@
 """Numbered units of work, done on any number of workers and handed back in order."""
 
+import logging
 import os
 import queue
 import time
@@ -17,6 +18,7 @@ import joblib
 from joblib.externals import loky
 
 from ..errors import RunError
+from ..settings import Settings
 from . import worker
 from .console import log
 from .versions import code_version
@@ -25,13 +27,14 @@ T = TypeVar("T")
 Setup: TypeAlias = Callable[[], Callable[[range], list[T]]]
 """Picklable. Called once in each worker, it gives the function from indices to their results."""
 
+MAX_WORKERS = 1024
 _CHUNK_SECONDS = 0.25  # long enough to hide the messages, short enough to stop soon
 _CHUNKS_A_WORKER = 3
 _RESTARTS = 3  # in a row, with no result between them
 _ONE_THREAD = {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 
 
-class Pool(ABC):
+class Pool(Settings, ABC):
     """Where the workers are: the settings of the `executor` config group."""
 
     @abstractmethod
@@ -49,7 +52,8 @@ class LocalPool(Pool):
 
     def open(self, workers: int | None) -> tuple[futures.Executor, int]:
         workers = workers or joblib.cpu_count()
-        start = {"initializer": worker.initialise, "initargs": (os.getpid(),)}
+        arguments = os.getpid(), log.isEnabledFor(logging.INFO)
+        start = {"initializer": worker.initialise, "initargs": arguments}
         return loky.ProcessPoolExecutor(workers, env=_ONE_THREAD, **start), workers
 
     def close(self, executor: Any) -> None:

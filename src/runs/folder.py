@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import UserError
+from ..moved import current_path
 from .files import read_json, write_json
+from .run import Job
 
 FORMAT = 1
-EXTENDABLE = ("pairs", "games", "boards", "confirm_pairs", "selfplay.generations")
-_INCIDENTAL = ("table",)  # it only adds a file
-_BOOKKEEPING = {"run.json", "config.yaml", "metrics.csv", "wandb"}
+_BOOKKEEPING = {"run.json", "config.yaml", "metrics.csv", "wandb", "tensorboard"}
 _OURS = ("config.yaml", "report.json", "report.html", "records.jsonl", "net.safetensors")
 
 
@@ -43,7 +43,9 @@ class Manifest:
         except TypeError as error:
             raise UserError(f"{path} is damaged ({error})") from None
 
-    def continue_from(self, earlier: "Manifest", folder: Path, allow_code_change: bool) -> None:
+    def continue_from(
+        self, earlier: "Manifest", job: Job, folder: Path, allow_code_change: bool
+    ) -> None:
         """Take over the history of the run in `folder`, or say why this is another run."""
         if all(p.name in _BOOKKEEPING or p.name.startswith(".") for p in folder.iterdir()):
             return  # it failed before it did any work
@@ -51,19 +53,16 @@ class Manifest:
             raise UserError(f"{folder} holds a run of {earlier.command}; give another out=")
         self.extended, differences = list(earlier.extended), []
         changed = earlier.code[-1] != self.code[-1]
-        was, now = ({"seed": run.seed} | run.settings for run in (earlier, self))
-        # Other code may have brought new keys, or dropped some.
-        for key in (key for key in was | now if not changed or (key in was and key in now)):
+        was, now = earlier._deciding_values(), self._deciding_values()
+        for key in _keys_to_compare(was, now, changed):
             old, new = was.get(key), now.get(key)
-            if self._extendable(key) and _raised(old, new):
+            if key in job.extendable and _raised(old, new):
                 self.extended.append(f"{key} from {old:,} to {new:,}")
-            elif old != new and key not in _INCIDENTAL:
+            elif old != new and key not in job.changeable:
                 differences.append(f"{key}={json.dumps(old)}, not {json.dumps(new)}")
-        differences += [
-            f"other contents in {key}"
-            for key in sorted(earlier.inputs.keys() | self.inputs.keys())
-            if earlier.inputs.get(key) != self.inputs.get(key)
-        ]
+        for key in _keys_to_compare(earlier.inputs, self.inputs, changed):
+            if earlier.inputs.get(key) != self.inputs.get(key):
+                differences.append(f"other contents in {key}")
         if differences:
             raise UserError(
                 f"{folder} was run with {'; '.join(differences[:4])}; give another out="
@@ -75,8 +74,12 @@ class Manifest:
             )
         self.code = earlier.code + self.code if changed else earlier.code
 
-    def _extendable(self, key: str) -> bool:
-        return key in EXTENDABLE or (self.command, key) == ("gendata", "data.games")
+    def _deciding_values(self) -> dict[str, Any]:
+        """The seed and the settings, with each class under the path that it has today."""
+        return {"seed": self.seed} | {
+            key: current_path(value) if key.endswith("_target_") else value
+            for key, value in self.settings.items()
+        }
 
     def warnings(self) -> list[str]:
         """What a reader of the results must know about how they came about."""
@@ -91,6 +94,11 @@ class Manifest:
         if len(self.code) > 1:
             found.append(f"the code changed during this run ({' to '.join(self.code)})")
         return found
+
+
+def _keys_to_compare(was: dict[str, Any], now: dict[str, Any], code_changed: bool) -> list[str]:
+    """Other code may have brought new keys, or dropped some."""
+    return [key for key in was if key in now] if code_changed else list(was | now)
 
 
 def _raised(was: Any, now: Any) -> bool:

@@ -4,31 +4,43 @@ import datetime
 import hashlib
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import filelock
 
 from ..errors import UserError
 from .console import log
 from .files import writing
-from .folder import EXTENDABLE, Manifest
+from .folder import Manifest
 from .result import Result
+from .run import Job
 
 FORMAT = 1
 DEFAULT = Path("outputs/ledger.jsonl")
 _FIELDS = {"time", "command", "compared", "comparison", "experiment", "seed", "code", "scorer"}
 _FIELDS |= {"metrics", "verdict", "folder"}
-_REPORTING = ("scorer", "worst", "table")  # how the same play is scored or shown
 
 
 def digest(content: Any) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def _comparison(manifest: Manifest) -> str:
-    ignored = (*EXTENDABLE, *_REPORTING)
-    settings = {key: value for key, value in manifest.settings.items() if key not in ignored}
-    return digest([settings, manifest.inputs, manifest.code[-1]])
+class Identity(NamedTuple):
+    """What the ledger knows of a run before it has a result."""
+
+    manifest: Manifest
+    comparison: str  # a digest of what decides the play, but for its length and seed
+    experiment: str  # shared by the runs of one sweep
+    overrides: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls, job: Job, manifest: Manifest, experiment: str, overrides: tuple[str, ...]
+    ) -> "Identity":
+        ignored = (*job.extendable, *job.changeable, *job.reporting)
+        settings = {key: value for key, value in manifest.settings.items() if key not in ignored}
+        comparison = digest([settings, manifest.inputs, manifest.code[-1]])
+        return cls(manifest, comparison, experiment, overrides)
 
 
 def read(path: Path) -> list[dict[str, Any]]:
@@ -54,11 +66,12 @@ def read(path: Path) -> list[dict[str, Any]]:
     return entries
 
 
-def reuse(path: Path, manifest: Manifest, experiment: str) -> str | None:
+def reuse(path: Path, run: Identity) -> str | None:
     """A warning if another experiment made another comparison on this seed."""
+    manifest = run.manifest
     for entry in reversed(read(path)):
         same_luck = (entry["seed"], entry["command"]) == (manifest.seed, manifest.command)
-        other = entry["experiment"] != experiment and entry["comparison"] != _comparison(manifest)
+        other = entry["experiment"] != run.experiment and entry["comparison"] != run.comparison
         if same_luck and other and entry["scorer"]:
             return (
                 f'seed {manifest.seed} was already used for "{entry["compared"]}" '
@@ -67,14 +80,16 @@ def reuse(path: Path, manifest: Manifest, experiment: str) -> str | None:
     return None
 
 
-def append(path: Path, manifest: Manifest, experiment: str, folder: Path, result: Result) -> None:
+def append(path: Path, run: Identity, folder: Path, result: Result) -> None:
+    manifest = run.manifest
     entry = {
         "format": FORMAT,
         "time": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         "command": manifest.command,
         "compared": result.title,
-        "comparison": _comparison(manifest),
-        "experiment": experiment,
+        "comparison": run.comparison,
+        "experiment": run.experiment,
+        "overrides": run.overrides,
         "seed": manifest.seed,
         "code": manifest.code[-1],
         "scorer": result.scorer,

@@ -6,21 +6,22 @@ from typing import Any
 
 import yaml
 
-from ..errors import at_least, between
+from ..errors import between
+from ..settings import Settings
 from . import ledger
 from .console import log, print_result
-from .executor import Executor, LocalPool, Pool
+from .executor import MAX_WORKERS, Executor, LocalPool, Pool
 from .files import exclusive, write_atomically
 from .folder import Manifest, flatten, new_folder
 from .report import write_report
 from .result import Result
 from .run import Job, Run
-from .tracking import CsvLogger
+from .tracking import CsvLogger, LightningLogger
 from .versions import fingerprints
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class Options(Settings):
     """The settings that every command takes. Only the seed has any bearing on the result."""
 
     seed: int | None = None
@@ -30,11 +31,13 @@ class Options:
     allow_code_change: bool = False
     ledger: Path | None = None
     executor: Pool = field(default_factory=LocalPool)
-    logger: CsvLogger = field(default_factory=CsvLogger)
+    logger: Any = field(default_factory=CsvLogger)
 
     def __post_init__(self) -> None:
         between(0, 2**53, seed=self.seed)
-        at_least(1, workers=self.workers)
+        between(1, MAX_WORKERS, workers=self.workers)
+        if not isinstance(self.logger, CsvLogger):
+            object.__setattr__(self, "logger", LightningLogger(self.logger))
 
 
 OPTION_KEYS = tuple(option.name for option in fields(Options))
@@ -46,9 +49,10 @@ class Experiment:
 
     key: str
     seed: int  # for its runs that have none of their own
+    overrides: tuple[str, ...] = ()  # the words that set this run apart from the defaults
 
 
-def conduct(
+def run_job(
     command: str, job: Job, options: Options, config: dict[str, Any], experiment: Experiment
 ) -> Result:
     """Run `job`, or carry on with it, in its folder. `config` is what both were built from."""
@@ -62,18 +66,19 @@ def conduct(
         settings = flatten({key: value for key, value in config.items() if key not in OPTION_KEYS})
         manifest = Manifest(command, seed, settings, fingerprints(job), [executor.code])
         if earlier:
-            manifest.continue_from(earlier, folder, options.allow_code_change)
+            manifest.continue_from(earlier, job, folder, options.allow_code_change)
         manifest.save(folder)
         config = config | {"seed": seed, "out": str(folder)}
         write_atomically(folder / "config.yaml", yaml.safe_dump(config, sort_keys=False))
         log.info(f"Seed {seed}, folder {folder}")
 
         run = Run(seed, folder, executor, options.logger.start(folder, command, config))
+        identity = ledger.Identity.of(job, manifest, experiment.key, experiment.overrides)
         result = None
         try:
             for warning in manifest.warnings():
                 run.warn(warning)
-            if options.ledger and (reuse := ledger.reuse(options.ledger, manifest, experiment.key)):
+            if options.ledger and (reuse := ledger.reuse(options.ledger, identity)):
                 run.warn(reuse)
             result = job.run(run)
             executor.close()
@@ -81,7 +86,7 @@ def conduct(
             print_result(result)
             write_report(folder, manifest, config, result)
             if options.ledger:
-                ledger.append(options.ledger, manifest, experiment.key, folder, result)
+                ledger.append(options.ledger, identity, folder, result)
             log.info(f"Report: {folder / 'report.html'}")
         except KeyboardInterrupt:
             log.info(f"Stopped. To carry on, give the same command with out={folder}")

@@ -1,6 +1,7 @@
 """report.json for scripts, and a self-contained report.html for people."""
 
 import base64
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ import yaml
 from .console import cell
 from .files import write_atomically, write_json
 from .folder import Manifest
-from .result import Chart, Histogram, Intervals, Picture, Result, Table
+from .result import Chart, HeatMap, Histogram, Intervals, Picture, Result, Section, Table
 from .versions import library_versions
 
 FORMAT = 1
@@ -35,27 +36,34 @@ def write_report(folder: Path, manifest: Manifest, config: dict[str, Any], resul
         "details": result.details,
     }
     write_json(folder / "report.json", report)
-    write_atomically(folder / "report.html", _page(report, result))
+    write_page(folder / "report.html", result.title, _sections(result), report)
 
 
-def _page(report: dict[str, Any], result: Result) -> str:
+def _sections(result: Result) -> list[Section]:
     rows = [(name, *metric.cells()) for name, metric in result.metrics.items()]
     sections = [Table("Result", ("metric", "value", "95% interval", "n"), rows), *result.sections]
     if result.engines:
         fields = list(dict.fromkeys(key for engine in result.engines.values() for key in engine))
         engines = [(role, *map(e.get, fields)) for role, e in result.engines.items()]
         sections.append(Table("Engines", ("", *fields), engines))
+    return sections
+
+
+def write_page(
+    path: Path, title: str, sections: Sequence[Section], report: dict[str, Any] | None = None
+) -> None:
+    """A self-contained page of `sections`, with the verdict and settings of a run's `report`."""
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
     )
     pages.filters.update(cell=cell, image=_image)
-    settings = yaml.safe_dump(report["config"], sort_keys=False, allow_unicode=True)
-    return pages.get_template("report.html.jinja").render(
-        report=report, sections=sections, settings=settings
-    )
+    settings = report and yaml.safe_dump(report["config"], sort_keys=False, allow_unicode=True)
+    template = pages.get_template("report.html.jinja")
+    page = template.render(title=title, report=report, sections=sections, settings=settings)
+    write_atomically(path, page)
 
 
-def _image(section: Chart | Histogram | Intervals | Picture) -> str:
+def _image(section: Chart | Histogram | Intervals | HeatMap | Picture) -> str:
     if isinstance(section, Picture):
         content = section.svg.encode()
     else:

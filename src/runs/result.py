@@ -102,7 +102,17 @@ class Picture(NamedTuple):
     code: str = ""  # text for the reader to copy, such as the position's ID
 
 
-Section: TypeAlias = Chart | Histogram | Intervals | Table | Drawing | Picture
+class HeatMap(NamedTuple):
+    """A matrix of signed figures, coloured around 0."""
+
+    title: str
+    unit: str
+    row_names: Sequence[str]
+    column_names: Sequence[str]
+    values: Sequence[Sequence[float]]
+
+
+Section: TypeAlias = Chart | Histogram | Intervals | HeatMap | Table | Drawing | Picture
 
 
 @dataclass
@@ -118,3 +128,9 @@ class Result:
     engines: dict[str, dict[str, Any]] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)  # further plain values for report.json
     sections: list[Section] = field(default_factory=list)
+    printed_metrics: Sequence[str] | None = None  # those for the terminal; None is all
+
+    @property
+    def headline(self) -> tuple[str, Metric]:
+        """The first metric, with its name."""
+        return next(iter(self.metrics.items()), ("", Metric(None)))

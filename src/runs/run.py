@@ -1,14 +1,16 @@
 """What a job is handed: its seed, folder, workers and tracker."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, ClassVar
 
 import psutil
 
+from ..settings import Settings
 from . import records
 from .console import log, progress
 from .executor import Executor, Setup
@@ -90,8 +92,19 @@ class Run:
                     advance(note=self.status)
 
 
-@runtime_checkable
-class Job(Protocol):
+class Job(Settings, ABC):
     """What a command's config builds: an arena, a training, a gendata."""
 
-    def run(self, run: Run) -> Result: ...
+    extendable: ClassVar[tuple[str, ...]] = ()
+    """The dotted keys that may be raised, to extend a run in its folder."""
+    changeable: ClassVar[tuple[str, ...]] = ()
+    """The keys that may differ when a run resumes, because they only add a file."""
+    reporting: ClassVar[tuple[str, ...]] = ()
+    """The keys that only say how the same play is scored or shown."""
+
+    def check_alone(self) -> None:
+        """Refuse what makes sense only inside another job, such as an engine with no network."""
+
+    @abstractmethod
+    def run(self, run: Run) -> Result:
+        """Do the work, or carry on with what `run.folder` holds of it."""

@@ -1,5 +1,6 @@
 """What runs in a worker process."""
 
+import logging
 import os
 import pickle
 import signal
@@ -9,9 +10,11 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ..errors import RunError
+from .console import log, show_logs
 from .versions import code_version
 
 _LOW_PRIORITY = 15
+_COMPILER_LOG = "plyground.engines.compile_cache"
 _state = SimpleNamespace(token=None, work=None)
 # A cluster's worker may have several threads, but GNUBG, DDS and EPBot allow one a process.
 _turn = threading.Lock()
@@ -26,9 +29,13 @@ class Order(NamedTuple):
     low_priority: bool
 
 
-def initialise(parent: int) -> None:
+def initialise(parent: int, show_compiling: bool) -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if show_compiling:
+        show_logs()
+        log.setLevel(logging.WARNING)
+        logging.getLogger(_COMPILER_LOG).setLevel(logging.INFO)
 
     def watch() -> None:
         while os.getppid() == parent:

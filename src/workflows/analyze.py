@@ -11,7 +11,7 @@ from ..engines.interface import Budget, Engine
 from ..engines.protocol import MAX_LINE, Analyst, EngineAnalyst, playable, read_json, serve
 from ..errors import UserError, at_least
 from ..runs.result import Drawing, Metric, Result, Table
-from ..runs.run import Run
+from ..runs.run import Job, Run
 
 _COLUMNS = ("move", "value", "proven", "line", "meaning")
 
@@ -24,7 +24,7 @@ class HasAnalyst(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Analyze:
+class Analyze(Job):
     engine: Engine[Any] | HasAnalyst
     position: Any = None
     """Its JSON, its text, a file of either, `-` to serve, or None for a new game's first move."""

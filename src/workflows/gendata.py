@@ -7,11 +7,14 @@ from ..data.gendata import generate
 from ..engines.interface import DataSource
 from ..errors import UserError
 from ..runs.result import Metric, Result
-from ..runs.run import Run
+from ..runs.run import Job, Run
 
 
 @dataclass(frozen=True)
-class Gendata:
+class Gendata(Job):
+    extendable = ("data.games",)
+    changeable = ("table",)
+
     data: DataSource
     table: Literal["csv", "csv.gz", "parquet"] | None = None
     """Also write the rows as a table of this kind."""

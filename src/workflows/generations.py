@@ -15,6 +15,7 @@ from ..runs.console import log
 from ..runs.result import Chart, Metric, Result, Series, Table
 from ..runs.run import Job, Run
 from ..runs.tracking import Tracker
+from ..settings import Settings
 from .learning import check_takes_network, play_match, training_metrics
 from .training import Training
 
@@ -22,7 +23,7 @@ _PASSES = ("accept_h1", "win")
 
 
 @dataclass(frozen=True, kw_only=True)
-class SelfPlay:
+class SelfPlay(Settings):
     generations: int
     buffer: int = 3
     """The latest generations whose games are trained on."""
@@ -48,7 +49,9 @@ class _Generation:
 
 
 @dataclass(frozen=True)
-class Generations:
+class Generations(Job):
+    extendable = ("selfplay.generations",)
+
     training: Training
     selfplay: SelfPlay
 

@@ -14,7 +14,7 @@ from ..models.trainer import Trainer
 from ..runs.charts import write_svg
 from ..runs.console import log
 from ..runs.result import Intervals, Metric, Result, Table
-from ..runs.run import Run
+from ..runs.run import Job, Run
 from .learning import play_match
 from .training import Training
 
@@ -54,7 +54,7 @@ def _node_cost(ours: dict[str, Any], theirs: dict[str, Any]) -> float | None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Study:
+class Study(Job):
     model: MarginModel
     data: DataSource
     trainer: Trainer

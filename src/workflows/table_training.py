@@ -27,7 +27,7 @@ class _Columns:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TableTraining:
+class TableTraining(Job):
     model: Model
     data: TableData
     trainer: Trainer

@@ -15,12 +15,12 @@ from ..models.trainer import Fitted, LightningTrainer
 from ..runs.console import log
 from ..runs.executor import Executor
 from ..runs.result import Result
-from ..runs.run import Run
+from ..runs.run import Job, Run
 from .learning import Learning
 
 
 @dataclass(frozen=True, kw_only=True)
-class Training(Learning):
+class Training(Learning, Job):
     data: DataSource
 
     def __post_init__(self) -> None:

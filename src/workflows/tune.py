@@ -23,7 +23,7 @@ from ..runs.console import progress
 from ..runs.files import write_atomically
 from ..runs.folder import flatten
 from ..runs.result import Chart, Result, Series, Table
-from ..runs.run import Run
+from ..runs.run import Job, Run
 from ..runs.seeds import derive
 
 _ALPHA, _GAMMA, _SETTLING = 0.602, 0.101, 0.1
@@ -31,7 +31,9 @@ _MAX_MOVES = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tuning:
+class Tuning(Job):
+    extendable = ("confirm_pairs",)
+
     engine: Engine[Any]
     parameters: tuple[str, ...]
     """Dotted keys of the engine's numbers, or of groups of them."""

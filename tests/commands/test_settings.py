@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from hydra import compose, initialize_config_module
 
-from plyground.commands.launch import settings_of
+from plyground.commands.analyze import choose_job
+from plyground.commands.objects import settings_of
 from plyground.commands.overrides import prepare
 from plyground.engines.inference.net_engine import SHIPPED
 
@@ -84,7 +85,8 @@ def test_a_commands_arguments_stay_as_typed():
 
 def composed(command, *words):
     with initialize_config_module("plyground.conf", version_base="1.3"):
-        return settings_of(compose(command, [prepare(command, word) for word in words]))[0]
+        config = compose(command, [prepare(command, word) for word in words])
+    return settings_of(choose_job(config) if command == "analyze" else config)[0]
 
 
 def test_a_time_budget_drops_the_default_nodes():

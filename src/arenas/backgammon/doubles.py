@@ -15,7 +15,7 @@ from ...engines.inference.network import Network
 from ...errors import RunError, UserError, at_least, nearest
 from ...runs.executor import Executor
 from ...runs.result import Result
-from ...runs.run import Run
+from ...runs.run import Job, Run
 from ...runs.seeds import fresh_seed
 from .doubles_games import DoublesTable
 from .doubles_report import DoublesTurns, doubles_result
@@ -24,7 +24,9 @@ _BACKENDS: dict[str, Backend] = {"cpu": "cpu", "cuda": "auto", "cuda:0": "auto",
 
 
 @dataclass(frozen=True, kw_only=True)
-class DoublesArena:
+class DoublesArena(Job):
+    extendable = ("games",)
+
     candidate: BgNet
     games: int = 1500
     gnubg_ply: int = 0

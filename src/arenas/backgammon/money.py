@@ -17,7 +17,7 @@ from ...engines.interface import Budget, Engine
 from ...errors import UserError, at_least
 from ...runs.files import write_atomically
 from ...runs.result import Chart, Metric, Result, Section, Series, Table
-from ...runs.run import Run
+from ...runs.run import Job, Run
 from ..match.naming import versus
 from ..match.referee import ROLES, Referee, pair_up
 from ..match.totals import Conduct
@@ -32,7 +32,9 @@ _CHART_POINTS = 50
 
 
 @dataclass(frozen=True, kw_only=True)
-class MoneyArena:
+class MoneyArena(Job):
+    extendable = ("pairs",)
+
     candidate: Engine[Any]
     baseline: Engine[Any]
     pairs: int = 500

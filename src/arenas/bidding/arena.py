@@ -20,7 +20,7 @@ from ...errors import RunError, UserError, at_least
 from ...runs.console import progress
 from ...runs.files import write_atomically
 from ...runs.result import Histogram, Result
-from ...runs.run import Run
+from ...runs.run import Job, Run
 from . import exhibits
 from .biases import biases
 from .change import Change
@@ -34,7 +34,10 @@ _BARREN_DEALS = 10_000_000  # so many with none to keep, and the knob cannot fir
 
 
 @dataclass(frozen=True, kw_only=True)
-class BiddingArena:
+class BiddingArena(Job):
+    extendable = ("boards",)
+    reporting = ("scorer", "worst")
+
     candidate: Bidder
     baseline: Bidder
     harness: Harness = "seat_swap"

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...errors import UserError, between
+from ...settings import Settings
 from .pentanomial import NELO_PER_T, SCORES, filled, moments, score_of
 
 _LIMITS = {"logistic": 2000, "normalized": 200}  # beyond ±200 nElo the likelihood has rival peaks
@@ -18,7 +19,7 @@ _MAX_STEPS = 500
 
 
 @dataclass(frozen=True)
-class Sprt:
+class Sprt(Settings):
     """H0: the candidate is `elo0` stronger. H1: it is `elo1` stronger. Off while both are None."""
 
     elo0: float | None = None

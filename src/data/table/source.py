@@ -14,6 +14,7 @@ from ...engines.inference.features import FeatureSet
 from ...engines.interface import Columns
 from ...errors import UserError
 from ...runs.console import log
+from ...settings import Settings
 from ..shards import Shard, shard_path, write_shard
 from .columns import Chunk, Layout
 from .delimited import Decimal, Delimited
@@ -28,7 +29,7 @@ class _Reader(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TableData:
+class TableData(Settings):
     path: Path
     ignore: tuple[str, ...] = ()
     """Columns that are neither features nor labels."""

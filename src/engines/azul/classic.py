@@ -5,13 +5,14 @@ from dataclasses import astuple, dataclass, fields
 import numpy as np
 
 from ...errors import between
+from ...settings import Settings
 from ..jit import Record, inline, int64, popcount
 from .rules.moves import RUN, column_of, score_now, tile_points, would_end
 from .rules.state import COLUMNS, ONE_OF_EACH, SIZE, WALL, byte, total
 
 
 @dataclass(frozen=True)
-class Weights:
+class Weights(Settings):
     """Hundredths of a point for each, own minus opponent's; rounded to whole numbers in use.
 
     The defaults come from `tune.py experiment=azul_classic_spsa`.

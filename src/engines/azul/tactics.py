@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import between
+from ...settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tactics:
+class Tactics(Settings):
     """The `search` settings of `azul_net` and `azul_classic`. Each is off at 0 or false."""
 
     unfinished: bool = False

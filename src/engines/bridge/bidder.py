@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ...settings import Settings
 from .analyst import BiddingAnalyst
 from .auction import Auction
 from .cards import Board, Hand
@@ -36,7 +37,7 @@ class Pair(ABC):
         """What the calls show of each seat's hand, as this pair sees it when it sits as `side`."""
 
 
-class Bidder(ABC):
+class Bidder(Settings, ABC):
     """The settings of a program that bids."""
 
     @property

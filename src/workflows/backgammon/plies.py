@@ -10,11 +10,13 @@ from ...errors import UserError
 from ...runs.charts import write_svg
 from ...runs.console import log
 from ...runs.result import Chart, Metric, Result, Series, Table
-from ...runs.run import Run
+from ...runs.run import Job, Run
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plies:
+class Plies(Job):
+    extendable = ("games",)
+
     candidate: Engine[Any]
     baseline: Engine[Any]
     plies: tuple[int, ...] = (0, 1, 2)

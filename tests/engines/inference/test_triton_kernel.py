@@ -14,7 +14,7 @@ import pytest
 from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 
-from plyground.commands.build import build
+from plyground.commands.objects import instantiate
 from plyground.engines.azul.features import SCORED
 from plyground.engines.inference.backends import has_nvidia_gpu
 from plyground.engines.inference.triton.layout import candidates, shape_of
@@ -33,7 +33,7 @@ MATRIX_INSTRUCTION = {80: "mma.sync.aligned.m16n8k16", 90: "wgmma.mma_async"}
 def network(request, random_network):
     with initialize_config_module("plyground.conf", version_base="1.3"):
         config = compose("train", [f"model={request.param}", "game=connect_four"])
-    model = build(OmegaConf.to_container(config.model, resolve=True))
+    model = instantiate(OmegaConf.to_container(config.model, resolve=True))
     return random_network(model.feature_set, model.hidden, getattr(model, "head", "scalar"))
 
 

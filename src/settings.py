@@ -1,0 +1,167 @@
+"""Settings that check their own arguments, so that a Python caller and a config get one error."""
+
+import dataclasses
+import functools
+import inspect
+import math
+import numbers
+import os
+import types
+import typing
+from abc import ABCMeta
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal
+
+from .errors import SettingError, UserError, nearest
+
+_PLAIN = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
+_TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True)
+_TRUTH |= dict.fromkeys(("false", "no", "off", "0"), False)
+_REFUSED = object()
+
+
+class _CheckedType(ABCMeta):
+    def __call__(cls, *arguments: Any, **keywords: Any) -> Any:
+        positional = [p.name for p in parameters(cls).values() if p.kind is p.POSITIONAL_OR_KEYWORD]
+        by_name = dict(zip(positional, arguments, strict=False))
+        if len(by_name) == len(arguments) and not by_name.keys() & keywords.keys():
+            return _create(super().__call__, cls, by_name | keywords)
+        return super().__call__(*arguments, **keywords)
+
+    @property
+    def __signature__(cls) -> inspect.Signature:
+        return inspect.Signature(list(parameters(cls).values()))
+
+
+class Settings(metaclass=_CheckedType):
+    """A class whose arguments are checked against its type hints, and converted to them.
+
+    Text becomes a `Path`, a list a tuple, and a mapping the dataclass that the hint names. An
+    unknown name, a value of another type or one outside a `Literal` raises `UserError`.
+    """
+
+
+@functools.cache
+def parameters(target: Any) -> dict[str, inspect.Parameter]:
+    """The parameters of a class or function, each with its type hint as its annotation."""
+    function = target.__init__ if inspect.isclass(target) else target
+    if function is object.__init__:
+        return {}
+    found = list(inspect.signature(function).parameters.values())[inspect.isclass(target) :]
+    hints = {}
+    with suppress(NameError):  # a name that is imported only for type checkers
+        hints = typing.get_type_hints(target if dataclasses.is_dataclass(target) else function)
+    return {p.name: p.replace(annotation=hints.get(p.name, p.annotation)) for p in found}
+
+
+def alternatives(hint: Any) -> tuple[Any, ...]:
+    """The members of a union, or else the hint alone."""
+    is_union = typing.get_origin(hint) in (typing.Union, types.UnionType)
+    return typing.get_args(hint) if is_union else (hint,)
+
+
+def _create(constructor: Any, target: Any, arguments: Mapping[str, Any]) -> Any:
+    named = {
+        name: parameter
+        for name, parameter in parameters(target).items()
+        if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
+    }
+    takes_any_name = any(p.kind is p.VAR_KEYWORD for p in parameters(target).values())
+    checked = dict(arguments)
+    for name, value in arguments.items():
+        if name in named:
+            checked[name] = convert(name, value, named[name].annotation)
+        elif not takes_any_name:
+            raise SettingError(str(name), choices=list(named))
+    for name, parameter in named.items():
+        if parameter.default is parameter.empty and name not in arguments:
+            raise SettingError(name, " must be set")
+    try:
+        return constructor(**checked)
+    except SettingError:
+        raise
+    except UserError as error:  # by convention, a check names the setting first
+        first = str(error).split(" ")[0].split("=")[0].split(".")[0].rstrip(":")
+        if first in named:
+            raise SettingError(first, str(error).removeprefix(first)) from None
+        raise
+
+
+def convert(name: str, value: Any, hint: Any) -> Any:
+    """`value` as the type `hint`; `UserError`, which calls it `name`, if it is not one."""
+    members = alternatives(hint)
+    if type(value) in members and not (isinstance(value, float) and math.isnan(value)):
+        return value
+    for member in members:
+        if (converted := _as_type(name, value, member)) is not _REFUSED:
+            return converted
+    raise SettingError(name, _complaint(name, value, members))
+
+
+def _as_type(name: str, value: Any, hint: Any) -> Any:
+    kind, inner = typing.get_origin(hint) or hint, typing.get_args(hint)
+    if kind is Literal:
+        return value if value in inner else _REFUSED
+    if kind is Any or kind is inspect.Parameter.empty or not isinstance(kind, type):
+        return value
+    if kind in _PLAIN:
+        return _as_plain(value, kind)
+    if kind is Path:
+        is_name = isinstance(value, os.PathLike) or type(value) in (str, int, float)
+        return Path(str(value)).expanduser() if is_name and value != "" else _REFUSED
+    if isinstance(value, Mapping) and dataclasses.is_dataclass(kind):
+        try:
+            return _create(kind, kind, value)
+        except UserError as error:
+            raise SettingError.inside(name, error) from None
+    if isinstance(value, dict) and kind in (dict, Mapping) and inner:
+        return {key: convert(f"{name}.{key}", item, inner[1]) for key, item in value.items()}
+    if isinstance(value, list | tuple | range) and kind in (tuple, list):
+        if inner[1:] == (...,) or (kind is list and inner):
+            return kind(convert(f"{name}[{i}]", item, inner[0]) for i, item in enumerate(value))
+        return kind(value)
+    try:
+        return value if isinstance(value, kind) else _REFUSED
+    except TypeError:  # a protocol that cannot be checked while running
+        return value
+
+
+def _as_plain(value: Any, kind: type) -> Any:
+    if kind is bool:
+        return _TRUTH.get(str(value).lower(), _REFUSED)
+    if isinstance(value, bool) or not isinstance(value, str | numbers.Real | os.PathLike):
+        return _REFUSED
+    if kind is str:
+        return str(value)
+    with suppress(ValueError, OverflowError):
+        if kind is int and isinstance(value, numbers.Integral):
+            return int(value)
+        number = float(str(value))
+        if not math.isnan(number) and (kind is float or number.is_integer()):
+            return kind(number)
+    return _REFUSED
+
+
+def _complaint(name: str, value: Any, members: tuple[Any, ...]) -> str:
+    """What follows the setting's name in the error."""
+    if value is None:
+        return " must be set"
+    if isinstance(value, Settings) or dataclasses.is_dataclass(value):
+        return f" cannot be a {type(value).__name__}"
+    shown = f"={str(value).lower() if isinstance(value, bool) else value}"
+    literals = [member for member in members if typing.get_origin(member) is Literal]
+    if choices := [str(choice) for literal in literals for choice in typing.get_args(literal)]:
+        return f"{shown} is not valid; {nearest(str(value), choices)}"
+    wanted = dict.fromkeys(_describe(member) for member in members if member is not types.NoneType)
+    return f"{shown} is not {' or '.join(wanted)}"
+
+
+def _describe(hint: Any) -> str:
+    kind = typing.get_origin(hint) or hint
+    if kind in (tuple, list):
+        return "a list, such as [1,2]"
+    if kind in (dict, Mapping):
+        return "a group of settings"
+    return "a path" if kind is Path else _PLAIN.get(kind, f"a value of type {kind.__name__}")
