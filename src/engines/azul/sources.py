@@ -11,13 +11,13 @@ import numpy as np
 from ...errors import UserError, at_least, between
 from ..inference.features import FeatureSet
 from ..interface import Analysis, Budget, Columns, DataSource, Engine, Player
+from ..selfplay import GameBatch, lambda_returns, play_games
 from .engines import AzulRandom
 from .features import BAG, encode
 from .game import Azul
 from .rules.state import STATE
 
 _GAME = Azul()
-_MAX_MOVES = 2000  # players that never finish a row would go on for ever
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,17 +50,27 @@ class AzulPositions(DataSource):
         return self.engine.batch_size
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
-        return partial(self._play, self.engine.start())
+        begin = partial(_Games, self, self.engine.start())
+        return partial(play_games, begin, at_once=self.batch_size)
 
-    def _play(self, player: Player[np.ndarray], seeds: Sequence[int]) -> list[Columns]:
-        games, budget = [_Game(seed, self.random_moves) for seed in seeds], Budget(self.nodes)
-        for start in range(0, len(games), self.batch_size):
-            going = games[start : start + self.batch_size]
-            player.new_game(going[0].seed)
-            while going:
-                analyses = player.analyze_many([game.position for game in going], budget)
-                going = [g for g, found in zip(going, analyses, strict=True) if g.advance(found)]
-        return [game.rows(self.td_lambda) for game in games]
+
+class _Games(GameBatch):
+    max_turns = 2000  # players that never finish a row would go on for ever
+
+    def __init__(
+        self, source: AzulPositions, player: Player[np.ndarray], seeds: Sequence[int]
+    ) -> None:
+        self._player, self._budget, self._decay = player, Budget(source.nodes), source.td_lambda
+        self._games = [_Game(seed, source.random_moves) for seed in seeds]
+        player.new_game(seeds[0])
+
+    def move(self, games: list[int], turn: int) -> list[bool]:
+        playing = [self._games[index] for index in games]
+        analyses = self._player.analyze_many([game.position for game in playing], self._budget)
+        return [game.advance(found) for game, found in zip(playing, analyses, strict=True)]
+
+    def rows(self) -> list[Columns]:
+        return [game.rows(self._decay) for game in self._games]
 
 
 @dataclass
@@ -96,7 +106,7 @@ class _Game:
         self.turn += 1
         self.position = _GAME.chance(after, self.seed, self.turn)
         self.boundary = None if self.position is after else after
-        return not _GAME.outcome(self.position) and self.turn < _MAX_MOVES
+        return not _GAME.outcome(self.position)
 
     def rows(self, decay: float) -> Columns:
         outcome = _GAME.outcome(self.position)
@@ -104,12 +114,11 @@ class _Game:
         score, margin = outcome or (0.5, 0)
         states = np.frombuffer(bytearray().join(self.states), STATE)[:kept]
         signs = 1 - 2 * states["to_move"].astype(np.int16)
-        returns = [float(margin)]
-        for value, explored in zip(self.values[::-1], self.explored[::-1], strict=True):
-            returns.append(value + decay * (not explored) * (returns[-1] - value))
+        decays = [0.0 if explored else decay for explored in self.explored]
+        returns = lambda_returns(self.values, decays, end=float(margin))
         return {
             "features": encode(states, BAG),
-            "eval": signs * np.array(returns[::-1], np.float32)[self.searches[:kept]],
+            "eval": signs * np.array(returns, np.float32)[self.searches[:kept]],
             "margin": (signs * margin).astype(np.int16),
             "result": (signs * (2 * score - 1)).astype(np.int8),
         }

@@ -1,4 +1,4 @@
-"""The three sources of training rows. `playouts` describes the rows."""
+"""The three sources of training rows. `training_games` describes the rows."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import at_least, between
+from ...errors import between
 from ..inference.backends import Backend
 from ..inference.features import FeatureSet
 from ..inference.network import Network
 from ..interface import Columns, DataSource
+from ..selfplay import ReplaySource
 from .engine import BgNet
 from .features import BOARDS
 from .gnubg import GnubgSearch, check_plies, require_gnubg
@@ -37,7 +38,9 @@ class _Source(DataSource):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Siblings(_Source):
+class SiblingSource(_Source):
+    """A source whose rows are groups of moves from one position."""
+
     siblings: int = 4
     """The moves in a group."""
     explore: float = 0.1
@@ -45,7 +48,7 @@ class _Siblings(_Source):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        at_least(2, siblings=self.siblings)
+        between(2, 100, siblings=self.siblings)
         between(0, 1, explore=self.explore)
 
 
@@ -65,7 +68,7 @@ class _FromNet(_Source):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Distill(_Siblings):
+class Distill(SiblingSource):
     """GNUBG plays itself at ply 0, and labels groups of sibling moves at `ply`."""
 
     ply: int = 0
@@ -88,7 +91,7 @@ class Distill(_Siblings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Backups(_FromNet, _Siblings):
+class Backups(_FromNet, SiblingSource):
     """A net plays itself at ply 0, and labels groups of sibling moves by its search to `ply`."""
 
     ply: int = 1
@@ -115,26 +118,19 @@ class Backups(_FromNet, _Siblings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class SelfPlay(_FromNet):
+class SelfPlay(_FromNet, ReplaySource):
     """A net plays itself at ply 0, and each board is labelled with its TD(λ) return.
 
     In training the net is the one being trained, and the rows pass through a replay buffer.
     """
 
+    rows_a_game = 45
+
     td_lambda: float = 0.5
-    refresh_games: int = 500
-    """In training: the games played with one copy of the weights."""
-    buffer_games: int = 4000
-    """In training: the latest games, from which batches are drawn."""
-    reuse: float = 1.0
-    """In training: how often a row is drawn, on average."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         between(0, 1, td_lambda=self.td_lambda)
-        at_least(1, refresh_games=self.refresh_games)
-        at_least(self.refresh_games, buffer_games=self.buffer_games)
-        at_least(0.01, reuse=self.reuse)
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
         return partial(td_rows, search=self.engine.start().search, decay=self.td_lambda)

@@ -6,11 +6,13 @@ group, M moves, T turns.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
 from ..interface import Columns
+from ..selfplay import GameBatch, lambda_returns, play_games
 from .rules.board import HOME, ROLLS, SHAPE, START, finished
 from .search.expectimax import Search
 from .search.values import NODES, VALUE_WIDTH, opposite
@@ -37,6 +39,15 @@ def _needs_no_net(boards: np.ndarray) -> np.ndarray:
     return finished(boards) | ~boards[:, :, HOME + 1 :].any(axis=(1, 2))
 
 
+class _Games(GameBatch):
+    max_turns = MAX_TURNS
+
+    def __init__(self, seeds: Sequence[int]) -> None:
+        self.generators = [np.random.default_rng(seed) for seed in seeds]
+        self.dice = _dice(self.generators)
+        self.boards = np.repeat(START[None], len(seeds), axis=0)
+
+
 def sibling_groups(
     seeds: Sequence[int], rank: Ranker, siblings: int, explore: float
 ) -> list[np.ndarray]:
@@ -46,28 +57,37 @@ def sibling_groups(
     Forced moves are gathered into groups of their own. With chance `explore` the game follows any
     move of the group, and otherwise the best.
     """
-    generators = [np.random.default_rng(seed) for seed in seeds]
-    dice = _dice(generators)
-    draws = np.array([rng.random((MAX_TURNS, 3)) for rng in generators])
-    games, boards = np.arange(len(seeds)), np.repeat(START[None], len(seeds), axis=0)
-    turns = []
-    for turn in range(MAX_TURNS):
-        jobs, results = rank(boards, dice[games, turn], siblings - 1 + SPARE_MOVES)
+    games = play_games(partial(_SiblingGames, rank, siblings, explore), seeds)
+    return [rows["boards"] for rows in games]
+
+
+class _SiblingGames(_Games):
+    def __init__(self, rank: Ranker, siblings: int, explore: float, seeds: Sequence[int]) -> None:
+        super().__init__(seeds)
+        self._rank, self._siblings, self._explore = rank, siblings, explore
+        self._draws = np.array([rng.random((MAX_TURNS, 3)) for rng in self.generators])
+        self._turns: list[tuple[np.ndarray, ...]] = []
+
+    def move(self, games: list[int], turn: int) -> list[bool]:
+        playing, siblings = np.array(games), self._siblings
+        wanted = siblings - 1 + SPARE_MOVES
+        jobs, results = self._rank(self.boards[playing], self.dice[playing, turn], wanted)
         counts = np.bincount(jobs)
-        spare, wander, follow = draws[games, turn].T
+        spare, wander, follow = self._draws[playing, turn].T
         ranks = np.arange(siblings) % counts[:, None]
         # Squared, since the nearer moves are the likelier mistakes.
         ranks[:, -1] += (spare**2 * np.maximum(counts - siblings + 1, 0)).astype(int)
         groups = results[(np.cumsum(counts) - counts)[:, None] + ranks]
-        played = np.where(wander < explore, (follow * siblings).astype(int), 0)
-        boards = groups[np.arange(len(games)), played]
-        going = ~_needs_no_net(boards)
-        turns.append((games[going], groups[going], counts[going] == 1))
-        games, boards = games[going], boards[going]
-        if not len(games):
-            break
-    owners, groups, forced = map(np.concatenate, zip(*turns, strict=True))
-    return [_packed(groups[owners == game], forced[owners == game]) for game in range(len(seeds))]
+        played = np.where(wander < self._explore, (follow * siblings).astype(int), 0)
+        self.boards[playing] = after = groups[np.arange(len(playing)), played]
+        going = ~_needs_no_net(after)
+        self._turns.append((playing[going], groups[going], counts[going] == 1))
+        return going.tolist()
+
+    def rows(self) -> list[Columns]:
+        owners, groups, forced = map(np.concatenate, zip(*self._turns, strict=True))
+        masks = (owners == game for game in range(len(self.boards)))
+        return [{"boards": _packed(groups[own], forced[own])} for own in masks]
 
 
 def _packed(groups: np.ndarray, forced: np.ndarray) -> np.ndarray:
@@ -89,21 +109,35 @@ def td_rows(seeds: Sequence[int], search: Search, decay: float) -> list[Columns]
     With `decay` (λ) 0 a target is the value of the move that was played next; with 1, the game's
     end, or the bear-off table's value once the game reaches that.
     """
-    dice = _dice([np.random.default_rng(seed) for seed in seeds])
-    games, boards = np.arange(len(seeds)), np.repeat(START[None], len(seeds), axis=0)
-    turns: list[tuple[np.ndarray, ...]] = []
-    while len(games) and len(turns) < MAX_TURNS:
-        moves = search.moves(boards, dice[games, len(turns)])
-        going = ~_needs_no_net(moves.boards)
-        turns.append((games, boards, moves.values, going & (len(turns) + 1 < MAX_TURNS)))
-        games, boards = games[going], moves.boards[going]
+    return play_games(partial(_TdGames, search, decay), seeds)
 
-    returns = np.zeros((len(seeds), VALUE_WIDTH), np.float32)
-    for playing, _, values, going in reversed(turns):
-        values[going] += decay * (opposite(returns[playing[going]]) - values[going])
-        returns[playing] = values
-    owners, boards, targets, _ = map(np.concatenate, zip(*turns, strict=True))
-    order = np.argsort(owners, kind="stable")
-    # The opening roll cannot be a double, so the first board's return is not its value.
-    by_game = [rows[1:] for rows in np.split(order, np.cumsum(np.bincount(owners))[:-1])]
-    return [{"boards": boards[i, None], "targets": targets[i, None, :NODES]} for i in by_game]
+
+class _TdGames(_Games):
+    def __init__(self, search: Search, decay: float, seeds: Sequence[int]) -> None:
+        super().__init__(seeds)
+        self._search, self._decay = search, decay
+        self._lengths = np.zeros(len(seeds), int)
+        self._boards: list[np.ndarray] = []  # a turn each: [games, 2, 32], before the roll
+        self._values: list[np.ndarray] = []  # a turn each: [games, 8], for the side that began
+
+    def move(self, games: list[int], turn: int) -> list[bool]:
+        playing = np.array(games)
+        moves = self._search.moves(self.boards[playing], self.dice[playing, turn])
+        values = np.zeros((len(self.boards), VALUE_WIDTH), np.float32)
+        values[playing] = opposite(moves.values) if turn % 2 else moves.values
+        self._boards.append(self.boards.copy())
+        self._values.append(values)
+        self.boards[playing], self._lengths[playing] = moves.boards, turn + 1
+        return (~_needs_no_net(moves.boards)).tolist()
+
+    def rows(self) -> list[Columns]:
+        has_next = np.arange(len(self._values))[:, None] + 1 < self._lengths  # [T, games]
+        decays = np.where(has_next, np.float32(self._decay), np.float32(0))[..., None]
+        targets = np.array(lambda_returns(self._values, decays, end=0)[:-1])
+        targets[1::2] = opposite(targets[1::2])
+        boards = np.array(self._boards)
+        # The opening roll cannot be a double, so the first board's return is not its value.
+        return [
+            {"boards": boards[1:end, game, None], "targets": targets[1:end, game, None, :NODES]}
+            for game, end in enumerate(self._lengths)
+        ]

@@ -16,11 +16,11 @@ from ...inference.backends import Backend, open_evaluator
 from ...inference.features import FeatureSet
 from ...inference.network import Network
 from ...interface import Budget, Columns, DataSource
+from ...selfplay import GameBatch, lambda_returns, play_games
 from .engine import TreeNet
 from .rules import TreeGame
 from .search import Evaluate, Tree, search
 
-_MAX_MOVES = 1000  # a longer game is cut off, and keeps its last value
 _CPU_BATCH = 16  # shares the cost of a call among games
 
 
@@ -60,20 +60,29 @@ class TreeSelfPlay(DataSource):
         return max(_CPU_BATCH, self.engine.batch_size if self.network else 1)
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
-        if self.network:
-            return partial(self._play, open_evaluator(self.network, self.backend))
-        return partial(self._play, lambda rows: np.zeros((len(rows), 1)))
+        evaluate = open_evaluator(self.network, self.backend) if self.network else _all_even
+        return partial(play_games, partial(_Games, self, evaluate), at_once=self.batch_size)
 
-    def _play(self, evaluate: Evaluate, seeds: Sequence[int]) -> list[Columns]:
-        games, rows = (_Game(self, seed) for seed in seeds), []
-        for _ in range(0, len(seeds), size := self.batch_size):
-            going = batch = [game for _, game in zip(range(size), games, strict=False)]
-            while going:
-                trees = [game.tree() for game in going]
-                search(trees, evaluate, Budget(self.nodes), time.thread_time)
-                going = [game for game, tree in zip(going, trees, strict=True) if game.move(tree)]
-            rows += [game.rows() for game in batch]
-        return rows
+
+def _all_even(rows: np.ndarray) -> np.ndarray:
+    return np.zeros((len(rows), 1))
+
+
+class _Games(GameBatch):
+    max_turns = 1000  # a game that is cut off keeps its last value
+
+    def __init__(self, source: TreeSelfPlay, evaluate: Evaluate, seeds: Sequence[int]) -> None:
+        self._evaluate, self._budget = evaluate, Budget(source.nodes)
+        self._games = [_Game(source, seed) for seed in seeds]
+
+    def move(self, games: list[int], turn: int) -> list[bool]:
+        playing = [self._games[index] for index in games]
+        trees = [game.tree() for game in playing]
+        search(trees, self._evaluate, self._budget, time.thread_time)
+        return [game.move(tree) for game, tree in zip(playing, trees, strict=True)]
+
+    def rows(self) -> list[Columns]:
+        return [game.rows() for game in self._games]
 
 
 class _Game:
@@ -102,7 +111,7 @@ class _Game:
         row = b"" if rules.outcome(after) else root.features[move].tobytes()
         self._played.append((row, root.sign * root.values[move], root.value))
         self._position = rules.chance(after, self._seed, len(self._played)) if row else after
-        return not rules.outcome(self._position) and len(self._played) < _MAX_MOVES
+        return not rules.outcome(self._position)
 
     def _choose(self, values: list[float]) -> int:
         rng, opening = self._rng, len(self._played) < self._rules.opening_moves
@@ -114,14 +123,14 @@ class _Game:
 
     def rows(self) -> Columns:
         outcome, most = self._rules.outcome(self._position), self._rules.max_points
-        trace = self._source.td_lambda if self._taught else 1.0
-        ahead = outcome.points if outcome else self._played[-1][1]
-        for row, value, best in reversed(self._played):
+        decay = self._source.td_lambda if self._taught else 1.0
+        rows, played, best = zip(*self._played, strict=True)
+        end = outcome.points if outcome else played[-1]
+        after_moves = lambda_returns(best, [decay] * len(best), end, played)[1:]
+        for row, label in zip(reversed(rows), reversed(after_moves), strict=True):
             if row:
                 self._features.append(row)
-                self._labels.append(ahead)
-            # Only the surprise is passed back, so a move that explored does not count as the best.
-            ahead = best + trace * (ahead - value)
+                self._labels.append(label)
         features = np.frombuffer(bytearray().join(self._features), np.uint8)
         return {
             "features": features.reshape(-1, len(self._rules.features)),
