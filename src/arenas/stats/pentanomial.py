@@ -1,6 +1,7 @@
 """Elo from pairs of games. Counts are the pairs in which the candidate scored 0, ½, 1, 1½ and 2.
 
-The pair is the unit because its two games share a deal. The conventions are fishtest's.
+The pair is the unit because its two games share a deal. The values are fishtest's, and so are
+the intervals of a long, even match. docs/statistics.md has the method and its measured coverage.
 """
 
 import math
@@ -15,6 +16,9 @@ NELO_PER_T = 800 / math.log(10) / math.sqrt(2)
 """Normalized Elo for each standard deviation of a pair's score that its mean lies above ½."""
 _FILL = 1e-3  # stands in for an empty cell, so that no likelihood is zero
 _CLAMP = 1e-3  # keeps Elo within ±1200
+_TANGENT_STEPS = 3
+_Z_WITH_HALF_A_STEP = 1.9  # errs 5.7% of the time at worst; from 279 pairs on, Z95 is larger
+_Z_SEQUENTIAL = NormalDist().inv_cdf(1 - 0.05 / 4)  # each of an SPRT's two bounds can err as often
 
 
 def filled(counts: Sequence[int]) -> tuple[float, list[float]]:
@@ -40,8 +44,16 @@ def score_of(elo: float) -> float:
     return 1 / (1 + 10 ** (-elo / 400))
 
 
-def elo_metrics(counts: Sequence[int]) -> dict[str, Metric]:
-    """`elo`, `nelo`, `score` and `los`. At zero variance only the score and its Elo are known."""
+def nelo_of(shares: Sequence[float]) -> float:
+    mean, deviation = moments(shares)
+    return NELO_PER_T * (mean - 0.5) / deviation
+
+
+def elo_metrics(counts: Sequence[int], *, sequential: bool = False) -> dict[str, Metric]:
+    """`elo`, `nelo`, `score` and `los`. At zero variance only the score and its Elo are known.
+
+    `sequential` widens the intervals for a match whose length an SPRT chose.
+    """
     n = sum(counts)
     score = sum(c * s for c, s in zip(counts, SCORES, strict=True)) / n if n else None
     if sum(count > 0 for count in counts) < 2:
@@ -50,12 +62,51 @@ def elo_metrics(counts: Sequence[int]) -> dict[str, Metric]:
         return {name: Metric(value, None, n, name != "los") for name, value in values.items()}
     total, shares = filled(counts)
     mean, deviation = moments(shares)
-    error = deviation / math.sqrt(total)
-    low, high = mean - Z95 * error, mean + Z95 * error
-    nelo, nelo_error = NELO_PER_T * (mean - 0.5) / deviation, NELO_PER_T * Z95 / math.sqrt(total)
+    # A few pairs move the score in coarse steps, each of at most 2 / √n standard errors.
+    quantile = max(Z95, _Z_WITH_HALF_A_STEP + 1 / math.sqrt(n))
+    if sequential:
+        quantile += _Z_SEQUENTIAL - Z95
+    reach = quantile / math.sqrt(total)
+    low, high = (moments(_lowest(shares, [side * s for s in SCORES], reach))[0] for side in (1, -1))
+    nelo_interval = _nelo_bound(shares, 1, reach), _nelo_bound(shares, -1, reach)
     return {
         "elo": Metric(elo_of(mean), (elo_of(low), elo_of(high)), n),
-        "nelo": Metric(nelo, (nelo - nelo_error, nelo + nelo_error), n),
-        "score": Metric(score, (max(0.0, low), min(1.0, high)), n),
-        "los": Metric(NormalDist().cdf((mean - 0.5) / error), n=n),
+        "nelo": Metric(nelo_of(shares), nelo_interval, n),
+        "score": Metric(score, (low, high), n),
+        "los": Metric(NormalDist().cdf((mean - 0.5) * math.sqrt(total) / deviation), n=n),
     }
+
+
+def _lowest(shares: Sequence[float], values: Sequence[float], reach: float) -> list[float]:
+    """The distribution at the lower end of the score interval for the mean of `values`.
+
+    That interval is Wilson's, for more than two outcomes. The most likely distribution with a
+    lower mean has the form share / (value + offset). At the end, Pearson's χ² a pair is `reach`².
+    """
+    from scipy.optimize import brentq  # slow to import, and workers have no use for it
+
+    heights = [value - min(values) for value in values]
+
+    def tilted(log_offset: float) -> list[float]:
+        offset = math.exp(log_offset)
+        cells = [share / (height + offset) for share, height in zip(shares, heights, strict=True)]
+        total = sum(cells)
+        return [cell / total for cell in cells]
+
+    def excess(log_offset: float) -> float:
+        cells = zip(shares, tilted(log_offset), strict=True)
+        return math.log(sum((seen - p) ** 2 / p for seen, p in cells) / reach**2 + 1e-12)
+
+    return tilted(brentq(excess, -60, 30, xtol=1e-9))
+
+
+def _nelo_bound(shares: Sequence[float], side: int, reach: float) -> float:
+    """The lower (`side` 1) or upper (-1) end. nElo is not a mean, so follow its tangent."""
+    fitted, found = shares, []
+    for _ in range(_TANGENT_STEPS):
+        mean, deviation = moments(fitted)
+        curvature = (mean - 0.5) / deviation**2 / 2
+        tangent = [side * (score - curvature * (score - mean) ** 2) for score in SCORES]
+        fitted = _lowest(shares, tangent, reach)
+        found.append(side * nelo_of(fitted))
+    return side * min(found)
