@@ -11,5 +11,7 @@ schedule: round_robin # or gauntlet: everybody against the baseline alone
 pairs: 50 # for each pairing
 nodes: null
 time_ms: null
+tc: null # a game clock instead: 10+0.1 is seconds a game and a move
 max_moves: 2000
-opening_moves: null # random moves that begin a pair; by default 4, or 0 in a game with chance
+opening_moves: null # random moves that begin a pair; by default 4, or 0 with chance or a book
+book: null # a file with one opening position a line, in the game's JSON form

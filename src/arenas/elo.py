@@ -3,43 +3,62 @@
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from ..engines.interface import Budget, Engine
 from ..errors import at_least
 from ..runs.result import Chart, Metric, Result, Section, Series, Table
-from ..runs.run import Job, Run
+from ..runs.run import Run
+from .match.book import book_warnings, read_book, shuffled
+from .match.forfeits import has_forfeit, withhold_if_changed
 from .match.naming import versus
-from .match.referee import Referee, pair_up
-from .match.totals import Conduct
-from .stats.intervals import verdict
+from .match.referee import Referee
+from .match.settings import MatchSettings
+from .match.totals import MatchTotals
+from .stats.intervals import FEW_UNITS, verdict
 from .stats.pentanomial import elo_metrics
 from .stats.sprt import Sprt
 
-SCORER = "pentanomial/1"
-_FEW_PAIRS = 30
+SCORER = "pentanomial/2"
+_RARE_FORFEITS = 0.1  # of the pairs
+
+
+class _Score:
+    """The results so far. Pairs are counted by the candidate's points: 0, ½, 1, 1½ and 2."""
+
+    def __init__(self) -> None:
+        self.pairs = [0] * 5
+        self.pairs_without_forfeits = [0] * 5
+        self.games = {"wins": 0, "draws": 0, "losses": 0}
+
+    def add(self, record: dict[str, Any]) -> None:
+        scores = [game["score"] for game in record["games"]]
+        self.pairs[round(2 * sum(scores))] += 1
+        if not has_forfeit(record):
+            self.pairs_without_forfeits[round(2 * sum(scores))] += 1
+        for score in scores:
+            self.games["wins" if score > 0.5 else "losses" if score < 0.5 else "draws"] += 1
+
+    @property
+    def forfeited_pairs(self) -> int:
+        return sum(self.pairs) - sum(self.pairs_without_forfeits)
 
 
 @dataclass(frozen=True, kw_only=True)
-class EloArena(Job):
-    extendable = ("pairs",)
+class EloArena(MatchSettings):
+    """`pairs` is the length of the match, or the cap of an SPRT."""
 
-    candidate: Engine[Any]
-    baseline: Engine[Any]
-    pairs: int = 200
-    """The length of the match, or the cap of an SPRT."""
-    nodes: int | None = None
-    time_ms: float | None = None
     sprt: Sprt = field(default_factory=Sprt)
-    max_moves: int = 2000
     opening_moves: int | None = None
-    """The random moves that begin a pair; by default, the game's own number."""
+    """The random moves that begin a pair; by default the game's own number, or 0 from a book."""
+    book: Path | None = None
+    openings: list[Any] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        at_least(1, pairs=self.pairs, max_moves=self.max_moves)
+        super().__post_init__()
         at_least(0, opening_moves=self.opening_moves)
-        Budget(self.nodes, self.time_ms)
-        pair_up(self)
+        openings = read_book(self.book, self.candidate.game) if self.book else []
+        object.__setattr__(self, "openings", openings)
 
     def check_alone(self) -> None:
         """Refuse what makes sense only as a training's match."""
@@ -47,63 +66,91 @@ class EloArena(Job):
         self.baseline.check_ready()
 
     def run(self, run: Run) -> Result:
-        engines, budget = (self.candidate, self.baseline), Budget(self.nodes, self.time_ms)
-        if self.time_ms:
+        if self.timed:
             run.warn_if_busy()
-        referee = partial(Referee, *engines, budget, run.seed, self.max_moves, self.opening_moves)
-        batch = (max(engine.batch_size for engine in engines) + 1) // 2
-        counts, conduct = [0] * 5, Conduct.of_match(*engines)
+        engines = self.candidate, self.baseline
+        referee = partial(
+            Referee,
+            *engines,
+            self.limits,
+            run.seed,
+            self.max_moves,
+            opening_moves=self.opening_moves,
+            book=shuffled(self.openings, run.seed),
+        )
+        score, totals = _Score(), MatchTotals.of_match(*engines)
         course: list[dict[str, Metric]] = []
-        with closing(run.records(referee, self.pairs, "pairs", batch=batch)) as records:
+        records = run.records(referee, self.pairs, "pairs", batch=self.pairs_at_once)
+        with closing(records):
             for n, record in enumerate(records, 1):
-                counts[round(2 * sum(game["score"] for game in record["games"]))] += 1
-                conduct.add(record["games"])
-                metrics = elo_metrics(counts)
-                decided = False
-                if self.sprt:
-                    metrics["llr"] = Metric(llr := self.sprt.llr(counts), n=n)
-                    decided = self.sprt.verdict(llr) != "inconclusive"
+                totals.add(record["games"])
+                score.add(record)
+                llr = self.sprt.llr(score.pairs) if self.sprt else None
+                decided = llr is not None and self._sprt_has_ended(llr, score)
                 if decided or n == self.pairs or n % (1 + n // 50) == 0:
-                    course.append(metrics)
+                    course.append(metrics := self._metrics(score.pairs, llr))
                     run.tracker.log({key: m.value for key, m in metrics.items()}, "pairs", n)
-                    run.status = "Elo {} ({})".format(*metrics["elo"].cells())
+                run.status = self._status(score, metrics["elo"], llr)
                 if decided:
                     break
         result = Result(
-            versus(*engines, budget),
+            versus(*engines, self.limits),
             metrics,
-            warnings=conduct.warnings(budget),
+            warnings=totals.conclude(self.timed) + book_warnings(self.openings, n),
             scorer=SCORER,
-            engines=conduct.engines,
-            details={"pentanomial": counts, "capped_games": conduct.capped},
-            sections=self._sections(course, counts),
+            engines=totals.engines,
+            details={"pentanomial": score.pairs, **score.games, "capped_games": totals.capped},
+            sections=self._sections(course, score),
         )
-        self._judge(result)
+        self._judge(result, score)
         return result
 
-    def _judge(self, result: Result) -> None:
-        elo = result.metrics["elo"]
+    def _metrics(self, counts: list[int], llr: float | None) -> dict[str, Metric]:
+        if llr is None:
+            return elo_metrics(counts)
+        return elo_metrics(counts, sequential=True) | {"llr": Metric(llr, n=sum(counts))}
+
+    def _sprt_has_ended(self, llr: float, score: _Score) -> bool:
+        """After a rare forfeit it plays on until the other pairs decide too, so as not to be lost."""
+        if self.sprt.verdict(llr) == "inconclusive":
+            return False
+        if 0 < score.forfeited_pairs <= _RARE_FORFEITS * sum(score.pairs):
+            return self._verdict(score.pairs_without_forfeits) != "inconclusive"
+        return True
+
+    def _verdict(self, counts: list[int]) -> str:
         if self.sprt:
-            result.verdict = self.sprt.verdict(result.metrics["llr"].value or 0)
+            return self.sprt.verdict(self.sprt.llr(counts))
+        return verdict(elo_metrics(counts)["elo"])
+
+    def _status(self, score: _Score, elo: Metric, llr: float | None) -> str:
+        parts = ["+{wins} ={draws} -{losses}".format(**score.games)]
+        if llr is not None:
+            parts.insert(0, "LLR {:.2f} ({:.2f}, {:.2f})".format(llr, *self.sprt.thresholds))
+        return "  ".join([*parts, "Elo {} ({})".format(*elo.cells())])
+
+    def _judge(self, result: Result, score: _Score) -> None:
+        result.verdict = self._verdict(score.pairs)
+        without_forfeits = self._verdict(score.pairs_without_forfeits)
+        withhold_if_changed(result, without_forfeits, score.forfeited_pairs)
+        if self.sprt:
             lower, upper = self.sprt.thresholds
             result.notes.append(
                 f"SPRT of {self.sprt.elo0:g} against {self.sprt.elo1:g} {self.sprt.bounds} Elo, "
-                f"stopping at an LLR of {lower:.2f} or {upper:.2f}. A stopped test biases its Elo: "
-                "to quote one, play a fixed length on a fresh seed."
+                f"stopping at an LLR of {lower:.2f} or {upper:.2f}. A stopped test biases its Elo, "
+                "so its intervals are widened: to quote one, play a fixed length on a fresh seed."
             )
-        else:
-            result.verdict = verdict(elo)
-        if elo.ci95 is None:
+        if result.metrics["elo"].ci95 is None:
             result.notes.append("Every pair ended alike: not enough data for an interval.")
-        elif (elo.n or 0) < _FEW_PAIRS:
-            result.warnings.append(f"with fewer than {_FEW_PAIRS} pairs the interval is too narrow")
+        elif sum(score.pairs) < FEW_UNITS:
+            result.warnings.append(f"with fewer than {FEW_UNITS} pairs the interval is only rough")
         if result.metrics["score"].value in (0, 1):
             result.notes.append("One engine won every game, so the Elo shown is only the cap.")
 
-    def _sections(self, course: list[dict[str, Metric]], counts: list[int]) -> list[Section]:
+    def _sections(self, course: list[dict[str, Metric]], score: _Score) -> list[Section]:
         sections: list[Section] = []
         # The first few intervals are so wide that they would flatten the rest.
-        early = sum(counts) // 20
+        early = sum(score.pairs) // 20
         known = [
             (m.n, m.value, *m.ci95) for p in course if (m := p["elo"]).ci95 and (m.n or 0) > early
         ]
@@ -115,5 +162,10 @@ class EloArena(Job):
         if self.sprt:
             llr = Series("LLR", *zip(*((p["llr"].n, p["llr"].value) for p in course), strict=True))
             sections.append(Chart("SPRT", "pairs", "LLR", [llr], self.sprt.thresholds))
-        header = ("candidate's points", "0", "½", "1", "1½", "2")
-        return [*sections, Table("Pairs by result", header, [("pairs", *counts)])]
+        games = ("games", *score.games.values())
+        points = ("candidate's points", "0", "½", "1", "1½", "2")
+        return [
+            *sections,
+            Table("Games by result", ("candidate's", *score.games), [games], printed=True),
+            Table("Pairs by result", points, [("pairs", *score.pairs)], printed=True),
+        ]

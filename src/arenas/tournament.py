@@ -2,25 +2,39 @@
 
 import os
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from ..engines.inference.net_engine import NetEngine
-from ..engines.interface import Budget, Engine
-from ..errors import UserError, at_least
+from ..engines.interface import Engine
+from ..errors import UserError, at_least, between
 from ..runs.result import Intervals, Metric, Result, Table
-from ..runs.run import Job, Run
+from ..runs.run import Run
+from .match.book import book_warnings, read_book, shuffled
+from .match.counts import ROLES
+from .match.forfeits import has_forfeit
+from .match.limits import Limits
 from .match.naming import pace
-from .match.referee import ROLES, Players, Referee, paired
-from .match.totals import Conduct
+from .match.referee import Players, Referee
+from .match.settings import MAX_UNITS, paired
+from .match.totals import MatchTotals
+from .stats.intervals import FEW_UNITS, verdict
 from .stats.ratings import joint_ratings
 
-SCORER = "bradley_terry/1"
+SCORER = "bradley_terry/2"
+_MAX_ENTRANTS = {"round_robin": 200, "gauntlet": 2000}
+
+
+class _Standings(NamedTuple):
+    ratings: dict[str, Metric]
+    shares: dict[str, float]  # each entrant's fraction of its games' points
+    order: list[str]  # the best first
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,16 +53,21 @@ class Tournament(Job):
     """For each pairing."""
     nodes: int | None = None
     time_ms: float | None = None
+    tc: str | float | None = None
     max_moves: int = 2000
     opening_moves: int | None = None
-    """The random moves that begin a pair; by default, the game's own number."""
+    """The random moves that begin a pair; by default the game's own number, or 0 from a book."""
+    book: Path | None = None
+    openings: list[Any] = field(init=False, repr=False)
     entrants: dict[str, Engine[Any]] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        at_least(1, pairs=self.pairs, max_moves=self.max_moves)
+        between(1, MAX_UNITS, pairs=self.pairs)
+        at_least(1, max_moves=self.max_moves)
         at_least(0, opening_moves=self.opening_moves)
-        Budget(self.nodes, self.time_ms)
+        Limits(self.nodes, self.time_ms, self.tc)
         others = [*self._candidates(), *sorted(self.engines.items())]
+        self._check_size(len(others))
         if not others:
             raise UserError("a tournament needs a candidate, nets or engines beside the baseline")
         baseline = paired(others[0][1], self.baseline)[1]
@@ -60,6 +79,14 @@ class Tournament(Job):
         for engine in entrants.values():
             engine.check_ready()
         object.__setattr__(self, "entrants", entrants)
+        openings = read_book(self.book, baseline.game) if self.book else []
+        object.__setattr__(self, "openings", openings)
+
+    def _check_size(self, opponents: int) -> None:
+        if opponents >= (most := _MAX_ENTRANTS[self.schedule]):
+            raise UserError(
+                f"schedule={self.schedule} takes {most:,} entrants at most, not {opponents + 1:,}"
+            )
 
     def _candidates(self) -> list[tuple[str, Engine[Any]]]:
         if not self.nets:
@@ -68,6 +95,7 @@ class Tournament(Job):
             raise UserError("nets needs a candidate that plays with a network")
         places = [self.nets] if isinstance(self.nets, Path) else self.nets
         paths = [path for place in places for path in _networks(place)]
+        self._check_size(len(paths))  # before they are loaded
         root = Path(os.path.commonpath([path.absolute().parent for path in paths]))
         names = [str(path.absolute().relative_to(root)) for path in paths]
         return [
@@ -80,37 +108,40 @@ class Tournament(Job):
 
     def run(self, run: Run) -> Result:
         names, engines = list(self.entrants), list(self.entrants.values())
-        budget = Budget(self.nodes, self.time_ms)
-        if self.time_ms:
+        limits = Limits(self.nodes, self.time_ms, self.tc)
+        if limits.timed:
             run.warn_if_busy()
         pairings = [
             (later, earlier)
             for earlier, later in combinations(range(len(names)), 2)
             if earlier == 0 or self.schedule == "round_robin"
         ]
-        rules = {"max_moves": self.max_moves, "opening_moves": self.opening_moves}
-        setup = partial(_worker, self.entrants, pairings, budget, run.seed, **rules)
-        scores = np.zeros((self.pairs, len(pairings)))
-        conduct = Conduct(self.entrants)
-        for record in run.records(setup, scores.size, "pairs"):
-            scores.flat[record["index"]] = sum(game["score"] for game in record["games"]) / 2
-            conduct.add(record["games"], record)
-        ratings = dict(zip(names, joint_ratings(pairings, scores), strict=True))
-        shares = dict(zip(names, _shares(pairings, scores.mean(axis=0)), strict=True))
-        order = sorted(names, key=lambda name: -_standing(ratings[name], shares[name]))
+        setup = partial(self._worker, pairings, limits, run.seed)
+        totals, played, forfeited = MatchTotals(self.entrants), [], []
+        with closing(run.records(setup, self.pairs * len(pairings), "pairs")) as records:
+            for record in records:
+                totals.add(record["games"], record)
+                played.append(sum(game["score"] for game in record["games"]) / 2)
+                forfeited.append(has_forfeit(record))
+        warnings = totals.conclude(limits.timed) + book_warnings(self.openings, self.pairs)
+        if self.pairs < FEW_UNITS:
+            warnings.append(f"with fewer than {FEW_UNITS} pairs the intervals are only rough")
+        scores = np.reshape(played, (self.pairs, len(pairings)))
+        ratings, shares, order = standings = _standings(names, pairings, scores)
         rows = [(name, *ratings[name].cells()[:2], shares[name]) for name in order]
         versus = [
             (names[a], names[b], score)
             for (a, b), score in zip(pairings, scores.mean(0), strict=True)
         ]
         game = engines[0].game.name
-        return Result(
-            f"A {self.schedule.replace('_', ' ')} of {len(names)} {game} engines{pace(budget)}",
+        kind = self.schedule.replace("_", " ")
+        result = Result(
+            f"A {kind} of {len(names)} {game} engines{pace(limits.budget, limits.tc)}",
             {f"elo/{name}": ratings[name] for name in order},
             notes=_notes(order, ratings, names[0]),
-            warnings=conduct.warnings(budget),
+            warnings=warnings,
             scorer=SCORER,
-            engines=conduct.engines,
+            engines=totals.engines,
             details={"best": order[0], "score": shares, "pairings": versus},
             sections=[
                 Intervals("Ratings, with 95% intervals", f"Elo against {names[0]}", ratings),
@@ -118,6 +149,35 @@ class Tournament(Job):
                 Table("Pairings", ("entrant", "opponent", "score"), versus),
             ],
         )
+        if any(forfeited):
+            fair = np.where(np.reshape(forfeited, scores.shape), np.nan, scores)
+            _withhold_if_changed(result, standings, _standings(names, pairings, fair))
+        return result
+
+    def _worker(
+        self, pairings: list[tuple[int, int]], limits: Limits, seed: int
+    ) -> Callable[[range], list[dict[str, Any]]]:
+        names, engines = list(self.entrants), list(self.entrants.values())
+        players: list[Players] = [{} for _ in engines]
+        book = shuffled(self.openings, seed)
+
+        def play(index: int) -> dict[str, Any]:
+            deal, pairing = divmod(index, len(pairings))  # round by round, so that a run can extend
+            a, b = pairings[pairing]
+            referee = Referee(
+                engines[a],
+                engines[b],
+                (limits, limits),
+                seed,
+                self.max_moves,
+                opening_moves=self.opening_moves,
+                book=book,
+                players=(players[a], players[b]),
+            )
+            (record,) = referee(range(deal, deal + 1))
+            return dict(zip(ROLES, (names[a], names[b]), strict=True)) | record
+
+        return lambda indices: [play(index) for index in indices]
 
 
 def _networks(place: Path) -> list[Path]:
@@ -129,38 +189,37 @@ def _networks(place: Path) -> list[Path]:
     raise UserError(f"nets: {place} holds no checkpoints")
 
 
-def _worker(
-    entrants: dict[str, Engine[Any]],
-    pairings: list[tuple[int, int]],
-    budget: Budget,
-    seed: int,
-    **rules: Any,
-) -> Callable[[range], list[dict[str, Any]]]:
-    names, engines = list(entrants), list(entrants.values())
-    players: list[Players] = [{} for _ in engines]
-    referees = [
-        Referee(engines[a], engines[b], budget, seed, players=(players[a], players[b]), **rules)
-        for a, b in pairings
+def _standings(names: list[str], pairings: list[tuple[int, int]], scores: np.ndarray) -> _Standings:
+    """From the first entrant's `scores` [rounds, pairings], with NaN for a pair left out."""
+    ratings = dict(zip(names, joint_ratings(pairings, scores), strict=True))
+    played, points = np.isfinite(scores).sum(axis=0), np.nansum(scores, axis=0)
+    sides = np.ravel(pairings)
+    won = np.bincount(sides, np.column_stack([points, played - points]).ravel())
+    fractions = won / np.maximum(1, np.bincount(sides, np.repeat(played, 2)))
+    shares = dict(zip(names, fractions.tolist(), strict=True))
+
+    def strength(name: str) -> float:
+        rating = ratings[name].value
+        return 1e9 * (shares[name] - 0.5) if rating is None else rating
+
+    return _Standings(ratings, shares, sorted(names, key=strength, reverse=True))
+
+
+def _withhold_if_changed(result: Result, standings: _Standings, without: _Standings) -> None:
+    """Neither the leader nor an entrant's lead over the baseline may rest on forfeits."""
+    changes = [
+        f"{name} is a {verdict(without.ratings[name])} against the baseline, not a {verdict(rating)}"
+        for name, rating in standings.ratings.items()
+        if verdict(rating) != verdict(without.ratings[name])
     ]
-
-    def play(index: int) -> dict[str, Any]:
-        deal, pairing = divmod(index, len(pairings))  # round by round, so that a run can extend
-        roles = {
-            role: names[entrant] for role, entrant in zip(ROLES, pairings[pairing], strict=True)
-        }
-        return roles | referees[pairing](range(deal, deal + 1))[0]
-
-    return lambda indices: [play(index) for index in indices]
-
-
-def _shares(pairings: list[tuple[int, int]], means: np.ndarray) -> list[float]:
-    """Each entrant's fraction of its games' points."""
-    sides, points = np.array(pairings).ravel(), np.column_stack([means, 1 - means]).ravel()
-    return (np.bincount(sides, points) / np.bincount(sides)).tolist()
-
-
-def _standing(rating: Metric, share: float) -> float:
-    return 1e9 * (share - 0.5) if rating.value is None else rating.value
+    if standings.order[0] != without.order[0]:
+        changes.insert(0, f"{standings.order[0]} does not lead")
+        result.details["best"] = None
+        del result.notes[0]
+    if changes:
+        result.verdict = "inconclusive"
+        reason = f"The standings rest on forfeits. Without the pairs that had one, {'; '.join(changes)}."
+        result.notes.insert(0, reason)
 
 
 def _notes(order: list[str], ratings: dict[str, Metric], anchor: str) -> list[str]:

@@ -1,39 +1,54 @@
 """A child process that answers a line with a line, and cannot hang, flood or outlive its parent."""
 
 import os
+import re
 import selectors
-import signal
+import socket
 import subprocess
 import sys
 import time
 import weakref
 from collections.abc import Sequence
 from contextlib import suppress
-
-import psutil
+from pathlib import Path
 
 from ..errors import RunError
+from .process_time import descendants_cpu_seconds
 from .protocol import MAX_LINE
 
-# Its input ends when we do, even by SIGKILL; it then takes the child's whole group with it.
-_GUARD = "import os, sys; sys.stdin.read(); os.killpg(int(sys.argv[1]), 9)"
-_COMPLAINT_BYTES = 200
+_SUPERVISOR = Path(__file__).with_name("supervisor.py")
+_STDERR_BYTES = 2000
+_SECONDS_TO_EXIT = 1.0  # for a program that has closed a pipe
+_SECONDS_TO_KILL = 10.0
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def printable(text: str) -> str:
+    """An engine's text on one line, with escape codes and lone surrogates spelled out."""
+    words = " ".join(text.split())
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in words)
+
+
+def excerpt(output: bytes) -> str:
+    """The start of an engine's output, for a message."""
+    return printable(output[:80].decode(errors="replace"))
 
 
 class Child:
     def __init__(self, command: Sequence[str]) -> None:
-        pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-        process = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True
-        )
-        guard = subprocess.Popen(
-            [sys.executable, "-ISc", _GUARD, str(process.pid)],
-            stdin=pipe,
-            stdout=nowhere,
-            stderr=nowhere,
-            start_new_session=True,
-        )
-        self.kill = weakref.finalize(self, _kill, process, guard)
+        self._supervisor, their_end = socket.socketpair()
+        self._supervisor.settimeout(_SECONDS_TO_EXIT)
+        with their_end:
+            process = subprocess.Popen(
+                [sys.executable, "-P", _SUPERVISOR, str(their_end.fileno()), *command],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                bufsize=0,
+                pass_fds=[their_end.fileno()],
+                start_new_session=True,
+            )
+        self.kill = weakref.finalize(self, _kill, process, self._supervisor)
         """End the process and all that it started."""
         assert process.stdin and process.stdout and process.stderr
         self._in, self._out, self._err = (
@@ -41,8 +56,7 @@ class Child:
         )
         for descriptor in (self._in, self._out, self._err):
             os.set_blocking(descriptor, False)
-        self._pid, self._complaint = process.pid, b""
-        self._cpu = {process.pid: 0.0}
+        self._pid, self._stderr, self._cpu_seconds = process.pid, b"", 0.0
 
     def exchange(self, line: bytes, timeout: float) -> bytes:
         """Send a line and give the one that comes back; `RunError` for anything else."""
@@ -62,7 +76,7 @@ class Child:
                         if not (unsent := self._write(unsent)):
                             selector.unregister(self._in)
                     elif key.fd == self._err:
-                        if not self._listen():
+                        if not self._read_stderr():
                             selector.unregister(self._err)
                     else:
                         received += self._read()
@@ -70,7 +84,7 @@ class Child:
                     raise RunError(f"its answer is longer than {MAX_LINE:,} bytes")
         answer, _, more = received.lstrip().partition(b"\n")
         if more.strip():
-            raise RunError(f"it wrote more than one line: {answer[:80].decode(errors='replace')}")
+            raise RunError(f"it wrote more than one line: {excerpt(answer)}")
         return answer
 
     def _write(self, data: bytes) -> bytes:
@@ -84,41 +98,37 @@ class Child:
             raise self._ended()
         return data
 
-    def _listen(self) -> bool:
+    def _read_stderr(self) -> bool:
         data = os.read(self._err, 2**16)
-        self._complaint = (self._complaint + data)[-_COMPLAINT_BYTES:]
+        self._stderr = (self._stderr + data)[-_STDERR_BYTES:]
         return bool(data)
 
     def _ended(self) -> RunError:
-        with suppress(BlockingIOError):
-            self._listen()
-        last = self._complaint.decode(errors="replace").strip().splitlines()[-1:]
-        return RunError(": ".join(["it ended", *last]))
+        how = ""
+        with suppress(OSError, ValueError):  # it is still running, or never started
+            status = int(self._supervisor.recv(16))
+            how = f" (exit status {status})" if status >= 0 else f" (signal {-status})"
+        last_line = self.stderr().rpartition("\n")[2][-200:]
+        return RunError(f"it ended: {last_line}{how}" if last_line else f"it ended{how}")
 
-    def find_descendants(self) -> None:
-        """Put the processes that it has started on its clock, as when it is a wrapper script."""
-        with suppress(psutil.Error):
-            self._cpu |= {p.pid: 0.0 for p in psutil.Process(self._pid).children(recursive=True)}
+    def stderr(self) -> str:
+        """The end of what it has written there, fit to print."""
+        if self.kill.alive:
+            with suppress(BlockingIOError):
+                self._read_stderr()
+        lines = _COLOUR.sub("", self._stderr.decode(errors="replace")).splitlines()
+        return "\n".join(map(printable, lines)).strip()
 
     def cpu_seconds(self) -> float:
-        for pid in self._cpu:
-            with suppress(OSError, psutil.Error):
-                if sys.platform == "linux":  # clock_getcpuclockid; psutil counts in 10 ms ticks
-                    self._cpu[pid] = time.clock_gettime(~pid << 3 | 2)
-                else:
-                    self._cpu[pid] = sum(psutil.Process(pid).cpu_times()[:2])
-        return sum(self._cpu.values())
+        """Its CPU time so far, with that of every process that it has started."""
+        self._cpu_seconds = max(self._cpu_seconds, descendants_cpu_seconds(self._pid))
+        return self._cpu_seconds
 
 
-def _kill(process: subprocess.Popen[bytes], guard: subprocess.Popen[bytes]) -> None:
-    strays = []  # descendants that left the group
-    with suppress(psutil.Error):
-        strays = psutil.Process(process.pid).children(recursive=True)
-    with suppress(OSError):
-        os.killpg(process.pid, signal.SIGKILL)
-    for stray in strays:
-        with suppress(psutil.Error):
-            stray.kill()
-    for each in (guard, process):
-        with each:  # closes its pipes and waits
-            each.kill()
+def _kill(process: subprocess.Popen[bytes], supervisor: socket.socket) -> None:
+    supervisor.close()
+    with process:  # closes its pipes and waits
+        try:
+            process.wait(_SECONDS_TO_KILL)
+        except subprocess.TimeoutExpired:
+            process.kill()

@@ -2,13 +2,15 @@
 
 import json
 import os
+import pkgutil
+import re
 import shutil
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import RunError, UserError, at_least
-from .child import Child
+from .child import Child, excerpt, printable
 from .games import game_named
 from .interface import Analysis, Budget, Choice, Engine, Game, Player
 from .protocol import read_json
@@ -22,7 +24,7 @@ class External(Engine[Any]):
     command: tuple[str, ...]
     """The program and its arguments. No shell reads them."""
     plays: str | Game[Any] | None = None
-    """Its game; by default, its opponent's."""
+    """Its game, by name or by the dotted path of a `Game`; by default, its opponent's."""
     timeout_s: float | None = None
     """The wall time after which it counts as hung."""
     label: str = "external"
@@ -39,7 +41,7 @@ class External(Engine[Any]):
         scripts = filter(os.path.isfile, self.command[1:2])
         object.__setattr__(self, "files", tuple(map(Path, (program, *scripts))))
         if isinstance(self.plays, str):
-            object.__setattr__(self, "plays", game_named(self.plays))
+            object.__setattr__(self, "plays", _game(self.plays))
 
     @property
     def name(self) -> str:
@@ -48,17 +50,35 @@ class External(Engine[Any]):
     @property
     def game(self) -> Game[Any]:
         if not isinstance(self.plays, Game):
-            raise UserError("say which game the external engine plays, such as plays=azul")
+            raise UserError("say which game the external engine plays, such as plays=azul, "
+"or plays=my_package.MyGame for your own")
         return self.plays
 
     def against(self, opponent: Engine[Any]) -> Engine[Any]:
         return self if self.plays else replace(self, plays=opponent.game)
 
     def start(self) -> Player[Any]:
-        return _ExternalPlayer(self)
+        return ExternalPlayer(self)
 
 
-class _ExternalPlayer(Player[Any]):
+def _game(name: str) -> Game[Any]:
+    if not re.fullmatch(r"\w+(\.\w+)+", name):
+        return game_named(name)
+    try:
+        found = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UserError(f"plays: cannot import {name} ({error})") from None
+    if isinstance(found, Game):
+        return found
+    if not (isinstance(found, type) and issubclass(found, Game)):
+        raise UserError(f"plays: {name} is not a Game")
+    try:
+        return found()
+    except TypeError as error:
+        raise UserError(f"plays: cannot make a {name} without arguments ({error})") from None
+
+
+class ExternalPlayer(Player[Any]):
     """Starts the program at its first game, so that a failure to start forfeits like any other."""
 
     def __init__(self, engine: External) -> None:
@@ -66,12 +86,15 @@ class _ExternalPlayer(Player[Any]):
         self._child: Child | None = None
         self._opening: dict[str, Any] = {}
         self._requests = 0
+        self.stderr = ""
+        """After `close`: the end of what the program wrote there."""
 
     def seconds(self) -> float:
         return self._child.cpu_seconds() if self._child else 0.0
 
     def close(self) -> None:
         if self._child:
+            self.stderr = self._child.stderr()
             self._child.kill()
         self._child = None
 
@@ -81,7 +104,6 @@ class _ExternalPlayer(Player[Any]):
             self._child = Child(self._engine.command)
             position = self._game.dump(self._game.chance(self._game.initial(), 0, 0))
             self._ask({"position": position, "top": 1, "nodes": 1}, _STARTUP_SECONDS)
-            self._child.find_descendants()
         self._opening = {"new_game": True, "seed": seed}
 
     def analyze(self, position: Any, budget: Budget, top: int = 1) -> Analysis:
@@ -90,17 +112,21 @@ class _ExternalPlayer(Player[Any]):
         limits = {key: value for key, value in vars(budget).items() if value is not None}
         request = self._opening | {"position": self._game.dump(position), "top": top} | limits
         self._opening = {}
-        patience = 2 + budget.time_ms / 100 if budget.time_ms else _UNTIMED_SECONDS
-        answer = self._ask(request, patience)
-        choices = [Choice(str(m["move"]), _number(m.get("value"))) for m in answer["moves"]]
+        # On a game clock the program may spend more than its share, up to all that is left.
+        allowed_ms = limits.get("clock_ms", budget.time_ms)
+        answer = self._ask(request, 2 + allowed_ms / 100 if allowed_ms else _UNTIMED_SECONDS)
+        choices = [
+            Choice(printable(str(listed["move"])), _number(listed.get("value")))
+            for listed in answer["moves"]
+        ]
         return Analysis(choices[: top or None], max(0, int(_number(answer.get("nodes")) or 0)))
 
-    def _ask(self, request: dict[str, Any], patience: float) -> dict[str, Any]:
+    def _ask(self, request: dict[str, Any], timeout: float) -> dict[str, Any]:
         assert self._child
         self._requests += 1
         line = json.dumps(request | {"id": self._requests}).encode()
         try:
-            reply = self._child.exchange(line, self._engine.timeout_s or patience)
+            reply = self._child.exchange(line, self._engine.timeout_s or timeout)
             return _checked(reply, self._requests)
         except BaseException:
             self.close()
@@ -108,7 +134,7 @@ class _ExternalPlayer(Player[Any]):
 
 
 def _checked(reply: bytes, request_id: int) -> dict[str, Any]:
-    shown = reply[:80].decode(errors="replace")
+    shown = excerpt(reply)
     try:
         answer = read_json(reply)
     except UserError:

@@ -15,9 +15,11 @@ import numpy as np
 import yaml
 
 from ..arenas.elo import EloArena
+from ..arenas.match.limits import Limits
 from ..arenas.match.referee import Referee
+from ..arenas.match.settings import MAX_UNITS
 from ..engines.interface import Budget, Engine
-from ..errors import RunError, UserError, at_least, nearest
+from ..errors import RunError, UserError, at_least, between, nearest
 from ..runs import records
 from ..runs.console import progress
 from ..runs.files import write_atomically
@@ -28,6 +30,7 @@ from ..runs.seeds import derive
 
 _ALPHA, _GAMMA, _SETTLING = 0.602, 0.101, 0.1
 _MAX_MOVES = 2000
+_MAX_ITERATIONS = 10**7
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +55,8 @@ class Tuning(Job):
     last_steps: np.ndarray = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        at_least(1, iterations=self.iterations, batch=self.batch, confirm_pairs=self.confirm_pairs)
+        between(1, _MAX_ITERATIONS, iterations=self.iterations)
+        between(1, MAX_UNITS, batch=self.batch, confirm_pairs=self.confirm_pairs)
         at_least(1e-9, rate=self.rate)
         Budget(self.nodes, self.time_ms)
         numbers, start = _numbers(self.engine), dict[str, float]()
@@ -135,17 +139,20 @@ class Tuning(Job):
     def _worker(
         self, values: np.ndarray, steps: np.ndarray, seed: int
     ) -> Callable[[range], list[np.ndarray]]:
-        def pull(index: int) -> np.ndarray:
+        limits = Limits(self.nodes, self.time_ms)
+
+        def gradient(index: int) -> np.ndarray:
             """The perturbation, times the games that it won more than it lost."""
             signs = np.random.default_rng(derive(seed, "signs", index)).choice((-1, 1), len(steps))
             up, down = (self._engine_at(values + side * signs * steps) for side in (1, -1))
-            referee = Referee(up, down, Budget(self.nodes, self.time_ms), seed, _MAX_MOVES)
+            referee = Referee(up, down, (limits, limits), seed, _MAX_MOVES)
             games = referee(range(index, index + 1))[0]["games"]
-            for forfeit in filter(None, (game.get("forfeit") for game in games)):
-                raise RunError(f"the engine failed while being tuned: {forfeit['reason']}")
+            forfeits = [game["forfeit"] for game in games if "forfeit" in game]
+            if forfeits:
+                raise RunError(f"the engine failed while being tuned: {forfeits[0]['reason']}")
             return signs * steps * sum(2 * game["score"] - 1 for game in games)
 
-        return lambda indices: [pull(index) for index in indices]
+        return lambda indices: [gradient(index) for index in indices]
 
     def _chart(self, path: np.ndarray) -> Chart:
         moved = ((path - path[0]) / self.last_steps).T.tolist()

@@ -1,6 +1,5 @@
 """One game of the doubles arena: the net against GNUBG, with both arms run at each of its turns."""
 
-import time
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,10 @@ from ...engines.backgammon.rules.moves import WHOLE_TURN, count_orders, play_to
 from ...engines.backgammon.rules.openspiel_check import Referee
 from ...engines.backgammon.search.greedy_doubles import Turn, greedy_turn, joint_turn
 from ...engines.backgammon.search.values import EQUITY
+from ...engines.stopwatch import Stopwatch
 from ...errors import RunError
 from ...runs.seeds import derive
-from ..match.referee import COUNTS, ROLES
+from ..match.counts import ROLES, count_move, no_counts
 
 
 class DoublesTable:
@@ -45,7 +45,7 @@ class DoublesTable:
     def _play(self, seed: int, seat: int) -> dict[str, Any]:
         position, referee = BACKGAMMON.initial(), Referee()
         record: dict[str, Any] = {"seed": seed, "seat": seat, "moves": [], "n_paths": []}
-        record |= {"disagreements": [], "engines": {r: dict.fromkeys(COUNTS, 0) for r in ROLES}}
+        record |= {"disagreements": [], "engines": {r: no_counts() for r in ROLES}}
         while not position.is_over and len(record["moves"]) < self.max_moves:
             position = BACKGAMMON.chance(position, seed, len(record["moves"]))
             referee.roll(position.roll(), position.seat)
@@ -57,18 +57,19 @@ class DoublesTable:
         return record | {"points": points or 0.0, "capped": points is None}
 
     def _gnubg_turn(self, position: Position, referee: Referee, record: dict[str, Any]) -> Turn:
-        began = time.thread_time()
-        result = self.gnubg.best_results(*stacked([position]), self.gnubg_ply)[0]
-        _count(record["engines"]["baseline"], 0, began)
+        with Stopwatch() as watch:
+            result = self.gnubg.best_results(*stacked([position]), self.gnubg_ply)[0]
+        count_move(record["engines"]["baseline"], 0, watch.seconds)
         turn = Turn(result, play_to(position.board, position.roll(), result))
         referee.play(turn.play, turn.result)
         return turn
 
     def _measure(self, position: Position, referee: Referee, record: dict[str, Any]) -> Turn:
         """Run both arms, record them, and make the move of the one that the game follows."""
-        board, dice, began = position.board, position.roll(), time.thread_time()
-        joint = joint_turn(self.search, board, dice)
-        _count(record["engines"]["candidate"], joint.nodes, began)
+        board, dice = position.board, position.roll()
+        with Stopwatch() as watch:
+            joint = joint_turn(self.search, board, dice)
+        count_move(record["engines"]["candidate"], joint.nodes, watch.seconds)
         greedy, two_step = greedy_turn(self.search, board, dice)
         played, other = (joint, greedy) if self.play_joint else (greedy, joint)
         if not np.array_equal(joint.result, greedy.result):
@@ -91,9 +92,3 @@ class DoublesTable:
             his_after_joint, his_after_greedy = self.gnubg.values(results, ply)[:, EQUITY]
             found[name] = float(his_after_greedy - his_after_joint)
         return found
-
-
-def _count(counts: dict[str, float], nodes: int, began: float) -> None:
-    counts["moves"] += 1
-    counts["nodes"] += nodes
-    counts["cpu_seconds"] += time.thread_time() - began

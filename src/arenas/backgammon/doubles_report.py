@@ -8,7 +8,7 @@ import numpy as np
 
 from ...engines.backgammon.game import BACKGAMMON, draw_moves
 from ...runs.result import Drawing, Histogram, Metric, Result, Section, Table
-from ..match.referee import COUNTS, ROLES
+from ..match.counts import ROLES, summed
 from ..stats.intervals import mean, ratio
 
 SCORER = "concession/1"
@@ -80,7 +80,7 @@ def doubles_result(title: str, records: Sequence[dict[str, Any]]) -> Result:
     turns = DoublesTurns.of(records)
     result = Result(title, turns.metrics(), scorer=SCORER, sections=_distribution(turns))
     for role, name in zip(ROLES, ("bg_net", "gnubg"), strict=True):
-        counts = {key: sum(record["engines"][role][key] for record in records) for key in COUNTS}
+        counts = summed(record["engines"][role] for record in records)
         result.engines[role] = {"name": name, **counts}
     result.details = {
         "turns": len(turns.game),

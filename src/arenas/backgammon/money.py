@@ -18,9 +18,11 @@ from ...errors import UserError, at_least
 from ...runs.files import write_atomically
 from ...runs.result import Chart, Metric, Result, Section, Series, Table
 from ...runs.run import Job, Run
+from ..match.counts import ROLES
 from ..match.naming import versus
-from ..match.referee import ROLES, Referee, pair_up
-from ..match.totals import Conduct
+from ..match.referee import Referee
+from ..match.settings import MatchSettings
+from ..match.totals import MatchTotals
 from ..stats.intervals import mean, verdict
 from .luck import luck_of, positions_of
 
@@ -32,15 +34,8 @@ _CHART_POINTS = 50
 
 
 @dataclass(frozen=True, kw_only=True)
-class MoneyArena(Job):
-    extendable = ("pairs",)
-
-    candidate: Engine[Any]
-    baseline: Engine[Any]
+class MoneyArena(MatchSettings):
     pairs: int = 500
-    nodes: int | None = None
-    time_ms: float | None = None
-    max_moves: int = 2000
     luck: Literal["auto", "gnubg", "bg_net"] = "auto"
     """Whose 0-ply values measure luck: GNUBG's where it is installed, else the shipped net's."""
     mat: bool = False
@@ -48,9 +43,7 @@ class MoneyArena(Job):
     judge: Gnubg | BgNet = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        at_least(1, pairs=self.pairs, max_moves=self.max_moves)
-        Budget(self.nodes, self.time_ms)
-        pair_up(self)
+        super().__post_init__()
         if self.candidate.game.name != GAME:
             raise UserError(f"the money arena is for {GAME}, not {self.candidate.game.name}")
         by_gnubg = self.luck == "gnubg" or (self.luck == "auto" and is_installed())
@@ -58,15 +51,15 @@ class MoneyArena(Job):
 
     def run(self, run: Run) -> Result:
         engines, budget = (self.candidate, self.baseline), Budget(self.nodes, self.time_ms)
-        if self.time_ms:
+        if self.timed:
             run.warn_if_busy()
         batch = (max(engine.batch_size for engine in engines) + 1) // 2
-        conduct, played = Conduct.of_match(*engines), []
+        totals, played = MatchTotals.of_match(*engines), []
         points, luck = np.zeros((2, self.pairs, 2))
         table = partial(self._table, run.seed)
         with closing(run.records(table, self.pairs, "pairs", batch=batch)) as records:
             for pair, record in enumerate(records):
-                conduct.add(record["games"])
+                totals.add(record["games"])
                 for seat, game in enumerate(record["games"]):
                     points[pair, seat], luck[pair, seat] = _points(game), game["luck"]
                     played += [(record["seed"], seat, game["moves"])] * self.mat
@@ -76,14 +69,14 @@ class MoneyArena(Job):
                     run.status = "{} ({})".format(*metrics["ppg_luck_adjusted"].cells())
         metrics = _metrics(points, luck)
         result = Result(
-            versus(*engines, budget),
+            versus(*engines, self.limits),
             metrics,
             verdict(metrics["ppg_luck_adjusted"]),
             notes=[f"The verdict is the luck-adjusted one, with luck by {self.judge.name}."],
-            warnings=conduct.warnings(budget) + budget_warnings(engines, budget),
+            warnings=totals.conclude(self.timed) + budget_warnings(engines, budget),
             scorer=SCORER,
-            engines=conduct.engines,
-            details={"luck": self.judge.name, "capped_games": conduct.capped},
+            engines=totals.engines,
+            details={"luck": self.judge.name, "capped_games": totals.capped},
             sections=_sections(points, luck),
         )
         if self.pairs < _FEW_PAIRS:
@@ -95,8 +88,7 @@ class MoneyArena(Job):
 
     def _table(self, seed: int) -> Callable[[range], list[dict[str, Any]]]:
         """The referee's records, with the candidate's `luck` in each game."""
-        budget = Budget(self.nodes, self.time_ms)
-        referee = Referee(self.candidate, self.baseline, budget, seed, self.max_moves)
+        referee = Referee(self.candidate, self.baseline, self.limits, seed, self.max_moves)
         judge = self.judge.start().search
 
         def play(indices: range) -> list[dict[str, Any]]:

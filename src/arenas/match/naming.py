@@ -1,9 +1,11 @@
 """What a report and the ledger call two engines."""
 
 import dataclasses
+from collections.abc import Sequence
 from typing import Any
 
 from ...engines.interface import Budget
+from .limits import Limits
 
 
 def _settings(engine: Any, prefix: str = "") -> dict[str, Any]:
@@ -19,8 +21,8 @@ def _settings(engine: Any, prefix: str = "") -> dict[str, Any]:
     return found
 
 
-def versus(candidate: Any, baseline: Any, budget: Budget | None = None) -> str:
-    """Both names, each with the settings that set it apart; one, if `baseline` is None."""
+def versus(candidate: Any, baseline: Any, limits: Sequence[Limits] = ()) -> str:
+    """Both names, each with the settings and `limits` that set it apart; one without a baseline."""
     ours, theirs = _settings(candidate), _settings(baseline)
 
     def label(engine: Any, own: dict[str, Any], other: dict[str, Any]) -> str:
@@ -28,12 +30,23 @@ def versus(candidate: Any, baseline: Any, budget: Budget | None = None) -> str:
         shown = ", ".join(apart[:4]) + (", …" if len(apart) > 4 else "")
         return f"{engine.name} ({shown})" if apart else engine.name
 
-    rival = "" if baseline is None else f" against {label(baseline, theirs, ours)}"
-    return f"{label(candidate, ours, theirs)}{rival}{pace(budget)}"
+    paces = [pace(side.budget, side.tc) for side in limits] or [""]
+    first = label(candidate, ours, theirs)
+    if baseline is None:
+        return first + paces[0]
+    if paces[0] != paces[-1]:
+        first += paces[0]
+    return f"{first} against {label(baseline, theirs, ours)}{paces[-1]}"
 
 
-def pace(budget: Budget | None) -> str:
-    """The end of a title."""
-    limits = [f"{budget.nodes:,} nodes"] if budget and budget.nodes else []
-    limits += [f"{budget.time_ms:g} ms"] if budget and budget.time_ms else []
-    return f" at {' and '.join(limits)} a move" if limits else ""
+def pace(budget: Budget, tc: str | float | None = None) -> str:
+    """The end of a title, such as " at 5 ms a move"."""
+    each_move = []
+    if budget.nodes:
+        each_move.append(f"{budget.nodes:,} nodes")
+    if budget.time_ms:
+        each_move.append(f"{budget.time_ms:g} ms")
+    parts = [] if tc is None else [f"tc={tc}"]
+    if each_move:
+        parts.append(f"{' and '.join(each_move)} a move")
+    return f" at {' and '.join(parts)}" if parts else ""

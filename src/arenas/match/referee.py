@@ -1,17 +1,19 @@
 """Pairs of games between two engines, with the clock, the counts and the forfeits."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from ...engines.interface import Analysis, Budget, Engine, Outcome, Player
+from ...engines.child import printable
+from ...engines.external import ExternalPlayer
+from ...engines.interface import Analysis, Budget, Engine, Game, Outcome, Player
+from ...engines.stopwatch import Stopwatch
 from ...errors import UserError
 from ...runs.seeds import derive
+from .counts import ROLES, count_move, no_counts
+from .limits import GameClock, Limits
 
-ROLES = ("candidate", "baseline")
-COUNTS = ("moves", "nodes", "cpu_seconds", "overruns", "crashes", "illegal_moves")
-# An overrun is a move that takes this many times its budget, plus the slack.
-_OVERRUN, _SLACK_MS, _SLACK_NODES = 1.1, 1.0, 256
 Players: TypeAlias = dict[int, Player[Any]]
 """An engine's players, by slot. Referees that take turns may share them."""
 
@@ -22,20 +24,21 @@ class _Game:
     first: int  # the role in seat 0
     slot: int  # its place among the games under way
     position: Any
+    clocks: list[GameClock | None]  # by role
     moves: list[str] = field(default_factory=list)
-    counts: list[dict[str, float]] = field(
-        default_factory=lambda: [dict.fromkeys(COUNTS, 0) for _ in ROLES]
-    )
+    counts: list[dict[str, Any]] = field(default_factory=lambda: [no_counts() for _ in ROLES])
     result: dict[str, Any] | None = None
 
     def finish(self, outcome: Outcome) -> None:
         score = 1 - outcome.score if self.first else outcome.score
         self.result = {"score": score, "points": -outcome.points if self.first else outcome.points}
 
-    def forfeit(self, role: int, fault: str, reason: str) -> None:
+    def forfeit(self, role: int, fault: str, reason: str, stderr: str = "") -> None:
         self.counts[role][fault] += 1
-        self.result = {"score": float(role), "points": None}
-        self.result["forfeit"] = {"by": ROLES[role], "reason": reason[:300]}
+        forfeit = {"by": ROLES[role], "reason": printable(reason[:300])}
+        if stderr:
+            forfeit["stderr"] = stderr
+        self.result = {"score": float(role), "points": None, "forfeit": forfeit}
 
 
 class Referee:
@@ -43,39 +46,60 @@ class Referee:
 
     A game's record has its `moves`, the candidate's `score` and `points`, each engine's counts,
     and `forfeit` or `capped` if it ended that way. `Game.chance` with the pair's seed replays it.
-    The first `opening_moves` (by default the game's own number) are random, and a pair shares them.
+    Pairs take their `opening` from `book` in turn, if there is one. The first `opening_moves` are
+    random, and a pair shares them; by default there are the game's own number, or none from a book.
+    `game` takes the place of the engines' own rules, for a variant that they can also play.
     """
 
     def __init__(
         self,
         candidate: Engine[Any],
         baseline: Engine[Any],
-        budget: Budget,
+        limits: tuple[Limits, Limits],
         seed: int,
         max_moves: int,
+        *,
         opening_moves: int | None = None,
+        book: Sequence[Any] = (),
+        game: Game[Any] | None = None,
         players: tuple[Players, Players] | None = None,
     ) -> None:
-        self._engines, self._rules = (candidate, baseline), candidate.game
-        self._budget, self._seed, self._max_moves = budget, seed, max_moves
-        self._opening_moves = self._rules.opening_moves if opening_moves is None else opening_moves
+        self._engines, self._rules = (candidate, baseline), game or candidate.game
+        self._limits, self._budgets = limits, [side.budget for side in limits]
+        self._seed, self._max_moves, self._book = seed, max_moves, book
+        if opening_moves is None:
+            opening_moves = 0 if book else self._rules.opening_moves
+        self._opening_moves = opening_moves
         self._players = players or ({}, {})
         for engine, started in zip(self._engines, self._players, strict=True):
             if 0 not in started:
                 started[0] = engine.start()
-        self._clocks = [players[0].clock for players in self._players]
+        self._clock_kinds = [players[0].clock for players in self._players]
         self._at_once = max(engine.batch_size for engine in self._engines)
 
     def __call__(self, indices: range) -> list[dict[str, Any]]:
-        seeds = [derive(self._seed, "pair", index) for index in indices]
-        deals = [(seed, first) for seed in seeds for first in range(2)]
-        games = []
-        for start in range(0, len(deals), self._at_once):
-            games += self._play(deals[start : start + self._at_once])
-        return [{"seed": seed, "games": games[2 * i : 2 * i + 2]} for i, seed in enumerate(seeds)]
+        pairs = [self._new_pair(index) for index in indices]
+        due = [(pair, first) for pair in pairs for first in range(2)]
+        for start in range(0, len(due), self._at_once):
+            batch = due[start : start + self._at_once]
+            games = [self._new_game(pair, first, slot) for slot, (pair, first) in enumerate(batch)]
+            self._play(games)
+            for (pair, _), game in zip(batch, games, strict=True):
+                pair["games"].append(self._record(game))
+        return pairs
 
-    def _play(self, deals: list[tuple[int, int]]) -> list[dict[str, Any]]:
-        games = [_Game(*deal, slot, self._rules.initial()) for slot, deal in enumerate(deals)]
+    def _new_pair(self, index: int) -> dict[str, Any]:
+        pair: dict[str, Any] = {"seed": derive(self._seed, "pair", index), "games": []}
+        if self._book:
+            pair["opening"] = self._book[index % len(self._book)]
+        return pair
+
+    def _new_game(self, pair: dict[str, Any], first: int, slot: int) -> _Game:
+        position = self._rules.parse(pair["opening"]) if self._book else self._rules.initial()
+        clocks = [side.new_clock() for side in self._limits]
+        return _Game(pair["seed"], first, slot, position, clocks)
+
+    def _play(self, games: list[_Game]) -> None:
         for game in games:
             self._begin(game)
         while going := [game for game in games if game.result is None]:
@@ -86,7 +110,6 @@ class Referee:
             else:
                 for game in waiting:
                     self._move(role, [game])
-        return [self._record(game) for game in games]
 
     def _slot(self, role: int, game: _Game) -> int:
         # An engine that remembers its searches gets a player for each game under way.
@@ -118,19 +141,27 @@ class Referee:
             self._proceed(game)
 
     def _crashed(self, role: int, game: _Game, error: BaseException) -> None:
-        self._retire(role, game)
-        game.forfeit(role, "crashes", f"{type(error).__name__}: {error}")
+        game.forfeit(role, "crashes", f"{type(error).__name__}: {error}", self._retire(role, game))
 
-    def _retire(self, role: int, game: _Game) -> None:
+    def _retire(self, role: int, game: _Game) -> str:
+        """End a player that went wrong, and give what it wrote on stderr."""
         if player := self._players[role].pop(self._slot(role, game), None):
             player.close()
+        return player.stderr if isinstance(player, ExternalPlayer) else ""
+
+    def _budget(self, role: int, games: list[_Game]) -> Budget:
+        """A batch has one budget, so the game with the least time left sets it."""
+        clocks = [clock for game in games if (clock := game.clocks[role])]
+        if not clocks:
+            return self._budgets[role]
+        return min(clocks, key=lambda clock: clock.seconds_left).budget(self._budgets[role])
 
     def _move(self, role: int, games: list[_Game]) -> None:
+        positions, budget = [game.position for game in games], self._budget(role, games)
         try:
             player = self._player(role, games[0])
-            began = player.seconds()
-            analyses = player.analyze_many([game.position for game in games], self._budget)
-            seconds = (player.seconds() - began) / len(games)
+            with Stopwatch(player.seconds) as watch:
+                analyses = player.analyze_many(positions, budget)
             answers = list(zip(games, analyses, strict=True))
         except (Exception, SystemExit) as error:
             if len(games) == 1:
@@ -140,21 +171,20 @@ class Referee:
                 self._move(role, [game])
             return
         for game, analysis in answers:
-            self._apply(role, game, analysis, seconds)
+            self._apply(role, game, analysis, watch.seconds / len(games))
 
     def _apply(self, role: int, game: _Game, analysis: Analysis, seconds: float) -> None:
-        counts = game.counts[role]
-        counts["moves"] += 1
-        counts["nodes"] += int(analysis.nodes)
-        counts["cpu_seconds"] += seconds
-        counts["overruns"] += overran(self._budget, analysis.nodes, seconds)
+        count_move(game.counts[role], analysis.nodes, seconds, self._budgets[role])
         try:
             if not analysis.choices or not isinstance(move := analysis.choices[0].move, str):
                 raise UserError("it gave no move")
-            game.position = self._rules.play(game.position, move)
+            after = self._rules.play(game.position, move)
         except UserError as error:
-            self._retire(role, game)
-            return game.forfeit(role, "illegal_moves", str(error))
+            return game.forfeit(role, "illegal_moves", str(error), self._retire(role, game))
+        if (clock := game.clocks[role]) and not clock.charge(seconds):
+            reason = f"it ran out of time, by {-1000 * clock.seconds_left:.1f} ms"
+            return game.forfeit(role, "time_losses", reason)
+        game.position = after
         game.moves.append(move)
         self._proceed(game)
 
@@ -169,31 +199,6 @@ class Referee:
     def _record(self, game: _Game) -> dict[str, Any]:
         engines = {
             role: counts | {"cpu_seconds": round(counts["cpu_seconds"], 6), "clock": clock}
-            for role, counts, clock in zip(ROLES, game.counts, self._clocks, strict=True)
+            for role, counts, clock in zip(ROLES, game.counts, self._clock_kinds, strict=True)
         }
         return {**(game.result or {}), "moves": game.moves, "engines": engines}
-
-
-def overran(budget: Budget, nodes: int, seconds: float) -> bool:
-    """Whether a move took clearly more than its budget."""
-    late = budget.time_ms is not None and 1000 * seconds > _OVERRUN * budget.time_ms + _SLACK_MS
-    return late or (
-        budget.nodes is not None and int(nodes) > _OVERRUN * budget.nodes + _SLACK_NODES
-    )
-
-
-def paired(candidate: Engine[Any], baseline: Engine[Any]) -> tuple[Engine[Any], Engine[Any]]:
-    """The two engines, set to play each other."""
-    candidate, baseline = candidate.against(baseline), baseline.against(candidate)
-    if candidate.game.name != baseline.game.name:
-        raise UserError(
-            f"the candidate {candidate.name} plays {candidate.game.name}, "
-            f"but the baseline {baseline.name} plays {baseline.game.name}"
-        )
-    return candidate, baseline
-
-
-def pair_up(arena: Any) -> None:
-    """For an arena's `__post_init__`: make its candidate and baseline `paired`."""
-    for role, engine in zip(ROLES, paired(arena.candidate, arena.baseline), strict=True):
-        object.__setattr__(arena, role, engine)

@@ -1,51 +1,69 @@
 """What the engines did over the games of a match."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Self
 
-from ...engines.interface import Budget, Engine
-from .referee import COUNTS, ROLES
+from ...engines.interface import Engine
+from ...errors import RunError
+from .counts import ROLES, no_counts, summed
+
+_FORFEITS_TO_GIVE_UP = 4  # of an engine that has not made one legal move
 
 
-class Conduct:
-    """Sums the counts in a `Referee`'s records, for each of some named engines."""
+class MatchTotals:
+    """Sums the counts in a `Referee`'s records, and stops a run in which an engine cannot play."""
 
     def __init__(self, engines: Mapping[str, Engine[Any]]) -> None:
         self.engines: dict[str, dict[str, Any]] = {
-            key: {"name": engine.name, **dict.fromkeys(COUNTS, 0), "clock": "cpu"}
+            key: {"name": engine.name, **no_counts(), "clock": "cpu"}
             for key, engine in engines.items()
         }
         self.capped = 0
-        self._forfeits, self._first_reason = Counter[str](), dict[str, str]()
+        self._forfeits = Counter[str]()
+        self._first_forfeit: dict[str, dict[str, str]] = {}
 
     @classmethod
-    def of_match(cls, candidate: Engine[Any], baseline: Engine[Any]) -> "Conduct":
+    def of_match(cls, candidate: Engine[Any], baseline: Engine[Any]) -> Self:
         return cls(dict(zip(ROLES, (candidate, baseline), strict=True)))
 
-    def add(self, games: Iterable[dict[str, Any]], cast: Mapping[str, Any] | None = None) -> None:
-        """`cast` names the engine in each role, if not by that role."""
-        keys = {role: cast[role] if cast else role for role in ROLES}
+    def add(self, games: Iterable[dict[str, Any]], names: Mapping[str, Any] | None = None) -> None:
+        """`names` gives the engine in each role, if it is not known by that role."""
+        keys = {role: names[role] if names else role for role in ROLES}
         for game in games:
             self.capped += game.get("capped", 0)
             if forfeit := game.get("forfeit"):
                 self._forfeits[keys[forfeit["by"]]] += 1
-                self._first_reason.setdefault(keys[forfeit["by"]], forfeit["reason"])
+                self._first_forfeit.setdefault(keys[forfeit["by"]], forfeit)
             for role, key in keys.items():
-                totals, counts = self.engines[key], game["engines"][role]
-                totals |= {name: totals[name] + counts[name] for name in COUNTS}
-                totals["clock"] = counts["clock"]
+                counts = game["engines"][role]
+                self.engines[key] |= summed([self.engines[key], counts])
+                self.engines[key]["clock"] = counts["clock"]
+        self._require_legal_moves(_FORFEITS_TO_GIVE_UP)
 
-    def warnings(self, budget: Budget) -> list[str]:
-        found = [f"{self.capped:,} games reached max_moves and count as draws"] * bool(self.capped)
-        for role, totals in self.engines.items():
-            if lost := self._forfeits[role]:
-                found.append(
-                    f"the {role} forfeited {lost:,} games; first: {self._first_reason[role]}"
-                )
+    def conclude(self, timed: bool) -> list[str]:
+        """The warnings, once every game is added. `timed` says that time limited the moves."""
+        self._require_legal_moves(1)
+        found = []
+        if self.capped:
+            found.append(f"{self.capped:,} games reached max_moves and count as draws")
+        for key, totals in self.engines.items():
+            if lost := self._forfeits[key]:
+                reason = self._first_forfeit[key]["reason"]
+                found.append(f"the {key} forfeited {lost:,} games; first: {reason}")
             if totals["overruns"] > totals["moves"] / 100:
                 moves = f"{totals['overruns']:,} of {totals['moves']:,} moves"
-                found.append(f"the {role} overran its budget on {moves}")
-            if budget.time_ms and totals["clock"] == "wall":
-                found.append(f"the {role} was timed by wall time, not CPU time, as it uses a GPU")
+                found.append(f"the {key} overran its budget on {moves}")
+            if timed and totals["clock"] == "wall":
+                found.append(f"the {key} was timed by wall time, not CPU time, as it uses a GPU")
         return found
+
+    def _require_legal_moves(self, forfeits: int) -> None:
+        for key, lost in self._forfeits.items():
+            totals, first = self.engines[key], self._first_forfeit[key]
+            if lost >= forfeits and totals["moves"] == totals["illegal_moves"]:
+                message = f"the {key} made no legal move in {lost} games; first: {first['reason']}"
+                if stderr := first.get("stderr"):
+                    message += f"\nIts stderr:\n{textwrap.indent(stderr, '  ')}"
+                raise RunError(message)
