@@ -111,7 +111,7 @@ class EloArena(MatchSettings):
         return elo_metrics(counts, sequential=True) | {"llr": Metric(llr, n=sum(counts))}
 
     def _sprt_has_ended(self, llr: float, score: _Score) -> bool:
-        """After a rare forfeit it plays on until the other pairs decide too, so as not to be lost."""
+        """After a rare forfeit, the test goes on until the other pairs decide it too."""
         if self.sprt.verdict(llr) == "inconclusive":
             return False
         if 0 < score.forfeited_pairs <= _RARE_FORFEITS * sum(score.pairs):

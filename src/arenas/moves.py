@@ -18,8 +18,9 @@ from ..errors import UserError, at_least
 from ..runs.files import write_atomically
 from ..runs.result import Drawing, Histogram, Metric, Result, Section, Table
 from ..runs.run import Job, Run
+from .match.counts import COUNTS, ROLES
+from .match.limits import Limits
 from .match.naming import versus
-from .match.referee import COUNTS, ROLES
 from .moves_examiner import Examiner
 from .stats.intervals import ratio, verdict
 
@@ -79,7 +80,7 @@ class MovesArena(Job):
         records = list(run.records(examiner, games, "games", isolate=isolate))
         decisions = [one for record in records for one in record["decisions"]]
         source = f"of {self.file.name}" if self.file else f"judged by gnubg at {ply}-ply"
-        names = versus(self.candidate, self.baseline, budget)
+        names = versus(self.candidate, self.baseline, [Limits(self.nodes, self.time_ms)])
         result = Result(
             f"{names}: {len(decisions):,} decisions {source}",
             self._metrics(records),

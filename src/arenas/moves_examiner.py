@@ -15,7 +15,7 @@ from ..engines.backgammon.search.values import EQUITY
 from ..engines.interface import Budget, Engine
 from ..errors import RunError, UserError
 from ..runs.seeds import derive
-from .match.referee import COUNTS, overran
+from .match.counts import COUNTS, count_move
 
 _SHARE = 0.1
 """Of a game's turns, those that are drawn. Their neighbours would tell little more."""
@@ -83,10 +83,7 @@ class Examiner:
                 raise _failure(role, position, error) from error
             seconds = player.seconds() - began
             moves.append(analysis.choices[0].move if analysis.choices else "")
-            counts["moves"] += 1
-            counts["nodes"] += analysis.nodes
-            counts["cpu_seconds"] += seconds
-            counts["overruns"] += overran(self._budget, analysis.nodes, seconds)
+            count_move(counts, analysis.nodes, seconds, self._budget)
         return moves, {**counts, "clock": player.clock}
 
 

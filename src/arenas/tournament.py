@@ -15,7 +15,7 @@ from ..engines.inference.net_engine import NetEngine
 from ..engines.interface import Engine
 from ..errors import UserError, at_least, between
 from ..runs.result import Intervals, Metric, Result, Table
-from ..runs.run import Run
+from ..runs.run import Job, Run
 from .match.book import book_warnings, read_book, shuffled
 from .match.counts import ROLES
 from .match.forfeits import has_forfeit
@@ -207,19 +207,19 @@ def _standings(names: list[str], pairings: list[tuple[int, int]], scores: np.nda
 
 def _withhold_if_changed(result: Result, standings: _Standings, without: _Standings) -> None:
     """Neither the leader nor an entrant's lead over the baseline may rest on forfeits."""
-    changes = [
-        f"{name} is a {verdict(without.ratings[name])} against the baseline, not a {verdict(rating)}"
-        for name, rating in standings.ratings.items()
-        if verdict(rating) != verdict(without.ratings[name])
-    ]
+    changes = []
+    for name in standings.order:
+        before, after = verdict(standings.ratings[name]), verdict(without.ratings[name])
+        if before != after:
+            changes.append(f"{name} has a {after} against the baseline, not a {before}")
     if standings.order[0] != without.order[0]:
         changes.insert(0, f"{standings.order[0]} does not lead")
         result.details["best"] = None
         del result.notes[0]
     if changes:
         result.verdict = "inconclusive"
-        reason = f"The standings rest on forfeits. Without the pairs that had one, {'; '.join(changes)}."
-        result.notes.insert(0, reason)
+        found = "; ".join(changes)
+        result.notes.insert(0, f"The standings rest on forfeits. Without those pairs, {found}.")
 
 
 def _notes(order: list[str], ratings: dict[str, Metric], anchor: str) -> list[str]:

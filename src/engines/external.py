@@ -50,8 +50,10 @@ class External(Engine[Any]):
     @property
     def game(self) -> Game[Any]:
         if not isinstance(self.plays, Game):
-            raise UserError("say which game the external engine plays, such as plays=azul, "
-"or plays=my_package.MyGame for your own")
+            raise UserError(
+                "say which game the external engine plays, such as plays=azul, "
+                "or plays=my_package.MyGame for your own"
+            )
         return self.plays
 
     def against(self, opponent: Engine[Any]) -> Engine[Any]:

@@ -13,11 +13,11 @@ from ...engines.backgammon.engine import BgNet
 from ...engines.backgammon.features import GAME
 from ...engines.backgammon.formats.mat_writer import mat_lines
 from ...engines.backgammon.gnubg import Gnubg, budget_warnings, is_installed
-from ...engines.interface import Budget, Engine
-from ...errors import UserError, at_least
+from ...engines.interface import Budget
+from ...errors import UserError
 from ...runs.files import write_atomically
 from ...runs.result import Chart, Metric, Result, Section, Series, Table
-from ...runs.run import Job, Run
+from ...runs.run import Run
 from ..match.counts import ROLES
 from ..match.naming import versus
 from ..match.referee import Referee
@@ -53,7 +53,7 @@ class MoneyArena(MatchSettings):
         engines, budget = (self.candidate, self.baseline), Budget(self.nodes, self.time_ms)
         if self.timed:
             run.warn_if_busy()
-        batch = (max(engine.batch_size for engine in engines) + 1) // 2
+        batch = self.pairs_at_once
         totals, played = MatchTotals.of_match(*engines), []
         points, luck = np.zeros((2, self.pairs, 2))
         table = partial(self._table, run.seed)

@@ -65,6 +65,9 @@ class Referee:
         players: tuple[Players, Players] | None = None,
     ) -> None:
         self._engines, self._rules = (candidate, baseline), game or candidate.game
+        # Two classes can be one game, with the same JSON form but other position objects.
+        same_class = type(baseline.game) is type(candidate.game)
+        self._other_rules = (None, None if same_class else baseline.game)
         self._limits, self._budgets = limits, [side.budget for side in limits]
         self._seed, self._max_moves, self._book = seed, max_moves, book
         if opening_moves is None:
@@ -158,6 +161,8 @@ class Referee:
 
     def _move(self, role: int, games: list[_Game]) -> None:
         positions, budget = [game.position for game in games], self._budget(role, games)
+        if own := self._other_rules[role]:
+            positions = [own.parse(self._rules.dump(position)) for position in positions]
         try:
             player = self._player(role, games[0])
             with Stopwatch(player.seconds) as watch:

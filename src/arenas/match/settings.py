@@ -5,6 +5,7 @@ from typing import Any
 
 from ...engines.interface import Engine
 from ...errors import UserError, at_least, between
+from ...runs.run import Job
 from .counts import ROLES
 from .limits import Limits
 
@@ -13,7 +14,9 @@ MAX_UNITS = 10**8
 
 
 @dataclass(frozen=True, kw_only=True)
-class MatchSettings:
+class MatchSettings(Job):
+    extendable = ("pairs",)
+
     candidate: Engine[Any]
     baseline: Engine[Any]
     pairs: int = 200

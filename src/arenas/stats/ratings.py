@@ -49,6 +49,8 @@ def joint_ratings(pairings: Sequence[tuple[int, int]], scores: np.ndarray) -> li
 
     ratings = [Metric(0, n=rounds), *[Metric(None, n=rounds, estimate=True)] * (entrants - 1)]
     halves = stdtrit(rounds - 1, 0.975) * _ELO * errors
-    for entrant, elo, half, varied in zip(free, _ELO * strengths, halves, seen > 1e-16, strict=True):
+    for entrant, elo, half, varied in zip(
+        free, _ELO * strengths, halves, seen > 1e-16, strict=True
+    ):
         ratings[entrant] = Metric(elo, (elo - half, elo + half) if varied else None, rounds, True)
     return ratings

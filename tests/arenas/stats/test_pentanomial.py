@@ -4,8 +4,10 @@ import math
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from scipy.stats import binom, binomtest
 
-from plyground.arenas.stats.pentanomial import SCORES, elo_metrics
+from plyground.arenas.stats.intervals import verdict
+from plyground.arenas.stats.pentanomial import SCORES, elo_metrics, nelo_of, score_of
 from plyground.arenas.stats.sprt import Sprt
 from plyground.errors import UserError
 
@@ -25,10 +27,12 @@ def test_reference_vectors(reference):
             metrics = elo_metrics(counts)
             nelo = metrics["nelo"]
             assert metrics["elo"].value == pytest.approx(fishtest["elo"])
-            assert metrics["elo"].ci95 == pytest.approx(derived["elo_ci95"])
             assert metrics["los"].value == pytest.approx(fishtest["los"])
             assert nelo.value == pytest.approx(derived["nelo"])
-            assert nelo.ci95[1] - nelo.value == pytest.approx(derived["nelo_error"])
+        if sum(counts) > 1000 and abs(fishtest["elo"]) < 10:
+            error = fishtest["elo_error"]
+            assert metrics["elo"].ci95 == pytest.approx(derived["elo_ci95"], abs=0.003 * error)
+            assert nelo.ci95[1] - nelo.value == pytest.approx(derived["nelo_error"], rel=0.003)
 
 
 def test_reference_stress_cases_finish_or_are_refused(reference):
@@ -76,14 +80,59 @@ def test_lopsided_counts_give_a_finite_llr_of_the_right_sign(bounds, limit):
         assert sprt.llr([0, pairs, 0, 0, 0]) == pytest.approx(-sprt.llr([0, 0, 0, pairs, 0]), 1e-4)
 
 
-def test_the_interval_covers_the_true_elo_19_times_in_20():
-    shares = np.array([0.1, 0.05, 0.5, 0.05, 0.3])
-    truth = 400 * math.log10(0.6 / 0.4)
-    matches = np.random.default_rng(0).multinomial(200, shares, 4000).tolist()
-    intervals = [elo_metrics(counts)["elo"].ci95 for counts in matches]
-    assert np.mean([low < truth < high for low, high in intervals]) == pytest.approx(
-        0.95, abs=0.012
-    )
+def test_a_long_even_match_has_the_normal_interval():
+    counts = [200, 5000, 11000, 5100, 210]
+    scores = np.repeat(SCORES, counts)
+    error = 1.959964 * scores.std() / math.sqrt(len(scores))
+    expected = scores.mean() - error, scores.mean() + error
+    assert elo_metrics(counts)["score"].ci95 == pytest.approx(expected, abs=error / 1000)
+
+
+def test_with_two_results_the_interval_is_wilsons():
+    wilson = binomtest(280, 300).proportion_ci(method="wilson")
+    assert elo_metrics([20, 0, 0, 0, 280])["score"].ci95 == pytest.approx(tuple(wilson), abs=1e-4)
+
+
+@pytest.mark.parametrize("elo", [0, 100, 250, 400])
+def test_thirty_pairs_cover_93_times_in_100_by_exact_count(elo):
+    win = score_of(elo)
+    shares = [(1 - win) ** 2, 0, 2 * win * (1 - win), 0, win**2]
+    truths, covered = {"elo": elo, "nelo": nelo_of(shares)}, {"elo": 0, "nelo": 0}
+    for lost in range(31):
+        for won in range(31 - lost):
+            chance = binom.pmf(lost, 30, shares[0]) * binom.pmf(
+                won, 30 - lost, win**2 / (1 - shares[0])
+            )
+            metrics = elo_metrics([lost, 0, 30 - lost - won, 0, won]) if chance > 1e-4 else {}
+            for name, truth in truths.items():
+                if metrics and (interval := metrics[name].ci95):
+                    covered[name] += chance * (interval[0] <= truth <= interval[1])
+    assert 0.93 <= min(covered.values()) <= max(covered.values()) < 0.99
+
+
+def test_equal_engines_get_a_verdict_under_6_times_in_100_in_the_coarsest_game():
+    """Every pair is won twice or lost twice."""
+    for pairs in range(1, 120):
+        wins = next(
+            (
+                wins
+                for wins in range(pairs // 2, pairs + 1)
+                if verdict(elo_metrics([pairs - wins, 0, 0, 0, wins])["elo"]) == "win"
+            ),
+            pairs + 1,
+        )
+        assert 2 * binom.sf(wins - 1, pairs, 0.5) < 0.06
+        assert wins <= pairs or pairs < 6
+
+
+def test_any_counts_give_ordered_intervals_and_an_sprts_are_wider():
+    rng = np.random.default_rng(0)
+    for counts in (10 ** rng.uniform(0, 7.3, (200, 5)) * (rng.random((200, 5)) < 0.6)).astype(int):
+        fixed, stopped = (elo_metrics(counts.tolist(), sequential=s) for s in (False, True))
+        if np.count_nonzero(counts) > 1:
+            for name in ("score", "nelo"):
+                assert fixed[name].ci95[0] < fixed[name].value < fixed[name].ci95[1]
+                assert np.ptp(stopped[name].ci95) > np.ptp(fixed[name].ci95)
 
 
 def test_zero_variance_keeps_the_value_and_has_no_interval():
