@@ -79,9 +79,10 @@ def _mend(command: str, overrides: list[str], flags: list[str]) -> list[str]:
     with hydra.initialize_config_module(CONF, version_base="1.3"):
         config = hydra.compose(command, accepted, return_hydra_config=True)
         waiting, failures = list(overrides), dict[str, Exception]()
-        # A word may need a later one, as `judge_ply=2` needs `arena=doubles`.
+        # Options go first, since they decide which keys exist: `arena=doubles` brings `judge_ply`.
         while len(failures) < len(waiting):
-            word = next(word for word in waiting if word not in failures)
+            untried = [word for word in waiting if word not in failures]
+            word = next((word for word in untried if _picks_an_option(word, config)), untried[0])
             try:
                 config = hydra.compose(command, [*accepted, single[word]], return_hydra_config=True)
             except (HydraException, OmegaConfBaseException) as error:
@@ -95,6 +96,11 @@ def _mend(command: str, overrides: list[str], flags: list[str]) -> list[str]:
             raise UserError(_explain(command, word, failure, config))
         mended[word] = f"++{word.lstrip('+')}"
     return list(mended.values())
+
+
+def _picks_an_option(word: str, config: DictConfig) -> bool:
+    key = parse(word)
+    return key.package is not None or key.key_or_group in config.hydra.runtime.choices
 
 
 def _first_value(word: str, flags: list[str]) -> str:

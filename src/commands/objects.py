@@ -48,7 +48,8 @@ def plain_values(config: DictConfig) -> dict[str, Any]:
 def instantiate(values: dict[str, Any], key: str = "") -> Any:
     """The object for some `plain_values`. An error names the setting, as found under `key`."""
     try:
-        return hydra.utils.instantiate(_escaped(values), _convert_="all")
+        # Hydra resolves each value twice: once in advance, and again when it reads it.
+        return hydra.utils.instantiate(_escaped(_escaped(values)), _convert_="all")
     except InstantiationException as error:
         cause = error.__cause__ or error
     # Hydra gives the key only inside its message, so find the innermost group that fails.

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from plyground.runs.console import print_result
 from plyground.runs.folder import Manifest
 from plyground.runs.report import write_report
 from plyground.runs.result import Chart, Drawing, Metric, Result, Series, Table
@@ -54,3 +55,31 @@ def test_wandb_tracks_offline_without_asking(tmp_path, key):
 
 def test_a_figure_that_rounds_to_zero_has_no_sign():
     assert Metric(-1e-14, (-0.25, 0.25), 12).cells() == ("0.00000", "-0.2500 to 0.2500", "12")
+
+
+def test_escape_codes_and_broken_characters_are_only_shown(tmp_path, capsys):
+    text = "red \x1b[31m and \ud800"
+    result = Result(text, {text: Metric(1)}, notes=[text], warnings=[text])
+    print_result(result)
+    shown = capsys.readouterr().out
+    assert shown.count(r"red \x1b[31m and \ud800") == 4
+    write_report(tmp_path, Manifest("arena", 0, {}, {}, ["abc"]), {}, result)
+    assert r"\ud800" in (tmp_path / "report.html").read_text()
+
+
+def test_a_login_that_wandb_stored_is_found(tmp_path):
+    program = """
+import wandb
+from plyground.runs.tracking import wandb_tracker
+wandb_tracker._answers = lambda server: True  # nothing is sent anywhere
+print(wandb_tracker.can_go_online())
+wandb.login(key="0" * 40, verify=False)
+"""
+    env = {k: v for k, v in os.environ.items() if not k.startswith(("WANDB", "NETRC"))}
+    env |= {"HOME": str(tmp_path), "WANDB_ERROR_REPORTING": "false"}
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        env["WANDB_BASE_URL"] = f"http://127.0.0.1:{ours.getsockname()[1]}"
+        command = [sys.executable, "-c", program]
+        answers = [subprocess.check_output(command, cwd=tmp_path, env=env) for _ in range(2)]
+    assert answers == [b"False\n", b"True\n"]

@@ -1,0 +1,55 @@
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+MATCH = ("arena", "engine@candidate=azul_random", "engine@baseline=azul_random", "pairs=2")
+
+
+def test_a_sweep_ends_with_a_table_in_hydras_sweep_folder(cli):
+    ran = cli(*MATCH, "max_moves=5,500", "hydra.sweep.dir=swept", "-m")
+    *_, first, second = (line.split() for line in ran.out.splitlines())
+    assert (first[:2], second[:2]) == (["5", "elo"], ["500", "elo"])
+    assert "Sweep of arena over max_moves" in Path("swept/sweep.html").read_text()
+    assert json.loads(Path("swept/1/report.json").read_text())["config"]["max_moves"] == 500
+    listed = cli("ledger").out
+    assert "pairs=2 max_moves=500" in listed
+    assert "swept/1" in listed
+
+
+def test_a_folder_has_one_name(cli):
+    assert cli(*MATCH, "hydra.run.dir=mine").status == 0
+    assert Path("mine/report.html").exists()
+    ran = cli(*MATCH, "out=one", "hydra.sweep.dir=other", "-m")
+    assert (ran.status, "both name the folder" in ran.err) == (2, True)
+
+
+def test_a_key_that_a_users_config_leaves_out_needs_no_plus(cli):
+    Path("mine/engine").mkdir(parents=True)
+    Path("mine/engine/bare.yaml").write_text("_target_: plyground.engines.azul.engines.AzulClassic")
+    words = ("--config-dir", "mine", "engine.depth=1", "engine=bare")
+    assert cli("analyze", *words).report["config"]["engine"]["depth"] == 1
+    assert "there is no setting engine.deep" in cli("analyze", *words, "engine.deep=1").err
+
+
+@pytest.mark.parametrize("label", ["1.10", r"a\${b}"])
+def test_a_label_stays_as_typed(cli, label):
+    program = [sys.executable, "-m", "plyground", "analyze", "engine=azul_random", "position=-"]
+    external = ("engine@baseline=external", f"baseline.command=[{','.join(program)}]")
+    report = cli(*MATCH[:2], *external, f"baseline.label={label}", "pairs=1", "max_moves=2").report
+    assert report["engines"]["baseline"]["name"] == label.replace("\\", "")
+
+
+def test_a_class_that_cannot_be_imported_is_named(cli):
+    ran = cli(*MATCH, "candidate._target_=no_such.Engine")
+    assert (ran.status, "candidate._target_: cannot import no_such.Engine" in ran.err) == (2, True)
+
+
+def test_any_lightning_logger_tracks_a_match(cli):
+    assert cli(*MATCH, "logger=tensorboard", "out=board").status == 0
+    (events,) = Path("board/tensorboard").glob("events.*")
+    assert b"pairs/elo" in events.read_bytes()
+    theirs = ("logger._target_=lightning.pytorch.loggers.CSVLogger", "+logger.save_dir=logs")
+    assert cli(*MATCH, *theirs).status == 0
+    assert "final/elo" in next(Path("logs").rglob("metrics.csv")).read_text()

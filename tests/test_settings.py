@@ -1,0 +1,62 @@
+import pickle
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from plyground.arenas.bidding.arena import BiddingArena
+from plyground.arenas.elo import EloArena
+from plyground.arenas.stats.sprt import Sprt
+from plyground.engines.azul.engines import AzulClassic, AzulNet, AzulRandom
+from plyground.engines.bridge.natural import NaturalBidder
+from plyground.errors import SettingError, UserError, closest
+from plyground.settings import Settings
+
+BIDDERS = {"candidate": NaturalBidder(), "baseline": NaturalBidder()}
+ENGINES = {"candidate": AzulRandom(), "baseline": AzulRandom()}
+
+
+@pytest.mark.parametrize(
+    ("target", "arguments", "message"),
+    [
+        (BiddingArena, BIDDERS | {"harness": "refrence"}, "did you mean reference?"),
+        (AzulNet, {"inference": "plane"}, "inference=plane is not valid"),
+        (Sprt, {"bounds": "logit"}, "choose from logistic, normalized"),
+        (AzulClassic, {"weights": {"tokn": 1}}, "did you mean weights.token?"),
+        (EloArena, ENGINES | {"pairs": 1.5}, "pairs=1.5 is not a whole number"),
+        (EloArena, ENGINES | {"sprt": {"alpha": 2}}, "sprt.alpha must be"),
+        (EloArena, {"candidate": AzulRandom()}, "baseline must be set"),
+        (EloArena, ENGINES | {"baseline": NaturalBidder()}, "baseline cannot be a NaturalBidder"),
+    ],
+)
+def test_a_python_caller_gets_the_error_that_a_config_gets(target, arguments, message):
+    with pytest.raises(UserError) as refusal:
+        target(**arguments)
+    assert message in str(refusal.value)
+
+
+def test_arguments_become_their_declared_types():
+    @dataclass(frozen=True)
+    class Mine(Settings):
+        file: Path
+        sizes: tuple[int, ...] = ()
+        rate: float | None = None
+
+    mine = Mine("a.txt", [np.int64(2), 3.0], rate=1)
+    assert (mine.file, mine.sizes, mine.rate) == (Path("a.txt"), (2, 3), 1.0)
+    assert [type(value) for value in (*mine.sizes, mine.rate)] == [int, int, float]
+    with pytest.raises(UserError, match="rate=fast is not a number"):
+        replace(mine, rate="fast")
+
+
+def test_only_a_slip_draws_a_suggestion():
+    keys = ["trainer.threads", "trainer.devices", "trainer.max_epochs"]
+    assert closest("trainer.precision", keys) is None
+    assert closest("trainer.max_epoch", keys) == "trainer.max_epochs"
+    assert closest("eol", ["elo", "money"]) == "elo"
+
+
+def test_an_error_comes_back_whole_from_a_worker():
+    error = SettingError("pars", choices=["pairs"])
+    assert str(pickle.loads(pickle.dumps(error))) == "there is no setting pars; did you mean pairs?"
