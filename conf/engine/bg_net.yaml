@@ -1,9 +1,13 @@
 _target_: plyground.engines.backgammon.engine.BgNet
-net: null # the shipped network
+net: null # the shipped network; or a network file, or PureTD's .pt
 backend: auto
 ply: null # 0 to 3; null is 0, or under a budget as deep as that allows
+cubeful: true # false ignores a position's cube and score
 keep: 8 # the moves searched beyond ply 0, halved at each further ply; null for all
 margin: 0.16 # how far behind the best they may be, halved likewise; null for any
 reply_keep: 1 # keep, for the turns below the root
+picker: auto # the tiny network that shortlists moves below the root: a file, or null for none
+picker_keep: 3 # the most moves on its shortlist
+picker_margin: 0.04 # how far behind its best they may be
 doubles: joint # or greedy: two checker moves and then two more
 batch: null # the games searched at once; null is 1 on the CPU, 256 on other back ends

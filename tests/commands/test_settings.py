@@ -114,7 +114,7 @@ OPTIONS = [
     }.items()
     for group in groups
     for name in options(group)
-    if name not in ("table", "epbot", "openspiel_net")  # each needs a file, and has its own test
+    if name not in ("table", "epbot", "openspiel_net", "puretd", "backgammon_puretd")  # need a file
 ]
 
 

@@ -15,11 +15,12 @@ import numpy as np
 
 from ...errors import UserError, at_least
 from ..interface import Analysis, Budget, Choice, Engine, Player
-from .engine import BgNet, choice_of
+from .engine import BgNet
 from .formats.notation import write_move
 from .game import BACKGAMMON, Backgammon, Position, stacked
 from .rules.board import BAR, CHECKERS, OFF, ROLLS, SHAPE, finished, points_won
 from .rules.moves import legal_results, play_to
+from .search.answers import choice_of
 from .search.batches import Moves
 from .search.expectimax import ranked
 from .search.values import EQUITY, VALUE_WIDTH, from_chances, opposite

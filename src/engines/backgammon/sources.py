@@ -16,12 +16,20 @@ from ..selfplay import ReplaySource
 from .engine import BgNet
 from .features import BOARDS
 from .gnubg import GnubgSearch, check_plies, require_gnubg
-from .search.expectimax import MAX_PLY, Filter
+from .search.expectimax import MAX_PLY, Filter, Search
 from .training_games import labelled, sibling_groups, td_rows
 
 _GAMES_AT_ONCE = 125
 """Enough to hide the Python that each turn costs."""
 _GPU_GAMES_AT_ONCE = 2000
+
+
+def best_results(
+    search: Search, boards: np.ndarray, dice: np.ndarray, top: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The jobs and results of each roll's `top` best moves at ply 0, for `sibling_groups`."""
+    moves = search.moves(boards, dice, 0, Filter(always=top))
+    return moves.jobs, moves.boards
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,11 +114,7 @@ class Backups(_FromNet, SiblingSource):
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
         search = self.engine.start().search
-
-        def rank(boards: np.ndarray, dice: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
-            moves = search.moves(boards, dice, 0, Filter(always=top))
-            return moves.jobs, moves.boards
-
+        rank = partial(best_results, search)
         values = partial(search.values, ply=self.ply)
         return lambda seeds: labelled(
             sibling_groups(seeds, rank, self.siblings, self.explore), values

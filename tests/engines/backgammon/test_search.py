@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from plyground.engines.backgammon.engine import BgNet
-from plyground.engines.backgammon.features import HANDMADE, encode
+from plyground.engines.backgammon.features import BOARD_ONLY, HANDMADE, encode
 from plyground.engines.backgammon.game import BACKGAMMON, Position, stacked
 from plyground.engines.backgammon.rules.board import (
     ROLL_CHANCES,
@@ -182,3 +182,35 @@ def test_a_winning_move_is_proven(small_net):
 def test_wrong_settings_are_refused(small_net, settings):
     with pytest.raises(UserError, match=next(iter(settings))):
         BgNet(net=small_net, **settings)
+
+
+def test_the_pickers_shortlist_is_its_networks_best(small_net, random_network, positions):
+    picker = random_network(BOARD_ONLY, (32, 16), head="outcomes", seed=1)
+    engine = BgNet(net=small_net, backend="cpu", picker=picker, picker_keep=1)
+    early = [one for one in positions[::7] if one.board[:, 7:].sum(axis=1).min() > 4]
+    picks = engine.start().search.moves(*stacked(early), prune=True)
+    for position, pick, nodes in zip(early, picks.boards, picks.values[:, 7], strict=True):
+        results = legal_results(position.board, position.dice).boards
+        equities = picker.reference(encode(np.vstack([[pick], results]), BOARD_ONLY))[:, 0]
+        assert equities[0] == pytest.approx(equities.min(), abs=0.01) and nodes == len(results)
+
+
+def test_a_shortlist_of_every_move_changes_nothing(search, small_net, random_network, boards):
+    picker = random_network(BOARD_ONLY, (32, 16), head="outcomes", seed=1)
+    wide = BgNet(net=small_net, backend="cpu", picker=picker, picker_keep=10**9, picker_margin=9)
+    assert np.array_equal(
+        wide.start().search.values(boards[::40], 1), search.values(boards[::40], 1)
+    )
+
+
+def test_a_network_on_the_pickers_features_plays_alone(random_network, boards):
+    network = random_network(BOARD_ONLY, (32, 16), head="outcomes")
+    values = BgNet(net=network, backend="cpu").start().search.values(boards[:9])
+    assert np.allclose(values[:, :7], network.reference(encode(boards[:9], BOARD_ONLY)), atol=5e-3)
+
+
+def test_a_poor_move_is_compared_at_the_ply_of_the_best(small_net):
+    player, position = BgNet(net=small_net, backend="cpu", ply=1).start(), "4HPwATDgc/ABMA 31"
+    every = player.analyze(BACKGAMMON.parse(position), Budget(), top=0).choices
+    best, worst = player.compare(BACKGAMMON.parse(position), every[-1].move, Budget()).choices
+    assert worst == every[-1] and best in every[:-1]

@@ -55,6 +55,17 @@ def holding(typing_context: Any, side: Any, least: Any) -> Any:
 
 
 @intrinsic
+def differing(typing_context: Any, side: Any, other_side: Any) -> Any:
+    """A mask with bit p set where side[p] != other_side[p]."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        sides = [_load(context, builder, signature.args[i], args[i]) for i in range(2)]
+        return builder.zext(builder.bitcast(builder.icmp_signed("!=", *sides), _I32), _I64)
+
+    return types.int64(side, other_side), generate
+
+
+@intrinsic
 def pips_to(typing_context: Any, side: Any, point: Any) -> Any:
     """The pips that bring every checker down to `point`, which is not negative."""
 

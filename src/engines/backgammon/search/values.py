@@ -2,11 +2,16 @@
 
 A value is a float32 row: the equity, the chances of winning 1, 2 and 3 points and of losing 1, 2
 and 3, and the number of boards in the tree behind it. A scalar head leaves the chances NaN.
+
+A cubeful value has six more columns: the equities after one, two and three further doubles, each
+with the mover owning the cube and then with the other side owning it. All are normalised.
 """
+
+import math
 
 import numpy as np
 
-from ...inference.heads import OUTCOMES
+from ...inference.heads import CUMULATIVE, OUTCOMES
 from ...jit import inline, subroutine
 from ..rules.board import HOME, MOVER, OFF, OTHER, points_won, rearmost
 from .bearoff import BearoffTable, chance_sooner, home_index
@@ -14,14 +19,32 @@ from .bearoff import BearoffTable, chance_sooner, home_index
 EQUITY, WINS, LOSSES, NODES = 0, 1, 4, 7
 CHANCES = slice(WINS, NODES)
 VALUE_WIDTH = 8
-_OPPOSITE = np.array([EQUITY, *range(LOSSES, NODES), *range(WINS, LOSSES), NODES])
+DOUBLED, KEPT_LEVELS = VALUE_WIDTH, 3
+CUBEFUL_WIDTH = DOUBLED + 2 * KEPT_LEVELS
+_OTHER_OWNER = [column ^ 1 for column in range(DOUBLED, CUBEFUL_WIDTH)]
+_OPPOSITE = np.array([EQUITY, *range(LOSSES, NODES), *range(WINS, LOSSES), NODES, *_OTHER_OWNER])
+_SIGNS = np.array([-1] + [1] * (DOUBLED - 1) + [-1] * len(_OTHER_OWNER), np.float32)
+_CUMULATIVE_OUTPUTS = CUMULATIVE.outputs
 
 
 def opposite(values: np.ndarray) -> np.ndarray:
     """The same values from the other side's point of view."""
-    result = values[..., _OPPOSITE]
-    result[..., EQUITY] *= -1
-    return result
+    width = values.shape[-1]
+    return values.take(_OPPOSITE[:width], axis=-1) * _SIGNS[:width]
+
+
+def named_chances(value: np.ndarray) -> dict[str, float] | None:
+    """The cumulative chances of one value; None if it has none."""
+    win, win_gammon, win_backgammon, _, lose_gammon, lose_backgammon = value[CHANCES].tolist()
+    if math.isnan(win):
+        return None
+    return {
+        "win": min(win + win_gammon + win_backgammon, 1.0),
+        "win_gammon": min(win_gammon + win_backgammon, 1.0),
+        "win_backgammon": win_backgammon,
+        "lose_gammon": min(lose_gammon + lose_backgammon, 1.0),
+        "lose_backgammon": lose_backgammon,
+    }
 
 
 def from_chances(chances: np.ndarray) -> np.ndarray:
@@ -31,9 +54,8 @@ def from_chances(chances: np.ndarray) -> np.ndarray:
 
 @inline
 def write_opposite(source: np.ndarray, target: np.ndarray) -> None:
-    for column in range(VALUE_WIDTH):
-        target[column] = source[_OPPOSITE[column]]
-    target[EQUITY] = -source[EQUITY]
+    for column in range(CUBEFUL_WIDTH):
+        target[column] = source[_OPPOSITE[column]] * _SIGNS[column]
 
 
 @inline
@@ -66,6 +88,17 @@ def write_known(board: np.ndarray, table: BearoffTable, value: np.ndarray) -> bo
 
 
 @inline
+def _write_from_cumulative(output: np.ndarray, value: np.ndarray) -> None:
+    """A cumulative head may give a gammon more chance than a win, so each is held to the last."""
+    win = output[1]
+    for first, total, at in ((WINS, win, 2), (LOSSES, np.float32(1) - win, 4)):
+        gammon = min(output[at], total)
+        backgammon = min(output[at + 1], gammon)
+        value[first], value[first + 1] = total - gammon, gammon - backgammon
+        value[first + 2] = backgammon
+
+
+@inline
 def write_estimate(board: np.ndarray, output: np.ndarray, value: np.ndarray) -> None:
     """Write a network's output as the mover's value, without gammons that cannot happen."""
     value[NODES] = 1
@@ -75,8 +108,11 @@ def write_estimate(board: np.ndarray, output: np.ndarray, value: np.ndarray) -> 
         for column in range(WINS, NODES):
             value[column] = np.nan
         return
-    for column in range(WINS, NODES):
-        value[column] = output[column]
+    if len(output) == _CUMULATIVE_OUTPUTS:
+        _write_from_cumulative(output, value)
+    else:
+        for column in range(WINS, NODES):
+            value[column] = output[column]
     for loser, single in ((OTHER, WINS), (MOVER, LOSSES)):
         if board[loser, OFF]:
             value[single] += value[single + 1] + value[single + 2]

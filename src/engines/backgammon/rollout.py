@@ -1,0 +1,142 @@
+"""`bg_rollout`: each candidate is played out many times by `bg_net`, on the same dice."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from ...errors import UserError, at_least, between
+from ..inference.backends import Backend
+from ..inference.heads import SCALAR
+from ..inference.network import Network
+from ..interface import Analysis, Budget, Player
+from ..sampling import SamplingEngine
+from .engine import BgNet, NetPlayer
+from .game import BACKGAMMON, Backgammon, Position
+from .search.rollout import Rollout
+from .search.rollout_games import MAX_TURNS, play_out, stratified_dice
+
+MAX_GAMES = 10**6
+_BLOCK = 36
+"""The games that have every first roll once."""
+_FIRST_LOOK = 4 * _BLOCK
+"""The games before a candidate may be stopped. With fewer, its standard error is too unsure."""
+_CANDIDATES_PLY = 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class BgRollout(SamplingEngine[Position]):
+    games: int = 1296
+    """For each candidate, unless it is stopped early."""
+    candidates: int = 4
+    """The moves that are rolled out, if `top` does not ask for more: the best at 1-ply."""
+    truncate: int | None = None
+    """The turns after which a game takes the network's value; None plays it to the end."""
+    stop_z: float | None = 4.0
+    """A candidate stops once it is so many standard errors behind the best; None for never."""
+    ply: int = 0
+    """Of the moves and cube decisions in the games. This and the rest are as in `BgNet`."""
+    cubeful: bool = True
+    net: Path | Network | None = None
+    picker: Literal["auto"] | Path | Network | None = "auto"
+    backend: Backend = "auto"
+    bg_net: BgNet = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        between(_BLOCK, MAX_GAMES, games=self.games)
+        between(1, MAX_TURNS, truncate=self.truncate)
+        at_least(1, candidates=self.candidates, stop_z=self.stop_z)
+        shared = ("ply", "cubeful", "net", "picker", "backend")
+        bg_net = BgNet(**{name: getattr(self, name) for name in shared})
+        if bg_net.network.heads == (SCALAR,):
+            raise UserError("net has a scalar head, and a rollout needs its chances")
+        object.__setattr__(self, "bg_net", bg_net)
+
+    @property
+    def name(self) -> str:
+        return "bg_rollout"
+
+    @property
+    def game(self) -> Backgammon:
+        return BACKGAMMON
+
+    def start(self) -> "RolloutPlayer":
+        return RolloutPlayer(self)
+
+
+class RolloutPlayer(Player[Position]):
+    def __init__(self, engine: BgRollout) -> None:
+        self.engine, self._player, self._seed = engine, engine.bg_net.start(), 0
+        self.clock = self._player.clock
+
+    def new_game(self, seed: int) -> None:
+        self._seed = seed
+
+    def analyze(self, position: Position, budget: Budget, top: int = 1) -> Analysis:
+        """A budget ends the rollout at the next multiple of 36 games."""
+        deadline = self.seconds() + (budget.time_ms or np.inf) / 1000
+        rollout = self._begin(position, top)
+        for _ in self._rounds(rollout, in_blocks=bool(budget.nodes or budget.time_ms)):
+            if rollout.nodes >= (budget.nodes or np.inf) or self.seconds() >= deadline:
+                break
+        return rollout.analysis(top)
+
+    def deepen(self, position: Position, top: int = 1) -> Iterator[Analysis]:
+        """One answer every 36 games."""
+        rollout = self._begin(position, top)
+        for _ in self._rounds(rollout, in_blocks=True):
+            yield rollout.analysis(top)
+
+    def _begin(self, position: Position, top: int) -> Rollout:
+        if position.is_over:
+            raise UserError("the game is over")
+        moves = []
+        if position.dice:
+            count = max(top, self.engine.candidates) if top else 0
+            ply = max(self.engine.ply, _CANDIDATES_PLY)
+            moves = self._player.analyze_at(position, ply, count).choices
+        return Rollout(position, moves, self.engine.cubeful)
+
+    def _rounds(self, rollout: Rollout, in_blocks: bool) -> Iterator[None]:
+        """Add games, a block at a time in this process, or else as many as the next look needs."""
+        engine = self.engine
+        next_look = _FIRST_LOOK if engine.stop_z else MAX_GAMES
+        while rollout.running and rollout.games < engine.games:
+            end = min(rollout.games + _BLOCK if in_blocks else next_look, engine.games)
+            starts = [rollout.starts[candidate] for candidate in rollout.running]
+            job = _Round(starts, self._seed, rollout.games, engine.truncate)
+            units = range(end - rollout.games)
+            if engine.spread and not in_blocks:
+                setup = partial(_start_worker, engine.bg_net, job)
+                records = engine.spread(f"from-game-{rollout.games}", setup, len(units), _BLOCK)
+            else:
+                blocks = (units[first : first + _FIRST_LOOK] for first in units[::_FIRST_LOOK])
+                records = (one for block in blocks for one in job.play(self._player, block))
+            rollout.add(np.array([np.array(record["values"]) for record in records]))
+            if engine.stop_z and rollout.games == next_look:
+                rollout.stop_what_is_clear(engine.stop_z)
+                next_look += max(_FIRST_LOOK, next_look // (2 * _BLOCK) * _BLOCK)
+            yield
+
+
+@dataclass(frozen=True)
+class _Round:
+    """Games of some candidates. Unit n is game `first_game` + n of each."""
+
+    starts: list[Position]
+    seed: int
+    first_game: int
+    truncate: int | None
+
+    def play(self, player: NetPlayer, units: range) -> list[dict[str, Any]]:
+        games = range(self.first_game + units.start, self.first_game + units.stop)
+        dice = [one for one in stratified_dice(self.seed, games) for _ in self.starts]
+        values = play_out(player, self.starts * len(games), dice, self.truncate)
+        return [{"values": game.tolist()} for game in np.split(values, len(games))]
+
+
+def _start_worker(bg_net: BgNet, job: _Round) -> Callable[[range], list[dict[str, Any]]]:
+    return partial(job.play, bg_net.start())

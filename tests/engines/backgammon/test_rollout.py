@@ -1,0 +1,104 @@
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from plyground.engines.backgammon.engine import BgNet
+from plyground.engines.backgammon.game import BACKGAMMON, Position, Stakes
+from plyground.engines.backgammon.rollout import BgRollout
+from plyground.engines.backgammon.rules.board import ROLL_CHANCES, START, make_board
+from plyground.engines.backgammon.search.rollout_games import play_out, stratified_dice
+from plyground.engines.interface import Budget
+from plyground.errors import UserError
+
+RACE = Position(make_board({11: 1, 8: 1}, {10: 1, 9: 1}).tobytes())
+
+
+def roll_out(position, top=0, budget=None, **settings):
+    player = BgRollout(backend="cpu", **settings).start()
+    return player.analyze(position, budget or Budget(), top)
+
+
+def test_the_first_two_rolls_are_stratified():
+    rolls = [dice.first_rolls for dice in stratified_dice(7, range(1296))]
+    for turn in range(2):
+        counts = np.bincount([pair[turn] for pair in rolls[36:72]])
+        assert np.allclose(counts / 36, ROLL_CHANCES)
+    for (first, second), count in Counter(rolls).items():
+        assert count == round(1296 * ROLL_CHANCES[first] * ROLL_CHANCES[second])
+
+
+def test_luck_adds_no_bias_and_the_intervals_cover(small_net):
+    """A random network's luck is pure noise. The truth is its own play, summed over all dice."""
+    engine = BgRollout(net=small_net, backend="cpu", games=36)
+    position = Position(make_board({12: 1, 9: 1}, {12: 1, 11: 1}).tobytes())
+    search = engine.bg_net.start().search
+    boards, weights, truth, sign = position.board[None], np.ones(1), 0.0, 1
+    while len(boards):
+        results = search.roll_moves(boards).boards
+        boards, twins = np.unique(results, axis=0, return_inverse=True)
+        weights, sign = np.bincount(twins.ravel(), np.outer(weights, ROLL_CHANCES).ravel()), -sign
+        over = ~boards[:, :, 7:].any(axis=(1, 2)) | (boards[:, :, 0] == 15).any(axis=1)
+        truth += sign * weights[over] @ search.values(boards[over])[:, 0]
+        boards, weights = boards[~over], weights[~over]
+    player, intervals = engine.start(), []
+    for seed in range(60):
+        player.new_game(seed)
+        intervals.append(player.analyze(position, Budget()).details["ci95"])
+    low, high = np.transpose(intervals)
+    assert ((low <= truth) & (truth <= high)).mean() >= 0.9
+    assert np.mean(intervals) == pytest.approx(truth, abs=(high - low).mean() / 8)
+
+
+def test_subtracting_luck_leaves_a_fraction_of_the_noise():
+    values = play_out(BgNet(backend="cpu").start(), [RACE] * 36, stratified_dice(1, range(36)))
+    assert values[:, 0].std() < 0.25  # the bare results deviate by nearly 1
+
+
+@pytest.mark.parametrize("stakes", [Stakes(), Stakes(length=7, score=(3, 4), cube=2, owner=0)])
+def test_a_cube_rollout_agrees_with_a_search_that_sees_the_end(stakes):
+    position = Position(make_board({6: 1, 3: 1}, {5: 1, 2: 1}).tobytes(), stakes=stakes)
+    exact = BgNet(backend="cpu", ply=3).start().analyze(position, Budget()).details["cube"]
+    answer = roll_out(position, games=144, ply=1)
+    assert answer.details["cube"] == pytest.approx(exact, abs=0.01)
+    assert set(answer.details["cube_ci95"]) == {"no_double", "double_take"}
+    assert all(choice.ci95 for choice in answer.choices)
+
+
+def test_one_turn_of_truncation_is_the_next_ply():
+    position = BACKGAMMON.parse("4HPwATDgc/ABMA 31")
+    search = BgNet(backend="cpu", ply=1).start().analyze(position, Budget(), top=2).choices
+    rollout = roll_out(position, top=2, games=36, truncate=1).choices
+    assert rollout[0].move == search[0].move == "8/5 6/5"
+    assert rollout[0].value == pytest.approx(search[0].value, abs=1e-5)
+    assert rollout[0].chances == pytest.approx(search[0].chances, abs=1e-5)
+
+
+def test_it_stops_once_the_best_is_clear_or_the_budget_is_spent():
+    hit = Position(make_board({8: 1, 3: 1}, {20: 1, 1: 1}).tobytes(), (2, 1))
+    settings = {"top": 1, "games": 288, "truncate": 2, "candidates": 2}
+    assert roll_out(hit, **settings).details["games"] == 144
+    assert roll_out(hit, stop_z=None, **settings).details["games"] == 288
+    assert roll_out(hit, budget=Budget(nodes=1), **settings).details["games"] == 36
+
+
+def test_deepening_ends_in_the_same_answer():
+    player = BgRollout(backend="cpu", games=72).start()
+    position = replace(RACE, dice=(2, 1))
+    answers = list(player.deepen(position, 2))
+    assert [answer.details["games"] for answer in answers] == [36, 72]
+    assert answers[-1] == player.analyze(position, Budget(), 2)
+
+
+@pytest.mark.parametrize("settings", [{"games": 35}, {"games": 10**9}, {"truncate": 0}, {"ply": 4}])
+def test_wrong_settings_are_refused(settings):
+    with pytest.raises(UserError, match=next(iter(settings))):
+        BgRollout(**settings)
+
+
+def test_a_cubeless_rollout_ignores_the_score():
+    settings = {"games": 36, "truncate": 1}
+    scored = Position(START.tobytes(), stakes=Stakes(length=1))
+    bare = roll_out(Position(START.tobytes()), **settings).details
+    assert roll_out(scored, cubeful=False, **settings).details["value"] == bare["value"]
