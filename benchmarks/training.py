@@ -16,7 +16,7 @@ import joblib
 import numpy as np
 import torch
 
-from plyground.data.dataset import Dataset, open_shards
+from plyground.data.dataset import Dataset
 from plyground.data.gendata import generate
 from plyground.engines.azul.engines import AzulClassic
 from plyground.engines.azul.game import Azul
@@ -25,9 +25,10 @@ from plyground.models.margin import MarginModel
 from plyground.models.trainer import LightningTrainer, ScratchTrainer, Trainer
 from plyground.runs.executor import Executor
 from plyground.runs.run import Run
-from plyground.workflows.learning import Learning
+from plyground.workflows.training import Training
 
 BATCH, EPOCHS, BARE_BATCHES, TURNS = 1024, 2, 100, 7
+SOURCE = AzulPositions(games=6000, engine=AzulClassic(), nodes=200)
 
 
 def bare_loop(model: MarginModel, data: Dataset, threads: int) -> float:
@@ -59,9 +60,9 @@ def trained(
 ) -> tuple[float, float, MarginModel]:
     """The median epoch's rate, the validation error, and the model set to carry on from there."""
     with tempfile.TemporaryDirectory() as folder:
-        fitted = Learning(model=model, trainer=trainer).fit_on(data, Run(0, Path(folder)))
-    rate = np.median([epoch["samples"] / epoch["seconds"] for epoch in fitted.history])
-    return float(rate), fitted.history[-1]["val_loss"], replace(model, init=fitted.network)
+        fitted = Training(model=model, data=SOURCE, trainer=trainer).fit(data, Run(0, Path(folder)))
+    rate = np.median([epoch["samples"] / epoch["seconds"] for epoch in fitted.history.epochs])
+    return float(rate), fitted.history.epochs[-1]["val_loss"], replace(model, init=fitted.network)
 
 
 def compare(hidden: tuple[int, ...], data: Dataset) -> None:
@@ -92,9 +93,8 @@ def main() -> None:
     given = parser.parse_args().data
     with tempfile.TemporaryDirectory() as folder:
         with Executor() as executor:
-            source = AzulPositions(games=6000, engine=AzulClassic(), nodes=200)
             run = Run(0, executor=executor)
-            data = Dataset(open_shards(given) if given else generate(source, Path(folder), run))
+            data = Dataset.open(given) if given else Dataset(generate(SOURCE, Path(folder), run))
         print(f"{data.training_rows:,} rows; target: lightning at 70% of the bare loop or more")
         for hidden in ((64, 16), (128, 32)):
             compare(hidden, data)

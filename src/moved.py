@@ -13,6 +13,8 @@ MOVED = {
     "plyground.datamodules.table.source": "plyground.data.table.source",
     "plyground.engines.azul.positions": "plyground.engines.azul.sources",
     "plyground.engines.tree": "plyground.engines.search.tree",
+    "plyground.models.equity": "plyground.models.backgammon.equity",
+    "plyground.workflows.train": "plyground.workflows.choose_training",
     "plyground.workflows.plies": "plyground.workflows.backgammon.plies",
 }
 

@@ -9,7 +9,7 @@ import os
 import types
 import typing
 from abc import ABCMeta
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
@@ -165,3 +165,10 @@ def _describe(hint: Any) -> str:
     if kind in (dict, Mapping):
         return "a group of settings"
     return "a path" if kind is Path else _PLAIN.get(kind, f"a value of type {kind.__name__}")
+
+
+def with_defaults(maker: Callable[..., Any], **offered: Any) -> functools.partial[Any]:
+    """A class, function or partial, given those `offered` values that it takes and has not set."""
+    chosen = functools.partial(maker)
+    unset = inspect.signature(chosen.func).parameters.keys() - chosen.keywords.keys()
+    return functools.partial(chosen, **{name: offered[name] for name in offered.keys() & unset})

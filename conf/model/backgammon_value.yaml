@@ -6,13 +6,14 @@ defaults:
   - _self_
 
 model:
-  _target_: plyground.models.equity.EquityModel
+  _target_: plyground.models.backgammon.equity.EquityModel
   game:
     _target_: plyground.engines.backgammon.game.Backgammon
   features: handmade
   hidden: [256, 96, 32]
   head: outcomes # or scalar
   sibling_loss: 1.5 # the weight of the error in the differences within a group
+  equity_loss: 0.0 # the weight of the mean absolute equity error
   sparsity: 0.02 # the weight of the first layer's activity; zeros make the CPU back end faster
   optimizer: soap # or adamw
   lr: 0.005

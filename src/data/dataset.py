@@ -8,16 +8,12 @@ import numpy as np
 
 from ..engines.interface import Columns
 from ..errors import UserError
-from .shards import PATTERN, Shard
+from .shards import Shard, joined, open_shards
 
 VALIDATION_EVERY = 20
 """Games whose id is a multiple of this are held out. Rows of one game share their outcome."""
 _BLOCK = 512  # consecutive rows that are read together
 _WINDOW = 256  # blocks that are shuffled together
-
-
-def open_shards(folder: Path) -> list[Shard]:
-    return [Shard.open(path) for path in sorted(folder.glob(PATTERN))]
 
 
 def _held_out(games: np.ndarray) -> np.ndarray:
@@ -40,6 +36,12 @@ class Dataset:
             raise UserError(f"{first.path.parent} has too few games to both train and validate")
         self.fingerprint = hashlib.sha256(str([s.checksum for s in shards]).encode()).hexdigest()
 
+    @classmethod
+    def open(cls, folder: Path) -> "Dataset":
+        if not (shards := open_shards(folder)):
+            raise UserError(f"{folder} has no shards")
+        return cls(shards)
+
     def whole_columns(self) -> Iterator[Columns]:
         """Each shard's rows, for statistics."""
         return (shard.columns() for shard in self.shards)
@@ -54,7 +56,7 @@ class Dataset:
                 number = np.searchsorted(ends, block, "right")
                 first = (block - (ends[number - 1] if number else 0)) * _BLOCK
                 parts.append(_take(self.shards[number].columns(), slice(first, first + _BLOCK)))
-            window = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+            window = joined(parts)
             rows = rng.permutation(np.flatnonzero(~_held_out(window["game"])))
             whole = len(rows) - len(rows) % batch_size
             for first in range(0, whole, batch_size):

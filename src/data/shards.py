@@ -3,6 +3,7 @@
 import functools
 import json
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,15 @@ _DTYPES |= {f"{k}{8 * size}": f"<{k.lower()}{size}" for k in "UI" for size in (1
 
 def shard_path(folder: Path, number: int) -> Path:
     return folder / PATTERN.replace("*", f"{number:06}")
+
+
+def open_shards(folder: Path) -> list["Shard"]:
+    return [Shard.open(path) for path in sorted(folder.glob(PATTERN))]
+
+
+def joined(parts: Sequence[Columns]) -> Columns:
+    """The rows of all the parts, one after another."""
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def _checksum(columns: Columns) -> int:

@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,15 +10,14 @@ import numpy as np
 import torch
 
 from ..data.gendata import start_games
-from ..engines.backgammon.sources import SelfPlay
-from ..engines.interface import Columns
+from ..data.shards import joined
+from ..engines.interface import Columns, DataSource
+from ..engines.selfplay import ReplaySource
 from ..errors import RunError, UserError
 from ..runs.executor import Executor
 from ..runs.seeds import derive
-from .datamodule import BatchDataModule, Batches
+from .batches import BatchDataModule, Batches
 
-_ROWS_A_GAME = 45
-"""About right for good play. A fixed figure gives each epoch a length that is known in advance."""
 _VALIDATION_GAMES = 100
 
 
@@ -27,57 +25,62 @@ class ReplayDataModule(BatchDataModule):
     """Shares the source's games among the epochs. A checkpoint holds the buffer."""
 
     def __init__(
-        self, source: SelfPlay, epochs: int, batch_size: int, seed: int, executor: Executor
+        self, source: ReplaySource, epochs: int, batch_size: int, seed: int, executor: Executor
     ) -> None:
         super().__init__()
         self.source, self.batch_size, self.seed, self.executor = source, batch_size, seed, executor
         self.game, self.features = source.features.game, source.features.name
         games_an_epoch = math.ceil(source.games / epochs)
-        self._refreshes = math.ceil(games_an_epoch / source.refresh_games)
-        self._games = math.ceil(games_an_epoch / self._refreshes)
-        self._steps = max(1, round(self._games * _ROWS_A_GAME * source.reuse / batch_size))
-        self._buffer = deque[Columns](maxlen=source.buffer_games // self._games)
+        self.refreshes = math.ceil(games_an_epoch / source.refresh_games)
+        self.games = math.ceil(games_an_epoch / self.refreshes)  # of each refresh
+        self.steps = max(1, round(self.games * source.rows_a_game * source.reuse / batch_size))
+        self.buffer = deque[Columns](maxlen=source.buffer_games // self.games)
 
     def whole_columns(self) -> Iterator[Columns]:
-        return iter(self._buffer)
+        return iter(self.buffer)
 
     def train_dataloader(self) -> Batches:
-        return Batches(self._epoch, self._refreshes * self._steps)
+        return Batches(self.epoch, self.refreshes * self.steps)
 
     def val_dataloader(self) -> Batches:
         """Games that the latest weights play for the purpose."""
-        games = min(_VALIDATION_GAMES, self._games)
-        return Batches(lambda: iter([self._play(games, derive(self.seed, "validation"))]), 1)
+        games = min(_VALIDATION_GAMES, self.games)
+        return Batches(lambda: iter([self.play(games, derive(self.seed, "validation"))]), 1)
 
     def state_dict(self) -> dict[str, Any]:
-        parts = [{k: torch.from_numpy(rows) for k, rows in part.items()} for part in self._buffer]
+        parts = [{k: torch.from_numpy(rows) for k, rows in part.items()} for part in self.buffer]
         return {"buffer": parts}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self._buffer.clear()
+        self.buffer.clear()
         for part in state_dict["buffer"]:
-            self._buffer.append({name: rows.numpy() for name, rows in part.items()})
+            self.buffer.append({name: rows.numpy() for name, rows in part.items()})
 
-    def _epoch(self) -> Iterator[Columns]:
+    def epoch(self) -> Iterator[Columns]:
         assert self.trainer
-        for refresh in range(self._refreshes):
+        for refresh in range(self.refreshes):
             seed = derive(self.seed, "replay", self.trainer.current_epoch, refresh)
-            self._buffer.append(self._play(self._games, seed))
-            rows, rng = _joined(list(self._buffer)), np.random.default_rng(seed)
-            for drawn in rng.integers(len(rows["boards"]), size=(self._steps, self.batch_size)):
-                yield {name: column[drawn[self.share]] for name, column in rows.items()}
+            self.buffer.append(self.play(self.games, seed))
+            rows, rng = joined(list(self.buffer)), np.random.default_rng(seed)
+            count = len(next(iter(rows.values())))
+            for _ in range(self.steps):
+                drawn = rng.integers(count, size=self.batch_size)[self.share]
+                yield {name: column[drawn] for name, column in rows.items()}
 
-    def _play(self, games: int, seed: int) -> Columns:
+    def play(self, games: int, seed: int) -> Columns:
+        """The rows of new games."""
         assert self.trainer
-        module: Any = self.trainer.lightning_module
+        source = self.current_source()
+        executor = self.executor if self.trainer.world_size == 1 else Executor(workers=1)
+        batch = min(source.batch_size, math.ceil(games / (executor.workers or 1)))
+        parts = executor.map(partial(start_games, source, seed), range(games), batch=batch)
+        return {name: rows for name, rows in joined(list(parts)).items() if name != "game"}
+
+    def current_source(self) -> DataSource:
+        """The source, played by the weights as they are now."""
+        assert self.trainer
+        module: Any = self.trainer.lightning_module  # a `NetworkModule`, from a sibling layer
         try:
-            source = replace(self.source, net=module.mlp.export())
+            return self.source.played_by(module.net.export())
         except UserError as error:
             raise RunError(f"self-play cannot go on: {error}. Lower model.lr") from None
-        setup = partial(start_games, source, seed)
-        batch = min(source.batch_size, math.ceil(games / (self.executor.workers or 1)))
-        return _joined(list(self.executor.map(setup, range(games), batch=batch)))
-
-
-def _joined(parts: list[Columns]) -> Columns:
-    return {name: np.concatenate([part[name] for part in parts]) for name in ("boards", "targets")}

@@ -9,6 +9,8 @@ from typing import Any, ClassVar
 from ..errors import at_least, between
 from .interface import Columns, DataSource
 
+REPLAY_SETTINGS = ("refresh_games", "buffer_games", "reuse")
+
 
 class GameBatch(ABC):
     """Games that are played side by side, so that a search can batch their positions.
@@ -82,5 +84,6 @@ class ReplaySource(DataSource):
 
     def changed_replay_settings(self) -> list[str]:
         """Those of the buffer's settings that differ from their defaults."""
-        names = ("refresh_games", "buffer_games", "reuse")
-        return [name for name in names if getattr(self, name) != getattr(ReplaySource, name)]
+        return [
+            name for name in REPLAY_SETTINGS if getattr(self, name) != getattr(ReplaySource, name)
+        ]

@@ -1,1 +1,1 @@
-"""Value networks and their training."""
+"""Networks under training: their settings, LightningModules, optimisers and callbacks."""

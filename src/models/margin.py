@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
+from ..data.shards import PATTERN
+from ..engines.inference.heads import SCALAR
+from ..engines.interface import DataSource
 from ..errors import UserError, between
 from .model import Model, Rows
+from .optimization import Optimization
 
 if TYPE_CHECKING:
-    from .module import ValueModule
+    from .module import NetworkModule
 
 
 class Task(NamedTuple):
@@ -38,7 +42,12 @@ class MarginModel(Model):
     def _outcome_label(self) -> str:
         return "margin" if self.outcome == "margin" else "result"
 
-    def check_labels(self, labels: Container[str]) -> None:
+    def check_source(self, source: DataSource) -> None:
+        super().check_source(source)
+        if not (source.dir and any(source.dir.glob(PATTERN))):  # else the shards decide
+            self._check_labels(source.labels)
+
+    def _check_labels(self, labels: Container[str]) -> None:
         """Refuse data that lacks a part of the target."""
         for label, share in (("eval", self.value_mix), (self._outcome_label, 1 - self.value_mix)):
             if share and label not in labels:
@@ -49,7 +58,7 @@ class MarginModel(Model):
             raise UserError(f"the data is for {data.game}, and the model for {self.game.name}")
         columns = self.feature_set.columns_in(self.game.feature_set(data.features))
         sample = max(data.whole_columns(), key=lambda columns: len(columns["game"]))
-        self.check_labels(sample)
+        self._check_labels(sample)
         worth = 1.0 if self.outcome == "margin" else _mean_winning_margin(data)
         target = {"eval": self.value_mix, self._outcome_label: (1 - self.value_mix) * worth}
         target = {label: weight for label, weight in target.items() if weight}
@@ -61,11 +70,12 @@ class MarginModel(Model):
             target=target,
         )
 
-    def module(self, data: Rows) -> "ValueModule":
+    def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
         task = self.task(data)
         from .margin_module import MarginModule
 
-        return MarginModule(self, task)
+        net = self.build_net((SCALAR,), task.scale, task.centre)
+        return MarginModule(net, optimization, task.spans, task.target)
 
 
 def _spans(columns: np.ndarray) -> list[slice]:

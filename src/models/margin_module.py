@@ -3,24 +3,24 @@
 import torch
 from torch.nn.functional import mse_loss
 
-from .margin import MarginModel, Task
-from .mlp import Mlp
-from .module import Batch, ValueModule
+from .module import Batch, NetworkModule
+from .nets import Net
+from .optimization import Optimization
 
 
-class MarginModule(ValueModule):
-    """The loss is in points²."""
+class MarginModule(NetworkModule):
+    """The loss is in points². `spans` and `target` are those of the model's `Task`."""
 
-    def __init__(self, model: MarginModel, task: Task) -> None:
-        super().__init__(
-            Mlp(model.feature_set, model.hidden, "scalar", task.scale, task.centre), model
-        )
-        self.target, self.spans = task.target, task.spans
+    def __init__(
+        self, net: Net, optimization: Optimization, spans: list[slice], target: dict[str, float]
+    ) -> None:
+        super().__init__(net, optimization)
+        self.spans, self.target = spans, target
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         """Values [N] from rows as the shards have them."""
         parts = [rows[:, span] for span in self.spans]
-        return self.mlp(torch.cat(parts, 1) if parts[1:] else parts[0]).squeeze(-1)
+        return self.net(torch.cat(parts, 1) if len(parts) > 1 else parts[0]).squeeze(-1)
 
     def _target(self, batch: Batch) -> torch.Tensor:
         first, *others = (weight * batch[label].float() for label, weight in self.target.items())

@@ -1,83 +1,65 @@
 """The LightningModule that every model's own loss builds on."""
 
+import inspect
 from abc import abstractmethod
-from collections import defaultdict
 from typing import Any, TypeAlias
 
 import lightning
 import torch
+from torch.optim.lr_scheduler import ReduceLROnPlateau
 
-from .mlp import Mlp
-from .model import Model
+from ..settings import with_defaults
+from .nets import Net
+from .optimization import Optimization
 
 Batch: TypeAlias = dict[str, torch.Tensor]
+"""Columns of rows, by name."""
 
 
-class ValueModule(lightning.LightningModule):
-    """AdamW on a cosine schedule, with a step for each batch of the list that a loader gives.
+def rows_in(batch: Batch) -> int:
+    return len(next(iter(batch.values())))
 
-    It sums its own figures: `self.log` would slow each step.
-    """
 
-    warm_up_steps = 1
+class NetworkModule(lightning.LightningModule):
+    """Trains `net`. `net.export()` gives the network that engines play."""
 
-    def __init__(self, mlp: Mlp, model: Model) -> None:
+    def __init__(self, net: Net, optimization: Optimization) -> None:
         super().__init__()
-        self.mlp, self.automatic_optimization = mlp, False
-        self.lr, self.lr_at, self.weight_decay = model.lr, model.lr_at, model.weight_decay
-        if model.parent:
-            mlp.load(model.parent)
-        self._sums, self._rows = defaultdict[str, float](float), 0
+        self.net, self.optimization = net, optimization
 
     @abstractmethod
-    def loss(self, batch: Batch) -> torch.Tensor:
-        """What training lowers: a mean over the batch."""
-
     def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
-        """Means over a validation batch; each is reported as `val_` and its name."""
-        return {"loss": self.loss(batch)}
+        """Means over a batch, `loss` among them. Validation logs each as `val_` and its name."""
 
-    def step_counts(self) -> tuple[int, int]:
-        """The steps of the whole training, and those before this epoch."""
-        trainer: Any = self.trainer
-        count = trainer.train_dataloader.count
-        return count * trainer.max_epochs, count * self.current_epoch
+    def loss(self, batch: Batch) -> torch.Tensor:
+        """What training lowers. Override it where the other figures would slow each step."""
+        return self.figures(batch)["loss"]
 
-    def on_train_epoch_start(self) -> None:
-        steps, done = self.step_counts()
-        self._rates = (
-            self.lr_at(step / steps) * min(1, (step + 1) / self.warm_up_steps)
-            for step in range(done, steps)
-        )
+    def training_step(self, batch: Batch, batch_idx: int) -> torch.Tensor:
+        loss, rows = self.loss(batch), rows_in(batch)
+        self.log("train_loss", loss, on_step=False, on_epoch=True, batch_size=rows, sync_dist=True)
+        return loss
 
-    def training_step(self, batches: list[Batch], _: int) -> dict[str, torch.Tensor]:
-        optimizer, losses = self.trainer.optimizers[0], []
-        # Lightning's hooks add a tenth to a small network's step, and only DDP needs them.
-        backward = self.manual_backward if self.trainer.world_size > 1 else torch.Tensor.backward
-        for batch, lr in zip(batches, self._rates, strict=False):
-            for group in optimizer.param_groups:
-                group["lr"] = lr
-            optimizer.zero_grad()
-            backward(loss := self.loss(batch))
-            optimizer.step()
-            losses.append(loss.detach())
-        return {"losses": torch.stack(losses)}
-
-    def on_validation_epoch_start(self) -> None:
-        self._sums.clear()
-        self._rows = 0
-
-    def validation_step(self, batches: list[Batch], _: int) -> None:
-        (batch,) = batches
-        rows = len(next(iter(batch.values())))
-        self._rows += rows
-        for name, mean in self.figures(batch).items():
-            self._sums[f"val_{name}"] += rows * float(mean)
-
-    def validation_figures(self) -> dict[str, float]:
-        """The means over the latest validation."""
-        return {name: total / self._rows for name, total in self._sums.items()}
+    def validation_step(self, batch: Batch, batch_idx: int) -> None:
+        figures = {f"val_{name}": mean for name, mean in self.figures(batch).items()}
+        self.log_dict(figures, batch_size=rows_in(batch), sync_dist=True)
 
     def configure_optimizers(self) -> Any:
-        decay = self.weight_decay
-        return torch.optim.AdamW(self.parameters(), self.lr, weight_decay=decay, fused=True)
+        """A scheduler that takes `total_steps` is stepped for each batch, any other each epoch."""
+        make_optimizer, make_scheduler = self.optimization
+        if make_optimizer.func is torch.optim.AdamW and self._can_fuse():
+            make_optimizer = with_defaults(make_optimizer, fused=True)
+        optimizer = make_optimizer(self.parameters())
+        interval = "epoch"
+        if "total_steps" in inspect.signature(make_scheduler).parameters:
+            steps = self.trainer.estimated_stepping_batches
+            make_scheduler, interval = with_defaults(make_scheduler, total_steps=steps), "step"
+        config = {"scheduler": make_scheduler(optimizer), "interval": interval}
+        if isinstance(config["scheduler"], ReduceLROnPlateau):
+            config["monitor"] = "val_loss"
+        return {"optimizer": optimizer, "lr_scheduler": config}
+
+    def _can_fuse(self) -> bool:
+        """Lightning cannot clip a fused optimiser's gradients in mixed precision."""
+        clips_mixed = self.trainer.gradient_clip_val and "mixed" in self.trainer.precision
+        return not (clips_mixed or self.optimization.optimizer.keywords.get("foreach"))

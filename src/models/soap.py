@@ -17,7 +17,9 @@ _EPSILON = 1e-12
 class Soap(torch.optim.Optimizer):
     """Matrices are rotated and decayed; other parameters get plain Adam."""
 
-    def __init__(self, parameters: Iterable[torch.Tensor], lr: float, weight_decay: float) -> None:
+    def __init__(
+        self, parameters: Iterable[torch.Tensor], lr: float = 3e-3, weight_decay: float = 0.0
+    ) -> None:
         super().__init__(parameters, {"lr": lr, "weight_decay": weight_decay})
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:

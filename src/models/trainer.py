@@ -1,21 +1,13 @@
 """The settings of the `trainer` config group. Importing them loads no torch."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import inspect
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from ..engines.inference.network import Network
-from ..errors import RunError, UserError, at_least
+from ..errors import SettingError, UserError, at_least, between
 from ..settings import Settings
 
-
-class Fitted(NamedTuple):
-    """A finished training."""
-
-    network: Network
-    history: list[dict[str, float]]  # an epoch each: `train_loss`, `val_…`, `samples`, `seconds`
+MAX_BATCH_SIZE, MAX_THREADS, MAX_DEVICES = 2**20, 256, 64
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,67 +18,83 @@ class Trainer(Settings):
     """None is every core. Not tied to `workers`, since the number changes how sums round."""
 
     def __post_init__(self) -> None:
-        at_least(1, max_epochs=self.max_epochs, batch_size=self.batch_size, threads=self.threads)
+        at_least(1, max_epochs=self.max_epochs)
+        between(1, MAX_BATCH_SIZE, batch_size=self.batch_size)
+        between(1, MAX_THREADS, threads=self.threads)
 
 
-@dataclass(frozen=True, kw_only=True)
-class LightningTrainer(Trainer):
-    accelerator: Literal["auto", "cpu", "cuda"] = "auto"
-    devices: int = 1
-    """Above 1: DDP, with each batch shared among that many GPUs or CPU processes."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        at_least(1, devices=self.devices)
-        at_least(self.devices, batch_size=self.batch_size)
-        if self.accelerator == "cuda" or self.devices > 1:
-            self.gpus()  # before any data is generated
-
-    def gpus(self) -> int:
-        """The CUDA GPUs that it could use; `UserError` if they are too few."""
-        if self.accelerator == "cpu":
-            return 0
-        import torch
-
-        found = torch.cuda.device_count()
-        if (found or self.accelerator == "cuda") and found < self.devices:
-            raise UserError(f"devices={self.devices} needs CUDA GPUs, and torch finds {found}")
-        return found
-
-
-@dataclass(frozen=True, kw_only=True)
 class ScratchTrainer(Trainer):
     """NumPy and Numba alone, for the scalar models."""
 
-    threads: int | None = None
+    def __init__(
+        self,
+        *,
+        max_epochs: int = 10,
+        batch_size: int = 1024,
+        threads: int | None = None,
+        **others: Any,
+    ) -> None:
+        super().__init__(max_epochs=max_epochs, batch_size=batch_size, threads=threads)
+        if others:
+            _check_names(others)
+            raise cannot_honour(", ".join(f"trainer.{name}" for name in others))
 
 
-@contextmanager
-def reading_checkpoint(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except UserError:
-        raise
-    except Exception as error:  # a damaged file raises many kinds
-        raise UserError(
-            f"{path}: not a whole checkpoint ({error}); delete it to start over"
-        ) from None
+@dataclass(frozen=True, init=False)
+class LightningTrainer(Trainer):
+    """Every argument but `batch_size` and `threads` is one of `lightning.Trainer`'s."""
+
+    accelerator: Any
+    """`auto` is a CUDA GPU if there is one, and otherwise the CPU."""
+    devices: int | list[int] | str
+    """More than one is DDP, with each batch shared among the GPUs or CPU processes."""
+    others: dict[str, Any]
+
+    def __init__(
+        self,
+        *,
+        max_epochs: int = 10,
+        batch_size: int = 1024,
+        threads: int | None = 1,
+        accelerator: Any = "auto",
+        devices: int | list[int] | str = 1,
+        **others: Any,
+    ) -> None:
+        super().__init__(max_epochs=max_epochs, batch_size=batch_size, threads=threads)
+        others = others.pop("others", {}) | others  # as `dataclasses.replace` passes them
+        for name, value in {
+            "accelerator": accelerator,
+            "devices": devices,
+            "others": others,
+        }.items():
+            object.__setattr__(self, name, value)
+        if isinstance(devices, int) and devices != -1:
+            between(1, MAX_DEVICES, devices=devices)
+            at_least(devices, batch_size=batch_size)
+        if others or devices != 1 or accelerator not in ("auto", "cpu"):
+            _check_names(others)
+            from .lightning_trainer import build_trainer
+
+            build_trainer(self.arguments())  # refuses a wrong value before any data is generated
+
+    @property
+    def saves_checkpoints(self) -> bool:
+        return bool(self.others.get("enable_checkpointing", not self.others.get("barebones")))
+
+    def arguments(self) -> dict[str, Any]:
+        """Those for `lightning.Trainer`."""
+        ours = {"accelerator": self.accelerator, "devices": self.devices}
+        return {"max_epochs": self.max_epochs} | ours | self.others
 
 
-def check_checkpoint(path: Path, header: dict[str, Any], newest_format: int, data_id: str) -> None:
-    if header["format"] > newest_format:
-        raise UserError(f"{path} has format {header['format']}, which needs a newer Plyground")
-    if header["data"] != data_id:
-        raise UserError(f"{path} was trained on other data; give another out=")
+def cannot_honour(what: str) -> UserError:
+    return UserError(f"trainer=scratch cannot honour {what}; use trainer=lightning")
 
 
-def epoch_network(folder: Path, epoch: int) -> Path:
-    """Where a run keeps its network as of an epoch's end."""
-    return folder / "checkpoints" / f"epoch-{epoch:03}.safetensors"
+def _check_names(arguments: dict[str, Any]) -> None:
+    import lightning
 
-
-def diverged(epoch: int, checkpoint: Path) -> RunError:
-    kept = (
-        f"the last good checkpoint is {checkpoint}" if checkpoint.exists() else "nothing was saved"
-    )
-    return RunError(f"the loss became NaN or infinite in epoch {epoch}; {kept}. Lower model.lr")
+    known = ["batch_size", "threads", *inspect.signature(lightning.Trainer).parameters]
+    for name in arguments:
+        if name not in known:
+            raise SettingError(name, choices=known)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..data.gendata import generate
+from ..data.gendata import check_no_replay, generate
 from ..engines.interface import DataSource
 from ..errors import UserError
 from ..runs.result import Metric, Result
@@ -27,6 +27,7 @@ class Gendata(Job):
 
     def run(self, run: Run) -> Result:
         assert run.folder
+        check_no_replay(self.data, run)
         shards, features = generate(self.data, run.folder, run), self.data.features
         metrics = {
             "rows": Metric(sum(shard.rows for shard in shards), n=self.data.games),

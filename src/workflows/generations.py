@@ -3,21 +3,26 @@
 Each stage resumes from its own files, so starting again simply passes through the finished ones.
 """
 
+from collections import deque
+from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from ..data.dataset import Dataset
-from ..data.gendata import generate
+from ..data.gendata import check_no_replay, generate
 from ..data.shards import Shard
 from ..engines.inference.network import Network
+from ..engines.interface import DataSource
 from ..errors import UserError, at_least
+from ..models.model import TakesNetwork
 from ..runs.console import log
 from ..runs.result import Chart, Metric, Result, Series, Table
 from ..runs.run import Job, Run
 from ..runs.tracking import Tracker
 from ..settings import Settings
-from .learning import check_takes_network, play_match, training_metrics
-from .training import Training
+from .training import Training, play_match, training_metrics
 
 _PASSES = ("accept_h1", "win")
 
@@ -48,6 +53,17 @@ class _Generation:
     strength: Metric | None  # of the champion from then on
 
 
+class _EpochsInARow(Tracker):
+    """Logs each generation's epochs after those of the generation before it."""
+
+    def __init__(self, tracker: Tracker) -> None:
+        self._tracker, self._epochs, self.generation = tracker, 0, 0
+
+    def log(self, metrics: Mapping[str, float | None], axis: str, step: int) -> None:
+        self._epochs += 1
+        self._tracker.log({**metrics, "generation": self.generation}, axis, self._epochs)
+
+
 @dataclass(frozen=True)
 class Generations(Job):
     extendable = ("selfplay.generations",)
@@ -56,32 +72,39 @@ class Generations(Job):
     selfplay: SelfPlay
 
     def __post_init__(self) -> None:
-        if self.training.data.dir:
+        if self._source.dir:
             raise UserError("data.dir cannot be set: self-play makes each generation's data")
-        for role in ("candidate", "baseline") if self.selfplay.gate else ():
-            engine = getattr(self.selfplay.gate, role, None)
-            check_takes_network(f"selfplay.gate.{role}", engine, self.training.model)
-        if not (hasattr(self.training.data, "net") or self.training.data.network):
+        if not (isinstance(self._source, TakesNetwork) or self._source.network):
             raise UserError("selfplay needs data that a network plays")
+        if self.training.is_trial:
+            raise UserError("trainer.fast_dev_run tries one training; add selfplay.generations=0")
+        if self.selfplay.gate:
+            for role in ("candidate", "baseline"):
+                engine = getattr(self.selfplay.gate, role, None)
+                self.training.model.check_engine(f"selfplay.gate.{role}", engine)
+
+    @property
+    def _source(self) -> DataSource:
+        assert isinstance(self.training.data, DataSource)
+        return self.training.data
 
     def run(self, run: Run) -> Result:
-        model, source = self.training.model, self.training.data
+        model, source = self.training.model, self._source
+        check_no_replay(source, run)
         champion = model.parent or source.network
         start = champion if champion and model.can_start_from(champion) else None
         strength = self._strength(champion, run, 0) if champion else None
-        history, buffer = [_Generation(0, {}, None, True, strength)], list[list[Shard]]()
+        history = [_Generation(0, {}, None, True, strength)]
+        buffer, epochs = deque[list[Shard]](maxlen=self.selfplay.buffer), _EpochsInARow(run.tracker)
         for number in range(1, self.selfplay.generations + 1):
             log.info(f"Generation {number} of {self.selfplay.generations}")
-            stage = _stage(run, number)
+            stage, epochs.generation = _stage(run, number), number
             assert stage.folder
             playing = source.played_by(champion) if champion else source
-            buffer = [*buffer, generate(playing, stage.folder / "data", stage)][
-                -self.selfplay.buffer :
-            ]
-            tuned = replace(model, init=start, lr=self.selfplay.lr if start else model.lr)
-            training = replace(self.training, model=tuned, data=playing)
+            buffer.append(generate(playing, stage.folder / "data", stage))
             data = Dataset([shard for shards in buffer for shard in shards])
-            fitted = training.fit_on(data, stage)
+            training = self._training(playing, start)
+            fitted = training.fit(data, replace(stage, tracker=epochs))
             network = training.export(fitted, data, stage)
             gate = self._gate(network, champion, stage)
             promoted = gate is None or gate.verdict in _PASSES
@@ -89,10 +112,23 @@ class Generations(Job):
                 champion, strength = network, self._strength(network, run, number)
             # A champion of another shape cannot be fine-tuned, so the challenger is, until it wins.
             start = champion if champion and model.can_start_from(champion) else network
-            history.append(_Generation(number, training_metrics(fitted), gate, promoted, strength))
+            metrics = training_metrics(fitted.history)
+            history.append(_Generation(number, metrics, gate, promoted, strength))
             _announce(history[-1], run.tracker)
         assert champion
         return _with_history(self.training.conclude(champion, run), history)
+
+    def _training(self, source: DataSource, start: Network | None) -> Training:
+        """One generation's, which fine-tunes `start` if there is one."""
+        model, optimizer = replace(self.training.model, init=start), self.training.optimizer
+        if start:
+            model = replace(model, lr=self.selfplay.lr)
+            if optimizer and "lr" in partial(optimizer).keywords:
+                optimizer = partial(optimizer, lr=self.selfplay.lr)
+        callbacks = deepcopy(self.training.callbacks)
+        return replace(
+            self.training, model=model, data=source, optimizer=optimizer, callbacks=callbacks
+        )
 
     def _gate(self, network: Network, champion: Network | None, stage: Run) -> Result | None:
         gate: Any = self.selfplay.gate
@@ -136,9 +172,9 @@ def _with_history(result: Result, history: list[_Generation]) -> Result:
     rows = [
         (
             g.number,
-            g.training["val_loss"].value if g.training else None,
+            g.training.get("val_loss", Metric(None)).value,
             f"{g.gate.verdict} after {_headline(g.gate).n:,} pairs" if g.gate else "",
-            ("no", "yes")[g.promoted] if g.number else "",
+            ("yes" if g.promoted else "no") if g.number else "",
             *(g.strength.cells()[:2] if g.strength else ("", "")),
         )
         for g in history

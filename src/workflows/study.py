@@ -1,7 +1,8 @@
 """A study: variants of one model, trained on the same rows and played on the same deals."""
 
 import re
-from dataclasses import asdict, dataclass, replace
+from copy import deepcopy
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal
 
 from ..arenas.elo import SCORER, EloArena
@@ -10,13 +11,11 @@ from ..engines.inference.network import Network
 from ..engines.interface import Budget, DataSource
 from ..errors import UserError
 from ..models.margin import MarginModel
-from ..models.trainer import Trainer
 from ..runs.charts import write_svg
 from ..runs.console import log
 from ..runs.result import Intervals, Metric, Result, Table
-from ..runs.run import Job, Run
-from .learning import play_match
-from .training import Training
+from ..runs.run import Run
+from .training import Training, play_match
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,11 +53,10 @@ def _node_cost(ours: dict[str, Any], theirs: dict[str, Any]) -> float | None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Study(Job):
+class Study(Training):
     model: MarginModel
     data: DataSource
-    trainer: Trainer
-    match: EloArena
+    match: EloArena = field()  # required, unlike a training's
     arms: dict[str, Arm]
 
     def __post_init__(self) -> None:
@@ -74,18 +72,19 @@ class Study(Job):
                 raise UserError(f"arms.{name}: {error}") from None
 
     def _training(self, arm: Arm) -> Training:
-        model, match = arm.model(self.model), arm.match(self.match)
-        return Training(model=model, data=self.data, trainer=self.trainer, match=match)
+        shared = {setting.name: getattr(self, setting.name) for setting in fields(Training)}
+        own = {"model": arm.model(self.model), "match": arm.match(self.match)}
+        return Training(**shared | own | {"callbacks": deepcopy(self.callbacks)})
 
     def run(self, run: Run) -> Result:
         assert run.folder
-        data, networks = self._training(Arm()).dataset(run), dict[MarginModel, Network]()
+        data, networks = self.dataset(run), dict[MarginModel, Network]()
         rows, elos, warnings = list[Any](), dict[str, Metric](), []
         for name, arm in self.arms.items():
             log.info(f"Variant {len(rows) + 1} of {len(self.arms)}: {name}")
             stage, training = replace(run.quiet_part(name), seed=run.seed), self._training(arm)
             if (model := arm.model(self.model)) not in networks:
-                networks[model] = training.export(training.fit_on(data, stage), data, stage)
+                networks[model] = training.export(training.fit(data, stage), data, stage)
             match = arm.match(self.match)
             played = play_match(match, networks[model], stage.part("match"))
             elos[name] = played.metrics["elo"]

@@ -1,81 +1,245 @@
-"""Training on a data source: its shards, generated if need be, or a replay buffer."""
+"""One training from top to bottom: get the rows, fit, export the network, and play it."""
 
-import difflib
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
-from ..data.dataset import Dataset, open_shards
-from ..data.gendata import generate, unfinished_seed
-from ..data.shards import PATTERN
-from ..engines.backgammon.sources import SelfPlay
+from ..data.dataset import Dataset
+from ..data.gendata import check_data_folder, check_no_replay, find_or_generate
+from ..data.table.source import TableData
+from ..engines.inference.backends import check_exportable
+from ..engines.inference.network import Network
 from ..engines.interface import DataSource
-from ..errors import UserError
-from ..models.margin import MarginModel
-from ..models.trainer import Fitted, LightningTrainer
+from ..engines.selfplay import ReplaySource
+from ..errors import RunError, UserError
+from ..models.checkpoint import Checkpoints, Fitted, History, resumed
+from ..models.model import Model, Rows, TakesNetwork
+from ..models.scratch.support import equivalent_model
+from ..models.trainer import LightningTrainer, ScratchTrainer, Trainer, cannot_honour
 from ..runs.console import log
-from ..runs.executor import Executor
-from ..runs.result import Result
+from ..runs.files import write_atomically
+from ..runs.result import Chart, Metric, Result, Series
 from ..runs.run import Job, Run
-from .learning import Learning
+from ..runs.seeds import derive
+from ..runs.versions import described
+from ..settings import with_defaults
+
+NETWORK = "net.safetensors"
+_TRIAL_GAMES = 40
 
 
 @dataclass(frozen=True, kw_only=True)
-class Training(Learning, Job):
-    data: DataSource
+class Training(Job):
+    model: Model
+    data: DataSource | TableData
+    trainer: Trainer
+    optimizer: Callable[..., Any] | None = None
+    """Takes the parameters. None is the model's own, as a rule AdamW."""
+    scheduler: Callable[..., Any] | None = None
+    """Takes the optimiser. None is a cosine."""
+    callbacks: dict[str, Any] | None = None
+    """Lightning callbacks by name, besides our own."""
+    datamodule: Callable[..., Any] | None = None
+    """Makes a LightningDataModule, in place of ours."""
+    match: Job | None = None
+    """An arena whose `candidate` gets the new network."""
+    notes: tuple[str, ...] = field(default=(), repr=False)
+    """For the report."""
 
     def __post_init__(self) -> None:
-        self.model.check_rows(self.data.features)
-        super().__post_init__()
-        if self.data.dir:
-            _check_data_folder(self.data.dir)
-        stored = self.data.dir and any(self.data.dir.glob(PATTERN))
-        if isinstance(self.model, MarginModel) and not stored:
-            self.model.check_labels(self.data.labels)
+        if isinstance(self.data, DataSource):
+            self.model.check_source(self.data)
+            if self.data.dir:
+                check_data_folder(self.data.dir)
+        if self.match:
+            self.model.check_engine("match.candidate", getattr(self.match, "candidate", None))
+        callbacks = self._callbacks()
+        if isinstance(self.trainer, ScratchTrainer):
+            equivalent_model(self.model, self.optimizer, self.scheduler)
+            if callbacks or self.datamodule:
+                raise cannot_honour("callbacks" if callbacks else "a datamodule")
+        elif callbacks or self.optimizer or self.scheduler:
+            from ..models.lightning_trainer import check_parts
+
+            check_parts(self.optimizer, self.scheduler, callbacks)
 
     def check_alone(self) -> None:
-        """Refuse what makes sense only as a generation of self-play."""
-        if isinstance(self.data, SelfPlay) and self.data.net and not self.data.dir:
+        if self._replays() and isinstance(self.data, TakesNetwork) and self.data.net:
             raise UserError("data.net is for gendata; to begin from a net, set model.init")
 
-    def run(self, run: Run) -> Result:
-        if isinstance(self.data, SelfPlay) and not self.data.dir:
-            return self.report(self._fit_by_replay(self.data, run), None, run)
-        data = self.dataset(run)
-        return self.report(self.fit_on(data, run), data, run)
-
-    def _fit_by_replay(self, source: SelfPlay, run: Run) -> Fitted:
-        from ..datamodules.replay import ReplayDataModule
-        from ..models.fit import fit
-
+    @property
+    def is_trial(self) -> bool:
         trainer = self.trainer
-        assert isinstance(trainer, LightningTrainer)
-        executor = run.executor if trainer.devices == 1 else Executor(workers=1)  # DDP copies it
-        data = ReplayDataModule(source, trainer.max_epochs, trainer.batch_size, run.seed, executor)
-        return fit(trainer, self.model, data, data, run)
+        return isinstance(trainer, LightningTrainer) and bool(trainer.others.get("fast_dev_run"))
+
+    def run(self, run: Run) -> Result:
+        return (self._shortened() if self.is_trial else self)._train_and_play(run)
+
+    def _train_and_play(self, run: Run) -> Result:
+        data = None if self._replays() else self.dataset(run)
+        fitted = self.fit(data, run)
+        network = self.export(fitted, data, run)
+        result = self.conclude(network, run)
+        result.metrics |= training_metrics(fitted.history)
+        result.sections.insert(0, loss_chart(fitted.history))
+        return result
 
     def dataset(self, run: Run) -> Dataset:
-        """The shards in `data.dir`, or else generated ones."""
+        """The table's rows, the shards in `data.dir`, or else newly generated ones."""
         assert run.folder
-        folder = self.data.dir or run.folder / "data"
-        unfinished = unfinished_seed(folder)
-        if not self.data.dir or not any(folder.glob(PATTERN)) or unfinished == run.seed:
-            log.info(f"Training data: {self.data.games:,} games, in {folder}")
-            return Dataset(generate(self.data, folder, run))
-        if unfinished is not None:
-            run.warn(f"the generation of {folder} is unfinished; training on the shards so far")
-        return Dataset(open_shards(folder))
+        if isinstance(self.data, TableData):
+            return Dataset(self.data.write_shards(run.folder / "data", self.model.feature_set))
+        check_no_replay(self.data, run)
+        return Dataset(find_or_generate(self.data, run))
+
+    def fit(self, data: Dataset | None, run: Run) -> Fitted:
+        """Train, from the folder's checkpoint if it has one. With no `data`, by replay."""
+        if data:
+            rows = f"{data.training_rows:,} rows to train on, {data.validation_rows:,} to validate"
+            log.info(rows)
+        if isinstance(self.trainer, ScratchTrainer):
+            from ..models.scratch.fit import fit
+
+            assert data
+            model = equivalent_model(self.model, self.optimizer, self.scheduler)
+            return fit(self.trainer, model, data, run)
+        return self._fit_with_lightning(data, run)
+
+    def _fit_with_lightning(self, data: Dataset | None, run: Run) -> Fitted:
+        import torch
+        from lightning.pytorch.loggers import CSVLogger
+
+        from ..models import callbacks as ours
+        from ..models.lightning_trainer import build_trainer, ordinary_errors
+
+        assert run.folder and isinstance(self.trainer, LightningTrainer)
+        datamodule = self._datamodule(data, run)
+        rows: Rows = data or datamodule
+        torch.manual_seed(derive(run.seed, "weights"))
+        module = self.model.module(rows, self.optimizer, self.scheduler)
+
+        files, history = Checkpoints(run.folder, data.fingerprint if data else ""), History()
+        if resuming := files.last.exists():
+            saved = files.read(ours.load_with_torch)
+            history = resumed(saved["plyground"])
+            history.report(run.tracker)
+            if saved["plyground"]["finished"] or len(history) >= self.trainer.max_epochs:
+                module.load_state_dict(saved["state_dict"])
+                return Fitted(module.net.export(), history)
+
+        callbacks = [
+            ours.Reproducible(run.seed, self.trainer.threads),
+            *self._callbacks().values(),
+            ours.StopOnNan(run.folder),
+            ours.RecordEpochs(history, run.tracker),
+            ours.ExportEachEpoch(run.folder),
+            ours.ShowProgress(),
+        ]
+        if self.trainer.saves_checkpoints:
+            callbacks.append(ours.LastCheckpoint(files, history))
+        trainer = build_trainer(
+            self.trainer.arguments(),
+            callbacks,
+            plugins=[ours.CheckpointFiles()],
+            logger=run.tracker.lightning_loggers() or CSVLogger(run.folder, "lightning", ""),
+            default_root_dir=run.folder,
+        )
+        with ordinary_errors():
+            trainer.fit(module, datamodule=datamodule, ckpt_path=files.last if resuming else None)
+        if trainer.world_size > 1 and files.last.exists():  # other processes kept the history
+            history.epochs = files.read(ours.load_with_torch)["plyground"]["history"]
+            history.report(run.tracker)
+        return Fitted(module.net.export(), history)
+
+    def _datamodule(self, data: Dataset | None, run: Run) -> Any:
+        from ..datamodules.replay import ReplayDataModule
+        from ..datamodules.shards import ShardDataModule
+
+        return with_defaults(
+            self.datamodule or (ShardDataModule if data else ReplayDataModule),
+            data=data,
+            source=self.data,
+            epochs=self.trainer.max_epochs,
+            batch_size=self.trainer.batch_size,
+            seed=run.seed,
+            executor=run.executor,
+        )()
+
+    def export(self, fitted: Fitted, data: Dataset | None, run: Run) -> Network:
+        """Write the network with how it was trained, unless a back end could overflow on it."""
+        assert run.folder
+        facts = {"seed": run.seed, "code": run.executor.code, "rows": data and data.training_rows}
+        facts |= self._recipe() | fitted.history.validation()
+        network = replace(
+            fitted.network, training=facts | {"inputs": self.model.feature_set.labels}
+        )
+        try:
+            check_exportable(network)
+        except UserError as error:
+            raise RunError(f"not exported: {error}") from None
+        write_atomically(run.folder / NETWORK, network.to_bytes())
+        return network
+
+    def conclude(self, network: Network, run: Run) -> Result:
+        """Make `network` the run's own, and play the closing match."""
+        assert run.folder
+        write_atomically(path := run.folder / NETWORK, network.to_bytes())
+        run.tracker.save_network(path, self.model.name)
+        result = Result(f"Trained {self.model.name}", {})
+        if self.match:
+            result = play_match(self.match, network, run.part("match"))
+            result.title = f"Trained {self.model.name}; {result.title}"
+        result.notes = [*self.notes, *result.notes, f"Network: {path}"]
+        return result
+
+    def _callbacks(self) -> dict[str, Any]:
+        """Those that were not switched off with null."""
+        return {name: each for name, each in (self.callbacks or {}).items() if each is not None}
+
+    def _replays(self) -> bool:
+        return isinstance(self.data, ReplaySource) and not self.data.dir
+
+    def _shortened(self) -> "Training":
+        """For `fast_dev_run`, which should be over in seconds."""
+        data = self.data
+        if isinstance(data, DataSource) and not data.dir:
+            data = replace(data, games=min(data.games, _TRIAL_GAMES))
+        note = f"fast_dev_run generates {_TRIAL_GAMES} games at most, and plays no match."
+        return replace(self, data=data, match=None, notes=(*self.notes, note))
+
+    def _recipe(self) -> dict[str, Any]:
+        recipe = {"model": described(self.model), "trainer": described(self.trainer)}
+        if isinstance(self.data, DataSource) and not self.data.dir:  # else its shards say it
+            recipe["data"] = described(self.data)
+        if isinstance(self.trainer, LightningTrainer):
+            recipe["trainer"] |= _plain_values(self.trainer.others)
+        for key, maker in (("optimizer", self.optimizer), ("scheduler", self.scheduler)):
+            if maker:
+                chosen = partial(maker)
+                recipe[key] = {"kind": chosen.func.__name__} | _plain_values(chosen.keywords)
+        return recipe
 
 
-def _check_data_folder(folder: Path) -> None:
-    """Generating takes minutes, so don't begin it over a slip of the keyboard."""
-    if folder.is_file():
-        raise UserError(f"data.dir={folder} is a file, not a folder of shards")
-    if any((folder / "data").glob(PATTERN)) and not any(folder.glob(PATTERN)):
-        raise UserError(f"data.dir={folder} has no shards; did you mean {folder / 'data'}?")
-    if not folder.exists():
-        others = {shard.parent.name for shard in folder.parent.glob(f"*/{PATTERN}")}
-        for close in difflib.get_close_matches(folder.name, others, n=1):
-            raise UserError(
-                f"data.dir={folder} does not exist; did you mean {folder.with_name(close)}? "
-                "To generate data there, create the folder first"
-            )
+def _plain_values(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in arguments.items() if isinstance(value, int | float | str)}
+
+
+def play_match(arena: Any, network: Network, run: Run) -> Result:
+    """Run `arena` with `network` in its candidate."""
+    return replace(arena, candidate=replace(arena.candidate, net=network)).run(run)
+
+
+def training_metrics(history: History) -> dict[str, Metric]:
+    metrics = {name: Metric(value) for name, value in history.validation().items()}
+    samples, seconds = (sum(e[key] for e in history.epochs) for key in ("samples", "seconds"))
+    return metrics | {"samples_per_second": Metric(samples / seconds if seconds else None)}
+
+
+def loss_chart(history: History) -> Chart:
+    series = []
+    for label, key in (("training", "train_loss"), ("validation", "val_loss")):
+        losses = {epoch: e[key] for epoch, e in enumerate(history.epochs, 1) if key in e}
+        if losses:
+            series.append(Series(label, list(losses), list(losses.values())))
+    return Chart("Loss", "epoch", "loss", series)

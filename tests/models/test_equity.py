@@ -11,7 +11,7 @@ from plyground.engines.backgammon.sources import Backups
 from plyground.engines.inference.backends import open_evaluator
 from plyground.engines.inference.network import Network
 from plyground.errors import UserError
-from plyground.models.equity import EquityModel
+from plyground.models.backgammon.equity import EquityModel
 
 
 @pytest.fixture(scope="module")
@@ -26,21 +26,22 @@ def module_of(rows, **settings):
 
 
 def figures_of(module, rows):
-    (batch,) = module.on_before_batch_transfer([{k: torch.tensor(v) for k, v in rows.items()}], 0)
+    batch = module.on_before_batch_transfer({k: torch.tensor(v) for k, v in rows.items()}, 0)
     return {name: value.item() for name, value in module.figures(batch).items()}
 
 
 @pytest.mark.parametrize("head", ["outcomes", "scalar"])
 def test_the_loss_is_the_fit_plus_the_sibling_error_of_the_exported_net(rows, head):
-    module = module_of(rows, head=head, sibling_loss=0.25, sparsity=0)
-    outputs = module.mlp.export().reference(encode(rows["boards"]).reshape(-1, 256))
+    module = module_of(rows, head=head, sibling_loss=0.25, equity_loss=0.5, sparsity=0)
+    outputs = module.net.export().reference(encode(rows["boards"]).reshape(-1, 256))
     targets = rows["targets"].reshape(-1, 7)
     errors = (outputs[:, 0] - targets[:, 0]).reshape(-1, 4)
     fit = np.square(errors)
     if head == "outcomes":
         fit = -(targets[:, 1:] * np.log(outputs[:, 1:])).sum(axis=1)
     siblings = np.abs(errors - errors.mean(axis=1, keepdims=True)).mean()
-    assert figures_of(module, rows)["loss"] == pytest.approx(fit.mean() + 0.25 * siblings, 1e-4)
+    expected = fit.mean() + 0.25 * siblings + 0.5 * np.abs(errors).mean()
+    assert figures_of(module, rows)["loss"] == pytest.approx(expected, 1e-4)
 
 
 def test_the_trainer_and_the_quantised_engine_agree_on_the_shipped_net(rows):
@@ -49,7 +50,7 @@ def test_the_trainer_and_the_quantised_engine_agree_on_the_shipped_net(rows):
         module_of(rows, hidden=network.hidden, init=network),
         encode(rows["boards"][:, 0]),
     )
-    chances = module.mlp(torch.tensor(features)).softmax(-1).detach()
+    chances = module.net(torch.tensor(features)).softmax(-1).detach()
     assert np.allclose(open_evaluator(network, "cpu")(features)[:, 1:], chances, atol=2e-3)
 
 

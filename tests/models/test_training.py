@@ -4,35 +4,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from plyground.data.dataset import Dataset
-from plyground.data.gendata import generate
-from plyground.engines.azul.engines import AzulClassic
 from plyground.engines.azul.game import Azul
-from plyground.engines.azul.sources import AzulPositions
-from plyground.engines.inference.network import Network
 from plyground.models.margin import MarginModel
 from plyground.models.scratch.learner import Learner
-from plyground.runs.run import Run
 
 TRAINERS = ["lightning", "scratch"]
-
-
-@pytest.fixture(scope="module")
-def data(tmp_path_factory):
-    source = AzulPositions(games=120, engine=AzulClassic(), nodes=200)
-    return Dataset(generate(source, tmp_path_factory.mktemp("shards"), Run(seed=0)))
-
-
-@pytest.fixture
-def train(cli, data):
-    def run(out, *words):
-        common = ("model=azul_32x16", f"data.dir={data.shards[0].path.parent}", "match=null")
-        small = ("trainer.max_epochs=3", "trainer.batch_size=128", "seed=1")
-        ran = cli("train", *common, *small, f"out={out}", *words)
-        ran.network = ran.status or Network.load(f"{out}/net.safetensors")
-        return ran
-
-    return run
 
 
 @pytest.mark.parametrize("trainer", TRAINERS)
@@ -59,12 +35,16 @@ def test_the_seed_decides_the_weights(train, trainer):
 
 @pytest.mark.parametrize("trainer", TRAINERS)
 def test_a_nan_loss_stops_and_keeps_the_last_good_checkpoint(train, trainer, monkeypatch):
-    monkeypatch.setattr(MarginModel, "lr_at", lambda _, share: 1e-3 if share < 0.5 else 1e38)
+    def schedule(factor):
+        for module in ("optimization", "scratch.fit"):
+            monkeypatch.setattr(f"plyground.models.{module}.cosine_factor", factor)
+
+    schedule(lambda step, steps, _: 0.1 if step < steps / 2 else 1e40)
     ran = train("a", f"trainer={trainer}")
     assert ran.status == 1
     assert "NaN or infinite in epoch 2; the last good checkpoint is a/checkpoints/last" in ran.err
     assert not Path("a/net.safetensors").exists()
-    monkeypatch.setattr(MarginModel, "lr_at", lambda _, share: 1e-3)
+    schedule(lambda *_: 0.1)
     resumed, whole = (train(out, f"trainer={trainer}").network for out in "ab")
     assert resumed.fingerprint == whole.fingerprint
 

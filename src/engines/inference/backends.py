@@ -10,7 +10,9 @@ from typing import Literal, TypeAlias, get_args
 
 from ...errors import RunError, UserError, nearest
 from .cpu.backend import CpuEvaluator
+from .cpu.quantise import quantise
 from .evaluator import Evaluator
+from .module_network import ModuleNetwork
 from .network import Network
 from .triton.layout import UnfitError, shape_of
 
@@ -75,6 +77,10 @@ def choose_backend(network: Network, backend: Backend = "auto") -> Backend:
     """The back end that `backend` means on this machine; `UserError` if it cannot run."""
     if backend not in get_args(Backend):
         raise UserError(f"there is no backend {backend}; {nearest(backend, get_args(Backend))}")
+    if isinstance(network, ModuleNetwork):
+        if backend not in ("auto", "torch"):
+            raise UserError(f"backend={backend} cannot run an architecture of your own; torch can")
+        return "torch"
     if backend == "triton" and (reason := _why_no_triton(network)):
         raise UserError(f"backend=triton cannot run: {reason}")
     if backend != "auto":
@@ -87,6 +93,12 @@ def choose_backend(network: Network, backend: Backend = "auto") -> Backend:
         backend, reason = "triton", "there is an NVIDIA GPU"
     log_choice(backend, reason)
     return backend
+
+
+def check_exportable(network: Network) -> None:
+    """Refuse weights that some position could make overflow in a back end that would run them."""
+    if not isinstance(network, ModuleNetwork):
+        quantise(network)
 
 
 def open_evaluator(network: Network, backend: Backend = "auto") -> Evaluator:

@@ -1,13 +1,14 @@
 """The settings that every engine with a network shares."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ...errors import UserError
 from ..interface import Engine, P
-from .backends import Backend, choose_backend
-from .cpu.quantise import quantise
+from .backends import Backend, check_exportable, choose_backend
+from .module_network import ModuleNetwork, load_network
 from .network import Network
 
 SHIPPED = Path(__file__).parents[1] / "networks"
@@ -22,19 +23,23 @@ class NetEngine(Engine[P]):
 
     net: Path | Network | None = None
     backend: Backend = "auto"
+    architecture: Callable[..., Any] | None = None
+    """For a `net` that was trained with a module of your own: the same `model.architecture`."""
     network: Network = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         source = self.net or SHIPPED / self.shipped
-        network = source if isinstance(source, Network) else Network.load(source)
+        network = load_network(source, self.architecture)
         try:
             if network.game != self.game.name:
                 raise UserError(f"a network for {network.game} cannot play {self.game.name}")
             network.require(self.game.feature_set(network.features))
-            quantise(network)
+            check_exportable(network)
         except UserError as error:
             raise UserError(str(error) if source is network else f"{source}: {error}") from None
         object.__setattr__(self, "network", network)
+        if isinstance(network, ModuleNetwork):
+            object.__setattr__(self, "backend", choose_backend(network, self.backend))
         self._check_backend()
 
     def _check_backend(self) -> None:

@@ -5,6 +5,8 @@ Shapes: N rows, F features, O outputs of a layer, I its inputs.
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +23,8 @@ from .heads import NAMED, OUTCOMES, SCALAR, Head, head_named
 FORMAT = 2
 """Format 2 lists its heads. A network that format 1 can hold is still written in that."""
 _FORMAT_1_HEADS = ((SCALAR,), (OUTCOMES,))
+MODULE_KIND = "module_network"
+"""The `kind` of a file that holds the weights of a user's own module."""
 MAX_BYTES = 256 * 2**20
 CEILING = 6.0
 """Every hidden layer ends in ReLU6, so that its quantised output has a known range."""
@@ -50,10 +54,13 @@ class Network:
             object.__setattr__(self, "head", self.head.name)
         if len({head.name for head in self.heads}) < len(self.heads):
             raise UserError("two of its heads have the same name")
-        if len(self.weights) < 2:
-            raise UserError("it has no hidden layer")
         if self.bucket is not None and not 0 <= self.bucket < len(self.limits):
             raise UserError(f"its bucket feature {self.bucket} does not exist")
+        self.check_layers()
+
+    def check_layers(self) -> None:
+        if len(self.weights) < 2:
+            raise UserError("it has no hidden layer")
         inputs = len(self.limits)
         for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
             if bias.ndim != 1 or weight.shape != (len(bias), inputs) or not weight.size:
@@ -112,15 +119,18 @@ class Network:
 
     def reference(self, rows: np.ndarray) -> np.ndarray:
         """The float64 forward pass that back ends are held to: [N, F] to [N, `outputs`]."""
-        x = rows.astype(np.float64)
-        for weight, bias in zip(self.weights[:-1], self.biases[:-1], strict=True):
-            x = np.clip(x @ weight.T + bias, 0, CEILING)
-        x = (x @ self.weights[-1].T + self.biases[-1]) * self.scale
+        x = self.last_layer(rows) * self.scale
         if self.bucket is not None:
             x = x.reshape(len(rows), self.buckets, self.head_width)
             x = x[np.arange(len(rows)), rows[:, self.bucket]]
         parts = np.split(x, np.cumsum([head.width for head in self.heads[:-1]], dtype=int), axis=1)
         return np.hstack([head.apply(part) for head, part in zip(self.heads, parts, strict=True)])
+
+    def last_layer(self, rows: np.ndarray) -> np.ndarray:
+        x = rows.astype(np.float64)
+        for weight, bias in zip(self.weights[:-1], self.biases[:-1], strict=True):
+            x = np.clip(x @ weight.T + bias, 0, CEILING)
+        return x @ self.weights[-1].T + self.biases[-1]
 
     def require(self, features: FeatureSet) -> None:
         """Refuse a network whose inputs are not `features`."""
@@ -148,46 +158,29 @@ class Network:
     @classmethod
     def load(cls, path: str | Path) -> "Network":
         """Read a network file; `UserError`, naming the file, if it is missing, cut or altered."""
-        path = Path(path).expanduser()
-        if not path.is_file():
-            inside = path / "net.safetensors"
-            hint = f"; did you mean {inside}?" if inside.is_file() else ""
-            raise UserError(f"{path}: no such network file{hint}")
-        try:
-            return cls._read(path)
-        except UserError as error:
-            raise UserError(f"{path}: {error}") from None
-        except (safetensors.SafetensorError, OSError, LookupError, TypeError, ValueError) as error:
-            raise UserError(f"{path}: not a whole Plyground network file ({error})") from None
-
-    @classmethod
-    def _read(cls, path: Path) -> "Network":
-        if path.stat().st_size > MAX_BYTES:
-            raise UserError(f"a network file may have {MAX_BYTES >> 20} MiB at most")
-        with safetensors.safe_open(path, "np") as file:
-            header = json.loads((file.metadata() or {}).get("plyground", "{}"))
-            if "kind" not in header or header["kind"] != "network":
-                raise UserError("not a Plyground network file")
+        with reading_network(path) as (header, tensors):
+            if header["kind"] == MODULE_KIND:
+                raise UserError("it holds a module's weights, so it needs that `architecture`")
             if header["format"] not in range(1, FORMAT + 1):
                 raise UserError(f"network format {header['format']} needs a newer Plyground")
             if header["activation"] != "relu6":
                 raise UserError(f"its activation is {header['activation']}, not relu6")
-            layers = range(len(file.keys()) // 2)
+            layers = range(len(tensors) // 2)
             if header["format"] == 1:
                 heads = [head_named(header["head"])]
             else:
                 heads = [Head(**listed) for listed in header["heads"]]
             network = cls(
-                weights=tuple(file.get_tensor(f"layers.{i}.weight") for i in layers),
-                biases=tuple(file.get_tensor(f"layers.{i}.bias") for i in layers),
-                limits=file.get_tensor("limits"),
+                weights=tuple(tensors[f"layers.{i}.weight"] for i in layers),
+                biases=tuple(tensors[f"layers.{i}.bias"] for i in layers),
+                limits=tensors["limits"],
                 **{k: header[k] for k in ("game", "features", "scale", "bucket")},
                 head=heads[0],
                 extra_heads=tuple(heads[1:]),
                 training=header["training"],
             )
-        if network.fingerprint != header["sha256"]:
-            raise UserError("its weights do not match their checksum: the file was altered")
+            if network.fingerprint != header["sha256"]:
+                raise UserError("its weights do not match their checksum: the file was altered")
         return network
 
     def _listed_heads(self) -> list[dict[str, Any]]:
@@ -199,3 +192,25 @@ class Network:
             tensors[f"layers.{i}.weight"] = np.ascontiguousarray(weight, np.float32)
             tensors[f"layers.{i}.bias"] = np.ascontiguousarray(bias, np.float32)
         return tensors
+
+
+@contextmanager
+def reading_network(path: str | Path) -> Iterator[tuple[dict[str, Any], dict[str, np.ndarray]]]:
+    """A network file's header and tensors. Any fault found in them is reported with its name."""
+    path = Path(path).expanduser()
+    if not path.is_file():
+        inside = path / "net.safetensors"
+        hint = f"; did you mean {inside}?" if inside.is_file() else ""
+        raise UserError(f"{path}: no such network file{hint}")
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(f"a network file may have {MAX_BYTES >> 20} MiB at most")
+        with safetensors.safe_open(path, "np") as file:
+            header = json.loads((file.metadata() or {}).get("plyground", "{}"))
+        if "kind" not in header or header["kind"] not in ("network", MODULE_KIND):
+            raise UserError("not a Plyground network file")
+        yield header, safetensors.numpy.load_file(path)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    except (safetensors.SafetensorError, OSError, LookupError, TypeError, ValueError) as error:
+        raise UserError(f"{path}: not a whole Plyground network file ({error})") from None

@@ -4,6 +4,7 @@ import torch
 from torch.nn import functional
 
 from .device import DeviceEvaluator
+from .module_network import ModuleNetwork
 from .network import CEILING, Network
 
 
@@ -17,6 +18,11 @@ class TorchEvaluator(DeviceEvaluator):
     ) -> None:
         super().__init__(network, torch.cuda.is_available() if on_gpu is None else on_gpu)
         self._dtype = dtype
+        self._last_layer = self._perceptron
+        if isinstance(network, ModuleNetwork):
+            module = network.build().to(self.device, dtype)
+            typical = torch.tensor(network.typical, dtype=dtype, device=self.device)
+            self._last_layer = lambda x: module(x / typical)
         self._layers = [
             [torch.tensor(part, dtype=dtype, device=self.device) for part in layer]
             for layer in zip(network.weights, network.biases, strict=True)
@@ -25,11 +31,13 @@ class TorchEvaluator(DeviceEvaluator):
         self._last_shape, self._heads = (network.buckets, network.head_width), network.heads
         self(network.limits[None])  # loads the GPU's libraries, so that no search pays for that
 
-    def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        x = rows.to(self._dtype)
+    def _perceptron(self, x: torch.Tensor) -> torch.Tensor:
         for layer in self._layers[:-1]:
             x = functional.linear(x, *layer).clamp_(0, CEILING)
-        x = functional.linear(x, *self._layers[-1]).float() * self._scale
+        return functional.linear(x, *self._layers[-1])
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        x = self._last_layer(rows.to(self._dtype)).float() * self._scale
         buckets, size = self._last_shape
         if self._bucket is not None:
             bucket = rows[:, self._bucket].long().clamp(max=buckets - 1)

@@ -24,13 +24,12 @@ class Learner:
         self.state = np.zeros((3, size), np.float32)
         """The parameters, and Adam's two moments."""
         self.steps = 0
-        self._centre = task.centre.astype(np.float32)
-        self._typical = np.array(self._features.typical, np.float32)[:, None]
+        self.centre = task.centre.astype(np.float32)
+        self.typical = np.array(self._features.typical, np.float32)[:, None]
         self._initialise(model.parent, np.random.default_rng(seed))
 
-        self._first = aligned(
-            np.zeros(self._shapes[0], np.float32)
-        )  # with the input maps folded in
+        # The first layer, with the input maps folded in.
+        self._first = aligned(np.zeros(self._shapes[0], np.float32))
         self._later = [aligned(matrix) for matrix in self._matrices(self.state[0])[1:]]
         self._transposed = [aligned(matrix[:-1].T) for matrix in self._later]
         self._gradients = aligned(np.zeros((threads, size), np.float32))
@@ -42,6 +41,15 @@ class Learner:
         ends = pairwise(accumulate((rows * width for rows, width in self._shapes), initial=0))
         return [flat[a:b].reshape(shape) for (a, b), shape in zip(ends, self._shapes, strict=True)]
 
+    def by_name(self, flat: np.ndarray) -> dict[str, np.ndarray]:
+        """Views of one row of `state`, with the names and shapes of `Mlp`'s parameters."""
+        views = {}
+        layers = zip(self._matrices(flat), pairwise(self._sizes), strict=True)
+        for index, (matrix, (inputs, outputs)) in enumerate(layers):
+            views[f"layers.{index}.weight"] = matrix[:inputs, :outputs].T
+            views[f"layers.{index}.bias"] = matrix[-1, :outputs]
+        return views
+
     def _initialise(self, parent: Network | None, rng: np.random.Generator) -> None:
         matrices = self._matrices(self.state[0])
         for index, (inputs, outputs) in enumerate(pairwise(self._sizes)):
@@ -51,8 +59,8 @@ class Learner:
                 values = rng.uniform(-1, 1, (inputs + 1, outputs)) / np.sqrt(inputs)
             matrices[index][[*range(inputs), -1], :outputs] = values
         if parent:
-            matrices[0][-1] += self._centre @ matrices[0][:-1]
-            matrices[0][:-1] *= self._typical
+            matrices[0][-1] += self.centre @ matrices[0][:-1]
+            matrices[0][:-1] *= self.typical
             matrices[-1] *= parent.scale / self._task.scale
 
     def _workspace(self, gradient: np.ndarray) -> np.ndarray:
@@ -69,8 +77,8 @@ class Learner:
 
     def _prepare(self) -> None:
         first, *later = self._matrices(self.state[0])
-        np.divide(first[:-1], self._typical, out=self._first[:-1])
-        self._first[-1] = first[-1] - np.einsum("f,fo", self._centre, self._first[:-1])
+        np.divide(first[:-1], self.typical, out=self._first[:-1])
+        self._first[-1] = first[-1] - np.einsum("f,fo", self.centre, self._first[:-1])
         for matrix, copy, transposed in zip(later, self._later, self._transposed, strict=True):
             copy[:], transposed[:] = matrix, matrix[:-1].T
 
@@ -101,8 +109,8 @@ class Learner:
         values = self._run(rows, targets, self._task.scale**2 / len(rows))
         gradient = self._gradients.sum(axis=0)
         first = self._matrices(gradient)[0]
-        first[:-1] -= self._centre[:, None] * first[-1]
-        first[:-1] /= self._typical
+        first[:-1] -= self.centre[:, None] * first[-1]
+        first[:-1] /= self.typical
         return float(np.mean(np.square(values - targets))), gradient
 
     def learn(self, rows: np.ndarray, targets: np.ndarray, lr: float, decay: float) -> float:

@@ -1,0 +1,4 @@
+_target_: torch.optim.AdamW
+_partial_: true
+lr: ${model.lr}
+weight_decay: ${oc.select:model.weight_decay,0.0}

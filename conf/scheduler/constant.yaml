@@ -1,0 +1,2 @@
+_target_: plyground.models.optimization.constant
+_partial_: true

@@ -1,0 +1,39 @@
+"""The DataModule over shards."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from ..data.dataset import Dataset
+from ..engines.interface import Columns
+from ..errors import at_least
+from ..runs.seeds import derive
+from .batches import BatchDataModule, Batches
+
+_VALIDATION_BATCH = 8192
+
+
+class ShardDataModule(BatchDataModule):
+    """`data` is a folder of shards, or a `Dataset`.
+
+    Each epoch's order depends on the seed and the epoch alone, so a resumed run repeats it.
+    """
+
+    def __init__(self, data: Dataset | Path | str, batch_size: int = 1024, seed: int = 0) -> None:
+        super().__init__()
+        at_least(1, batch_size=batch_size)
+        self.dataset = data if isinstance(data, Dataset) else Dataset.open(Path(data))
+        self.batch_size, self.seed = min(batch_size, self.dataset.training_rows), seed
+
+    def train_dataloader(self) -> Batches:
+        return Batches(self._epoch, self.dataset.training_rows // self.batch_size)
+
+    def val_dataloader(self) -> Batches:
+        batches = partial(self.dataset.validation, _VALIDATION_BATCH)
+        return Batches(batches, sum(1 for _ in batches()))
+
+    def _epoch(self) -> Iterator[Columns]:
+        trainer, share = self.trainer, self.share
+        epoch = trainer.current_epoch if trainer and not trainer.overfit_batches else 0
+        for batch in self.dataset.training(self.batch_size, derive(self.seed, "epoch", epoch)):
+            yield {name: rows[share] for name, rows in batch.items()}

@@ -1,0 +1,130 @@
+"""`lightning.Trainer`, set up to run inside a command."""
+
+import logging
+import signal
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import lightning
+import torch
+from lightning.fabric.utilities.exceptions import MisconfigurationException
+from lightning.pytorch.callbacks import ProgressBar
+from lightning.pytorch.plugins.environments import LightningEnvironment
+
+from ..errors import RunError, UserError
+from ..settings import with_defaults
+
+_CHATTY_LOGGERS = ("fabric.utilities", "pytorch.utilities.rank_zero", "pytorch.accelerators")
+_EXPECTED_WARNINGS = (
+    "Checkpoint directory .* exists",
+    "Experiment logs directory .* exists",
+    "You have overridden `on_before_batch_transfer`",
+    "The number of training batches",
+    "Be aware that when using `ckpt_path`",
+    "`isinstance.treespec, LeafSpec.` is deprecated",
+)
+
+
+def quieten() -> None:
+    """Hide Lightning's greetings, and its warnings about what we do on purpose."""
+    for name in _CHATTY_LOGGERS:
+        logging.getLogger(f"lightning.{name}").setLevel(logging.WARNING)
+    for message in _EXPECTED_WARNINGS:
+        warnings.filterwarnings("ignore", message)
+
+
+def build_trainer(
+    arguments: dict[str, Any],
+    callbacks: Sequence[lightning.Callback] = (),
+    plugins: Sequence[Any] = (),
+    **defaults: Any,
+) -> lightning.Trainer:
+    """The user's `arguments` win over `defaults`, and add to `callbacks` and `plugins`."""
+    quieten()
+    callbacks = [*_listed(arguments.get("callbacks")), *callbacks]
+    defaults |= {
+        "enable_progress_bar": any(isinstance(each, ProgressBar) for each in callbacks),
+        "enable_model_summary": False,
+        "num_sanity_val_steps": 0,
+    }
+    if arguments.get("barebones"):
+        defaults["logger"] = False
+    chosen = defaults | arguments
+    chosen |= {"callbacks": callbacks, "plugins": [*_listed(arguments.get("plugins")), *plugins]}
+    if "plugins" not in arguments:  # one machine, even inside a cluster's job
+        chosen["plugins"].append(LightningEnvironment())
+    if chosen["accelerator"] == "auto":
+        chosen["accelerator"] = "cuda" if torch.cuda.is_available() else "cpu"
+    _check_gpus(chosen["accelerator"], chosen["devices"])
+    # Plain `ddp` would start the whole command again in each process.
+    strategy = chosen.get("strategy", "auto")
+    if strategy == "ddp" or (strategy == "auto" and _count(chosen) > 1):
+        chosen["strategy"] = "ddp_spawn"
+    try:
+        return lightning.Trainer(**chosen)
+    except (MisconfigurationException, ValueError, TypeError, ImportError) as error:
+        raise UserError(f"Lightning refuses these settings: {error}") from None
+
+
+def _listed(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+def _count(arguments: dict[str, Any]) -> int:
+    devices = arguments["devices"]
+    if isinstance(devices, list):
+        return len(devices)
+    if isinstance(devices, int) and devices > 0:
+        return devices
+    return 1 if arguments["accelerator"] == "cpu" else torch.cuda.device_count()
+
+
+def _check_gpus(accelerator: Any, devices: Any) -> None:
+    needed, found = devices if isinstance(devices, int) else 1, torch.cuda.device_count()
+    if accelerator == "cuda" and found < max(1, needed):
+        raise UserError(f"devices={devices} needs CUDA GPUs, and torch finds {found}")
+
+
+@contextmanager
+def ordinary_errors() -> Iterator[None]:
+    """Around `Trainer.fit`: Ctrl-C and errors come out of it as from any other work."""
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    except SystemExit:  # what Lightning makes of Ctrl-C and SIGTERM
+        raise KeyboardInterrupt from None
+    except MisconfigurationException as error:
+        raise UserError(f"Lightning refuses these settings: {error}") from None
+    except torch.multiprocessing.ProcessRaisedException as error:  # it holds a traceback as text
+        _, is_ours, message = str(error).strip().rpartition(f"{RunError.__name__}: ")
+        if is_ours:
+            raise RunError(message) from None
+        raise
+    finally:
+        for number, handler in handlers.items():
+            if signal.getsignal(number) != handler:
+                signal.signal(number, handler)
+
+
+def check_parts(
+    optimizer: Callable[..., Any] | None,
+    scheduler: Callable[..., Any] | None,
+    callbacks: dict[str, Any],
+) -> None:
+    """Try the user's parts on one weight, so that a slip shows before any data is generated."""
+    for name, callback in callbacks.items():
+        if not isinstance(callback, lightning.Callback):
+            raise UserError(f"callbacks.{name} needs the _target_ of a Lightning callback")
+    key = "optimizer"
+    try:
+        weights = [torch.zeros(1, 1, requires_grad=True)]
+        made = with_defaults(optimizer or torch.optim.AdamW, lr=1e-3, weight_decay=0.0)(weights)
+        key = "scheduler"
+        if scheduler:
+            with_defaults(scheduler, total_steps=100, final_lr_ratio=0.1, warm_up_steps=1)(made)
+    except (TypeError, ValueError) as error:
+        raise UserError(f"{key} cannot be built: {error}") from None

@@ -1,0 +1,151 @@
+"""Networks in torch, to and from the network file. Shapes: F features, W the heads' numbers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from ..engines.inference.features import FeatureSet
+from ..engines.inference.heads import Head
+from ..engines.inference.module_network import ModuleNetwork, build_module, load_state
+from ..engines.inference.network import Network
+
+
+class Net(nn.Module, ABC):
+    """From uint8 features to the numbers of `heads`, before their activations."""
+
+    typical: torch.Tensor
+
+    def __init__(self, features: FeatureSet, heads: tuple[Head, ...], scale: float) -> None:
+        super().__init__()
+        self.features, self.heads, self.scale = features, heads, scale
+        self.width = sum(head.width for head in heads)
+        self.buckets = 1 if features.bucket is None else features.limits[features.bucket] + 1
+        self.register_buffer("typical", torch.tensor(features.typical, dtype=torch.float32))
+
+    @abstractmethod
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        """uint8 [N, F] to float32 [N, W]."""
+
+    @abstractmethod
+    def export(self, training: dict[str, Any] | None = None) -> Network:
+        """The present weights, as the network that engines play."""
+
+    @abstractmethod
+    def load(self, network: Network) -> None:
+        """Take the weights of a network of the same shape."""
+
+    def by_head(self, rows: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        """Each head's numbers, as `Head.loss` takes them."""
+        return self(rows).split([head.width for head in self.heads], dim=-1)
+
+    def _own_bucket(self, rows: torch.Tensor, last_layer: torch.Tensor) -> torch.Tensor:
+        numbers = last_layer.float() * self.scale
+        if self.features.bucket is None:
+            return numbers
+        bucket = rows[..., self.features.bucket, None, None].long()
+        return numbers.unflatten(-1, (-1, self.width)).take_along_dim(bucket, -2).squeeze(-2)
+
+    def _outputs(self) -> dict[str, Any]:
+        return {"head": self.heads[0], "extra_heads": self.heads[1:], "scale": self.scale}
+
+
+class Mlp(Net):
+    """It learns on inputs `(x - centre) / typical`, and outputs in units of `scale`.
+
+    Both input maps are folded into the first layer, which spares two passes over the batch.
+    """
+
+    centre: torch.Tensor
+
+    def __init__(
+        self,
+        features: FeatureSet,
+        hidden: tuple[int, ...],
+        heads: tuple[Head, ...],
+        scale: float = 1.0,
+        centre: np.ndarray | None = None,
+    ) -> None:
+        super().__init__(features, heads, scale)
+        sizes = [len(features), *hidden, self.buckets * self.width]
+        self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
+        middle = np.zeros(len(features)) if centre is None else centre
+        self.register_buffer("centre", torch.tensor(middle, dtype=torch.float32))
+
+    def _linear(self) -> list[tuple[torch.Tensor, torch.Tensor]]:
+        layers: list[Any] = list(self.layers)
+        weight = layers[0].weight / self.typical
+        first = (weight, layers[0].bias - weight @ self.centre)
+        return [first, *((layer.weight, layer.bias) for layer in layers[1:])]
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        return self.first_and_last(rows)[1]
+
+    def first_and_last(self, rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The first hidden layer's activations, and what `forward` gives."""
+        entry, *hidden, last = self._linear()
+        x = first = functional.relu6(functional.linear(rows.to(self.typical.dtype), *entry))
+        for layer in hidden:
+            x = functional.relu6(functional.linear(x, *layer))
+        return first, self._own_bucket(rows, functional.linear(x, *last))
+
+    def export(self, training: dict[str, Any] | None = None) -> Network:
+        weights, biases = zip(*(map(_array, layer) for layer in self._linear()), strict=True)
+        parts = {"weights": weights, "biases": biases, "training": training or {}}
+        return Network.of(self.features, **parts, **self._outputs())
+
+    @torch.no_grad()
+    def load(self, network: Network) -> None:
+        layers: list[Any] = list(self.layers)
+        for layer, weight, bias in zip(layers, network.weights, network.biases, strict=True):
+            layer.weight.copy_(torch.tensor(weight))
+            layer.bias.copy_(torch.tensor(bias))
+        layers[0].bias += layers[0].weight @ self.centre
+        layers[0].weight *= self.typical
+        for part in layers[-1].parameters():
+            part *= network.scale / self.scale
+
+
+class OwnNet(Net):
+    """A user's module, which gets the features divided by their typical sizes."""
+
+    def __init__(
+        self,
+        features: FeatureSet,
+        hidden: tuple[int, ...],
+        heads: tuple[Head, ...],
+        scale: float,
+        architecture: Callable[..., Any],
+    ) -> None:
+        super().__init__(features, heads, scale)
+        self._hidden, self._architecture = hidden, architecture
+        self.body = build_module(architecture, len(features), hidden, self.buckets * self.width)
+
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        return self._own_bucket(rows, self.body(rows / self.typical))
+
+    def export(self, training: dict[str, Any] | None = None) -> Network:
+        return ModuleNetwork.of(
+            self.features,
+            state={name: _array(tensor) for name, tensor in self.body.state_dict().items()},
+            typical=_array(self.typical),
+            sizes=self._hidden,
+            architecture=self._architecture,
+            training=training or {},
+            **self._outputs(),
+        )
+
+    def load(self, network: Network) -> None:
+        assert isinstance(network, ModuleNetwork)
+        load_state(self.body, network.state)
+        self.scale = network.scale  # it cannot be folded into a layer that we know nothing of
+
+
+def _array(tensor: torch.Tensor) -> np.ndarray:
+    tensor = tensor.detach().cpu()
+    return (tensor.float() if tensor.is_floating_point() else tensor).numpy().copy()

@@ -1,0 +1,32 @@
+"""Which models, optimisers and schedulers the scratch trainer can stand in for."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ...errors import UserError
+from ..margin import MarginModel
+from ..model import Model
+from ..optimization import adamw, constant, cosine
+from ..trainer import cannot_honour
+
+
+def equivalent_model(
+    model: Model, optimizer: Callable[..., Any] | None, scheduler: Callable[..., Any] | None
+) -> MarginModel:
+    """The model whose own settings say what `optimizer` and `scheduler` do, if there is one."""
+    if not isinstance(model, MarginModel) or model.architecture is not None:
+        raise UserError(f"trainer=scratch cannot train {model.name}; use trainer=lightning")
+    changes: dict[str, Any] = {}
+    if optimizer:
+        chosen = partial(optimizer)
+        if chosen.func is not adamw() or chosen.keywords.keys() - {"lr", "weight_decay"}:
+            raise cannot_honour("this optimizer: it has AdamW alone, with lr and weight_decay")
+        changes |= chosen.keywords
+    if scheduler:
+        chosen = partial(scheduler)
+        if chosen.func not in (cosine, constant) or chosen.keywords.keys() - {"final_lr_ratio"}:
+            raise cannot_honour("this scheduler: it has cosine and constant, with no warm-up")
+        changes |= {"final_lr_ratio": 1.0} if chosen.func is constant else chosen.keywords
+    return replace(model, **changes) if changes else model
