@@ -5,7 +5,7 @@ defaults:
   - _self_
 
 _target_: plyground.arenas.moves.MovesArena
-file: null # decisions with known equities; null samples some and has GNUBG judge them
+file: null # positions with known answers; for backgammon, null has GNUBG sample and judge some
 games: null # to draw decisions from: 200, or all of the file's
 judge_ply: null # without a file; null is 2
 nodes: null # a move; with neither limit each engine searches to its ply

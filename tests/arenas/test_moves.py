@@ -1,3 +1,4 @@
+import json
 import sys
 from pathlib import Path
 
@@ -68,3 +69,77 @@ def test_an_illegal_move_of_an_outside_program_stops_the_run(cli, fixtures, tmp_
 def test_wrong_settings_stop_before_any_work(cli, tmp_path, words, reason):
     done = cli("arena", "arena=moves", *words)
     assert done.status == 2 and reason in done.err and not (tmp_path / "outputs").exists()
+
+
+def write_lines(name, *entries):
+    Path(name).write_text("".join(json.dumps(entry) + "\n" for entry in entries))
+    return f"file={name}"
+
+
+def program(role, expression):
+    """An external engine that gives the move `expression` in `position`."""
+    Path(f"{role}.py").write_text(
+        "import json, sys\n"
+        "for line in sys.stdin:\n"
+        "    position = json.loads(line)['position']\n"
+        f"    print(json.dumps({{'moves': [{{'move': {expression}}}]}}), flush=True)\n"
+    )
+    return f"engine@{role}=external", f"{role}.command=[{sys.executable},-S,{role}.py]"
+
+
+def test_any_game_is_scored_by_its_mistakes(cli):
+    file = write_lines(
+        "solved.jsonl",
+        {"set": "a", "history": [0, 3, 1, 4], "best": [2]},
+        {"set": "a", "game": "tic_tac_toe", "history": [0], "best": 4},
+        {"set": "b", "position": {"history": [4]}, "best": [0, 2, 6, 8], "game": 7},
+        {"set": "b", "position": {"history": [4, 0, 8]}, "best": [2, 6], "game": 7},
+    )
+    engines = *program("candidate", "2"), *program("baseline", "7")
+    done = cli("arena", "arena=moves", "game=tic_tac_toe", file, *engines)
+    values = {name: metric["value"] for name, metric in done.report["metrics"].items()}
+    assert (values["mistake_rate"], values["mistake_rate_baseline"]) == (0.25, 1)
+    assert values["mistake_rate_advantage"] == 0.75
+    assert done.report["metrics"]["mistake_rate"]["n"] == 3
+    assert ["a", "2", "1", "2"] in [line.split() for line in done.out.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("entry", "reason"),
+    [
+        ({"history": [4]}, 'an object with "best"'),
+        ({"history": [4], "best": []}, '"best" must list'),
+        ({"history": [4], "best": [4]}, "4 is not a legal"),
+        ({"history": [0, 3, 1, 4, 2], "best": [5]}, "the game is over"),
+    ],
+)
+def test_a_wrong_line_of_best_moves_is_named(cli, entry, reason):
+    file = write_lines("solved.jsonl", {"history": [], "best": [4]}, entry)
+    done = cli("arena", "arena=moves", "game=tic_tac_toe", file, *program("candidate", "2"))
+    assert done.status == 2 and f"line 2: {reason}" in done.err
+
+
+def test_a_cube_decision_is_charged_the_doublers_error_and_the_takers(cli):
+    """The program plays 8/5 6/5, and always doubles and takes."""
+    rolled, cube = "4HPwATDgc/ABMA:cAkFAAAAAAAA", "4HPFATCMZ/ABMA:cAngAEAAEAAE"
+    moves = [{"move": "24/23 13/10", "equity": 0.03}, {"move": "6/5 8/5", "equity": 0.01}]
+    file = write_lines(
+        "match.jsonl",
+        {"match": 0, "kind": "move", "id": rolled, "moves": moves},
+        {"match": 0, "id": cube, "no_double": 0.3, "double_take": 0.2, "double_pass": 1},
+        {"match": 1, "id": cube, "no_double": 0.9, "double_take": 1.3, "double_pass": 1},
+        {"match": 2, "id": cube, "no_double": 1.1, "double_take": 1.4, "double_pass": 1},
+    )
+    rolled, cube = (BACKGAMMON.dump(BACKGAMMON.parse(written)) for written in (rolled, cube))
+    choice = f"{{'{rolled}': '8/5 6/5', '{cube}': 'double'}}.get(position, 'take')"
+    done = cli("arena", "arena=moves", file, *program("candidate", choice))
+    assert done.status == 0, done.err
+    metrics = done.report["metrics"]
+    assert metrics["move_error"]["value"] == pytest.approx(20)
+    assert metrics["cube_error"]["value"] == pytest.approx((100 + 300 + (100 + 400)) / 3)
+    assert metrics["error"]["value"] == pytest.approx(920 / 4)
+
+
+def test_the_reference_match_decisions_are_read_whole(reference_data):
+    matches = read_decisions(reference_data / "backgammon/match_decisions.jsonl.gz")
+    assert (len(matches), sum(map(len, matches))) == (597, 6000)

@@ -1,9 +1,22 @@
-"""The rule that no verdict may rest on forfeits."""
+"""An engine that goes wrong, and the rule that no verdict may rest on its forfeits."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
+from ...engines.external import ExternalPlayer
+from ...engines.interface import Player
 from ...runs.result import Result
+
+
+def retire(player: Player[Any]) -> str:
+    """End a player that went wrong, and give what it wrote on stderr."""
+    player.close()
+    return player.stderr if isinstance(player, ExternalPlayer) else ""
+
+
+def with_stderr(message: str, stderr: str | None) -> str:
+    return f"{message}\nIts stderr:\n{textwrap.indent(stderr, '  ')}" if stderr else message
 
 
 def has_forfeit(pair: Mapping[str, Any]) -> bool:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from ...engines.child import printable
-from ...engines.external import ExternalPlayer
 from ...engines.interface import Analysis, Budget, Engine, Game, Outcome, Player
 from ...engines.stopwatch import Stopwatch
 from ...errors import UserError
 from ...runs.seeds import derive
 from .counts import ROLES, count_move, no_counts
+from .forfeits import retire
 from .limits import GameClock, Limits
 
 Players: TypeAlias = dict[int, Player[Any]]
@@ -147,10 +147,8 @@ class Referee:
         game.forfeit(role, "crashes", f"{type(error).__name__}: {error}", self._retire(role, game))
 
     def _retire(self, role: int, game: _Game) -> str:
-        """End a player that went wrong, and give what it wrote on stderr."""
-        if player := self._players[role].pop(self._slot(role, game), None):
-            player.close()
-        return player.stderr if isinstance(player, ExternalPlayer) else ""
+        player = self._players[role].pop(self._slot(role, game), None)
+        return retire(player) if player else ""
 
     def _budget(self, role: int, games: list[_Game]) -> Budget:
         """A batch has one budget, so the game with the least time left sets it."""

@@ -1,6 +1,5 @@
 """What the engines did over the games of a match."""
 
-import textwrap
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
@@ -8,6 +7,7 @@ from typing import Any, Self
 from ...engines.interface import Engine
 from ...errors import RunError
 from .counts import ROLES, no_counts, summed
+from .forfeits import with_stderr
 
 _FORFEITS_TO_GIVE_UP = 4  # of an engine that has not made one legal move
 
@@ -64,6 +64,4 @@ class MatchTotals:
             totals, first = self.engines[key], self._first_forfeit[key]
             if lost >= forfeits and totals["moves"] == totals["illegal_moves"]:
                 message = f"the {key} made no legal move in {lost} games; first: {first['reason']}"
-                if stderr := first.get("stderr"):
-                    message += f"\nIts stderr:\n{textwrap.indent(stderr, '  ')}"
-                raise RunError(message)
+                raise RunError(with_stderr(message, first.get("stderr")))

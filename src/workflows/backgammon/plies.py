@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...arenas.moves import SCORER, MovesArena
+from ...arenas.backgammon.moves import SCORER
+from ...arenas.moves import MovesArena
 from ...engines.interface import Engine
 from ...errors import UserError
 from ...runs.charts import write_svg
@@ -32,7 +33,8 @@ class Plies(Job):
             if getattr(getattr(self, role), "ply", "absent") not in (None, 0):
                 raise UserError(f"{role} must be an engine whose ply is left for plies to set")
         for ply in self.plies:
-            self._arena(ply)
+            if self._arena(ply).exam.scorer != SCORER:
+                raise UserError("file must hold cubeless decisions, which give a PR")
 
     def _arena(self, ply: int) -> MovesArena:
         engines: list[Any] = [self.candidate, self.baseline]

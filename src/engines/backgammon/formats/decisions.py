@@ -1,19 +1,22 @@
-"""Files of checker plays with known equities: one JSON object a line, gzipped or not."""
+"""Files of decisions with known equities: one JSON object a line, gzipped or not.
 
-import gzip
-import json
+A line with `position_id` is a cubeless move. One with `id` has a cube and a score, and is a move or
+a cube decision, with normalised equities.
+"""
+
 import math
-import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ....errors import UserError
-from ..game import BACKGAMMON, Position
+from ...json_lines import json_value, read_lines, required
+from ..game import BACKGAMMON, DOUBLE, Position
 from ..rules.moves import legal_results
 from .ids import board_from_id, position_id
 
 FORMAT = 1
-_GZIP = b"\x1f\x8b"
+_CUBELESS_LIMIT = 3
+_NORMALISED_LIMIT = 100  # at a lopsided score, a normalised equity can lie far outside ±3
 
 
 class Decision(NamedTuple):
@@ -32,69 +35,93 @@ class Decision(NamedTuple):
         }
 
 
-def read_decisions(path: Path) -> list[list[Decision]]:
-    """A file's decisions, game by game. One without a `game` is a game of its own."""
-    games: dict[str | int, list[Decision]] = {}
-    for number, line in enumerate(_text(path).split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            entry = json.loads(line)
-            decision = _decision(entry)
-        except json.JSONDecodeError as error:
-            raise UserError(f"{path}, line {number}: not one JSON object ({error.msg})") from None
-        except UserError as error:
-            raise UserError(f"{path}, line {number}: {error}") from None
-        game = entry.get("game")
-        games.setdefault(number if game is None else str(game), []).append(decision)
-    if not games:
-        raise UserError(f"{path}: it holds no decisions")
-    return list(games.values())
+class CubeDecision(NamedTuple):
+    """A position before the roll, and the doubler's equity after each cube action."""
+
+    position: Position
+    no_double: float
+    double_take: float
+    double_pass: float
 
 
-def _text(path: Path) -> str:
-    try:
-        data = path.expanduser().read_bytes()
-        data = gzip.decompress(data) if data.startswith(_GZIP) else data
-    except (OSError, EOFError, zlib.error) as error:
-        raise UserError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
-    text = data.decode(json.detect_encoding(data), errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def read_decisions(path: Path) -> list[list[Decision | CubeDecision]]:
+    """A file's decisions, by `match` or `game`. One that names neither stands alone."""
+    lines = read_lines(path, _line)
+    if len({decision.position.stakes is None for _, decision in lines}) > 1:
+        raise UserError(f"{path}: it mixes cubeless decisions with ones that have a cube")
+    groups: dict[str | int, list[Decision | CubeDecision]] = {}
+    for number, (group, decision) in enumerate(lines):
+        groups.setdefault(number if group is None else str(group), []).append(decision)
+    return list(groups.values())
 
 
-def _field(entry: Any, name: str) -> Any:
-    if not isinstance(entry, dict) or entry.get(name) is None:
-        raise UserError(f'an object with "{name}" is needed, not {json.dumps(entry):.60}')
-    return entry[name]
-
-
-def _decision(entry: Any) -> Decision:
+def _line(text: str) -> tuple[Any, Decision | CubeDecision]:
+    """The match or game that a line belongs to, and its decision."""
+    entry = json_value(text)
     if isinstance(entry, dict) and entry.get("format", FORMAT) != FORMAT:
         raise UserError(f"decision format {entry['format']} needs a newer Plyground")
-    board, dice, moves = (_field(entry, name) for name in ("position_id", "dice", "moves"))
+    if isinstance(entry, dict) and "id" in entry and "position_id" not in entry:
+        return entry.get("match", entry.get("game")), _decision_with_cube(entry)
+    decision = _cubeless_decision(entry)
+    return entry.get("game"), decision
+
+
+def _cubeless_decision(entry: Any) -> Decision:
+    board, dice = required(entry, "position_id"), required(entry, "dice")
     if isinstance(dice, list):
         dice = " ".join(str(die).removesuffix(".0") for die in dice)
     position = BACKGAMMON.parse(f"{board} {dice}")
     legal = {result.tobytes() for result in legal_results(position.board, position.roll()).boards}
-    if not isinstance(moves, list) or not moves:
-        raise UserError('"moves" must list at least one move')
-    equities: dict[str, float] = {}
-    for move in moves:
-        result, equity = board_from_id(str(_field(move, "result_id")).strip()), _equity(move)
+    listed = []
+    for move in _moves(entry):
+        result = board_from_id(str(required(move, "result_id")).strip())
         name = position_id(result)
         if result.tobytes() not in legal:
             raise UserError(f"{name} is no result of {board} {dice} with the opponent on roll")
-        if equities.setdefault(name, equity) != equity:
-            raise UserError(f"{name} is listed twice, with different equities")
-    return Decision(position, equities)
+        listed.append((name, _equity(move, "equity", _CUBELESS_LIMIT)))
+    return Decision(position, _each_once(listed))
 
 
-def _equity(move: Any) -> float:
-    written = _field(move, "equity")
+def _decision_with_cube(entry: dict[str, Any]) -> Decision | CubeDecision:
+    position = BACKGAMMON.parse(required(entry, "id"))
+    if position.stakes is None:
+        raise UserError('"id" must be a position ID with its Match ID, or an XGID')
+    kind = entry.get("kind", "move" if position.dice else "cube")
+    if kind == "cube":
+        BACKGAMMON.play(position, DOUBLE)  # says why, if there can be no double
+        names = CubeDecision._fields[1:]
+        return CubeDecision(position, *(_equity(entry, name, _NORMALISED_LIMIT) for name in names))
+    if kind != "move":
+        raise UserError(f'"kind" must be "move" or "cube", not {kind!r:.30}')
+    position.roll()  # says why, if there is no checker move
+    listed = []
+    for move in _moves(entry):
+        after = BACKGAMMON.play(position, str(required(move, "move")))
+        listed.append((position_id(after.board), _equity(move, "equity", _NORMALISED_LIMIT)))
+    return Decision(position, _each_once(listed))
+
+
+def _moves(entry: Any) -> list[Any]:
+    moves = required(entry, "moves")
+    if not isinstance(moves, list) or not moves:
+        raise UserError('"moves" must list at least one move')
+    return moves
+
+
+def _each_once(listed: list[tuple[str, float]]) -> dict[str, float]:
+    equities: dict[str, float] = {}
+    for result, equity in listed:
+        if equities.setdefault(result, equity) != equity:
+            raise UserError(f"{result} is listed twice, with different equities")
+    return equities
+
+
+def _equity(entry: Any, name: str, limit: int) -> float:
+    written = required(entry, name)
     try:
         equity = float(str(written))
     except ValueError:
         equity = math.nan
-    if not abs(equity) <= 3:
-        raise UserError(f"an equity is a number from -3 to 3, not {written!r:.30}")
+    if not abs(equity) <= limit:
+        raise UserError(f"an equity is a number from -{limit} to {limit}, not {written!r:.30}")
     return equity
