@@ -1,0 +1,154 @@
+"""A game and its engine in JSON values alone, for the line protocol and the web app."""
+
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from ...errors import UserError
+from ..interface import Analysis, Budget, Choice, Engine, Game, Outcome, P, Player
+
+
+class Cancelled(Exception):
+    """Raised by a search that `Analyst.cancel` stopped."""
+
+
+class Analyst(ABC):
+    """What stands behind the protocol. It takes and gives JSON values, so any game can be one.
+
+    Every method raises `UserError` for a wrong position.
+    """
+
+    name: str
+    game: str
+
+    def new_game(self, seed: int) -> None:
+        """Forget all earlier searches."""
+
+    @abstractmethod
+    def answer(self, position: Any, budget: Budget, top: int) -> dict[str, Any]:
+        """`{"moves": [{"move": …}, …], …}`, best first."""
+
+    def deepen(self, position: Any, top: int) -> Iterator[dict[str, Any]]:
+        """Ever better answers to one position. The caller may stop after any of them."""
+        yield self.answer(position, Budget(), top)
+
+    def cancel(self) -> None:
+        """From another thread: make the search in progress, if there is one, raise `Cancelled`."""
+
+    @abstractmethod
+    def draw(self, position: Any) -> str:
+        """The position as text."""
+
+
+class EngineAnalyst(Analyst):
+    """A two-seat engine as an `Analyst`, which also knows the rules of its game.
+
+    The engine starts when it is first needed, so questions about the rules do not load it. It
+    searches in this process, where `cancel` takes effect only when the running search returns.
+    """
+
+    def __init__(self, engine: Engine[Any]) -> None:
+        self.name, self.game = engine.name, engine.game.name
+        self.engine, self._rules = engine, engine.game
+        self._cancelled = threading.Event()
+
+    @cached_property
+    def player(self) -> Player[Any]:
+        """The started engine."""
+        return self.engine.start()
+
+    def initial(self, seed: int) -> Any:
+        """The first position of a game, after any deal or roll."""
+        return self._rules.dump(self._rules.chance(self._rules.initial(), seed, 0))
+
+    def chance(self, position: Any, seed: int, turn: int) -> Any:
+        """The position after the deal or roll that is due, or the same position if none is."""
+        return self._rules.dump(self._rules.chance(self._rules.parse(position), seed, turn))
+
+    def moves(self, position: Any) -> list[Any]:
+        """Every legal move; none if the game is over, or a deal or roll is due."""
+        moves = self._rules.moves(self._rules.parse(position))
+        return [self._rules.dump_move(move) for move in moves]
+
+    def play(self, position: Any, move: Any) -> Any:
+        """The position after `move`, before any deal or roll; `UserError` if it is illegal."""
+        return self._rules.dump(self._rules.play(self._rules.parse(position), str(move)))
+
+    def meaning(self, position: Any, move: Any) -> str | None:
+        """The move in words, if its text does not speak for itself."""
+        return self._rules.meaning(self._rules.parse(position), str(move))
+
+    def to_move(self, position: Any) -> int:
+        """The seat whose turn it is, 0 or 1."""
+        return self._rules.to_move(self._rules.parse(position))
+
+    def outcome(self, position: Any) -> Outcome | None:
+        """The result for seat 0, or None while the game goes on."""
+        return self._rules.outcome(self._rules.parse(position))
+
+    def board(self, position: Any) -> Any:
+        """The board as data, for a program that shows it."""
+        return self._rules.board(self._rules.parse(position))
+
+    def picture(self, position: Any, moves: Sequence[Any] = ()) -> str | None:
+        """The board as SVG with `moves` marked on it; None if the game has only a text board."""
+        return self._rules.picture(self._rules.parse(position), [str(move) for move in moves])
+
+    def draw(self, position: Any) -> str:
+        return self._rules.draw(self._rules.parse(position))
+
+    def new_game(self, seed: int) -> None:
+        self.player.new_game(seed)
+
+    def answer(self, position: Any, budget: Budget, top: int) -> dict[str, Any]:
+        self._cancelled.clear()
+        state, player = playable(self._rules, position), self.player
+        began = time.process_time()
+        return self._describe(state, player.analyze(state, budget, top), began)
+
+    def deepen(self, position: Any, top: int) -> Iterator[dict[str, Any]]:
+        self._cancelled.clear()
+        state, player = playable(self._rules, position), self.player
+        began = time.process_time()
+        for analysis in player.deepen(state, top):
+            yield self._describe(state, analysis, began)
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def _describe(self, state: Any, analysis: Analysis, began: float) -> dict[str, Any]:
+        cpu_ms = round(1000 * (time.process_time() - began), 3)
+        if self._cancelled.is_set():
+            raise Cancelled
+        moves = [describe_choice(self._rules, state, choice) for choice in analysis.choices]
+        effort = {"nodes": analysis.nodes, "depth": analysis.depth, "cpu_ms": cpu_ms}
+        return {**analysis.details, "moves": moves, **effort}
+
+
+def describe_choice(game: Game[P], position: P, choice: Choice) -> dict[str, Any]:
+    """A listed move with the fields of the line protocol."""
+    fields: dict[str, Any] = {"move": game.dump_move(choice.move), "value": choice.value}
+    if choice.proven:
+        fields["proven"] = choice.proven
+    if meaning := game.meaning(position, choice.move):
+        fields["meaning"] = meaning
+    fields["line"] = [game.dump_move(move) for move in choice.line or [choice.move]]
+    fields["after"] = game.dump(game.play(position, choice.move))
+    if choice.chances:
+        fields["chances"] = dict(choice.chances)
+    if choice.ci95:
+        fields["ci95"] = list(choice.ci95)
+    return fields | game.move_details(position, choice.move)
+
+
+def playable(game: Game[P], data: Any) -> P:
+    """Parse a position, and refuse it unless there is a move to make or a value to give."""
+    position = game.parse(data)
+    if game.outcome(position):
+        raise UserError("the game is over")
+    if not (game.moves(position) or game.can_value(position)):
+        raise UserError(f"there is no move to make: {game.chance_due}")
+    return position
