@@ -49,7 +49,7 @@ def test_a_game_with_dice_follows_openspiel_and_never_starts_the_engine():
 
 
 def test_an_illegal_move_is_refused():
-    with pytest.raises(UserError, match="not a legal move"):
+    with pytest.raises(UserError, match="3 is not a legal"):
         EngineAnalyst(HEX).play({"history": [3]}, 3)
 
 

@@ -12,6 +12,7 @@ from ..interface import Game, Outcome
 from . import features
 from .formats import text_board as drawing
 from .formats.notation import MOVE_TEXT, read_move
+from .formats.svg_board import board_svg
 from .rules import moves as rules
 from .rules.state import FACTORY_TILES, MAX_MOVES, ONE_OF_EACH, SIZE, STATE, TILES_OF_A_COLOUR
 
@@ -76,6 +77,9 @@ class Azul(Game[np.ndarray]):
 
     def draw(self, position: np.ndarray) -> str:
         return drawing.draw(self.dump(position))
+
+    def picture(self, position: np.ndarray, moves: Sequence[str] = ()) -> str:
+        return board_svg(self.dump(position), moves)
 
     def feature_sets(self) -> Sequence[FeatureSet]:
         return features.BAG, features.SCORED, features.RAW

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...errors import UserError
 from ..interface import Analysis, Budget, Choice, Engine, Game, Outcome, P, Player
+from ..stopwatch import Stopwatch
 
 
 class Cancelled(Exception):
@@ -106,24 +107,29 @@ class EngineAnalyst(Analyst):
     def answer(self, position: Any, budget: Budget, top: int) -> dict[str, Any]:
         self._cancelled.clear()
         state, player = playable(self._rules, position), self.player
-        began = time.process_time()
-        return self._describe(state, player.analyze(state, budget, top), began)
+        with Stopwatch(time.process_time) as watch:
+            analysis = player.analyze(state, budget, top)
+        return self._describe(state, analysis, watch.seconds)
 
     def deepen(self, position: Any, top: int) -> Iterator[dict[str, Any]]:
         self._cancelled.clear()
-        state, player = playable(self._rules, position), self.player
-        began = time.process_time()
-        for analysis in player.deepen(state, top):
-            yield self._describe(state, analysis, began)
+        state = playable(self._rules, position)
+        analyses = self.player.deepen(state, top)
+        while True:
+            with Stopwatch(time.process_time) as watch:
+                analysis = next(analyses, None)
+            if analysis is None:
+                return
+            yield self._describe(state, analysis, watch.seconds)
 
     def cancel(self) -> None:
         self._cancelled.set()
 
-    def _describe(self, state: Any, analysis: Analysis, began: float) -> dict[str, Any]:
-        cpu_ms = round(1000 * (time.process_time() - began), 3)
+    def _describe(self, state: Any, analysis: Analysis, seconds: float) -> dict[str, Any]:
         if self._cancelled.is_set():
             raise Cancelled
         moves = [describe_choice(self._rules, state, choice) for choice in analysis.choices]
+        cpu_ms = round(1000 * seconds, 3)
         effort = {"nodes": analysis.nodes, "depth": analysis.depth, "cpu_ms": cpu_ms}
         return {**analysis.details, "moves": moves, **effort}
 

@@ -1,0 +1,107 @@
+"""The games and engines that the app offers: those it was started with, and trained networks.
+
+A request names an engine only by its key here, never by a class, a command or a path.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import safetensors
+
+from ..engines.inference.net_engine import NetEngine
+from ..engines.interface import Engine
+from ..engines.protocol import EngineAnalyst
+from ..errors import UserError
+from .files import files_under, key_of
+from .games import view_of
+from .view import GameView
+
+
+class Entry(NamedTuple):
+    """An engine that a request chose."""
+
+    key: str
+    label: str
+    engine: Engine[Any]
+    identity: tuple[Any, ...]  # differs whenever a worker would have to load something else
+
+
+class Catalogue:
+    def __init__(self, engines: Mapping[str, Mapping[str, Engine[Any]]], runs: Path) -> None:
+        """`engines` is by game and then by name. It may hold some that still need a network."""
+        self._engines, self._runs = engines, runs
+        self.views: dict[str, GameView] = {
+            game: view_of(EngineAnalyst(next(iter(named.values()))))
+            for game, named in engines.items()
+        }
+
+    def view(self, game: str) -> GameView:
+        if game not in self.views:
+            raise UserError(f"this server has no game called {game}")
+        return self.views[game]
+
+    def labels(self) -> dict[str, dict[str, str]]:
+        """For each game that has any, its engines' labels by key, with the default first."""
+        labels = {game: {name: name for name in self._ready(game)} for game in self._engines}
+        for path, game in networks_under(self._runs).items():
+            if self._network_engines(game):
+                labels[game][key_of(path, self._runs)] = str(path.relative_to(self._runs))
+        return {game: keys for game, keys in labels.items() if keys}
+
+    def entry(self, game: str, key: str | None = None) -> Entry:
+        """The engine with this key; without one, the game's default."""
+        self.view(game)
+        ready = self._ready(game)
+        key = key or next(iter(ready or self.labels().get(game, ())), "")
+        if key in ready:
+            return Entry(key, key, self._engines[game][key], (game, key))
+        for path, plays in networks_under(self._runs).items():
+            if (plays, key_of(path, self._runs)) == (game, key) and self._network_engines(game):
+                label = str(path.relative_to(self._runs))
+                engine = self._with_network(game, path)
+                return Entry(key, label, engine, (path, path.stat().st_mtime_ns))
+        raise UserError(f"this server has no engine {key} for {game}")
+
+    def _ready(self, game: str) -> list[str]:
+        """Engines with a network come first, as they are the strongest."""
+        names = [name for name, engine in self._engines[game].items() if _is_ready(engine)]
+        return sorted(names, key=lambda name: not isinstance(self._engines[game][name], NetEngine))
+
+    def _network_engines(self, game: str) -> list[NetEngine[Any]]:
+        engines = self._engines.get(game, {}).values()
+        return [engine for engine in engines if isinstance(engine, NetEngine)]
+
+    def _with_network(self, game: str, path: Path) -> Engine[Any]:
+        """The first of the game's engines that takes this network."""
+        refusals = []
+        for engine in self._network_engines(game):
+            try:
+                return replace(engine, net=path)
+            except UserError as error:
+                refusals.append(error)
+        raise refusals[0]
+
+
+def _is_ready(engine: Engine[Any]) -> bool:
+    try:
+        engine.check_ready()
+    except UserError:
+        return False
+    return True
+
+
+def networks_under(folder: Path) -> dict[Path, str]:
+    """Each network file and its game, newest first. Shards and checkpoints have the same suffix."""
+    found = []
+    for path in files_under(folder, "*.safetensors"):
+        try:
+            with safetensors.safe_open(path, "np") as file:
+                header = json.loads(file.metadata()["plyground"])
+            if header["kind"] == "network":
+                found.append((path.stat().st_mtime, path, str(header["game"])))
+        except (safetensors.SafetensorError, OSError, LookupError, TypeError, ValueError):
+            continue
+    return {path: game for _, path, game in sorted(found, reverse=True)}

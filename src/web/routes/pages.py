@@ -1,0 +1,34 @@
+"""The pages. Each is a fixed frame that its script, in static/pages, fills in."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+from fastapi.templating import Jinja2Templates
+
+from ..files import NotFound
+from ..guard import MAX_BODY_BYTES
+
+router = APIRouter()
+_TEMPLATES = Jinja2Templates(Path(__file__).parents[1] / "templates")
+_MENU = ("play", "analyse", "bridge", "review", "runs")
+_SECTIONS = {name: name for name in _MENU} | {"game": "play", "reviewed": "review", "run": "runs"}
+_SECTIONS["compare"] = "runs"
+
+
+@router.get("/")
+def home() -> Response:
+    return RedirectResponse("/play")
+
+
+@router.get("/{name}")
+def page(request: Request, name: str) -> Response:
+    if name not in _SECTIONS:
+        raise NotFound("there is no such page")
+    context = {
+        "page": name,
+        "section": _SECTIONS[name],
+        "menu": _MENU,
+        "upload_limit": MAX_BODY_BYTES,
+    }
+    return _TEMPLATES.TemplateResponse(request, f"{name}.html", context)

@@ -1,0 +1,140 @@
+// One position's moves, ranked ever more deeply. The page's address holds the position.
+
+import { LOADING, catalogue, forGame, post, stream } from "../parts/api.js";
+import { Board } from "../parts/board.js";
+import { chancesText, choicesTable, cubeTable, signed } from "../parts/choices.js";
+import { address, byId, html, query, reporting, setOptions } from "../parts/dom.js";
+
+const board = new Board(byId("board"), (move) => open({ position: shown.position, move }));
+let games;
+let game; // of the position on the board
+let shown; // that position, as the server described it
+let pickedMove; // the one whose row was clicked
+let markedMove;
+let search = new AbortController();
+
+function chooseGame(name, engine) {
+  const chosen = games.get(name);
+  byId("game").value = name;
+  byId("position").placeholder = chosen.position_help;
+  setOptions(byId("engine"), chosen.engines.filter(([key]) => key !== chosen.rollout_engine), engine);
+}
+
+function mark(move) {
+  if (move !== markedMove && move != null) board.mark([move]);
+  markedMove = move;
+  byId("play-move").hidden = move == null || shown.can_deal;
+}
+
+function showAnswer(answer) {
+  const parts = [];
+  if (answer.value != null && (answer.cube || shown.can_deal)) {
+    const chances = answer.chances ? ` · chances in %: ${chancesText(answer.chances)}` : "";
+    parts.push(html("p", { class: "verdict" }, `Value ${signed(answer.value, game.decimals)}${chances}`));
+  }
+  mark((answer.choices.find((choice) => choice.move === pickedMove) ?? answer.choices[0])?.move);
+  if (answer.choices.length) {
+    parts.push(choicesTable(game, answer.choices, markedMove, (choice) => mark((pickedMove = choice.move))));
+  }
+  if (answer.cube) parts.push(cubeTable(game, answer.cube));
+  byId("answer").replaceChildren(...parts);
+}
+
+function effort(answer) {
+  const count = (number) => number.toLocaleString("en");
+  if (answer.games != null) return `Rollout of ${count(answer.games)} games`;
+  const parts = [answer.depth != null && `Depth ${answer.depth}`, answer.nodes && `${count(answer.nodes)} nodes`];
+  return parts.filter(Boolean).join(", ") || "Searched";
+}
+
+async function runSearch(engine) {
+  search.abort();
+  const own = (search = new AbortController());
+  const request = { position: shown.position, engine, deepen: true };
+  let reached = "Nothing searched";
+  byId("status").textContent = "Searching…";
+  byId("stop").hidden = false;
+  const finished = await reporting("search-error", async () => {
+    for await (const answer of stream(forGame("analysis", game.name), request, own.signal)) {
+      if (answer.loading) {
+        byId("status").textContent = LOADING;
+        continue;
+      }
+      reached = effort(answer);
+      byId("status").textContent = `${reached}…`;
+      showAnswer(answer);
+    }
+  });
+  if (own !== search) return;
+  byId("status").textContent = `${reached}, ${finished ? "done" : "stopped"}`;
+  byId("stop").hidden = true;
+}
+
+/** Show and search a position. If it is refused, the page stays as it is but for the message. */
+async function open(request, { name = game.name, remember = "pushState" } = {}) {
+  const accepted = await reporting("position-error", async () => {
+    const described = await post(forGame("position", name), request);
+    if (request.move == null && !request.deal) described.bottom = described.to_move;
+    shown = { bottom: shown?.bottom, ...described };
+  });
+  byId("position").setAttribute("aria-invalid", !accepted);
+  if (!accepted) return;
+  game = games.get(name);
+  chooseGame(name, byId("engine").value);
+  pickedMove = markedMove = undefined;
+  history[remember](null, "", address("/analyse", { game: name, engine: byId("engine").value, position: shown.position }));
+  byId("position").value = shown.position;
+  byId("answer").replaceChildren();
+  byId("play-move").hidden = true;
+  byId("deal").hidden = !shown.can_deal;
+  byId("play-on").hidden = Boolean(shown.result);
+  byId("rollout").hidden = !game.rollout_engine || Boolean(shown.result);
+  board.show(name, { position: shown.position, bottom: shown.bottom }, true);
+  if (!shown.result) return runSearch(byId("engine").value);
+  search.abort();
+  search = new AbortController();
+  byId("stop").hidden = true;
+  byId("status").textContent = shown.result;
+}
+
+function openTyped() {
+  open({ position: byId("position").value.trim() || null }, { name: byId("game").value });
+}
+
+function openAddress() {
+  const values = query();
+  const name = values.get("game") ?? (games.has("backgammon") ? "backgammon" : [...games.keys()][0]);
+  if (!games.has(name)) throw new Error(`this server has no engine for ${name}`);
+  chooseGame(name, values.get("engine"));
+  byId("position").value = values.get("position") ?? "";
+  open({ position: values.get("position") }, { name, remember: "replaceState" });
+}
+
+async function playOn() {
+  const saved = await post("games", { game: game.name, engine: byId("engine").value, position: shown.position });
+  location.assign(address("/game", { key: saved.key }));
+}
+
+byId("form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  openTyped();
+});
+byId("position").addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey) return;
+  event.preventDefault();
+  openTyped();
+});
+byId("game").addEventListener("change", ({ target }) => open({}, { name: target.value }));
+byId("engine").addEventListener("change", openTyped);
+byId("stop").addEventListener("click", () => search.abort());
+byId("rollout").addEventListener("click", () => runSearch(game.rollout_engine));
+byId("play-move").addEventListener("click", () => open({ position: shown.position, move: markedMove }));
+byId("deal").addEventListener("click", () => open({ position: shown.position, deal: true }));
+byId("play-on").addEventListener("click", () => reporting("search-error", playOn));
+addEventListener("popstate", () => reporting("page-error", openAddress));
+
+reporting("page-error", async () => {
+  games = await catalogue();
+  setOptions(byId("game"), [...games.values()].map((each) => [each.name, each.title]));
+  openAddress();
+});

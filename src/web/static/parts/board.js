@@ -1,0 +1,137 @@
+// A board that the server draws. The server also says what may be clicked, and what that leads to.
+
+import { forGame, post } from "./api.js";
+import { html, reporting, svg } from "./dom.js";
+
+const NARROW = matchMedia("(max-width: 640px)");
+const FOCUS_STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+const FEW_MOVES = 2;
+
+/** The server's SVG text as an element. */
+export function pictureOf(text) {
+  const holder = document.createElement("template");
+  holder.innerHTML = text;
+  return holder.content.querySelector("svg");
+}
+
+export class Board {
+  #container;
+  #onMove;
+  #game;
+  #scene;
+  #clicks = [];
+  #playable = false;
+  #drawing = new AbortController();
+  #usesKeyboard = false;
+  #listIsOpen = false;
+
+  /** `onMove` is called with a move's text once it has been entered. */
+  constructor(container, onMove) {
+    this.#container = container;
+    this.#onMove = onMove;
+    NARROW.addEventListener("change", () => this.#scene && this.#redraw(this.#clicks));
+    container.addEventListener("keydown", (event) => this.#onKey(event));
+    document.addEventListener("pointerdown", () => (this.#usesKeyboard = false));
+  }
+
+  /** `scene` has the position, and may have `marks`, `last`, `names` and `bottom`. */
+  show(game, scene, playable = false) {
+    [this.#game, this.#scene, this.#playable] = [game, scene, playable];
+    return this.#redraw([]);
+  }
+
+  /** Draw arrows for these moves. A partly entered move is kept, but hides them. */
+  mark(marks) {
+    this.#scene = { ...this.#scene, marks };
+    if (!this.#clicks.length) this.#redraw([]);
+  }
+
+  /** Take back the clicks of a partly entered move. False if there are none. */
+  reset() {
+    if (!this.#clicks.length) return false;
+    this.#redraw([]);
+    return true;
+  }
+
+  #redraw(clicks) {
+    this.#clicks = clicks;
+    this.#drawing.abort();
+    const { signal } = (this.#drawing = new AbortController());
+    this.#container.setAttribute("aria-busy", true);
+    const scene = { ...this.#scene, clicks, narrow: NARROW.matches };
+    if (clicks.length) scene.marks = [];
+    return reporting("page-error", async () => {
+      const board = await post(forGame("board", this.#game), scene, signal);
+      signal.throwIfAborted();
+      this.#draw(board);
+    });
+  }
+
+  #draw(board) {
+    const picture = board.svg ? pictureOf(board.svg) : html("pre", {}, board.text);
+    this.#container.replaceChildren(html("div", { class: "picture" }, picture));
+    this.#container.setAttribute("aria-busy", false);
+    if (!this.#playable) return;
+    picture.setAttribute("role", "group");
+    for (const spot of board.spots) this.#addSpot(picture, spot);
+    this.#container.append(...this.#moveButtons(board.moves));
+    if (this.#usesKeyboard && document.activeElement === document.body) {
+      const first = picture.querySelector(".target[tabindex]");
+      (first ?? this.#container.querySelector("[tabindex], button"))?.focus({ preventScroll: true });
+    }
+  }
+
+  #addSpot(picture, spot) {
+    const covers = [...picture.querySelectorAll(spot.selector)].map((element) => {
+      const { x, y, width, height } = element.getBBox();
+      const cover = svg("rect", {
+        class: `spot ${spot.kind}`, x: x - 1, y: y - 1, width: width + 2, height: height + 2, rx: 7,
+        transform: element.getAttribute("transform"),
+        onclick: () => (spot.move == null ? this.#redraw(spot.clicks) : this.#enter(spot.move)),
+        onpointerenter: () => covers.forEach((each) => each.classList.add("hovered")),
+        onpointerleave: () => covers.forEach((each) => each.classList.remove("hovered")),
+      });
+      element.after(cover);
+      return cover;
+    });
+    covers[0].setAttribute("tabindex", 0);
+    covers[0].setAttribute("role", "button");
+    covers[0].setAttribute("aria-label", spot.label);
+    if (spot.kind === "selected") covers[0].setAttribute("aria-pressed", true);
+  }
+
+  /** Moves that have no spots are buttons. The others are also in a list that can be opened. */
+  #moveButtons(moves) {
+    const button = ({ move, label }, style) =>
+      html("button", { class: style, "data-move": move, onclick: () => this.#enter(move) }, label);
+    if (!moves.some((move) => move.on_board)) {
+      const style = moves.length <= FEW_MOVES && "primary";
+      return [html("div", { class: "buttons offered" }, moves.map((move) => button(move, style)))];
+    }
+    const ontoggle = (event) => (this.#listIsOpen = event.target.open);
+    return [html("details", { class: "move-list", open: this.#listIsOpen, ontoggle },
+      html("summary", {}, "Legal moves as a list"),
+      html("div", { class: "buttons" }, moves.map((move) => button(move))))];
+  }
+
+  #enter(move) {
+    if (!this.#playable) return;
+    this.#playable = false; // until the next position, so that a double click makes one move
+    this.#container.setAttribute("aria-busy", true);
+    this.#onMove(move);
+  }
+
+  #onKey(event) {
+    this.#usesKeyboard = true;
+    if (event.key === "Escape") this.reset();
+    if (!event.target.matches(".spot")) return;
+    if (event.key === "Enter" || event.key === " ") {
+      event.preventDefault();
+      event.target.dispatchEvent(new MouseEvent("click"));
+    } else if (event.key in FOCUS_STEPS) {
+      event.preventDefault();
+      const spots = [...this.#container.querySelectorAll(".spot[tabindex]")];
+      spots.at((spots.indexOf(event.target) + FOCUS_STEPS[event.key]) % spots.length).focus();
+    }
+  }
+}

@@ -1,0 +1,71 @@
+// Small helpers for building pages. Strings always become text, never markup.
+
+export const byId = (id) => document.getElementById(id);
+export const query = () => new URLSearchParams(location.search);
+
+/** An address with a query. Values that are null or undefined are left out. */
+export function address(path, values) {
+  const given = Object.entries(values).filter(([, value]) => value != null);
+  return `${path}?${new URLSearchParams(given)}`;
+}
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) node.setAttribute(name, value);
+  }
+  node.append(...children.flat().filter((child) => child !== false && child != null));
+  return node;
+}
+
+/** An HTML element. An attribute such as `onclick` takes a function. */
+export function html(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+export function table(header, rows, attributes = {}) {
+  return html("table", attributes,
+    html("thead", {}, html("tr", {}, header.map((name) => html("th", { scope: "col" }, name)))),
+    html("tbody", {}, rows.map((row) => html("tr", {}, row.map((cell) => html("td", {}, cell))))));
+}
+
+/** Fill a select from [value, label] pairs, and choose `value` if it is among them. */
+export function setOptions(select, pairs, value) {
+  select.replaceChildren(...pairs.map(([key, label]) => new Option(label, key, false, key === value)));
+}
+
+export function showWarnings(container, messages) {
+  container.replaceChildren(...messages.map((message) => html("p", { class: "warning" }, message)));
+}
+
+/** Run `action`, and put the message of its failure in the element `id`. True if it succeeded. */
+export async function reporting(id, action) {
+  byId(id).textContent = "";
+  try {
+    await action();
+    return true;
+  } catch (error) {
+    if (error.name !== "AbortError") byId(id).textContent = error.message;
+    return false;
+  }
+}
+
+/** Call an action when its key, such as "h" or "Shift+ArrowLeft", is pressed outside a field. */
+export function shortcuts(actions) {
+  document.addEventListener("keydown", (event) => {
+    const inField = event.target.matches("select, textarea, input:not([type=checkbox])");
+    if (inField || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    const action = actions[event.shiftKey ? `Shift+${event.key}` : event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  });
+}
+
+export function localTime(isoTime) {
+  return new Date(isoTime).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
