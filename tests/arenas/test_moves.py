@@ -121,7 +121,7 @@ def test_a_wrong_line_of_best_moves_is_named(cli, entry, reason):
 
 def test_a_cube_decision_is_charged_the_doublers_error_and_the_takers(cli):
     """The program plays 8/5 6/5, and always doubles and takes."""
-    rolled, cube = "4HPwATDgc/ABMA:cAkFAAAAAAAA", "4HPFATCMZ/ABMA:cAngAEAAEAAE"
+    rolled, cube = "4HPwATDgc/ABMA:cIkFAAAAAAAA", "4HPFATCMZ/ABMA:cAngAEAAEAAE"
     moves = [{"move": "24/23 13/10", "equity": 0.03}, {"move": "6/5 8/5", "equity": 0.01}]
     file = write_lines(
         "match.jsonl",

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...engines.backgammon.engine import BgNet
-from ...engines.backgammon.formats.decisions import CubeDecision, Decision, read_decisions
+from ...engines.backgammon.formats.decisions import Decision, KnownCube, read_decisions
 from ...engines.backgammon.formats.ids import board_from_id, position_id
 from ...engines.backgammon.formats.notation import write_move
 from ...engines.backgammon.formats.xgid import xgid
@@ -100,7 +100,7 @@ class _FileExam(_EquityExam):
         graded = []
         for decision in self._games[index]:
             answers = {role: engine.ask(decision.position) for role, engine in engines.items()}
-            if isinstance(decision, CubeDecision):
+            if isinstance(decision, KnownCube):
                 graded.append(_graded_cube(decision, answers, engines))
             else:
                 graded.append(_graded_move(decision, answers))
@@ -136,8 +136,8 @@ class _SampledExam(_EquityExam):
             result.notes.append(f"To use these decisions again: file={_save(records, run.folder)}")
 
 
-def _kind(decision: Decision | CubeDecision) -> str:
-    return "cube" if isinstance(decision, CubeDecision) else "move"
+def _kind(decision: Decision | KnownCube) -> str:
+    return "cube" if isinstance(decision, KnownCube) else "move"
 
 
 def _graded_move(decision: Decision, answers: Mapping[str, Answer]) -> Graded:
@@ -162,7 +162,7 @@ def _graded_move(decision: Decision, answers: Mapping[str, Answer]) -> Graded:
 
 
 def _graded_cube(
-    decision: CubeDecision, answers: Mapping[str, Answer], engines: Mapping[str, Examinee]
+    decision: KnownCube, answers: Mapping[str, Answer], engines: Mapping[str, Examinee]
 ) -> Graded:
     """Each engine decides for both sides, and is charged the doubler's error and the taker's."""
     position, no_double, double_take, double_pass = decision

@@ -35,7 +35,7 @@ class Decision(NamedTuple):
         }
 
 
-class CubeDecision(NamedTuple):
+class KnownCube(NamedTuple):
     """A position before the roll, and the doubler's equity after each cube action."""
 
     position: Position
@@ -44,18 +44,18 @@ class CubeDecision(NamedTuple):
     double_pass: float
 
 
-def read_decisions(path: Path) -> list[list[Decision | CubeDecision]]:
+def read_decisions(path: Path) -> list[list[Decision | KnownCube]]:
     """A file's decisions, by `match` or `game`. One that names neither stands alone."""
     lines = read_lines(path, _line)
     if len({decision.position.stakes is None for _, decision in lines}) > 1:
         raise UserError(f"{path}: it mixes cubeless decisions with ones that have a cube")
-    groups: dict[str | int, list[Decision | CubeDecision]] = {}
+    groups: dict[str | int, list[Decision | KnownCube]] = {}
     for number, (group, decision) in enumerate(lines):
         groups.setdefault(number if group is None else str(group), []).append(decision)
     return list(groups.values())
 
 
-def _line(text: str) -> tuple[Any, Decision | CubeDecision]:
+def _line(text: str) -> tuple[Any, Decision | KnownCube]:
     """The match or game that a line belongs to, and its decision."""
     entry = json_value(text)
     if isinstance(entry, dict) and entry.get("format", FORMAT) != FORMAT:
@@ -82,15 +82,15 @@ def _cubeless_decision(entry: Any) -> Decision:
     return Decision(position, _each_once(listed))
 
 
-def _decision_with_cube(entry: dict[str, Any]) -> Decision | CubeDecision:
+def _decision_with_cube(entry: dict[str, Any]) -> Decision | KnownCube:
     position = BACKGAMMON.parse(required(entry, "id"))
     if position.stakes is None:
         raise UserError('"id" must be a position ID with its Match ID, or an XGID')
     kind = entry.get("kind", "move" if position.dice else "cube")
     if kind == "cube":
         BACKGAMMON.play(position, DOUBLE)  # says why, if there can be no double
-        names = CubeDecision._fields[1:]
-        return CubeDecision(position, *(_equity(entry, name, _NORMALISED_LIMIT) for name in names))
+        names = KnownCube._fields[1:]
+        return KnownCube(position, *(_equity(entry, name, _NORMALISED_LIMIT) for name in names))
     if kind != "move":
         raise UserError(f'"kind" must be "move" or "cube", not {kind!r:.30}')
     position.roll()  # says why, if there is no checker move
