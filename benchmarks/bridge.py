@@ -10,13 +10,13 @@ from itertools import count, islice
 from endplay import dds, types
 
 from plyground.engines.bridge.bidder import bid_board
-from plyground.engines.bridge.cards import format_deal
-from plyground.engines.bridge.dealing import BLOCK, Shoe
-from plyground.engines.bridge.double_dummy import contract_tricks
+from plyground.engines.bridge.deals.deal_filter import DealFilter
+from plyground.engines.bridge.deals.dealing import BLOCK, SeededBoards
+from plyground.engines.bridge.deals.double_dummy import contract_tricks
+from plyground.engines.bridge.laws.cards import format_deal
 from plyground.engines.bridge.natural import NaturalBidder
-from plyground.engines.bridge.triggers import DealFilter
 
-SHOE = Shoe(seed=1)
+SEEDED = SeededBoards(seed=1)
 ON, OFF = (NaturalBidder({"leaping_michaels": on}) for on in (True, False))
 CANDIDATE, BASELINE, MIRROR = ON.start(OFF), OFF.start(ON), OFF.start(OFF)
 FILTER = DealFilter((CANDIDATE, MIRROR), MIRROR, (0, 1))
@@ -29,7 +29,7 @@ def timed(work):
 
 
 def divergent_boards():
-    for board in (SHOE.board(n) for block in count() for n in FILTER.keep(SHOE, block)):
+    for board in (SEEDED.board(n) for block in count() for n in FILTER.keep(SEEDED, block)):
         tables = ((CANDIDATE, BASELINE), (BASELINE, CANDIDATE))
         contracts = [bid_board(board, *pairs)[0].contract for pairs in tables]
         if contracts[0] != contracts[1]:
@@ -54,9 +54,9 @@ def main(size=80):
     assert ours == theirs
     print(f"needed cells  {1000 * cells / size:9.1f} ms a divergent board")
     print(f"full tables   {1000 * tables / size:9.1f} ms, {tables / cells:.1f} times as long")
-    _, seconds = timed(lambda: [FILTER.keep(SHOE, block) for block in range(1000, 1250)])
+    _, seconds = timed(lambda: [FILTER.keep(SEEDED, block) for block in range(1000, 1250)])
     print(f"deal, filter  {250 * BLOCK / seconds:9,.0f} deals a second")
-    _, seconds = timed(lambda: [bid_board(SHOE.board(n), MIRROR, MIRROR) for n in range(1, 1001)])
+    _, seconds = timed(lambda: [bid_board(SEEDED.board(n), MIRROR, MIRROR) for n in range(1, 1001)])
     print(f"bidding       {1000 / seconds:9,.0f} auctions a second")
 
 

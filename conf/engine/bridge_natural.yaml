@@ -1,4 +1,5 @@
 _target_: plyground.engines.bridge.natural.NaturalBidder
+convention_files: [] # your own, such as [landy.py]; see docs/bridge-conventions.md
 knobs: # docs/bridge.md has each one's measured result
   jacoby_transfers: true
   leaping_michaels: true

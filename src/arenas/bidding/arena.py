@@ -9,27 +9,29 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ...engines.bridge.bidder import Bidder
-from ...engines.bridge.cards import SEATS, Board, format_deal, parse_seat, parse_vulnerability
-from ...engines.bridge.dealing import BLOCK, Shoe
+from ...engines.bridge.deals.deal_filter import DealFilter
+from ...engines.bridge.deals.dealing import BLOCK, SeededBoards
 from ...engines.bridge.epbot import EPBot
+from ...engines.bridge.laws.cards import SEATS, Board, format_deal, parse_seat, parse_vulnerability
 from ...engines.bridge.natural import NaturalBidder, NaturalPair
-from ...engines.bridge.pbn import read_pbn
+from ...engines.bridge.pbn import load_pbn
 from ...engines.bridge.scoring import SCORER_VERSION
-from ...engines.bridge.triggers import DealFilter
-from ...errors import RunError, UserError, at_least
+from ...errors import RunError, UserError, between
 from ...runs.console import progress
 from ...runs.files import write_atomically
 from ...runs.result import Histogram, Result
 from ...runs.run import Job, Run
-from . import exhibits
+from ..match.settings import MAX_UNITS
+from . import sections
 from .biases import biases
 from .change import Change
-from .forks import Fork
-from .tables import Director, Harness, Seating
+from .duplicate import DuplicatePlay, Harness, Seating
+from .first_difference import FirstDifference
 from .tally import Tally, deal_key
 from .verdict import judge
 
 WORST_BOARDS = "worst_boards.pbn"
+_MOST_DRAWN = 10_000
 _BARREN_DEALS = 10_000_000  # so many with none to keep, and the knob cannot fire
 
 
@@ -59,8 +61,8 @@ class BiddingArena(Job):
     """How many of the worst boards are shown and written as PBN."""
 
     def __post_init__(self) -> None:
-        at_least(1, boards=self.boards)
-        at_least(0, worst=self.worst)
+        between(1, MAX_UNITS, boards=self.boards)
+        between(0, _MOST_DRAWN, worst=self.worst)
         if self.scorer == "ns_score_bid":
             raise UserError(
                 "scorer=ns_score_bid prices a call and ignores the doubles that were made, so it "
@@ -74,9 +76,9 @@ class BiddingArena(Job):
                 "harness=reference needs its opponent: reference.library=PATH for EPBot, "
                 "or engine@reference=bridge_natural"
             )
-        self._file(self._shoe(0))
+        self._file(self._seeded(0))
         self._seating.start()  # refuses a missing library, or a convention that it lacks
-        if self._filtered and not self._deal_filter().can_fire(self._shoe(0)):
+        if self._filtered and not self._deal_filter().can_fire(self._seeded(0)):
             knobs = " or ".join(Change(*arms).knobs)
             raise UserError(
                 f"{knobs} can fire on no deal, so the filter would keep none: with the other "
@@ -94,34 +96,37 @@ class BiddingArena(Job):
         reference = self.reference if self.harness == "reference" else None
         return Seating(self.candidate, self.baseline, reference, self.advertise)
 
-    def _shoe(self, seed: int) -> Shoe:
+    def _seeded(self, seed: int) -> SeededBoards:
         dealer, vulnerability = self.dealer, self.vulnerability
-        return Shoe(
+        return SeededBoards(
             seed,
             None if dealer is None else parse_seat(dealer),
             None if vulnerability is None else parse_vulnerability(vulnerability),
         )
 
-    def _file(self, shoe: Shoe) -> list[Board]:
-        fixed = {"dealer": shoe.dealer, "vulnerability": shoe.vulnerability}
+    def _file(self, seeded: SeededBoards) -> list[Board]:
+        fixed = {"dealer": seeded.dealer, "vulnerability": seeded.vulnerability}
         changes: dict[str, Any] = {
             name: value for name, value in fixed.items() if value is not None
         }
-        return [board._replace(**changes) for board in read_pbn(self.deals)] if self.deals else []
+        games = load_pbn(self.deals).games if self.deals else []
+        return [game.board._replace(**changes) for game in games]
 
     def run(self, run: Run) -> Result:
-        change, shoe = Change(self.candidate, self.baseline), self._shoe(run.seed)
+        change, seeded = Change(self.candidate, self.baseline), self._seeded(run.seed)
         filtered = self._filtered
         if self.filter and not filtered:
             why = "a file of deals is played whole" if self.deals else "no knob differs"
             run.warn(f"filter=true is not applied, since {why}")
         if self.harness != "reference" and not isinstance(self.reference, EPBot):
             run.warn("the reference plays only under harness=reference")
-        from_file = self._file(shoe)
+        for message in load_pbn(self.deals).warnings if self.deals else ():
+            run.warn(message)
+        from_file = self._file(seeded)
         copies = Counter(deal_key(format_deal(board.deal)) for board in from_file)
         repeated = {deal for deal, times in copies.items() if times > 1}
-        boards = from_file or (self._kept(shoe) if filtered else range(1, self.boards + 1))
-        director = partial(Director, self._seating, boards, shoe, self._blind)
+        boards = from_file or (self._kept(seeded) if filtered else range(1, self.boards + 1))
+        director = partial(DuplicatePlay, self._seating, boards, seeded, self._blind)
         tally, total = Tally(run.seed, filtered, repeated), 0
         seated = (self.candidate, self.baseline, self._seating.reference)
         isolate = any(isinstance(bidder, EPBot) for bidder in seated)
@@ -156,13 +161,13 @@ class BiddingArena(Job):
         assert isinstance(baseline, NaturalPair)
         return DealFilter((candidate, baseline), opponents, sides)
 
-    def _kept(self, shoe: Shoe) -> list[int]:
+    def _kept(self, seeded: SeededBoards) -> list[int]:
         """The numbers of the first `boards` deals of the seed on which the knob can fire."""
         deal_filter = self._deal_filter()
         kept: list[int] = []
         with progress("filtering", self.boards) as advance:
             for block in count():
-                found = deal_filter.keep(shoe, block)[: self.boards - len(kept)]
+                found = deal_filter.keep(seeded, block)[: self.boards - len(kept)]
                 kept += found
                 advance(len(found))
                 if len(kept) == self.boards:
@@ -175,11 +180,11 @@ class BiddingArena(Job):
         title = f"{change.label(self.candidate)} against {change.label(self.baseline)}"
         if self.harness == "reference":
             title += f", each meeting {change.label(self.reference)}"
-        shoe = self._shoe(0)
+        seeded = self._seeded(0)
         conditions = {
             "advertise": None if self.advertise else "false",
-            "dealer": None if shoe.dealer is None else SEATS[shoe.dealer],
-            "vulnerability": shoe.vulnerability,
+            "dealer": None if seeded.dealer is None else SEATS[seeded.dealer],
+            "vulnerability": seeded.vulnerability,
             "deals": self.deals,
         }
         return title + "".join(f", {key}={value}" for key, value in conditions.items() if value)
@@ -193,43 +198,43 @@ class BiddingArena(Job):
         if self.deals:
             notes.append(f"Every board of {self.deals} was played.")
 
-        forks = [Fork.of(record, swapped) for record in tally.fired]
-        divergent = [fork for fork in forks if fork.record["divergent"]]
+        differences = [FirstDifference.of(record, swapped) for record in tally.fired]
+        divergent = [difference for difference in differences if difference.record["divergent"]]
         swing = "imps_pd" if self.scorer == "ns_score_pd" else "imps_plain"
-        lost = (fork for fork in divergent if fork.record[swing] < 0)
-        worst = sorted(lost, key=lambda fork: fork.record[swing])[: self.worst]
+        lost = (difference for difference in divergent if difference.record[swing] < 0)
+        worst = sorted(lost, key=lambda difference: difference.record[swing])[: self.worst]
         opposite = ("baseline", "candidate") if swapped else ("reference", "reference")
         seats = list(zip(("candidate", "baseline"), opposite, strict=True))
         if run.folder:
-            write_atomically(run.folder / WORST_BOARDS, exhibits.as_pbn(worst, seats, title))
+            write_atomically(run.folder / WORST_BOARDS, sections.as_pbn(worst, seats, title))
 
         splits = {
-            "by_vulnerability": exhibits.by_vulnerability(tally),
-            "by_callers_vulnerability": exhibits.by_callers_vulnerability(forks, run.seed),
+            "by_vulnerability": sections.by_vulnerability(tally),
+            "by_callers_vulnerability": sections.by_callers_vulnerability(differences, run.seed),
         }
-        losses = exhibits.losses(divergent, swing)
+        losses = sections.losses(divergent, swing)
         counts = {"dealt": tally.dealt, "played": tally.played.total()}
-        counts |= {"fired": len(forks), "divergent": len(divergent)}
+        counts |= {"fired": len(differences), "divergent": len(divergent)}
         result = Result(
             title,
             metrics,
             verdict,
             notes,
-            list(biases(metrics, forks, change, advertise=self.advertise, blind=self._blind)),
+            list(biases(metrics, differences, change, advertise=self.advertise, blind=self._blind)),
             scorer=f"{'single_dummy_leads' if self._blind else 'double_dummy'}/{SCORER_VERSION}",
             details={"boards": counts, "filtered": tally.filtered, "losses": losses}
-            | {name: exhibits.split_json(split) for name, split in splits.items()},
+            | {name: sections.split_json(split) for name, split in splits.items()},
             sections=[
-                exhibits.split_table("IMPs a board by vulnerability", splits["by_vulnerability"])
+                sections.split_table("IMPs a board by vulnerability", splits["by_vulnerability"])
             ],
         )
         if divergent:
             heading = "IMPs a fired board, as the side with the first differing call is vulnerable"
-            swings = [fork.record[swing] for fork in divergent]
+            swings = [difference.record[swing] for difference in divergent]
             result.sections += [
-                exhibits.split_table(heading, splits["by_callers_vulnerability"]),
+                sections.split_table(heading, splits["by_callers_vulnerability"]),
                 Histogram("Swings of the divergent boards", "IMPs to the candidate", swings),
-                exhibits.losses_table(losses),
-                *(exhibits.draw(fork, seats) for fork in worst),
+                sections.losses_table(losses),
+                *(sections.draw(difference, seats) for difference in worst),
             ]
         return result

@@ -9,8 +9,8 @@ import numpy as np
 from ...runs.result import Metric
 from ..stats import intervals
 from .change import Change
-from .forks import Fork, grouped
-from .tables import SCORINGS
+from .duplicate import SCORINGS
+from .first_difference import FirstDifference, grouped
 from .tally import deal_key
 
 _FEWEST = 10  # boards in a group from which anything is concluded
@@ -20,20 +20,22 @@ _SHARP_IMPS, _SHARP_ERRORS = 2, 3.5  # strict, since the best and worst of many 
 
 def biases(
     metrics: Mapping[str, Metric],
-    forks: Sequence[Fork],
+    differences: Sequence[FirstDifference],
     change: Change,
     *,
     advertise: bool,
     blind: bool,
 ) -> Iterator[str]:
-    forks = list({deal_key(fork.record["deal"]): fork for fork in forks}.values())  # one a deal
+    differences = list(
+        {deal_key(difference.record["deal"]): difference for difference in differences}.values()
+    )  # one a deal
     if change.obstructive and not blind:
         yield (
             "the knob is obstructive: double dummy charges its overbids in full and sees nothing "
             "of what it hides or of the lead that it directs, so try scorer=single_dummy_leads "
             "before you hold a loss against it"
         )
-    divergent = [fork for fork in forks if fork.record["divergent"]]
+    divergent = [difference for difference in differences if difference.record["divergent"]]
     if 2 * (count := sum(map(_declarer_only, divergent))) > len(divergent):
         yield (
             f"{count:,} of {len(divergent):,} divergent boards differ in the declarer only, and "
@@ -41,7 +43,7 @@ def biases(
         )
     yield from _missing_continuations(divergent, change)
     if change.knobs:
-        yield from _loose_trigger(forks)
+        yield from _loose_trigger(differences)
     if not advertise:
         yield "advertise=false: opponents who cannot read a convention cannot punish it"
     for name in SCORINGS:
@@ -64,14 +66,14 @@ def biases(
         )
 
 
-def _declarer_only(fork: Fork) -> bool:
-    first, second = (table["contract"] for table in fork.record["tables"])
+def _declarer_only(difference: FirstDifference) -> bool:
+    first, second = (table["contract"] for table in difference.record["tables"])
     return bool(first != second and first[:-1] == second[:-1])
 
 
-def _missing_continuations(divergent: Sequence[Fork], change: Change) -> Iterator[str]:
+def _missing_continuations(divergent: Sequence[FirstDifference], change: Change) -> Iterator[str]:
     for arm, sign in ((0, 1), (1, -1)):  # whichever arm has the knob on
-        answered = partial(Fork.floor_answered, arm=arm, knobs=change.knobs)
+        answered = partial(FirstDifference.floor_answered, arm=arm, knobs=change.knobs)
         groups = grouped(divergent, answered, "imps_plain")
         floored, agreed = (sign * np.array(groups.get(key, [])) for key in (True, False))
         if len(floored) < _FEWEST or floored.mean() >= 0:
@@ -85,8 +87,8 @@ def _missing_continuations(divergent: Sequence[Fork], change: Change) -> Iterato
             )
 
 
-def _loose_trigger(forks: Sequence[Fork]) -> Iterator[str]:
-    groups = grouped(forks, lambda f: f"{f.context}: {f.arms[0][f.turn].call}", "imps_plain")
+def _loose_trigger(differences: Sequence[FirstDifference]) -> Iterator[str]:
+    groups = grouped(differences, lambda f: f"{f.context}: {f.arms[0][f.turn].call}", "imps_plain")
     sizeable = {key: np.array(imps) for key, imps in groups.items() if len(imps) >= 2 * _FEWEST}
     ranked = sorted(sizeable, key=lambda key: sizeable[key].mean())
     if len(ranked) > 1:

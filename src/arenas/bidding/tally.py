@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from ...runs.result import Metric
-from .tables import SCORINGS, Record
+from .duplicate import SCORINGS, Record
 
 _RESAMPLES = 10_000
 

@@ -1,17 +1,15 @@
 """A bidder on the line protocol."""
 
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...errors import UserError
 from ..interface import Budget
 from ..protocol import Analyst
-from .auction import Auction, parse_auction
-from .cards import SEAT_NAMES, Hand, parse_hand, parse_seat, parse_vulnerability
-from .drawing import draw_auction, draw_hand
-
-if TYPE_CHECKING:
-    from .bidder import Bidder
+from .formats.drawing import draw_auction, draw_hand
+from .laws.auction import Auction, parse_auction
+from .laws.cards import SEAT_NAMES, Hand, parse_hand, parse_seat, parse_vulnerability
+from .pair import Pair
 
 _DEFAULTS = {"dealer": "N", "vulnerability": "None", "auction": ""}
 
@@ -38,14 +36,14 @@ class BiddingAnalyst(Analyst):
 
     game = "bridge"
 
-    def __init__(self, bidder: "Bidder") -> None:
-        self.name, self._pair = bidder.name, bidder.start(bidder)
+    def __init__(self, name: str, pair: Pair) -> None:
+        self.name, self._pair = name, pair
 
     def answer(self, position: Any, budget: Budget, top: int) -> dict[str, Any]:
         hand, auction = parse_position(position)
-        began, seat = time.process_time(), auction.to_call
+        began = time.process_time()
         call, source, rule, alert = self._pair.decide(hand, auction)
-        shown = self._pair.read(auction.then(call), seat % 2)[seat]
+        shown = self._pair.read_caller(auction.then(call))
         name = f"{rule} ({alert})" if alert not in ("", rule) else rule
         ranges = {"hcp": shown.hcp, **shown.length}
         move = {

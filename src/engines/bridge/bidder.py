@@ -5,36 +5,12 @@ A `Bidder` is settings, as an `Engine` is. `start` gives the `Pair` that makes t
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from ...settings import Settings
 from .analyst import BiddingAnalyst
-from .auction import Auction
-from .cards import Board, Hand
-from .reading import Reading
+from .pair import Decision, Pair, bid_board
 
-FLOOR = "floor"
-
-
-class Decision(NamedTuple):
-    """A call and the reason for it."""
-
-    call: str
-    source: str  # "system", a convention's name, `FLOOR`, or an outside bidder's name
-    rule: str
-    alert: str = ""  # what an artificial call means
-
-
-class Pair(ABC):
-    """A started bidder, able to sit in any seat. Its answers depend on their arguments alone."""
-
-    @abstractmethod
-    def decide(self, hand: Hand, auction: Auction) -> Decision:
-        """The next call of an unfinished auction, by the player who holds `hand`."""
-
-    @abstractmethod
-    def read(self, auction: Auction, side: int) -> tuple[Reading, ...]:
-        """What the calls show of each seat's hand, as this pair sees it when it sits as `side`."""
+__all__ = ["Bidder", "Decision", "Pair", "bid_board"]
 
 
 class Bidder(Settings, ABC):
@@ -59,17 +35,4 @@ class Bidder(Settings, ABC):
         """A pair that takes the other side's calls to mean what they mean for `opponents`."""
 
     def analyst(self) -> BiddingAnalyst:
-        return BiddingAnalyst(self)
-
-
-def bid_board(
-    board: Board, north_south: Pair, east_west: Pair
-) -> tuple[Auction, tuple[Decision, ...]]:
-    """The finished auction and the decision behind each call. Each player sees one hand."""
-    auction = Auction(board.dealer, board.vulnerability)
-    decisions = []
-    while not auction.is_over:
-        seat = auction.to_call
-        decisions.append((north_south, east_west)[seat % 2].decide(board.deal[seat], auction))
-        auction = auction.then(decisions[-1].call)
-    return auction, tuple(decisions)
+        return BiddingAnalyst(self.name, self.start(self))

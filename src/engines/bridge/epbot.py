@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ...errors import RunError, UserError, nearest
-from .auction import BIDS, DOUBLE, PASS, REDOUBLE, Auction
 from .bidder import Bidder, Decision, Pair
-from .cards import SUITS, Hand, parse_hand
-from .reading import Reading, ranges
+from .hand_sets.reading import Reading, ranges
+from .laws.auction import BIDS, DOUBLE, PASS, REDOUBLE, Auction
+from .laws.cards import SUITS, Hand, parse_hand
 
 _SYSTEMS = ("two_over_one", "sayc", "polish", "precision", "acol")
 _CODES = {PASS: 0, DOUBLE: 1, REDOUBLE: 2} | {bid: 5 + height for height, bid in enumerate(BIDS)}
@@ -114,6 +114,13 @@ class _Seat:
             self.ask("set_bid", auction.seat(turn), _CODES[auction.calls[turn]], b"")
         self._state = (hand, auction)
 
+    def decision(self, call: str, seat: int) -> Decision:
+        """The meaning of `call`, which is the last that this instance has heard from `seat`."""
+        meaning = self.text("get_info_meaning", seat)
+        return Decision(
+            call, "epbot", meaning, meaning if self.ask("get_info_alerting", seat) else ""
+        )
+
     def _set_card(self, side: int, card: Mapping[str, bool]) -> None:
         # EPBot reports success for a name that it does not know.
         known = {self.text("convention_name", index) for index in range(256)} - {"", "Not defined"}
@@ -141,15 +148,25 @@ class _EPBotPair(Pair):
             if call is None or not auction.allows(call):
                 raise RunError(f"EPBot made the illegal call {call or code} after {auction}")
             player.follow(hand, auction.then(call))
-            meaning = player.text("get_info_meaning", seat)
-            alert = meaning if player.ask("get_info_alerting", seat) else ""
-        return Decision(call, "epbot", meaning, alert)
+            return player.decision(call, seat)
 
     def read(self, auction: Auction, side: int) -> tuple[Reading, ...]:
         listener = self._listeners[side]
         with _ONE_AT_A_TIME:
             listener.follow(_ANY_HAND, auction)
             return tuple(self._reading(listener, seat) for seat in range(4))
+
+    def read_caller(self, auction: Auction) -> Reading:
+        seat = auction.seat(len(auction.calls) - 1)
+        with _ONE_AT_A_TIME:
+            self._listeners[seat % 2].follow(_ANY_HAND, auction)
+            return self._reading(self._listeners[seat % 2], seat)
+
+    def describe(self, auction: Auction, call: str) -> Decision:
+        listener = self._listeners[auction.to_call % 2]
+        with _ONE_AT_A_TIME:
+            listener.follow(_ANY_HAND, auction.then(call))
+            return listener.decision(call, auction.to_call)
 
     @staticmethod
     def _reading(listener: _Seat, seat: int) -> Reading:

@@ -1,119 +1,149 @@
 """Portable Bridge Notation: the boards of a file as programs write it, and our own export."""
 
-import codecs
+import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ...errors import UserError
-from .auction import Auction
-from .cards import SEATS, Board, format_deal, parse_deal, parse_seat, parse_vulnerability, rotation
+from .formats import pbn_tags
+from .formats.pbn_tags import Tags
+from .laws.auction import Auction, continue_auction
+from .laws.cards import (
+    SEATS,
+    Board,
+    format_deal,
+    parse_deal,
+    parse_seat,
+    parse_vulnerability,
+    rotation,
+)
 
 T = TypeVar("T")
 
-_TOKEN = re.compile(
-    r"""^[ \t]*%.*  |  ;.*  |  \{[^}]*\}                         # the three kinds of comment
-    | \[[ \t]*(?P<name>\w+)[ \t]*"(?P<value>.*?)"[ \t]*\]
-    | (?P<broken>^[ \t]*\[[ \t]*(?:Deal|Dealer|Vulnerable)\b.*)
-    | (?P<gap>\n[ \t]*(?=\n))""",
-    re.VERBOSE | re.MULTILINE | re.IGNORECASE,
-)
-_READ = ("board", "dealer", "vulnerable", "deal")
+MAX_BYTES = 100_000_000
+_UNKNOWN = ("", "?")
+_MOST_WARNINGS = 20
+_MOST_AUCTION_TEXT = 10_000  # characters; the longest legal auction has 319 calls
+_NOTE_MARK = re.compile(r"=(\d+)=")
 
 
-class _Tag(NamedTuple):
-    value: str
-    line: int
+class PbnGame(NamedTuple):
+    """A board, and the file's own auction if it has one. That may be unfinished."""
+
+    board: Board
+    auction: Auction | None
+    notes: Mapping[int, str]  # the file's notes, by the index of their call
+
+
+class PbnFile(NamedTuple):
+    games: list[PbnGame]
+    warnings: list[str]  # about boards that were skipped
+    auction_warnings: list[str]  # about auctions that were left out of their games
 
 
 def read_pbn(path: Path) -> list[Board]:
-    """Every board of a file, in order.
+    """Every board of a file, in order. One that has no deal is skipped with a warning.
 
     A missing dealer or vulnerability is that of the board's number, and a missing number is the
     board's place in the file.
     """
+    file = load_pbn(path)
+    for message in file.warnings:
+        warnings.warn(message, stacklevel=2)
+    return [game.board for game in file.games]
+
+
+def load_pbn(path: Path) -> PbnFile:
     try:
-        data = path.read_bytes()
+        with Path(path).open("rb") as file:
+            return parse_pbn(file.read(MAX_BYTES + 1), str(path))
     except OSError as error:
         raise UserError(f"cannot read the deals in {path}: {error.strerror}") from None
+
+
+def parse_pbn(data: bytes | str, name: str = "the file") -> PbnFile:
+    """The games in the content of a PBN file. Messages call it `name`."""
+    if len(data) > MAX_BYTES:
+        raise UserError(f"{name} is too large: a PBN file has at most {MAX_BYTES:,} bytes")
+    text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), "replace")
+    text = re.sub(r"\r\r?\n|\r", "\n", text).replace("\ufeff", "")
+    text = re.sub("[\xa0\ufffd]", " ", text)  # what is not Unicode is Latin-1, in a name or a space
+    games: list[PbnGame] = []
+    skipped: list[str] = []
+    unread: list[str] = []
     try:
-        games = [game for game in _games(_decode(data)) if _is_board(game)]
-        boards = [_board(game, place) for place, game in enumerate(games, 1)]
+        for tags in list(pbn_tags.games(text, skipped)):
+            given = {key: tag for key, tag in tags.named.items() if tag.value not in _UNKNOWN}
+            if "deal" in given or ("deal" in tags.named and "board" in given):
+                games.append(_game(tags, len(games) + 1, unread))
+            elif tag := given.get("board") or given.get("auction"):  # otherwise it is a heading
+                skipped.append(f"line {tag.line}: this board has no Deal tag, and was skipped")
     except UserError as error:
-        raise UserError(f"{path}, {error}") from None
-    if not boards:
-        raise UserError(f'{path} holds no deals: expected PBN, with tags such as [Deal "N:..."]')
-    return boards
+        raise UserError(f"{name}, {error}") from None
+    if not games:
+        hint = skipped[0] if skipped else 'expected PBN, with tags such as [Deal "N:..."]'
+        raise UserError(f"{name} holds no deals: {hint}")
+    return PbnFile(games, _first_few(name, skipped), _first_few(name, unread))
 
 
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", errors="replace")
-    else:
-        try:
-            text = data.decode("utf-8")
-        except UnicodeDecodeError:
-            text = data.removeprefix(codecs.BOM_UTF8).decode("latin-1")
-    return re.sub(r"\r*\n|\r", "\n", text).replace("\ufeff", "").replace("\xa0", " ")
+def _first_few(name: str, messages: list[str]) -> list[str]:
+    shown = [f"{name}, {message}" for message in messages[:_MOST_WARNINGS]]
+    if len(messages) > len(shown):
+        shown.append(f"{name} has {len(messages) - len(shown):,} more such faults")
+    return shown
 
 
-def _games(text: str) -> Iterator[dict[str, _Tag]]:
-    """Sections that repeat none of each other's tags are one game with stray empty lines in it."""
-    game: dict[str, _Tag] = {}
-    for section in _sections(text):
-        if game.keys() & section.keys():
-            yield game
-            game = {}
-        game |= section
-    yield game
-
-
-def _sections(text: str) -> Iterator[dict[str, _Tag]]:
-    section: dict[str, _Tag] = {}
-    latest: dict[str, str] = {}
-    line, seen = 1, 0
-    for token in _TOKEN.finditer(text):
-        line, seen = line + text.count("\n", seen, token.start()), token.start()
-        name = (token["name"] or "").lower()
-        if token["broken"]:
-            raise UserError(f"line {line}: {token['broken'].strip()} is not a whole tag")
-        if token["gap"] or name in section:
-            yield section
-            section = {}
-        if name in _READ:
-            value = token["value"].strip()
-            latest[name] = (
-                latest.get(name, "") if value in ("#", "##") else value.removeprefix("##")
-            )
-            section[name] = _Tag(latest[name], line)
-    yield section
-
-
-def _is_board(game: Mapping[str, _Tag]) -> bool:
-    """A game with no deal is a heading, unless it has an empty one and a board number."""
-    given = {name for name, tag in game.items() if tag.value not in ("", "?")}
-    return "deal" in given or ("deal" in game and "board" in given)
-
-
-def _board(game: Mapping[str, _Tag], place: int) -> Board:
+def _game(tags: Tags, place: int, unread: list[str]) -> PbnGame:
     def read(name: str, parse: Callable[[str], T], default: T | None = None) -> T:
-        value, line = game.get(name, ("", 0))
-        if default is not None and value in ("", "?"):
+        value, line = tags.named.get(name, ("", 0))
+        if default is not None and value in _UNKNOWN:
             return default
         try:
             return parse(value)
         except UserError as error:
             raise UserError(f"line {line}: {error}") from None
 
-    number = read("board", lambda text: int(text) if text.isdecimal() else place, place)
+    number = read("board", lambda t: int(t) if t.isdecimal() and len(t) < 19 else place, place)
     dealer, vulnerability = rotation(number)
-    return Board(
+    board = Board(
         number,
         read("deal", parse_deal),
         read("dealer", lambda text: dealer if text == "-" else parse_seat(text), dealer),
         read("vulnerable", parse_vulnerability, vulnerability),
     )
+    try:
+        return _with_auction(board, tags)
+    except UserError as error:
+        unread.append(f"line {tags.named['auction'].line}: the auction was left out, since {error}")
+        return PbnGame(board, None, {})
+
+
+def _with_auction(board: Board, tags: Tags) -> PbnGame:
+    text = " ".join(tags.calls).strip()[:_MOST_AUCTION_TEXT]
+    text = re.split(r"^\*|\s\*", text)[0]  # a star ends an auction that is cut short
+    if not text.strip("- \t\n"):
+        return PbnGame(board, None, {})
+    first = tags.named["auction"].value
+    if first not in _UNKNOWN:
+        idle_seats = text[: len(text) - len(text.lstrip("- \t\n"))].count("-")
+        opener = (parse_seat(first) + idle_seats) % 4
+        if tags.named.get("dealer", ("",))[0] in _UNKNOWN:
+            board = board._replace(dealer=opener)
+        elif opener != board.dealer:
+            raise UserError(f"it begins with {SEATS[opener]}, and {SEATS[board.dealer]} dealt")
+    auction, notes = Auction(board.dealer, board.vulnerability), {}
+    for line in text.splitlines():
+        for place, part in enumerate(_NOTE_MARK.split(line)):  # calls and note numbers, in turn
+            if place % 2 == 0:
+                auction = continue_auction(auction, part)
+            elif part in tags.notes:
+                notes[len(auction.calls) - 1] = tags.notes[part]
+        if auction.is_over:  # any further lines are stray text
+            break
+    return PbnGame(board, auction, notes)
 
 
 def format_game(

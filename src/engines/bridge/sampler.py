@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .auction import Auction
 from .bidder import Pair
-from .cards import RANKS, SUITS, Board, Deal, Hand
-from .dealing import cells_of, deal_of
-from .double_dummy import declarer_tricks, defensive_tricks
-from .hands import SHAPES, unpack
-from .reading import Reading
+from .deals.dealing import cells_of, deal_of
+from .deals.double_dummy import declarer_tricks, defensive_tricks
+from .hand_sets.constraints import SHAPES, unpack
+from .hand_sets.reading import Reading
+from .laws.auction import Auction
+from .laws.cards import RANKS, SUITS, Board, Deal, Hand
 from .scoring import ns_score_contract
 
 LAYOUTS = 16

@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 
-from .auction import DOUBLE, Contract
-from .cards import is_vulnerable
+from .laws.auction import DOUBLE, Contract
+from .laws.cards import is_vulnerable
 
 SCORER_VERSION = 1
 """Raised whenever the same auctions on the same deal could get another score."""

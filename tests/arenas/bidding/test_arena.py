@@ -5,11 +5,11 @@ import shutil
 import pytest
 from endplay import dds, types
 
-from plyground.arenas.bidding import tables
+from plyground.arenas.bidding import duplicate
 from plyground.arenas.bidding.arena import BiddingArena
-from plyground.engines.bridge.auction import parse_auction
-from plyground.engines.bridge.cards import format_deal, parse_seat
-from plyground.engines.bridge.dealing import Shoe
+from plyground.engines.bridge.deals.dealing import SeededBoards
+from plyground.engines.bridge.laws.auction import parse_auction
+from plyground.engines.bridge.laws.cards import format_deal, parse_seat
 from plyground.engines.bridge.natural import NaturalBidder
 from plyground.engines.bridge.pbn import read_pbn
 from plyground.engines.bridge.scoring import imps
@@ -55,7 +55,7 @@ def test_records_replay_to_the_figures(leaping):
     for record in (record for record in records if record["divergent"]):
         first, second = (endplay_score(record, table) for table in record["tables"])
         swings.append(imps(first - second))
-        assert record["deal"] == format_deal(Shoe(1).board(record["board"]).deal)
+        assert record["deal"] == format_deal(SeededBoards(1).board(record["board"]).deal)
     values = {name: metric.value for name, metric in result.metrics.items()}
     assert values["imps_plain"] == pytest.approx(sum(swings) / 24)
     assert values["imps_plain_per_divergent"] == pytest.approx(sum(swings) / len(swings))
@@ -96,7 +96,7 @@ def test_swapping_the_arms_turns_every_swing_round(leaping, tmp_path):
 
 
 def test_a_bidder_against_itself_is_all_zeros_and_solves_nothing(monkeypatch):
-    monkeypatch.setattr(tables, "contract_tricks", None)
+    monkeypatch.setattr(duplicate, "contract_tricks", None)
     result = BiddingArena(candidate=NaturalBidder(), baseline=NaturalBidder(), boards=30).run(
         Run(1)
     )
@@ -175,7 +175,8 @@ def test_workers_and_extending_a_run_change_no_figure(cli, tmp_path, leaping):
             [*LEAPING, "candidate.knobs.weak_twos=false", "baseline.knobs.weak_twos=false"],
             "leaping_michaels can fire on no deal",
         ),
-        (["boards=0"], "at least 1"),
+        (["boards=0"], "boards must be from 1"),
+        (["boards=1000000000000"], "boards must be from 1"),
         (["deals=missing.pbn"], "missing.pbn"),
         (["harness=reference", "reference.library=null"], "reference.library"),
         (["engine@baseline=epbot", "baseline.library=missing.so"], "missing.so"),

@@ -2,8 +2,8 @@ import pytest
 
 from plyground.arenas.bidding.biases import biases
 from plyground.arenas.bidding.change import Change
-from plyground.arenas.bidding.exhibits import losses
-from plyground.arenas.bidding.forks import Fork
+from plyground.arenas.bidding.first_difference import FirstDifference
+from plyground.arenas.bidding.sections import losses
 from plyground.arenas.bidding.tally import Tally
 from plyground.engines.bridge.natural import NaturalBidder
 
@@ -41,8 +41,8 @@ def warnings(records, knob=KNOB, filtered=False, advertise=True, blind=False):
     for each in records:
         tally.add(each)
     change = Change(NaturalBidder({knob: True}), NaturalBidder({knob: False}))
-    forks = [Fork.of(each, swapped=True) for each in records]
-    return list(biases(tally.metrics(), forks, change, advertise=advertise, blind=blind))
+    differences = [FirstDifference.of(each, swapped=True) for each in records]
+    return list(biases(tally.metrics(), differences, change, advertise=advertise, blind=blind))
 
 
 HEALTHY = [record(imps) for imps in (6, 1, -2, 3)] * 10
@@ -80,11 +80,11 @@ def test_points_and_imps_that_disagree_are_named():
 
 def test_losses_are_grouped_by_the_first_differing_call():
     records = [record(-3), record(-4), record(2), record(-1, opening="2D"), record(9, opening="1H")]
-    forks = [Fork.of(each, swapped=True) for each in records]
-    worst, other = losses(forks, "imps_plain")
+    differences = [FirstDifference.of(each, swapped=True) for each in records]
+    worst, other = losses(differences, "imps_plain")
     assert (worst["after"], worst["candidate_call"], worst["baseline_call"]) == ("(2H)", "4C", "2S")
     assert (worst["boards"], worst["lost"], worst["net"], other["after"]) == (3, 7, -5, "(2D)")
-    assert forks[0].vulnerability == "we only"
+    assert differences[0].vulnerability == "we only"
 
 
 def test_only_switching_an_additive_knob_on_is_additive():

@@ -3,7 +3,7 @@ import random
 import pyspiel
 import pytest
 
-from plyground.engines.bridge.auction import CALLS, Auction, parse_auction
+from plyground.engines.bridge.laws.auction import CALLS, Auction, parse_auction
 from plyground.errors import UserError
 
 
@@ -37,8 +37,24 @@ def test_a_new_bid_clears_a_double():
     assert parse_auction("1C X XX 1D Pass Pass Pass").contract.penalty == ""
 
 
-def test_calls_are_read_in_their_usual_spellings():
-    assert parse_auction("1n-dbl-Rdbl-p").calls == ("1NT", "X", "XX", "Pass")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1n-dbl-Rdbl-2s-p-p-p",
+        "1NT! X XX 2♠ =1= Pass Pass Pass",
+        "1NT* (X) XX (2♠\ufe0f!) AP",
+        "1 NT, double, redouble, 2 spades, all pass",
+        "1N=1= $3 D R 2!S\nno bid – NB – P?",
+        "1 no trump; ×; ××; 2 ♤; All Pass",
+    ],
+)
+def test_calls_are_read_in_their_usual_spellings(text):
+    assert parse_auction(text).calls == ("1NT", "X", "XX", "2S", "Pass", "Pass", "Pass")
+
+
+def test_the_contract_is_the_same_however_the_auction_was_built():
+    auction = parse_auction("1H 2H 3C Pass 3D Pass 4H X XX Pass", 1)
+    assert Auction(1, "None", auction.calls).contract == auction.contract == (4, "H", "XX", 1)
 
 
 @pytest.mark.parametrize("text", ["1S 1H", "X", "1C Pass X", "1C XX", "8C", "P P P P 1C"])

@@ -6,17 +6,17 @@ import os
 
 import pytest
 
-from plyground.engines.bridge.auction import parse_auction
 from plyground.engines.bridge.bidder import bid_board
-from plyground.engines.bridge.cards import (
+from plyground.engines.bridge.conventions import conventions
+from plyground.engines.bridge.epbot import EPBot
+from plyground.engines.bridge.laws.auction import parse_auction
+from plyground.engines.bridge.laws.cards import (
     Board,
     parse_deal,
     parse_hand,
     parse_seat,
     parse_vulnerability,
 )
-from plyground.engines.bridge.conventions import conventions
-from plyground.engines.bridge.epbot import EPBot
 from plyground.engines.bridge.natural import NaturalBidder
 from plyground.errors import RunError, UserError
 

@@ -5,13 +5,13 @@ import pytest
 import yaml
 
 from plyground.engines.bridge import natural
-from plyground.engines.bridge.auction import CALLS, Auction, parse_auction
-from plyground.engines.bridge.bidder import FLOOR, bid_board
-from plyground.engines.bridge.cards import parse_hand
 from plyground.engines.bridge.conventions import conventions
-from plyground.engines.bridge.dealing import Shoe
+from plyground.engines.bridge.deals.dealing import SeededBoards
+from plyground.engines.bridge.laws.auction import CALLS, Auction, parse_auction
+from plyground.engines.bridge.laws.cards import parse_hand
 from plyground.engines.bridge.natural import NaturalBidder
-from plyground.engines.bridge.rules import Force
+from plyground.engines.bridge.pair import FLOOR, bid_board
+from plyground.engines.bridge.rulebook.position import Force
 from plyground.errors import UserError
 
 ALL_ON = dict.fromkeys(conventions(), True)
@@ -137,7 +137,7 @@ def test_conventions_carry_on_when_doubled_or_overcalled(hand, calls, expected):
 def test_a_rule_answers_each_convention_whatever_the_next_player_does(calls):
     start, bidder = parse_auction(calls), pair(**ALL_ON)
     for interference in filter(start.allows, CALLS):
-        options = bidder.position(start.then(interference), (start.to_call + 1) % 2).options
+        options = bidder.node(start.then(interference), (start.to_call + 1) % 2).options
         assert FLOOR not in {option.source for option in options}, interference
 
 
@@ -159,12 +159,12 @@ def test_every_hand_lies_inside_its_reading_and_the_floor_passes_nothing_forcing
     first, second = NaturalBidder(ours), NaturalBidder(theirs)
     pairs = first.start(second), second.start(first)
     for number in range(1, 400):
-        board = Shoe(2).board(number)
+        board = SeededBoards(2).board(number)
         auction, decisions = bid_board(board, *pairs)
         for side in range(2):
             readings = pairs[side].read(auction, side)
             assert all(hand in reading for hand, reading in zip(board.deal, readings, strict=True))
-        meanings = pairs[0].position(auction, 0).meanings
+        meanings = pairs[0].node(auction, 0).position.meanings
         for said, between, answer in zip(meanings, auction.calls[1:], decisions[2:], strict=False):
             if (said.alert or said.force >= Force.ROUND) and between in ("Pass", "X", "XX"):
                 assert (answer.call, answer.source) != ("Pass", FLOOR), auction
@@ -174,7 +174,7 @@ def test_any_hand_gets_a_legal_call_in_any_auction():
     rng, bidder = random.Random(4), pair(**ALL_ON)
     starts = ["", "", "1NT P", "2H 4C", "2D 4C", "1NT 2NT", "1S P 3S P 4NT", "1C P 1H P", "7H"]
     for number in range(1, 200):
-        auction, deal = parse_auction(rng.choice(starts)), Shoe(3).board(number).deal
+        auction, deal = parse_auction(rng.choice(starts)), SeededBoards(3).board(number).deal
         while not auction.is_over:
             chosen = bidder.decide(deal[auction.to_call], auction).call
             assert auction.allows(chosen)
@@ -183,7 +183,7 @@ def test_any_hand_gets_a_legal_call_in_any_auction():
 
 
 def test_a_call_depends_on_no_other_hand_and_on_no_earlier_board():
-    board, bidder = Shoe(4).board(6), pair()
+    board, bidder = SeededBoards(4).board(6), pair()
     auction, decisions = bid_board(board, bidder, bidder)
     for turn in reversed(range(len(decisions))):
         earlier = Auction(board.dealer, board.vulnerability, auction.calls[:turn])
@@ -192,7 +192,7 @@ def test_a_call_depends_on_no_other_hand_and_on_no_earlier_board():
 
 @pytest.mark.parametrize("knob", conventions())
 def test_a_knob_that_is_off_is_as_if_its_file_were_not_there(knob, monkeypatch):
-    boards = [Shoe(5).board(number) for number in range(1, 40)]
+    boards = [SeededBoards(5).board(number) for number in range(1, 40)]
     off = pair(**{knob: False})
     others = {name: convention for name, convention in conventions().items() if name != knob}
     monkeypatch.setattr(natural, "conventions", lambda: others)
@@ -237,7 +237,7 @@ def test_a_huge_hand_never_passes_a_preempt(hand, calls):
 
 @pytest.mark.parametrize("number", [2005, 3057])
 def test_the_floor_does_not_raise_to_a_slam_off_two_aces(number):
-    auction, _ = bid_board(Shoe(77).board(number), pair(), pair())
+    auction, _ = bid_board(SeededBoards(77).board(number), pair(), pair())
     assert auction.contract.bid == "5C"
 
 

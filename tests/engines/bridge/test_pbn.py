@@ -3,9 +3,9 @@ import random
 import pytest
 from endplay.parsers import pbn as endplay_pbn
 
-from plyground.engines.bridge.auction import parse_auction
-from plyground.engines.bridge.cards import Board, parse_deal
-from plyground.engines.bridge.pbn import format_game, read_pbn
+from plyground.engines.bridge.laws.auction import parse_auction
+from plyground.engines.bridge.laws.cards import Board, parse_deal
+from plyground.engines.bridge.pbn import format_game, load_pbn, parse_pbn, read_pbn
 from plyground.errors import UserError
 
 HANDS = ["AQ2.K53.J97.KQ42", "KJ9.QT8.AT53.T98", "T8643.A74.KQ2.A5", "75.J962.864.J763"]
@@ -36,6 +36,9 @@ def read(tmp_path):
         GAME.replace("\n", " "),
         GAME.replace("\n", "\n\n"),
         GAME.lower(),
+        GAME.replace(HANDS[0], "SAQ2.HK53.DJ97.CKQ42"),
+        GAME.replace(HANDS[1], "♠KJ9♥Q108♦A1053♣1098"),
+        GAME.replace(" ", "\xa0").encode("latin-1"),
         GAME.replace(DEAL, DEAL.replace("T", "10")),
         GAME.replace("Café", r"a \"b\" {c; %d"),
         GAME + '[Result ""]\n[Contract "?"]\n[Auction "E"]\nPass =1= 1C\n[Note "1:[x]"]\n*\n',
@@ -102,6 +105,48 @@ def test_a_wrong_deal_is_refused_with_its_line(read, old, new, message):
         read(GAME + "\n" + GAME.replace(old, new))
 
 
+def test_a_stray_brace_hides_no_board(read):
+    assert read(f"{GAME}\nwhat a lead :-{{\n\n{GAME}\n{{a comment}}\n{GAME}") == [BOARD] * 3
+
+
+@pytest.mark.parametrize(
+    ("middle", "message"),
+    [
+        ('[Board "8"]\n[Dealer "N"]\n', "line 7: .* no Deal"),
+        (f"{{\n{GAME}}}", "line 7: .* hides 1"),
+    ],
+)
+def test_no_board_is_skipped_in_silence(read, middle, message):
+    with pytest.warns(UserWarning, match=message):
+        assert read(f"{GAME}\n{middle}\n{GAME}") == [BOARD] * 2
+
+
+@pytest.mark.parametrize("junk", ["{", '[a "', "\r", "[ "])
+def test_a_long_run_of_unclosed_marks_is_passed_over(read, junk):
+    assert read(GAME + junk * 100_000) == [BOARD]  # quadratic time would be minutes
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        '[Auction "E"]\n1NT =1= Pass 2C! Pass\n2D AP\n[Note "1:strong"]\n',
+        '[Auction "N"]\n- 1N =1= {remark} P\n\n2C P ; more\n\n2D AP\n\nEnd\n[Note "1: strong"]',
+    ],
+)
+def test_the_file_s_own_auction_is_read_with_its_notes(section):
+    games = parse_pbn(f"{GAME}{section}\n\n{GAME}").games
+    assert games == [
+        (BOARD, parse_auction("1NT P 2C P 2D P P P", 1, "NS"), {0: "strong"}),
+        (BOARD, None, {}),
+    ]
+
+
+def test_a_wrong_auction_is_named_and_its_board_is_kept():
+    games, _, [warning] = parse_pbn(GAME + '[Auction "E"]\n1NT 1C')
+    assert games == [(BOARD, None, {})]
+    assert "line 6" in warning
+
+
 def test_a_file_without_deals_is_refused(read, tmp_path):
     with pytest.raises(UserError, match="holds no deals"):
         read("deal,dealer\n")
@@ -122,10 +167,15 @@ def test_an_export_is_read_by_endplay_and_by_us(read):
 def test_the_exports_of_six_programs(reference_data):
     files = [read_pbn(path) for path in sorted((reference_data / "bridge/pbn").glob("*.pbn"))]
     assert [len(boards) for boards in files] == [1, 8, 1, 50, 3, 4]
+    for path in (reference_data / "bridge/pbn").glob("*.pbn"):
+        games, *warnings = load_pbn(path)
+        assert warnings == [[], []]
+        assert all(game.auction.is_over for game in games if game.auction)
     assert str(files[1][0].deal[0]) == "AJ9875.Q.A98.K93"
     assert (files[1][3].dealer, files[1][3].vulnerability) == (3, "All")
 
 
+@pytest.mark.filterwarnings("ignore:.*line")
 def test_a_damaged_file_gives_whole_deals_or_a_clear_error(read):
     rng, outcomes = random.Random(0), set()
     for _ in range(400):

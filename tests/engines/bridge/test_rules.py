@@ -1,25 +1,26 @@
 import pytest
 
-from plyground.engines.bridge.auction import parse_auction
-from plyground.engines.bridge.cards import parse_hand
-from plyground.engines.bridge.dealing import Shoe
-from plyground.engines.bridge.hands import ANY, hcp, length
-from plyground.engines.bridge.position import System, position
-from plyground.engines.bridge.rules import Book, Rule, parse_pattern
-from plyground.engines.bridge.valuation import balanced, good_suit, stopper
+from plyground.engines.bridge.deals.dealing import SeededBoards
+from plyground.engines.bridge.hand_sets.constraints import ANY, hcp, length
+from plyground.engines.bridge.hand_sets.valuation import balanced, good_suit, stopper
+from plyground.engines.bridge.laws.auction import parse_auction
+from plyground.engines.bridge.laws.cards import parse_hand
+from plyground.engines.bridge.rulebook.agreements import Played, System
+from plyground.engines.bridge.rulebook.rules import Book, Convention, Rule, parse_pattern
+from plyground.engines.bridge.rulebook.tree import tree
 
 
 def opening(*rules):
     book = Book()
-    book.after("")(lambda _: rules)
-    system = System((book,), (), (15, 17))
-    return position(parse_auction(""), system, system)
+    book.after("")(lambda _: [*rules, Rule("Pass", ANY, "the rest")])
+    system = System((), (Played("test", Convention(book=book)),), (15, 17))
+    return tree(system, system).node(parse_auction(""))
 
 
 def test_constraints_mean_what_they_say():
     mixed = (hcp.between(8, 14) & ~stopper("S")) | (balanced & (length["H"] > length["D"]))
     for number in range(1, 200):
-        for hand in Shoe(1).board(number).deal:
+        for hand in SeededBoards(1).board(number).deal:
             spades, (_, hearts, diamonds, _) = hand["S"], hand.shape
             stopped = any(r in spades and len(spades) >= n for n, r in enumerate("AKQJ", 1))
             even = sorted(hand.shape) in ([3, 3, 3, 4], [2, 3, 4, 4], [2, 3, 3, 5])
@@ -47,11 +48,6 @@ def test_a_call_denies_the_hands_that_an_earlier_rule_takes():
 def test_a_rule_about_honours_denies_nothing():
     p = opening(Rule("2S", (length["S"] >= 6) & good_suit("S"), "a"))
     assert parse_hand("765432.A43.T9.76") in p.explain("Pass")[1]
-
-
-def test_a_misspelt_call_is_refused():
-    with pytest.raises(ValueError, match="2N, which is no call"):
-        opening(Rule("2N", ANY, "a")).explain("Pass")
 
 
 @pytest.mark.parametrize("pattern", ["1NT Pass", "(1NT) (Pass)", "1N (Pass)"])

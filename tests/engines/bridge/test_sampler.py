@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from plyground.engines.bridge.auction import parse_auction
-from plyground.engines.bridge.cards import Board, format_deal, parse_deal, parse_hand
-from plyground.engines.bridge.double_dummy import declarer_tricks, defensive_tricks
-from plyground.engines.bridge.hands import ALL, hcp, length
+from plyground.engines.bridge.deals.double_dummy import declarer_tricks, defensive_tricks
+from plyground.engines.bridge.hand_sets.constraints import ALL, hcp, length
+from plyground.engines.bridge.hand_sets.reading import reading
+from plyground.engines.bridge.laws.auction import parse_auction
+from plyground.engines.bridge.laws.cards import Board, format_deal, parse_deal, parse_hand
 from plyground.engines.bridge.natural import NaturalBidder
-from plyground.engines.bridge.reading import reading
 from plyground.engines.bridge.sampler import blind_lead, sample_layouts, single_dummy_leads
 from plyground.engines.bridge.scoring import ns_score_contract
 

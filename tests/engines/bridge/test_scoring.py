@@ -4,10 +4,14 @@ import itertools
 import pytest
 from endplay import types
 
-from plyground.engines.bridge import double_dummy
-from plyground.engines.bridge.auction import STRAINS, Contract
-from plyground.engines.bridge.cards import SEATS, VULNERABILITIES, Hand, parse_deal
-from plyground.engines.bridge.double_dummy import contract_tricks, declarer_tricks, defensive_tricks
+from plyground.engines.bridge.deals import double_dummy
+from plyground.engines.bridge.deals.double_dummy import (
+    contract_tricks,
+    declarer_tricks,
+    defensive_tricks,
+)
+from plyground.engines.bridge.laws.auction import STRAINS, Contract
+from plyground.engines.bridge.laws.cards import SEATS, VULNERABILITIES, Hand, parse_deal
 from plyground.engines.bridge.scoring import imps, ns_score_bid, ns_score_contract, ns_score_pd
 from plyground.errors import UserError
 

@@ -3,11 +3,11 @@ import itertools
 import pytest
 
 from plyground.engines.bridge.bidder import bid_board
-from plyground.engines.bridge.dealing import BLOCK, Shoe
+from plyground.engines.bridge.deals.deal_filter import DealFilter
+from plyground.engines.bridge.deals.dealing import BLOCK, SeededBoards
 from plyground.engines.bridge.natural import NaturalBidder
-from plyground.engines.bridge.triggers import DealFilter
 
-SHOE = Shoe(6, dealer=1, vulnerability="NS")
+SEEDED = SeededBoards(6, dealer=1, vulnerability="NS")
 
 
 def prepare(knob, on=True, off=False):
@@ -26,9 +26,9 @@ def prepare(knob, on=True, off=False):
 )
 def test_no_dropped_deal_would_have_fired(change):
     deal_filter, fires = prepare(*change)
-    kept = set(deal_filter.keep(SHOE, 0))
-    assert not any(fires(SHOE.board(number)) for number in range(1, 150) if number not in kept)
-    assert any(fires(SHOE.board(number)) for number in sorted(kept))
+    kept = set(deal_filter.keep(SEEDED, 0))
+    assert not any(fires(SEEDED.board(number)) for number in range(1, 150) if number not in kept)
+    assert any(fires(SEEDED.board(number)) for number in sorted(kept))
 
 
 @pytest.mark.parametrize(
@@ -40,8 +40,8 @@ def test_no_dropped_deal_would_have_fired(change):
 )
 def test_a_rare_knob_keeps_few_deals_and_every_one_that_fires(knob, shaped):
     deal_filter, fires = prepare(knob)
-    kept = set(itertools.chain(*(deal_filter.keep(SHOE, block) for block in range(2))))
-    dropped = (SHOE.board(number) for number in range(1, BLOCK + 1) if number not in kept)
+    kept = set(itertools.chain(*(deal_filter.keep(SEEDED, block) for block in range(2))))
+    dropped = (SEEDED.board(number) for number in range(1, BLOCK + 1) if number not in kept)
     assert not any(fires(board) for board in dropped if any(map(shaped, board.deal)))
-    assert any(fires(SHOE.board(number)) for number in kept)
+    assert any(fires(SEEDED.board(number)) for number in kept)
     assert len(kept) < 0.004 * 2 * BLOCK

@@ -4,8 +4,8 @@ import functools
 import importlib
 import pkgutil
 
-from ....errors import UserError
-from ..rules import Convention
+from ..rulebook.convention_files import checked
+from ..rulebook.rules import Convention
 
 
 @functools.cache
@@ -14,7 +14,5 @@ def conventions() -> dict[str, Convention]:
     found = {}
     for name in sorted(module.name for module in pkgutil.iter_modules(__path__)):
         module = importlib.import_module(f"{__name__}.{name}")
-        if not isinstance(getattr(module, "CONVENTION", None), Convention):
-            raise UserError(f"{module.__file__} must define CONVENTION = Convention(...)")
-        found[name] = module.CONVENTION
+        found[name] = checked(vars(module).get("CONVENTION"), str(module.__file__))
     return found

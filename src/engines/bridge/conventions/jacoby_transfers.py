@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ..auction import DOUBLE, PASS
-from ..cards import MAJORS, MINORS, SUIT_NAMES
-from ..hands import ANY, hcp, length
-from ..outlook import Outlook
-from ..position import Position
-from ..rules import Convention, Force, Rule
+from ..hand_sets.constraints import ANY, hcp, length
+from ..hand_sets.valuation import best_suit, good_suit, needed, points, shortest
+from ..laws.auction import DOUBLE, PASS
+from ..laws.cards import MAJORS, MINORS, SUIT_NAMES
+from ..rulebook.outlook import Outlook
+from ..rulebook.position import Force, Position
+from ..rulebook.rules import Convention, Rule
 from ..system.notrump import after_notrump, stayman, strength
-from ..valuation import best_suit, good_suit, needed, points, shortest
 
 CONVENTION = Convention(
     default=True, card={"1NT opening natural": False, "1NT opening NT style": True}

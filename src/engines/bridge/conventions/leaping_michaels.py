@@ -6,13 +6,13 @@ is both majors.
 
 from collections.abc import Iterator
 
-from ..auction import DOUBLE, GAME_LEVEL, HEIGHT, PASS
-from ..cards import MAJORS, MINORS, SUIT_NAMES
-from ..hands import ANY, hcp, length, some
-from ..outlook import Outlook
-from ..position import Position
-from ..rules import Convention, Force, Rule
-from ..valuation import best_suit, good_suit, needed
+from ..hand_sets.constraints import ANY, hcp, length, some
+from ..hand_sets.valuation import best_suit, good_suit, needed
+from ..laws.auction import DOUBLE, GAME_LEVEL, HEIGHT, PASS
+from ..laws.cards import MAJORS, MINORS, SUIT_NAMES
+from ..rulebook.outlook import Outlook
+from ..rulebook.position import Force, Position
+from ..rulebook.rules import Convention, Rule
 
 CONVENTION = Convention(default=True, rare=True, additive=True, card={"Leaping Michaels": True})
 book, defence = CONVENTION.book, CONVENTION.defence

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..position import Position
-from ..rules import Convention, Rule
+from ..hand_sets.valuation import flat, four_card_major
+from ..rulebook.position import Position
+from ..rulebook.rules import Convention, Rule
 from ..system.notrump import after_notrump, stayman, strength
-from ..valuation import flat, four_card_major
 
 CONVENTION = Convention(default=False, rare=True)
 

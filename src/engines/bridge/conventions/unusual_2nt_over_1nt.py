@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from ..auction import DOUBLE, PASS
-from ..cards import MAJORS, MINORS, SUIT_NAMES
-from ..hands import ANY, hcp, length
-from ..outlook import Outlook
-from ..position import Position
-from ..rules import Convention, Force, Rule
-from ..valuation import best_suit, good_suit, needed, stopper
+from ..hand_sets.constraints import ANY, hcp, length
+from ..hand_sets.valuation import best_suit, good_suit, needed, stopper
+from ..laws.auction import DOUBLE, PASS
+from ..laws.cards import MAJORS, MINORS, SUIT_NAMES
+from ..rulebook.outlook import Outlook
+from ..rulebook.position import Force, Position
+from ..rulebook.rules import Convention, Rule
 
 CONVENTION = Convention(
     default=False, rare=True, additive=True, obstructive=True, card={"Unusual 2NT": True}

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from ..auction import DOUBLE, PASS
-from ..cards import MAJORS, SUITS
-from ..hands import ANY, every, hcp, length
-from ..outlook import Outlook
-from ..position import Position
-from ..rules import Convention, Force, Rule
-from ..valuation import best_suit, good_suit, needed, opening_values, points
+from ..hand_sets.constraints import ANY, every, hcp, length
+from ..hand_sets.valuation import best_suit, good_suit, needed, opening_values, points
+from ..laws.auction import DOUBLE, PASS
+from ..laws.cards import MAJORS, SUITS
+from ..rulebook.outlook import Outlook
+from ..rulebook.position import Force, Position
+from ..rulebook.rules import Convention, Rule
 
 CONVENTION = Convention(
     default=True,

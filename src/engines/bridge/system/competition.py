@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from ..auction import DOUBLE, HEIGHT, PASS, REDOUBLE
-from ..cards import MAJORS, SUITS
-from ..hands import ANY, every, hcp, length, some
-from ..outlook import Outlook
-from ..position import Position
-from ..rules import Book, Force, Rule
-from ..valuation import best_suit, good_suit, needed, points, semi_balanced, stopper
+from ..hand_sets.constraints import ANY, every, hcp, length, some
+from ..hand_sets.valuation import best_suit, good_suit, needed, points, semi_balanced, stopper
+from ..laws.auction import DOUBLE, HEIGHT, PASS, REDOUBLE
+from ..laws.cards import MAJORS, SUITS
+from ..rulebook.outlook import Outlook
+from ..rulebook.position import Force, Position
+from ..rulebook.rules import Book, Rule
 from .overcalls import TAKEOUT
 from .responses import major_to_show
 

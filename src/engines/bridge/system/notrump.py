@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..auction import DOUBLE, PASS
-from ..cards import MAJORS, MINORS
-from ..hands import ANY, Constraint, hcp, length
-from ..outlook import Outlook
-from ..position import Position
-from ..rules import Book, Force, Rule
-from ..valuation import best_suit, flat, four_card_major, needed, points
+from ..hand_sets.constraints import ANY, Constraint, hcp, length
+from ..hand_sets.valuation import best_suit, flat, four_card_major, needed, points
+from ..laws.auction import DOUBLE, PASS
+from ..laws.cards import MAJORS, MINORS
+from ..rulebook.outlook import Outlook
+from ..rulebook.position import Force, Position
+from ..rulebook.rules import Book, Rule
 
 BOOK = Book()
 

@@ -2,13 +2,20 @@
 
 from collections.abc import Iterator
 
-from ..auction import PASS
-from ..cards import MAJORS, SUITS
-from ..hands import ANY, hcp, length
-from ..outlook import Outlook
-from ..position import Position
-from ..rules import Book, Force, Rule
-from ..valuation import balanced, best_suit, good_suit, longest, opening_values, semi_balanced
+from ..hand_sets.constraints import ANY, hcp, length
+from ..hand_sets.valuation import (
+    balanced,
+    best_suit,
+    good_suit,
+    longest,
+    opening_values,
+    semi_balanced,
+)
+from ..laws.auction import PASS
+from ..laws.cards import MAJORS, SUITS
+from ..rulebook.outlook import Outlook
+from ..rulebook.position import Force, Position
+from ..rulebook.rules import Book, Rule
 
 BOOK = Book()
 
@@ -18,7 +25,8 @@ def openings(p: Position) -> Iterator[Rule]:
     strong = (hcp >= 22) | ((hcp >= 19) & (hcp + longest >= 27))
     yield Rule("2C", strong, "strong 2C", Force.ROUND, "22+ points or close to game, any shape")
     yield Rule("2NT", balanced & hcp.between(20, 21), "2NT opening")
-    yield Rule("1NT", balanced & hcp.between(*p.system.notrump), "1NT opening")
+    in_range = hcp.between(p.knobs["notrump_min"], p.knobs["notrump_max"])
+    yield Rule("1NT", balanced & in_range, "1NT opening")
     for major in MAJORS:
         suit = (length[major] >= 5) & best_suit(major)
         yield Rule(f"1{major}", opening_values & suit, "five-card major")

@@ -1,13 +1,23 @@
 """Our side's first action after the opponents open: overcalls and takeout doubles."""
 
+import functools
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from ..auction import DOUBLE, PASS
-from ..cards import MAJORS, SUITS
-from ..hands import NEVER, Constraint, every, hcp, length
-from ..position import Position
-from ..rules import Book, Force, Rule
-from ..valuation import balanced, best_suit, good_suit, longest, points, semi_balanced, stopper
+from ..hand_sets.constraints import NEVER, Constraint, every, hcp, length
+from ..hand_sets.valuation import (
+    balanced,
+    best_suit,
+    good_suit,
+    longest,
+    points,
+    semi_balanced,
+    stopper,
+)
+from ..laws.auction import DOUBLE, LOWEST_LEVELS, PASS
+from ..laws.cards import MAJORS, SUITS
+from ..rulebook.position import Force, Position
+from ..rulebook.rules import Book, Rule
 
 BOOK = Book()
 
@@ -24,7 +34,25 @@ _OVERCALL = {
 }
 
 
-def takeout_shape(p: Position) -> Constraint:
+class _Situation(NamedTuple):
+    """All that a first action depends on. Few differ, so each one's rules are written once."""
+
+    contract_level: int
+    contract_strain: str
+    their_suits: tuple[str, ...]
+    shift: int  # how many more points than usual it takes to act
+    calls: int  # since the opening bid, counted up to four
+    last_chance: bool
+    vulnerable: bool
+
+    def level(self, strain: str) -> int:
+        return LOWEST_LEVELS[f"{self.contract_level}{self.contract_strain}"][strain]
+
+    def bid(self, strain: str) -> str:
+        return f"{self.level(strain)}{strain}"
+
+
+def takeout_shape(p: _Situation) -> Constraint:
     """Short in the opponents' suit, with support for the others."""
     theirs = p.their_suits
     unbid = [suit for suit in SUITS if suit not in theirs]
@@ -34,10 +62,9 @@ def takeout_shape(p: Position) -> Constraint:
 
 
 @BOOK.anywhere
-def first_action(p: Position) -> Iterator[Rule]:
+def first_action(p: Position) -> list[Rule]:
     if p.contract is None or p.acted(2) or p.acted(4):
-        return
-    suits = tuple(suit for suit in SUITS if suit not in p.their_suits)
+        return []
     shown = p.lho.hcp.low + p.rho.hcp.low
     if shown >= 22:
         shift = 3
@@ -45,23 +72,29 @@ def first_action(p: Position) -> Iterator[Rule]:
         shift = -2 if p.contract.level <= 2 and shown < 19 else 0
     else:
         shift = int(shown >= 17)
-    if p.contract.strain == "NT" or not p.their_suits:
-        yield from _over_notrump(p, suits, shift)
-    else:
-        yield from _over_a_suit(p, suits, shift)
-    yield Rule(PASS, hcp <= 19, "nothing to say")  # the floor finds a call for a stronger hand
+    level, strain, _, _ = p.contract
+    calls = min(len(p.calls), 4)
+    return _first_actions(
+        _Situation(level, strain, p.their_suits, shift, calls, p.last_chance, p.vulnerable)
+    )
 
 
-def _over_a_suit(p: Position, suits: tuple[str, ...], shift: int) -> Iterator[Rule]:
-    """`shift` is how many more points than usual it takes to act."""
-    assert p.contract is not None
-    level, named = p.contract.level, p.contract.strain
+@functools.cache
+def _first_actions(p: _Situation) -> list[Rule]:
+    suits = tuple(suit for suit in SUITS if suit not in p.their_suits)
+    table = _over_notrump if p.contract_strain == "NT" or not p.their_suits else _over_a_suit
+    # The floor finds a call for a stronger hand.
+    return [*table(p, suits, p.shift), Rule(PASS, hcp <= 19, "nothing to say")]
+
+
+def _over_a_suit(p: _Situation, suits: tuple[str, ...], shift: int) -> Iterator[Rule]:
+    level, named = p.contract_level, p.contract_strain
 
     def double(when: Constraint) -> Rule:
         sensible = level <= 4 and named in p.their_suits and shift < 3
         return Rule(DOUBLE, when if sensible else NEVER, TAKEOUT, Force.ROUND)
 
-    if len(p.calls) <= 3:
+    if p.calls <= 3:
         yield from _notrump_overcalls(p, level)
     if level <= 3:
         yield double(hcp >= (18 if level == 1 else 20))
@@ -89,7 +122,7 @@ def _over_a_suit(p: Position, suits: tuple[str, ...], shift: int) -> Iterator[Ru
         yield Rule(DOUBLE, hcp >= 16 + shift, "penalty double")
 
 
-def _overcalls(p: Position, suit: str, suits: tuple[str, ...], shift: int) -> Iterator[Rule]:
+def _overcalls(p: _Situation, suit: str, suits: tuple[str, ...], shift: int) -> Iterator[Rule]:
     level = p.level(suit)
     for held, least in _OVERCALL.get(level, {}).items():
         when = (length[suit] >= held) & best_suit(suit, suits) & (hcp >= least + shift)
@@ -98,7 +131,7 @@ def _overcalls(p: Position, suit: str, suits: tuple[str, ...], shift: int) -> It
         yield Rule(p.bid(suit), when, "overcall")
 
 
-def _notrump_overcalls(p: Position, level: int) -> Iterator[Rule]:
+def _notrump_overcalls(p: _Situation, level: int) -> Iterator[Rule]:
     stopped = stopper(*p.their_suits)
     if level == 1:
         low, high = (11, 15) if p.last_chance else (15, 18)
@@ -114,10 +147,9 @@ def _notrump_overcalls(p: Position, level: int) -> Iterator[Rule]:
     )
 
 
-def _over_notrump(p: Position, suits: tuple[str, ...], shift: int) -> Iterator[Rule]:
-    assert p.contract is not None
-    if p.contract.bid == "1NT":
-        if p.their_suits and len(p.calls) == 3:
+def _over_notrump(p: _Situation, suits: tuple[str, ...], shift: int) -> Iterator[Rule]:
+    if (p.contract_level, p.contract_strain) == (1, "NT"):
+        if p.their_suits and p.calls == 3:
             yield Rule(DOUBLE, takeout_shape(p) & (hcp >= 13), TAKEOUT, Force.ROUND)
         elif not p.their_suits:
             yield Rule(DOUBLE, hcp >= 16, "penalty double")

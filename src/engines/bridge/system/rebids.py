@@ -2,13 +2,21 @@
 
 from collections.abc import Iterator
 
-from ..auction import HEIGHT, PASS
-from ..cards import MAJORS, SUITS
-from ..hands import ANY, NEVER, every, hcp, length, some
-from ..outlook import Outlook
-from ..position import Position
-from ..rules import Book, Force, Rule
-from ..valuation import SLAM_IN_VIEW, balanced, best_suit, needed, points, semi_balanced, stopper
+from ..hand_sets.constraints import ANY, NEVER, every, hcp, length, some
+from ..hand_sets.valuation import (
+    SLAM_IN_VIEW,
+    balanced,
+    best_suit,
+    needed,
+    points,
+    semi_balanced,
+    stopper,
+)
+from ..laws.auction import HEIGHT, PASS
+from ..laws.cards import MAJORS, SUITS
+from ..rulebook.outlook import Outlook
+from ..rulebook.position import Force, Position
+from ..rulebook.rules import Book, Rule
 
 BOOK = Book()
 
@@ -23,7 +31,7 @@ def openers_rebids(p: Position) -> Iterator[Rule]:
         if major in new:
             yield Rule(f"1{major}", (length[major] >= 4) & (hcp <= 18), "second suit")
     # The 1NT rebid lies above a weak 1NT opening and below a strong one; 2NT is above both.
-    low, high = p.system.notrump
+    low, high = p.knobs["notrump_min"], p.knobs["notrump_max"]
     weak = low <= 13
     jump = max(high + 1, 18 if weak and high >= 14 else 17)
     in_range = hcp.between(high + 1, jump - 1) if weak else hcp < low

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ..auction import PASS
-from ..cards import MAJORS, MINORS, SUITS
-from ..hands import ANY, Constraint, hcp, length
-from ..position import Position
-from ..rules import Book, Force, Rule
-from ..valuation import balanced, best_suit, longest, points
+from ..hand_sets.constraints import ANY, Constraint, hcp, length
+from ..hand_sets.valuation import balanced, best_suit, longest, points
+from ..laws.auction import PASS
+from ..laws.cards import MAJORS, MINORS, SUITS
+from ..rulebook.position import Force, Position
+from ..rulebook.rules import Book, Rule
 
 BOOK = Book()
 

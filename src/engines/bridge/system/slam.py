@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ..auction import HEIGHT, PASS
-from ..cards import SUITS
-from ..floor import ACE_ASK
-from ..hands import hcp
-from ..outlook import Outlook
-from ..position import Position
-from ..rules import Book, Force, Rule
-from ..valuation import aces, needed
+from ..hand_sets.constraints import hcp
+from ..hand_sets.valuation import aces, needed
+from ..laws.auction import HEIGHT, PASS
+from ..laws.cards import SUITS
+from ..rulebook.floor import ACE_ASK
+from ..rulebook.outlook import Outlook
+from ..rulebook.position import Force, Position
+from ..rulebook.rules import Book, Rule
 
 BOOK = Book()
 

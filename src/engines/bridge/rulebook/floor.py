@@ -5,18 +5,17 @@ way as the system's. In order: slam, game, a forcing bid that looks for a strain
 an invitation, a partscore.
 """
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+import functools
+from collections.abc import Iterator, Mapping
 
-from .auction import BIDS, DOUBLE, HEIGHT, PASS
-from .cards import MAJORS, MINORS, SUITS
-from .hands import ANY, Constraint, every, hcp, length, some
-from .outlook import Outlook
-from .rules import Force, Rule
-from .valuation import SLAM_IN_VIEW, aces, best_suit, needed, semi_balanced, shortest
-
-if TYPE_CHECKING:
-    from .position import Position
+from ..hand_sets.constraints import ANY, NEVER, Cells, Constraint, hcp, length, some
+from ..hand_sets.reading import Reading
+from ..hand_sets.valuation import SLAM_IN_VIEW, aces, best_suit, needed, semi_balanced, shortest
+from ..laws.auction import BIDS, DOUBLE, HEIGHT, PASS
+from ..laws.cards import MAJORS, MINORS, SUITS
+from .outlook import Outlook, best_strains
+from .position import Force, Position
+from .rules import Rule
 
 ACE_ASK = "ace ask"
 PENALTY = "penalty double"
@@ -28,14 +27,18 @@ _BEATS_A_SUIT = {1: 27, 2: 26, 3: 25.5, 4: 22, 5: 20}
 _BEATS_A_SLAM = 18
 _FEWEST_TRUMPS = {1: 5, 2: 4, 3: 3}
 
+_NOTHING_TO_ADD = Rule(PASS, ANY, "nothing to add")
+_ACE_ASK = Rule("4NT", NEVER, ACE_ASK, Force.ROUND, "asks for aces")
+_SAFE_TO_ASK = {"C": aces(2, 3, 4), "D": aces(1, 2, 3, 4)}  # a low answer keeps us below slam
 
-def floor(p: "Position", reserved: set[str]) -> Iterator[Rule]:
-    """Rules that cover every hand and leave the `reserved` calls to their agreed meanings."""
+
+def floor(p: Position, reserved: set[str], hands: Cells) -> Iterator[Rule]:
+    """Rules that cover all `hands` and leave the `reserved` calls to their agreed meanings."""
     closed = p.said(2).force == Force.CLOSE and p.calls[-1] not in HEIGHT
     if p.contract is None or closed:
-        yield Rule(PASS, ANY, "nothing to add")
+        yield _NOTHING_TO_ADD
         return
-    plan = _Plan(p)
+    plan = _Plan(p, hands)
     forcing: set[str] = set()
     for rule in plan.voluntary():
         if rule.call not in reserved and rule.call not in forcing:
@@ -44,19 +47,33 @@ def floor(p: "Position", reserved: set[str]) -> Iterator[Rule]:
                 forcing.add(rule.call)
     if p.forced:
         yield from plan.compelled(reserved | forcing)
-    yield Rule(PASS, ANY, "nothing to add")
+    yield _NOTHING_TO_ADD
+
+
+@functools.lru_cache(maxsize=1024)
+def _fits(partner: Reading, suits: tuple[str, ...]) -> Mapping[str, Constraint]:
+    """The hands with eight trumps in each suit, where it is our better major or our best suit."""
+    best = {**best_strains(partner, tuple((suit, 0) for suit in suits))}
+    best |= best_strains(partner, tuple((suit, 0) for suit in suits if suit in MAJORS))
+    return {suit: best[suit] & (length[suit] >= 8 - partner.length[suit].low) for suit in suits}
 
 
 class _Plan(Outlook):
-    def __init__(self, p: "Position") -> None:
+    """Most rules are out of the caller's reach, so each part first asks `within_reach`."""
+
+    def __init__(self, p: Position, hands: Cells) -> None:
         super().__init__(p)
         assert p.contract is not None
-        self.contract = p.contract
-        self.suits = [suit for suit in SUITS if suit not in p.their_suits]
-        self.longest_fit = self.best(dict.fromkeys(self.suits, 0))
-        majors = self.best({suit: 0 for suit in self.suits if suit in MAJORS})
-        self.fit = {s: self.trumps(s) & majors.get(s, self.longest_fit[s]) for s in self.suits}
+        self.contract, self._hands = p.contract, hands
+        self.suits = tuple([suit for suit in SUITS if suit not in p.their_suits])
         self.game_values = ANY if p.game_forced else self.enough("NT", needed(3, "NT") - 0.25)
+
+    @property
+    def fit(self) -> Mapping[str, Constraint]:
+        return _fits(self.partner, self.suits)
+
+    def within_reach(self, constraint: Constraint) -> bool:
+        return bool(constraint.may & self._hands)
 
     def voluntary(self) -> Iterator[Rule]:
         agreed = [suit for suit in self.suits if self.supported(suit)]
@@ -76,16 +93,22 @@ class _Plan(Outlook):
     def slams(self, strains: list[str]) -> Iterator[Rule]:
         if self.p.ours and self.contract.level >= 6:
             return
+        can_ask = self.p.level("NT") <= 4
         for strain in strains:
             slam = needed(6, strain)
-            values = self.likely(strain, slam) & self.sure(strain, slam - 3)
+            asks = strain != "NT" and can_ask
             if strain == "NT":
                 yield Rule("7NT", self.sure("NT", needed(7, "NT")), "grand slam on power")
+            if not self.within_reach(least := self.sure(strain, slam - 3)):
+                if asks:
+                    yield _ACE_ASK  # no hand makes it, but the call keeps its meaning
+                continue
+            values = least & self.likely(strain, slam)
+            if strain == "NT":
                 yield Rule("6NT", values & self.stopped & (shortest >= 1), "slam on power")
-            elif self.p.auction.allows("4NT"):
-                safe = {"C": aces(2, 3, 4), "D": aces(1, 2, 3, 4)}.get(strain, ANY)
-                when = self.fit[strain] & values & safe
-                yield Rule("4NT", when, ACE_ASK, Force.ROUND, "asks for aces")
+            elif asks:
+                when = self.fit[strain] & values & _SAFE_TO_ASK.get(strain, ANY)
+                yield Rule("4NT", when, ACE_ASK, Force.ROUND, _ACE_ASK.alert)
             else:
                 when = self.fit[strain] & values & self.likely(strain, slam + 1)
                 yield Rule(f"6{strain}", when & self.aces_for_slam, "slam with a fit")
@@ -95,18 +118,21 @@ class _Plan(Outlook):
         if p.in_game and self.contract.bid != "3NT":
             return
         for suit in (suit for suit in suits if suit in MAJORS):
-            fit, level = self.fit[suit], max(4, p.level(suit))
+            level = max(4, p.level(suit))
             if p.in_game:
-                yield Rule(f"4{suit}", fit, "prefers the major")
+                yield Rule(f"4{suit}", self.fit[suit], "prefers the major")
             elif p.game_forced and level == 4:
                 if p.level(suit) < 4 and self.supported(suit):
                     extras = self.likely(suit, needed(6, suit) - 3)
-                    yield Rule(f"3{suit}", fit & extras, "sets trumps, with slam in mind")
-                yield Rule(f"4{suit}", fit, "game with a fit")
+                    yield Rule(
+                        f"3{suit}", self.fit[suit] & extras, "sets trumps, with slam in mind"
+                    )
+                yield Rule(f"4{suit}", self.fit[suit], "game with a fit")
             elif level <= 5:
                 values = self.enough if p.level(suit) < 4 - (not p.ours) else self.likely
                 total = needed(level, suit) - 0.25 * p.vulnerable
-                yield Rule(f"{level}{suit}", fit & values(suit, total), "game with a fit")
+                if self.within_reach(strong := values(suit, total)):
+                    yield Rule(f"{level}{suit}", self.fit[suit] & strong, "game with a fit")
 
     def descriptions(self) -> Iterator[Rule]:
         """With the values for game and no major to play it in, show what partner does not know."""
@@ -153,19 +179,20 @@ class _Plan(Outlook):
         notrump = self.game_values
         if p.level("NT") == 3 and not p.game_forced:
             notrump = self.likely("NT", needed(3, "NT") - 0.25)
-        minor_games = [
-            Rule(f"5{suit}", self.fit[suit] & self.likely(suit, needed(5, suit)), "game in a minor")
+        minor_games = {
+            suit: self.fit[suit] & self.likely(suit, needed(5, suit))
             for suit in self.suits
-            if suit in MINORS
-        ]
-        for rule in minor_games:
-            wild = (shortest <= 1) & self.trumps(rule.call[1], 9) & self.sure(rule.call[1], 29)
-            yield rule._replace(when=rule.when & wild)
+            if suit in MINORS and self.within_reach(self.sure(suit, 27))
+        }
+        for suit, game in minor_games.items():
+            wild = (shortest <= 1) & self.trumps(suit, 9) & self.sure(suit, 29)
+            yield Rule(f"5{suit}", game & wild, "game in a minor")
         if p.game_forced:
             yield Rule("2NT", self.stopped, "no-trump, keeping room")
-        yield Rule("3NT", notrump & self.stopped, "game in no-trump")
-        for rule in minor_games:
-            yield rule._replace(when=rule.when & self.sure(rule.call[1], 27))
+        if p.level("NT") <= 3 and self.within_reach(notrump):
+            yield Rule("3NT", notrump & self.stopped, "game in no-trump")
+        for suit, game in minor_games.items():
+            yield Rule(f"5{suit}", game & self.sure(suit, 27), "game in a minor")
         for suit in p.their_suits:
             if p.level(suit) <= 3 and not p.said(2).alert:
                 alert = "asks for a stopper"
@@ -182,6 +209,8 @@ class _Plan(Outlook):
         else:
             total = _BEATS_A_SUIT.get(level, _BEATS_A_SLAM)
             fewest = _FEWEST_TRUMPS.get(level, 0)
+            if not self.within_reach(self.likely(None, total - 1.5 * (5 - 2))):
+                return
             beaten = some(
                 *(
                     (length[strain] >= held) & self.likely(None, total - 1.5 * (held - 2))
@@ -192,24 +221,31 @@ class _Plan(Outlook):
 
     def invitations(self) -> Iterator[Rule]:
         p = self.p
-        if p.game_forced:
+        if p.game_forced or p.level("S") > 3:
             return
+        majors = [suit for suit in self.suits if suit in MAJORS]
 
         def raises(suit: str, hope: Constraint) -> Iterator[Rule]:
             for level in range(3, max(p.level(suit), 2) - 1, -1):
-                safe = self.sure(suit, needed(level, suit) - 0.5)
-                yield Rule(f"{level}{suit}", self.fit[suit] & safe & hope, "invites with a fit")
+                if self.within_reach(safe := self.sure(suit, needed(level, suit) - 0.5)):
+                    yield Rule(f"{level}{suit}", self.fit[suit] & safe & hope, "invites with a fit")
 
-        for suit in (suit for suit in self.suits if suit in MAJORS):
+        def notrump(values: Constraint) -> Constraint:
+            no_major = ~some(*[self.fit[suit] for suit in majors])
+            return values & no_major & (shortest >= 1) & self.stopped
+
+        for suit in majors:
             yield from raises(suit, self.possible(suit, needed(4, suit) + 0.25))
         hope = self.possible("NT", needed(3, "NT") + 0.25)
-        no_major = every(*(~self.fit[suit] for suit in self.suits if suit in MAJORS))
-        safe = self.sure("NT", needed(2, "NT") - 0.5) & self.stopped & no_major
-        yield Rule("2NT", safe & hope & (shortest >= 1), "invites in no-trump")
-        for suit in (suit for suit in self.suits if suit in MINORS):
-            yield from raises(suit, hope)
-        values = self.likely("NT", 21) & (hcp >= 7) & (shortest >= 1)
-        yield Rule("1NT", values & self.stopped & no_major, "a partscore in no-trump")
+        if self.within_reach(hope):
+            if p.level("NT") <= 2:
+                safe = self.sure("NT", needed(2, "NT") - 0.5)
+                yield Rule("2NT", notrump(safe & hope), "invites in no-trump")
+            for suit in (suit for suit in self.suits if suit in MINORS):
+                yield from raises(suit, hope)
+        if p.level("NT") == 1:
+            values = self.likely("NT", 21) & (hcp >= 7)
+            yield Rule("1NT", notrump(values), "a partscore in no-trump")
 
     def preferences(self) -> Iterator[Rule]:
         """Move our partscore to a better fit."""
@@ -219,6 +255,8 @@ class _Plan(Outlook):
             if suit != now.strain and p.level(suit) <= (4 if now.penalty else 3):
                 a_level = 0.4 if now.strain == "NT" else 0.8
                 bonus[suit] = -0.4 - a_level * (p.level(suit) - now.level)
+        if len(bonus) == 1:
+            return
         for suit, best in self.best(bonus).items():
             if suit != now.strain:
                 yield Rule(p.bid(suit), best, "a better partscore")
@@ -229,12 +267,12 @@ class _Plan(Outlook):
         if self.contract.penalty:
             return
         bonus = {suit: -0.8 * p.level(suit) for suit in self.suits if p.level(suit) <= 5}
-        for suit, best in self.best(bonus).items():
+        for suit in bonus:
             level, partners = p.level(suit), self.partner.length[suit]
             # Going one down is cheaper than letting them play, so bid a little short of the points.
-            margin = (2.0, 1.0)[p.vulnerable] if level <= 3 else (1.5, 0.5)[p.vulnerable]
+            margin = (2.0 if level <= 3 else 1.5) - (1.0 if p.vulnerable else 0.0)
             when = self.likely(suit, needed(level, suit) - margin)
-            when &= length[suit] >= 7.4 - partners.mean
+            when &= length[suit].at_least(7.4 - partners.mean)
             if not self.supported(suit):
                 shown = p.me.length[suit].low
                 when &= length[suit] >= max(shown + 1, level + 3, 5 - (level == 1))
@@ -242,7 +280,8 @@ class _Plan(Outlook):
                 level == 4 and suit in MAJORS and self.contract.level == 4 and not p.vulnerable
             ):
                 when |= self.trumps(suit, max(level + 6, 8))
-            yield Rule(p.bid(suit), best & when, "competes")
+            if self.within_reach(when):
+                yield Rule(p.bid(suit), self.best(bonus)[suit] & when, "competes")
 
     def compelled(self, reserved: set[str]) -> Iterator[Rule]:
         """The least bad call, for a player who may not pass."""

@@ -5,11 +5,11 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ...engines.bridge.auction import Auction
 from ...engines.bridge.bidder import Bidder, Pair, bid_board
-from ...engines.bridge.cards import SEATS, Board, format_deal
-from ...engines.bridge.dealing import Shoe
-from ...engines.bridge.double_dummy import contract_tricks
+from ...engines.bridge.deals.dealing import SeededBoards
+from ...engines.bridge.deals.double_dummy import contract_tricks
+from ...engines.bridge.laws.auction import Auction
+from ...engines.bridge.laws.cards import SEATS, Board, format_deal
 from ...engines.bridge.sampler import single_dummy_leads
 from ...engines.bridge.scoring import imps, ns_score_contract, ns_score_pd
 from ...runs.seeds import derive
@@ -44,17 +44,26 @@ class Seating:
         return [(candidate, baseline), (baseline, candidate)]
 
 
-class Director:
-    """Plays the boards whose places in `boards` it is given. A number stands for one of `shoe`."""
+class DuplicatePlay:
+    """Plays the boards whose places in `boards` it is given. A number names one of `seeded`."""
 
     def __init__(
-        self, seating: Seating, boards: list[Board] | list[int] | range, shoe: Shoe, blind: bool
+        self,
+        seating: Seating,
+        boards: list[Board] | list[int] | range,
+        seeded: SeededBoards,
+        blind: bool,
     ) -> None:
-        self._tables, self._boards, self._shoe, self._blind = seating.start(), boards, shoe, blind
+        self._tables, self._boards, self._seeded, self._blind = (
+            seating.start(),
+            boards,
+            seeded,
+            blind,
+        )
 
     def __call__(self, indices: range) -> list[Record]:
         boards = (self._boards[index] for index in indices)
-        return [self.play(self._shoe.board(b) if isinstance(b, int) else b) for b in boards]
+        return [self.play(self._seeded.board(b) if isinstance(b, int) else b) for b in boards]
 
     def play(self, board: Board) -> Record:
         """A swing is the candidate's gain: North-South's score at table 1 less that at table 2."""
@@ -101,6 +110,6 @@ class Director:
             return 0
         defenders = self._tables[index][1 - auction.contract.declarer % 2]
         # One seed for both tables, so that a leader who knows the same leads the same.
-        rng = np.random.default_rng(derive(self._shoe.seed, "lead", board.number))
+        rng = np.random.default_rng(derive(self._seeded.seed, "lead", board.number))
         _, tricks, table["lead"] = single_dummy_leads(board, auction, defenders, rng)
         return tricks

@@ -1,26 +1,15 @@
 """Rules, and the books that say where in an auction they apply."""
 
-import enum
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from ...errors import UserError
-from .auction import BIDS, CALLS, STRAINS
-from .cards import MAJORS, MINORS, SUITS
-from .hands import Constraint
-
-if TYPE_CHECKING:
-    from .position import Position
-
-
-class Force(enum.IntEnum):
-    """What a call asks of partner."""
-
-    CLOSE = -1  # pass: the caller has placed the contract
-    NONE = 0
-    ROUND = 1  # bid once more, unless the next opponent does
-    GAME = 2  # do not stop below game
+from ....errors import UserError, between
+from ..hand_sets.constraints import Constraint
+from ..laws.auction import BIDS, CALLS
+from ..laws.cards import MAJORS, MINORS, SUITS
+from .position import Force, Position
 
 
 class Rule(NamedTuple):
@@ -39,10 +28,8 @@ class Rule(NamedTuple):
 
 
 Pattern: TypeAlias = tuple[frozenset[str], ...]
-Table: TypeAlias = Callable[["Position"], Iterable[Rule]]
+Table: TypeAlias = Callable[[Position], Iterable[Rule]]
 
-# The cheapest bid in a strain, or a jump, can lie above 7NT. It is illegal, and no mistake.
-_WRITABLE = {*CALLS, *(f"{level}{strain}" for level in (8, 9) for strain in STRAINS)}
 _CLASSES = {"*": CALLS, "bid": BIDS} | {
     f"{level}{letter}": [f"{level}{suit}" for suit in suits]
     for level in range(1, 8)
@@ -86,8 +73,10 @@ class Book:
     def after(self, *patterns: str) -> Callable[[Table], Table]:
         """Decorate a function that yields the rules for the next call after any of `patterns`."""
 
+        parsed = [parse_pattern(text) for text in patterns]
+
         def register(table: Table) -> Table:
-            self.tables.append(([parse_pattern(text) for text in patterns], table))
+            self.tables.append((parsed, table))
             return table
 
         return register
@@ -96,23 +85,38 @@ class Book:
         """Decorate a function that is asked in every position, and itself says if it applies."""
         return self.after()(table)
 
-    def rules(self, position: "Position") -> Iterator[Rule]:
-        calls = position.calls
-        for patterns, table in self.tables:
-            if not patterns or any(len(p) == len(calls) and begins(p, calls) for p in patterns):
-                for rule in table(position):
-                    if rule.call not in _WRITABLE:
-                        raise UserError(
-                            f"the rule {rule.name!r} makes {rule.call}, which is no call"
-                        )
-                    yield rule
+
+@dataclass(frozen=True)
+class Knob:
+    """A setting of a convention: a switch, or a number that may have bounds."""
+
+    default: bool | int | float
+    low: float = -math.inf
+    high: float = math.inf
+
+    def check(self, name: str, value: object) -> None:
+        """Refuse a value of another kind than the default, or outside the bounds."""
+        if isinstance(self.default, bool):
+            kind, fits = "true or false", isinstance(value, bool)
+        elif isinstance(self.default, int):
+            kind, fits = "a whole number", type(value) is int
+        else:
+            kind, fits = "a number", not isinstance(value, bool)
+        if not (fits and isinstance(value, int | float) and math.isfinite(value)):
+            raise UserError(f"knobs.{name} must be {kind}, not {value}")
+        between(self.low, self.high, **{name: value})
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Convention:
-    """What one knob adds to the system. Its name is that of its file in `conventions/`."""
+    """What one knob adds to the system. Its name is that of its file."""
 
-    default: bool
+    default: bool = False
+    """Whether a shipped convention is on. One in `convention_files` is on until switched off."""
+    knobs: Mapping[str, Knob | bool | int | float] = field(default_factory=dict)
+    """Its own settings with their defaults. A table reads one as `position.knobs[name]`."""
+    rivals: tuple[str, ...] = ()
+    """Conventions that give its calls other meanings, and so cannot be on beside it."""
     rare: bool = False
     """It fires on so few deals that the arena filters them unless told not to."""
     additive: bool = False
@@ -127,3 +131,11 @@ class Convention:
     """Our rules. Each takes its call away from the system's, unless the two have one name."""
     defence: Book = field(default_factory=Book)
     """The rules of opponents who have been told of it, for auctions in which it was used."""
+
+    def __post_init__(self) -> None:
+        for name, knob in self.declared.items():
+            knob.check(name, knob.default)
+
+    @property
+    def declared(self) -> dict[str, Knob]:
+        return {name: k if isinstance(k, Knob) else Knob(k) for name, k in self.knobs.items()}

@@ -4,19 +4,13 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from ...engines.bridge.auction import PASS, Auction
-from ...engines.bridge.cards import (
-    SEAT_NAMES,
-    VULNERABILITIES,
-    Board,
-    parse_deal,
-    parse_seat,
-)
-from ...engines.bridge.drawing import draw_auction, draw_board
+from ...engines.bridge.formats.drawing import draw_auction, draw_board
+from ...engines.bridge.laws.auction import PASS, Auction
+from ...engines.bridge.laws.cards import SEAT_NAMES, VULNERABILITIES, Board, parse_deal, parse_seat
 from ...engines.bridge.pbn import format_game
 from ...runs.result import Drawing, Metric, Table
-from .forks import Fork, decisions, grouped, maker
-from .tables import SCORINGS, Record
+from .duplicate import SCORINGS, Record
+from .first_difference import FirstDifference, decisions, grouped, maker
 from .tally import PLAYED, Tally, resample
 
 _GROUPS = 15
@@ -33,11 +27,13 @@ def by_vulnerability(tally: Tally) -> Split:
     }
 
 
-def by_callers_vulnerability(forks: Sequence[Fork], seed: int) -> Split:
+def by_callers_vulnerability(differences: Sequence[FirstDifference], seed: int) -> Split:
     """IMPs a fired board, as the side that made the first differing call was vulnerable."""
     split = {}
     for name in ("neither", "they only", "we only", "both"):
-        if fired := [fork.record for fork in forks if fork.vulnerability == name]:
+        if fired := [
+            difference.record for difference in differences if difference.vulnerability == name
+        ]:
             split[name] = _means(fired, len(fired), seed)
     return split
 
@@ -60,12 +56,12 @@ def split_table(title: str, split: Split) -> Table:
     return Table(title, header, rows)
 
 
-def losses(divergent: Sequence[Fork], swing: str) -> list[dict[str, Any]]:
+def losses(divergent: Sequence[FirstDifference], swing: str) -> list[dict[str, Any]]:
     """The first differing calls after which the most IMPs were lost, worst first."""
 
-    def key(fork: Fork) -> tuple[str, ...]:
-        ours, theirs = (made[fork.turn] for made in fork.arms)
-        return fork.context, ours.call, maker(ours), theirs.call, maker(theirs)
+    def key(difference: FirstDifference) -> tuple[str, ...]:
+        ours, theirs = (made[difference.turn] for made in difference.arms)
+        return difference.context, ours.call, maker(ours), theirs.call, maker(theirs)
 
     groups: list[dict[str, Any]] = [
         dict(zip(_LOSS_KEYS, names, strict=True))
@@ -87,25 +83,25 @@ def _replay(record: Record) -> tuple[Board, list[Auction]]:
     return Board(record["board"], parse_deal(record["deal"]), dealer, vulnerability), auctions
 
 
-def _notes(fork: Fork, table: int) -> list[str]:
+def _notes(difference: FirstDifference, table: int) -> list[str]:
     """For each call, the rule that made it, or nothing if it is shared or an idle pass."""
-    own, other = (decisions(fork.record["tables"][index]) for index in (table, 1 - table))
+    own, other = (decisions(difference.record["tables"][index]) for index in (table, 1 - table))
     notes = [""] * len(own)
-    for turn, made in enumerate(own[fork.turn :], fork.turn):
+    for turn, made in enumerate(own[difference.turn :], difference.turn):
         differs = turn < len(other) and other[turn].call != made.call
-        answers = turn - 2 >= fork.turn and own[turn - 2].call != PASS
+        answers = turn - 2 >= difference.turn and own[turn - 2].call != PASS
         if made.call != PASS or differs or answers:
             notes[turn] = maker(made) + (f" ({made.alert})" if made.alert else "")
     return notes
 
 
-def draw(fork: Fork, seats: Sequence[tuple[str, str]]) -> Drawing:
+def draw(difference: FirstDifference, seats: Sequence[tuple[str, str]]) -> Drawing:
     """A board with both auctions. `seats` names North-South and East-West at each table."""
-    record = fork.record
+    record = difference.record
     board, auctions = _replay(record)
     columns, reasons = [], []
     for index, (table, auction) in enumerate(zip(record["tables"], auctions, strict=True)):
-        notes = {turn: note for turn, note in enumerate(_notes(fork, index)) if note}
+        notes = {turn: note for turn, note in enumerate(_notes(difference, index)) if note}
         result = (
             f"{table['contract']}, {table['tricks']} tricks" if auction.contract else "Passed out"
         )
@@ -123,15 +119,17 @@ def draw(fork: Fork, seats: Sequence[tuple[str, str]]) -> Drawing:
     return Drawing(title.format_map(record), "\n".join([draw_board(board), "", *both, *reasons]))
 
 
-def as_pbn(forks: Sequence[Fork], seats: Sequence[tuple[str, str]], event: str) -> str:
+def as_pbn(
+    differences: Sequence[FirstDifference], seats: Sequence[tuple[str, str]], event: str
+) -> str:
     """Each board twice: the first table as the open room, and the second as the closed."""
     games = []
-    for fork in forks:
-        board, auctions = _replay(fork.record)
-        for index, table in enumerate(fork.record["tables"]):
+    for difference in differences:
+        board, auctions = _replay(difference.record)
+        for index, table in enumerate(difference.record["tables"]):
             tags = {"Event": event} | dict(zip(SEAT_NAMES, seats[index] * 2, strict=True))
             tags |= {"Room": ("Open", "Closed")[index], "Score": f"NS {table['ns_plain']}"}
-            tags |= {"ScoreIMP": f"NS {fork.record['imps_plain'] * (1, -1)[index]}"}
-            notes = _notes(fork, index)
+            tags |= {"ScoreIMP": f"NS {difference.record['imps_plain'] * (1, -1)[index]}"}
+            notes = _notes(difference, index)
             games.append(format_game(board, auctions[index], table["tricks"], tags, notes))
     return "% PBN 2.1\n% EXPORT\n" + "\n".join(games)

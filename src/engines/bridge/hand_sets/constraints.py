@@ -5,28 +5,22 @@ So "the hands that this rule takes and no earlier rule does" is exact, and costs
 """
 
 import functools
-import itertools
 import operator
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 
-from .cards import SUITS, Hand
+from ..laws.cards import SHAPE_INDEX, SUITS, Hand
 
 Cells: TypeAlias = int
+F = TypeVar("F", bound=Callable[..., Any])
 
-SHAPES = np.array([s for s in itertools.product(range(14), repeat=4) if sum(s) == 13])
+SHAPES = np.array(list(SHAPE_INDEX))
 """[shape, suit] lengths, spades first."""
 GRID = (38, len(SHAPES))
 """The dimensions of an array over cells: [high-card points, shape]."""
 ALL: Cells = (1 << GRID[0] * GRID[1]) - 1
-
-_SHAPE_INDEX = {tuple(shape): index for index, shape in enumerate(SHAPES.tolist())}
-
-
-def has(cells: Cells, hand: Hand) -> bool:
-    return bool(cells >> (hand.hcp * GRID[1] + _SHAPE_INDEX[hand.shape]) & 1)
 
 
 def pack(mask: np.ndarray) -> Cells:
@@ -54,12 +48,18 @@ class Constraint:
         self.may, self.must, self.test = may, must, test
 
     def holds(self, hand: Hand) -> bool:
-        return has(self.may, hand) and (not self.test or has(self.must, hand) or self.test(hand))
+        cell = hand.cell
+        return bool(self.must & cell or (self.test and self.may & cell and self.test(hand)))
 
     def __and__(self, other: "Constraint") -> "Constraint":
+        if other is ANY or self is NEVER:
+            return self
+        may = self.may & other.may
+        if not may:
+            return NEVER
         if not self.test and not other.test:
-            return exactly(self.may & other.may)
-        may, must = self.may & other.may, self.must & other.must
+            return Constraint(may, may)
+        must = self.must & other.must
         return Constraint(may, must, lambda hand: self.holds(hand) and other.holds(hand))
 
     def __or__(self, other: "Constraint") -> "Constraint":
@@ -90,11 +90,16 @@ ANY, NEVER = exactly(ALL), exactly(0)
 
 
 def every(*constraints: Constraint) -> Constraint:
-    return functools.reduce(operator.and_, constraints, ANY)
+    return functools.reduce(operator.and_, constraints) if constraints else ANY
 
 
 def some(*constraints: Constraint) -> Constraint:
-    return functools.reduce(operator.or_, constraints, NEVER)
+    return functools.reduce(operator.or_, constraints) if constraints else NEVER
+
+
+def _remembered(method: F) -> F:
+    """Tables make the same comparisons in position after position, so keep the results."""
+    return cast(F, functools.lru_cache(maxsize=1024)(method))
 
 
 class Measure:
@@ -104,29 +109,39 @@ class Measure:
         self.values = values.astype(np.float32)  # over `GRID`, or over shapes alone
         self._reaching: dict[int, Constraint] = {}
 
+    @_remembered
     def __add__(self, other: "Measure") -> "Measure":
         return Measure(self.values + other.values)
 
+    @_remembered
     def __mul__(self, factor: float) -> "Measure":
         return Measure(self.values * factor)
 
-    def __ge__(self, other: "float | Measure") -> Constraint:
-        if isinstance(other, Measure):
-            return exactly(pack(self.values >= other.values))
-        quarters = round(other * 4)  # measures move in quarter points, which keeps this cache small
+    def at_least(self, value: float) -> Constraint:
+        quarters = round(value * 4)  # measures move in quarter points, which keeps this cache small
         if quarters not in self._reaching:
             self._reaching[quarters] = exactly(pack(self.values >= quarters / 4))
         return self._reaching[quarters]
 
+    @_remembered
+    def __ge__(self, other: "float | Measure") -> Constraint:
+        if isinstance(other, Measure):
+            return exactly(pack(self.values >= other.values))
+        return self.at_least(other)
+
+    @_remembered
     def __gt__(self, other: "float | Measure") -> Constraint:
         return ~(other >= self) if isinstance(other, Measure) else self >= other + 0.25
 
+    @_remembered
     def __lt__(self, other: "float | Measure") -> Constraint:
         return ~(self >= other)
 
+    @_remembered
     def __le__(self, other: "float | Measure") -> Constraint:
         return ~(self > other)
 
+    @_remembered
     def between(self, low: float, high: float) -> Constraint:
         """From `low` to `high`, both included."""
         return (self >= low) & (self <= high)

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple, TypeVar
 
-from ...engines.bridge.auction import PASS
-from ...engines.bridge.bidder import FLOOR, Decision
-from ...engines.bridge.cards import is_vulnerable, parse_seat
-from .tables import Record
+from ...engines.bridge.laws.auction import PASS
+from ...engines.bridge.laws.cards import is_vulnerable, parse_seat
+from ...engines.bridge.pair import FLOOR, Decision
+from .duplicate import Record
 
 K = TypeVar("K", bound=Hashable)
 
 
-class Fork(NamedTuple):
+class FirstDifference(NamedTuple):
     """A fired board, seen from the seat that made the first differing call."""
 
     record: Record
@@ -21,7 +21,7 @@ class Fork(NamedTuple):
     arms: tuple[list[Decision], ...]  # the table where the candidate had that seat, then the other
 
     @classmethod
-    def of(cls, record: Record, swapped: bool) -> "Fork":
+    def of(cls, record: Record, swapped: bool) -> "FirstDifference":
         """`swapped` says that the candidate sat East-West at the second table."""
         tables = [decisions(table) for table in record["tables"]]
         turn = next(t for t, (a, b) in enumerate(zip(*tables, strict=False)) if a.call != b.call)
@@ -30,7 +30,7 @@ class Fork(NamedTuple):
 
     @property
     def context(self) -> str:
-        """The calls from the opening bid to the fork, with the opponents' in brackets."""
+        """The calls from the opening bid to the difference, with the opponents' in brackets."""
         calls = [decision.call for decision in self.arms[0][: self.turn]]
         opening = next((turn for turn, call in enumerate(calls) if call != PASS), self.turn)
         shown = (
@@ -60,9 +60,11 @@ def maker(decision: Decision) -> str:
     return f"{decision.source}: {decision.rule}" if decision.rule else decision.source
 
 
-def grouped(forks: Iterable[Fork], key: Callable[[Fork], K], swing: str) -> dict[K, list[int]]:
+def grouped(
+    differences: Iterable[FirstDifference], key: Callable[[FirstDifference], K], swing: str
+) -> dict[K, list[int]]:
     """The swings of the boards that share each key."""
     groups = defaultdict(list)
-    for fork in forks:
-        groups[key(fork)].append(fork.record[swing])
+    for difference in differences:
+        groups[key(difference)].append(difference.record[swing])
     return groups

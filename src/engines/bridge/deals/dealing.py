@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .cards import HIGH_CARD_POINTS, RANKS, Board, Deal, Hand, rotation
-from .hands import GRID, SHAPES
+from ..hand_sets.constraints import GRID, SHAPES
+from ..laws.cards import HIGH_CARD_POINTS, RANKS, Board, Deal, Hand, rotation
 
 BLOCK = 4096
 """Boards a block; a multiple of 16, so that every block has the same rotation."""
@@ -16,6 +16,7 @@ _SUIT_KEYS = np.array([14**2, 14, 1, 0])
 _KEYS = np.array(
     [key + HIGH_CARD_POINTS.get(rank, 0) * 14**3 for key in _SUIT_KEYS for rank in RANKS], np.int32
 )
+_RANK_BITS = 1 << np.arange(52)
 _CELLS = np.zeros((GRID[0], 14**3), np.int32)
 _CELLS[:, SHAPES @ _SUIT_KEYS] = np.arange(GRID[0] * GRID[1]).reshape(GRID)
 
@@ -27,14 +28,19 @@ def cells_of(cards: np.ndarray) -> np.ndarray:
 
 def deal_of(cards: np.ndarray) -> Deal:
     """The deal with these [seat, 13] cards."""
+    held = _RANK_BITS[cards].sum(axis=1).tolist()
     return tuple(
-        Hand(tuple("".join(RANKS[c % 13] for c in held if c // 13 == suit) for suit in range(4)))
-        for held in np.sort(cards).tolist()
+        Hand(tuple([_holding(bits >> 13 * suit & 0x1FFF) for suit in range(4)])) for bits in held
     )
 
 
+@functools.cache
+def _holding(bits: int) -> str:
+    return "".join(rank for place, rank in enumerate(RANKS) if bits >> place & 1)
+
+
 @dataclass(frozen=True)
-class Shoe:
+class SeededBoards:
     """Boards numbered from 1. Dealer and vulnerability rotate unless they are fixed."""
 
     seed: int

@@ -5,12 +5,11 @@ import threading
 from collections.abc import Iterable
 from typing import Any
 
-from ...errors import UserError
-from .auction import Contract
-from .cards import RANKS, SUITS, Deal
+from ....errors import UserError
+from ..laws.auction import STRAINS_FROM_SPADES, Contract
+from ..laws.cards import RANKS, SUITS, Deal
 
 _ONE_AT_A_TIME = threading.Lock()  # two threads inside DDS kill the process
-_TRUMPS = (*SUITS, "NT")
 _BEST_CARD, _EVERY_CARD = 1, 3
 
 
@@ -29,7 +28,7 @@ def _solve(deal: Deal, strain: str, declarer: int, solutions: int, lead: str | N
         raise UserError("a deal must be 52 distinct cards, 13 to a hand")  # DDS would not say
     dds = _dds()
     position, result = dds.deal(), dds.futureTricks()
-    position.trump, position.first = _TRUMPS.index(strain), (declarer + 1) % 4
+    position.trump, position.first = STRAINS_FROM_SPADES.index(strain), (declarer + 1) % 4
     for seat, hand in enumerate(deal):
         for card in hand.cards:
             suit, rank = SUITS.index(card[0]), 14 - RANKS.index(card[1])

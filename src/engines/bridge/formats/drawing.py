@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from .auction import Auction
-from .cards import SEAT_NAMES, Board, Hand
+from ..laws.auction import Auction
+from ..laws.cards import SEAT_NAMES, Board, Hand
 
 _PIPS = "♠♥♦♣"
 _COLUMN = 16

@@ -10,13 +10,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .auction import PASS, Auction
-from .bidder import Pair
-from .dealing import BLOCK, Shoe, cells_of
-from .hands import ALL, Cells, unpack
-from .natural import NaturalPair
-from .position import Meaning, Position
-from .rules import Pattern, begins
+from ..hand_sets.constraints import ALL, Cells, unpack
+from ..laws.auction import PASS, Auction
+from ..natural import NaturalPair
+from ..pair import Pair
+from ..rulebook.position import Meaning
+from ..rulebook.rules import Pattern, begins
+from ..rulebook.tree import Node
+from .dealing import BLOCK, SeededBoards, cells_of
 
 Trigger = tuple[Cells, ...]
 """The hands, by seat, of some deals on which a knob can fire."""
@@ -30,26 +31,27 @@ class DealFilter:
     ) -> None:
         self._arms, self._opponents, self._sides = arms, opponents, sides
         first, second = (arm.system for arm in arms)
-        self._knobs = dict(set(first.conventions) ^ set(second.conventions))
-        tables = [table for knob in self._knobs.values() for table in knob.book.tables]
+        changed = set(first.conventions) ^ set(second.conventions)
+        self._knobs = {played.name for played in changed}
+        tables = [table for played in changed for table in played.convention.book.tables]
         self._patterns: list[Pattern] = [p for patterns, _ in tables for p in patterns]
         if first.notrump != second.notrump:
             self._patterns.append(())
         self._unbounded = any(not patterns for patterns, _ in tables)
         self._masks: dict[tuple[int, str], list[np.ndarray]] = {}
 
-    def can_fire(self, shoe: Shoe) -> bool:
-        """Whether any auction under the conditions of `shoe` leads to a knob's rules."""
-        starts = dict.fromkeys(Auction(*shoe.conditions(number)) for number in range(1, 17))
+    def can_fire(self, seeded: SeededBoards) -> bool:
+        """Whether any auction under the conditions of `seeded` leads to a knob's rules."""
+        starts = dict.fromkeys(Auction(*seeded.conditions(number)) for number in range(1, 17))
         walks = (self._walk(start, side, (ALL,) * 4) for start in starts for side in self._sides)
         return self._unbounded or any(any(walk) for walk in walks)
 
-    def keep(self, shoe: Shoe, index: int) -> list[int]:
-        """The numbers of the boards to keep from one block of `shoe`."""
-        cells = cells_of(shoe.block(index))
+    def keep(self, seeded: SeededBoards, index: int) -> list[int]:
+        """The numbers of the boards to keep from one block of `seeded`."""
+        cells = cells_of(seeded.block(index))
         kept = np.zeros(BLOCK, bool)
         for row in range(16):
-            conditions = shoe.conditions(row + 1)
+            conditions = seeded.conditions(row + 1)
             if conditions not in self._masks:
                 self._masks[conditions] = self._tabulate(Auction(*conditions))
             met = [
@@ -72,11 +74,13 @@ class DealFilter:
         if auction.is_over:
             return
         seat = auction.to_call
-        first, second = (arm.position(auction, side) for arm in self._arms)
-        turn, ours = len(first.calls), seat % 2 == side
+        first, second = (arm.node(auction, side) for arm in self._arms)
+        turn, ours = len(first.position.calls), seat % 2 == side
         # A pattern ends just before one of our turns.
         patterns = [
-            p for p in self._patterns if begins(p, first.calls) and (len(p) - turn) % 2 != ours
+            p
+            for p in self._patterns
+            if begins(p, first.position.calls) and (len(p) - turn) % 2 != ours
         ]
 
         def holding(cells: Cells) -> Trigger:
@@ -90,13 +94,13 @@ class DealFilter:
             if ours:
                 cells = _making(first, call) & ~parted
             elif isinstance(self._opponents, NaturalPair):
-                cells = _making(self._opponents.position(auction, 1 - side), call)
+                cells = _making(self._opponents.node(auction, 1 - side), call)
             else:
                 cells = ALL  # an outside bidder is not bound by what its calls are said to show
             if hands[seat] & cells:
                 yield from self._walk(auction.then(call), side, holding(cells))
 
-    def _parting(self, first: Position, second: Position) -> Cells:
+    def _parting(self, first: Node, second: Node) -> Cells:
         """The hands with which the call, or what it shows, may differ between two systems."""
         cells = 0
         for rule, source, hands in first.options + second.options:
@@ -105,14 +109,14 @@ class DealFilter:
         return cells
 
 
-def _says(position: Position, call: str) -> tuple[Meaning, Cells]:
-    meaning, shown = position.explain(call)
+def _says(node: Node, call: str) -> tuple[Meaning, Cells]:
+    meaning, shown = node.explain(call)
     return meaning, shown.cells
 
 
-def _making(position: Position, call: str) -> Cells:
+def _making(node: Node, call: str) -> Cells:
     cells = 0
-    for option in position.options:
+    for option in node.options:
         if option.rule.call == call:
             cells |= option.cells
     return cells

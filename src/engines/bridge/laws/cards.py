@@ -1,11 +1,13 @@
 """Hands, deals and boards. Seats are 0 to 3, clockwise from North; a side is its seats' parity."""
 
+import itertools
+import re
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from ...errors import UserError
+from ....errors import UserError
 
 SEATS = ("N", "E", "S", "W")
 SEAT_NAMES = ("North", "East", "South", "West")
@@ -16,7 +18,16 @@ RANKS = "AKQJT98765432"
 HIGH_CARD_POINTS = {"A": 4, "K": 3, "Q": 2, "J": 1}
 VULNERABILITIES = ("None", "NS", "EW", "All")
 """In this order, bit `side` of the index says whether that side is vulnerable."""
+SHAPE_INDEX = {
+    (*lengths, 13 - sum(lengths)): index
+    for index, lengths in enumerate(
+        lengths for lengths in itertools.product(range(14), repeat=3) if sum(lengths) <= 13
+    )
+}
+"""The 560 shapes, spades first, each with its number."""
 
+_SUIT_SYMBOLS = str.maketrans("♠♥♦♣♤♡♢♧", "SHDCSHDC", "-–—:\ufe0e\ufe0f")
+_NAMED_SUIT = re.compile(r"([SHDC])([^SHDC]*)")
 _SPELLINGS = {
     "None": ("NONE", "LOVE", "-", "O", "0", "NIL", "NEITHER", "LOVEALL"),
     "NS": ("NS", "N-S", "N/S", "NORTH-SOUTH"),
@@ -25,26 +36,31 @@ _SPELLINGS = {
 }
 
 
+@cache
+def holding_hcp(holding: str) -> int:
+    return sum(HIGH_CARD_POINTS.get(rank, 0) for rank in holding)
+
+
 @dataclass(frozen=True)
 class Hand:
     """Thirteen cards: one holding a suit, spades first, each from its highest rank down."""
 
     holdings: tuple[str, ...]
+    shape: tuple[int, ...] = field(init=False, repr=False, compare=False)
+    hcp: int = field(init=False, repr=False, compare=False)
+    cell: int = field(init=False, repr=False, compare=False)
+    """Its high-card points and shape, as one bit of a set of hands."""
+
+    def __post_init__(self) -> None:
+        shape, hcp = tuple(map(len, self.holdings)), sum(map(holding_hcp, self.holdings))
+        cell = 1 << hcp * len(SHAPE_INDEX) + SHAPE_INDEX[shape] if shape in SHAPE_INDEX else 0
+        vars(self).update(shape=shape, hcp=hcp, cell=cell)
 
     def __getitem__(self, suit: str) -> str:
         return self.holdings[SUITS.index(suit)]
 
     def __str__(self) -> str:
         return ".".join(self.holdings)
-
-    @cached_property
-    def shape(self) -> tuple[int, ...]:
-        return tuple(map(len, self.holdings))
-
-    @cached_property
-    def hcp(self) -> int:
-        text = str(self)
-        return sum(points * text.count(rank) for rank, points in HIGH_CARD_POINTS.items())
 
     @property
     def cards(self) -> list[str]:
@@ -92,8 +108,15 @@ def parse_vulnerability(text: str) -> str:
 
 
 def parse_hand(text: str) -> Hand:
-    """A hand such as `AK2.QJ43.T98.765`. A ten may be `10`, and a void `-`."""
-    holdings = text.strip().upper().replace("10", "T").replace("-", "").split(".")
+    """A hand such as `AK2.QJ43.T98.765` or `♠AK2 ♥QJ43 ♦1098 ♣765`. A void may be `-`."""
+    compact = "".join(text.split()).upper().replace("10", "T").translate(_SUIT_SYMBOLS)
+    holdings = compact.split(".")
+    if compact[:1] in SUITS:
+        named = _NAMED_SUIT.findall(compact)
+        by_suit = {suit: holding.rstrip(".,") for suit, holding in named}
+        if len(by_suit) < len(named):
+            raise UserError(f"the hand {text!r} names a suit twice")
+        holdings = [by_suit.get(suit, "") for suit in SUITS]
     if len(holdings) != 4:
         raise UserError(f"the hand {text!r} is not four suits with dots between them")
     for suit, holding in zip(SUITS, holdings, strict=True):

@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
-from .cards import MAJORS, SUITS
-from .hands import ANY, SHAPES, Constraint, Measure, every, hcp, honours, length, some
+from ..laws.cards import MAJORS, SUITS
+from .constraints import ANY, SHAPES, Constraint, Measure, every, hcp, honours, length, some
 
 _SORTED = -np.sort(-SHAPES)
 longest, second_longest, shortest = (Measure(_SORTED[:, place]) for place in (0, 1, 3))
@@ -65,6 +65,7 @@ def stopper(*suits: str) -> Constraint:
     return every(held, *(length[suit] >= 1 for suit in suits)) if suits else ANY
 
 
+@functools.cache
 def aces(*counts: int) -> Constraint:
     """The hand holds one of these numbers of aces."""
     return (hcp >= 4 * min(counts, default=0)) & honours(lambda h: str(h).count("A") in counts)

@@ -1,0 +1,1 @@
+"""Dealing boards, filtering them, and solving them double dummy."""

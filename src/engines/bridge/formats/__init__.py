@@ -1,0 +1,1 @@
+"""Boards and auctions as text."""

@@ -1,0 +1,1 @@
+"""Cards, calls and auctions, as the Laws of Duplicate Bridge have them."""
