@@ -6,11 +6,14 @@ defaults:
 
 _target_: plyground.arenas.backgammon.money.MoneyArena
 pairs: 500
+cube: false
+jacoby: false # with the cube: a gammon counts only once it has been turned
+cube_limit: 1024
 nodes: null # a move; with neither limit each engine searches to its ply
 time_ms: null # a move, of the engine's own CPU time
 tc: null # a game clock instead: 10+0.1 is seconds a game and a move
 candidate_budget: {nodes: null, time_ms: null, tc: null} # if set, replaces the three above for it
 baseline_budget: {nodes: null, time_ms: null, tc: null}
 max_moves: 2000 # a longer game scores 0
-luck: auto # whose 0-ply values measure it: gnubg where installed, or bg_net (the shipped net)
+luck: auto # whose 0-ply values measure it: gnubg (no cube) or bg_net (the shipped net)
 mat: false # also write games.mat

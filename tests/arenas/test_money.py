@@ -1,31 +1,27 @@
-import json
-import re
-import shutil
-import subprocess
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 
-from plyground.arenas.backgammon.luck import luck_of, positions_of
+from plyground.arenas.backgammon.luck import luck_of
+from plyground.arenas.backgammon.match_play import MatchArena
 from plyground.arenas.backgammon.money import MoneyArena
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.features import HANDMADE
-from plyground.engines.backgammon.formats.ids import position_id
-from plyground.engines.backgammon.game import BACKGAMMON, Position
+from plyground.engines.backgammon.game import BACKGAMMON, Backgammon, Position, Stakes
 from plyground.engines.backgammon.gnubg import Gnubg, is_installed
 from plyground.engines.backgammon.rules.board import ROLL_CHANCES, ROLLS, make_board
+from plyground.errors import UserError
 from plyground.runs.run import Run
 
 NET = BgNet(backend="cpu")
-GNUBG = shutil.which("gnubg") or shutil.which("gnubg", path="/usr/games")
 needs_extra = pytest.mark.skipif(not is_installed(), reason="the gnubg extra is not installed")
 
 
 @pytest.fixture(params=["a random net", pytest.param("gnubg", marks=needs_extra)])
 def judge(request, random_network):
     net = random_network(HANDMADE, (32,), head="outcomes")
-    return (Gnubg() if request.param == "gnubg" else replace(NET, net=net)).start().search
+    return (Gnubg() if request.param == "gnubg" else replace(NET, net=net)).start()
 
 
 def test_luck_averages_zero_over_the_30_openings_and_over_any_later_roll(judge):
@@ -79,37 +75,80 @@ def test_a_random_net_loses(random_network):
     assert result.verdict == "loss" and result.metrics["ppg_luck_adjusted"].value < -0.8
 
 
+@pytest.mark.parametrize("stakes", [Stakes(jacoby=True), Stakes(length=5, score=(3, 0))])
+def test_cubeful_luck_averages_zero_at_any_score(stakes):
+    start, rolls, judge = Backgammon(stakes).initial(), ROLLS.tolist(), NET.start()
+    openings = [
+        [replace(start, seat=seat).with_dice(*roll)]
+        for roll in rolls
+        for seat in (0, 1)
+        if roll[0] != roll[1]
+    ]
+    luck = luck_of(openings, judge)
+    assert np.mean(luck) == pytest.approx(0, abs=1e-9) and np.std(luck) > 0.002
+
+    taken = BACKGAMMON.play(openings[0][0], "24/21")
+    for move in ("double", "take"):
+        taken = BACKGAMMON.play(taken, move)
+    later = luck_of([[*openings[0], taken.with_dice(*roll)] for roll in rolls], judge)
+    assert ROLL_CHANCES @ later == pytest.approx(luck[0], abs=1e-9)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Crashing(BgNet):
+    """Doubles at once, and crashes as soon as it has dice and the cube has been turned."""
+
     def start(self):
         player = super().start()
-        player.analyze_many = None
+        analyze_many = player.analyze_many
+
+        def answer(positions, budget):
+            (position,) = positions
+            if position.dice and position.stakes.cube > 1:
+                raise RuntimeError("planted")
+            (analysis,) = analyze_many(positions, budget)
+            doubles = [analysis.choices[0]._replace(move="double")]
+            return [analysis._replace(choices=doubles) if position.may_double else analysis]
+
+        player.analyze_many = answer
         return player
 
 
-def test_a_crash_costs_a_backgammon():
-    arena = MoneyArena(candidate=Crashing(backend="cpu"), baseline=NET, pairs=1, luck="bg_net")
+def test_a_crash_costs_a_backgammon_times_the_cube_and_gives_no_verdict():
+    arena = MoneyArena(candidate=Crashing(backend="cpu"), baseline=NET, pairs=8, cube=True)
     result = arena.run(Run(1))
-    assert result.metrics["ppg"].value == -3 and result.engines["candidate"]["crashes"] == 2
+    assert result.metrics["ppg"].value == -6 and result.engines["candidate"]["crashes"] == 16
+    assert result.verdict == "inconclusive" and "forfeits" in result.notes[0]
 
 
-@pytest.mark.skipif(not GNUBG, reason="the gnubg program is not installed")
-def test_gnubg_imports_the_games_to_their_last_boards_and_score(cli, tmp_path):
-    words = "engine@baseline=bg_net", "candidate.doubles=greedy", "luck=bg_net", "mat=true"
-    cli("arena", "arena=money", "pairs=4", "seed=3", "out=m", *words)
-    pairs = [json.loads(line) for line in (tmp_path / "m/records.jsonl").read_text().splitlines()]
-    games = [(pair["seed"], game) for pair in pairs for game in pair["games"]]
-    script = "set jacoby off\nimport mat m/games.mat\nshow score\nexport match text all.txt\n"
-    shown = subprocess.run(
-        [GNUBG, "-t", "-q", "-r", "-s", tmp_path], input=script, capture_output=True, text=True
-    )
-    assert not re.search("(?i)warning|illegal|invalid|unrecognised", shown.stdout + shown.stderr)
-    won, lost = (sum(max(sign * game["points"], 0) for _, game in games) for sign in (1, -1))
-    assert f"candidate {won:.0f}, baseline {lost:.0f}" in shown.stdout
-    assert "with Jacoby" not in shown.stdout
-    exported = "".join(path.read_text() for path in tmp_path.glob("all*.txt"))
-    for seed, game in games:
-        assert position_id(positions_of(seed, game["moves"])[-1].board) in exported
+def test_an_engine_that_never_doubles_loses_with_the_cube():
+    arena = MoneyArena(candidate=replace(NET, cubeful=False), baseline=NET, pairs=60, cube=True)
+    result = arena.run(Run(1))
+    assert result.verdict == "loss" and result.metrics["tightening"].value > 2
+
+
+def test_matches_are_level_between_equals_and_lost_by_a_random_net(random_network):
+    result = MatchArena(candidate=NET, baseline=NET, pairs=2, length=3).run(Run(1))
+    assert [metric.value for metric in result.metrics.values()] == [0.5, 0.5]
+    weak = replace(NET, net=random_network(HANDMADE, (32,), head="outcomes"))
+    result = MatchArena(candidate=weak, baseline=NET, pairs=8, length=3).run(Run(1))
+    assert result.verdict == "loss" and result.metrics["match_win_rate"].value < 0.2
+
+
+@pytest.mark.parametrize(
+    ("arena", "wrong"),
+    [
+        (MoneyArena, {"jacoby": True}),
+        (MoneyArena, {"cube_limit": 48, "cube": True}),
+        (MoneyArena, {"luck": "gnubg", "cube": True}),
+        (MoneyArena, {"pairs": 10**9}),
+        (MatchArena, {"length": 0}),
+        (MatchArena, {"length": 65}),
+    ],
+)
+def test_wrong_settings_are_refused_by_name(arena, wrong):
+    with pytest.raises(UserError, match=next(iter(wrong)).replace("_", ".")):
+        arena(candidate=NET, baseline=NET, **wrong)
 
 
 @needs_extra

@@ -1,49 +1,74 @@
-"""The luck of a backgammon game, in points.
+"""The luck of the dice.
 
 A roll's luck is the value of its best play less the mean of that over all rolls. Its expectation
 is zero on any board and for any judge, so subtracting it from the result adds no bias.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
-from ...engines.backgammon.game import BACKGAMMON, Position, stacked
+from ...engines.backgammon.cube.payoffs import worth_scale
+from ...engines.backgammon.game import Position
 from ...engines.backgammon.rules.board import ROLL_CHANCES, ROLLS
-from ...engines.backgammon.search.values import EQUITY
 
 _ROLL_INDEX = {(high, low): index for index, (high, low) in enumerate(ROLLS.tolist())}
+_OPENING_ROLLS = ROLLS[:, 0] != ROLLS[:, 1]
 
 
 class LuckJudge(Protocol):
-    def roll_values(self, boards: np.ndarray) -> np.ndarray:
-        """[N, 21, 8]: the mover's value of the best play of each roll on each of N boards."""
+    def roll_equities(self, positions: Sequence[Position]) -> np.ndarray:
+        """[N, 21]: the mover's normalised equity after the best play of each of `ROLLS`."""
 
 
-def positions_of(seed: int, moves: Sequence[str]) -> list[Position]:
-    """The position, with its dice, before each move of a game."""
-    position, positions = BACKGAMMON.initial(), []
-    for turn, move in enumerate(moves):
-        positions.append(BACKGAMMON.chance(position, seed, turn))
-        position = BACKGAMMON.play(positions[-1], move)
-    return positions
+def roll_lucks(
+    rolled: Sequence[Position], openings: Sequence[bool], judge: LuckJudge
+) -> list[float]:
+    """The luck of each position's dice for the side that rolled them, in normalised equity.
+
+    `openings` says which rolls were the first of a game. Such a roll also picks the starter, so
+    its 30 outcomes include those of the other seat.
+    """
+    before = [replace(position, dice=None, rolling=True) for position in rolled]
+    other_starter = {
+        position: replace(position, seat=1 - position.seat)
+        for position, opening in zip(before, openings, strict=True)
+        if opening
+    }
+    distinct = list(dict.fromkeys([*before, *other_starter.values()]))
+    if not distinct:
+        return []
+    equities = dict(zip(distinct, judge.roll_equities(distinct).astype(np.float64), strict=True))
+    lucks = []
+    for position, unrolled, opening in zip(rolled, before, openings, strict=True):
+        by_roll = equities[unrolled]
+        if opening:
+            expected = (by_roll - equities[other_starter[unrolled]])[_OPENING_ROLLS].mean() / 2
+        else:
+            expected = by_roll @ ROLL_CHANCES
+        lucks.append(float(by_roll[_ROLL_INDEX[position.roll()]] - expected))
+    return lucks
 
 
 def luck_of(games: Sequence[Sequence[Position]], judge: LuckJudge) -> list[float]:
-    """Seat 0's luck less seat 1's, in each game. Boards that the games share are judged once."""
-    distinct = {position.checkers: position for game in games for position in game}
-    if not distinct:
-        return [0.0] * len(games)
-    equities = judge.roll_values(stacked(list(distinct.values()))[0])[:, :, EQUITY]
-    by_board = dict(zip(distinct, equities.astype(np.float64), strict=True))
-    totals = []
-    for game in games:
-        total = 0.0
-        for turn, position in enumerate(game):
-            by_roll = by_board[position.checkers]
-            # Either seat may win the opening roll, so there the mean of all outcomes is zero.
-            expected = (by_roll * ROLL_CHANCES).sum() if turn else 0.0
-            total += (by_roll[_ROLL_INDEX[position.roll()]] - expected) * (1 - 2 * position.seat)
-        totals.append(float(total))
+    """Seat 0's luck less seat 1's: in points for a game, and in winning chance for a match.
+
+    Each game or match is its positions in order. Those that several share are judged once.
+    """
+    indices, rolled, openings = [], [], []
+    for index, positions in enumerate(games):
+        game_number = None
+        for position in (position for position in positions if position.dice):
+            indices.append(index)
+            rolled.append(position)
+            openings.append(position.game != game_number)
+            game_number = position.game
+    totals = [0.0] * len(games)
+    for index, position, luck in zip(
+        indices, rolled, roll_lucks(rolled, openings, judge), strict=True
+    ):
+        _, unit = worth_scale(position.stakes, position.seat)
+        totals[index] += -unit * luck if position.seat else unit * luck
     return totals

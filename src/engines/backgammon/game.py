@@ -131,6 +131,14 @@ class Backgammon(Game[Position]):
     def feature_sets(self) -> Sequence[FeatureSet]:
         return FEATURE_SETS
 
+    def standard_text(self, position: Position, move: str) -> str:
+        """A legal move in any spelling, as `moves` writes it."""
+        if cube_move := read_cube_move(move, position.doubled):
+            return cube_move
+        board, dice = position.board, position.roll()
+        results = legal_results(board, dice)
+        return write_move(board, results.plays[read_move(board, results, without_dice(move, dice))])
+
     def replay(self, seed: int, moves: Iterable[str]) -> list[Position]:
         """The position before each of `moves` on the dice of `seed`, and the one after the last."""
         positions = [self.chance(self.initial(), seed, 0)]

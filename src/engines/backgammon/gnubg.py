@@ -4,6 +4,7 @@ The library checks nothing, so only valid boards and dice may reach `GnubgSearch
 state and holds the GIL: use processes, not threads.
 """
 
+import functools
 import importlib
 import importlib.util
 import logging
@@ -17,13 +18,14 @@ from ...errors import UserError, at_least
 from ..interface import Analysis, Budget, Choice, Engine, Player
 from .engine import BgNet
 from .formats.notation import write_move
-from .game import BACKGAMMON, Backgammon, Position, stacked
+from .game import BACKGAMMON, Position, stacked
+from .outside import OutsideEngine, is_cubeless
 from .rules.board import BAR, CHECKERS, OFF, ROLLS, SHAPE, finished, points_won
 from .rules.moves import legal_results, play_to
 from .search.answers import choice_of
 from .search.batches import Moves
 from .search.expectimax import ranked
-from .search.values import EQUITY, VALUE_WIDTH, from_chances, opposite
+from .search.values import EQUITY, VALUE_WIDTH, from_chances, named_chances, opposite
 
 _MODULE = "gnubg_nn"
 _MIN_LISTED = 8
@@ -113,8 +115,8 @@ def _from_keys(keys: list[str]) -> np.ndarray:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Gnubg(Engine[Position]):
-    """Always searches to `ply`, with the library's own move filters: it takes no budget."""
+class Gnubg(OutsideEngine):
+    """Searches with the library's own move filters. It knows no cube and no score."""
 
     ply: int = 0
 
@@ -126,10 +128,6 @@ class Gnubg(Engine[Position]):
     def name(self) -> str:
         return "gnubg"
 
-    @property
-    def game(self) -> Backgammon:
-        return BACKGAMMON
-
     def start(self) -> "GnubgPlayer":
         return GnubgPlayer(self.ply)
 
@@ -138,11 +136,16 @@ def budget_warnings(engines: Iterable[Engine[Any]], budget: Budget) -> list[str]
     """What a report must say of those `engines` on which a budget has no effect."""
     found = []
     for engine in engines if budget != Budget() else ():
-        if isinstance(engine, Gnubg):
-            found.append(f"gnubg takes no budget: it searched to {engine.ply}-ply")
+        if isinstance(engine, OutsideEngine):
+            found.append(f"{engine.name} takes no budget: it searched to {engine.ply}-ply")
         elif isinstance(engine, BgNet) and engine.ply == 0:
             found.append("bg_net with ply=0 makes no use of a budget")
     return found
+
+
+@functools.cache
+def _warn_of_stakes() -> None:
+    logging.getLogger(__name__).warning("gnubg ignores the cube and the score; gnubg_cli does not")
 
 
 class GnubgPlayer(Player[Position]):
@@ -151,7 +154,20 @@ class GnubgPlayer(Player[Position]):
         start = BACKGAMMON.initial().board
         legal_results(start, (3, 1)), points_won(start)  # compiles
 
+    def roll_equities(self, positions: Sequence[Position]) -> np.ndarray:
+        """[N, 21]: the cubeless equity after the best play of each of `ROLLS`, at ply 0."""
+        boards = np.stack([position.board for position in positions])
+        return self.search.roll_values(boards)[:, :, EQUITY]
+
     def analyze(self, position: Position, budget: Budget, top: int = 1) -> Analysis:
+        if not is_cubeless(position):
+            if position.dice is None:
+                raise UserError("gnubg has no cube; use gnubg_cli, or the position ID alone")
+            _warn_of_stakes()
+        if position.dice is None:
+            (value,) = self.search.values(position.board[None], self.ply)
+            details = {"value": float(value[EQUITY]), "chances": named_chances(value)}
+            return Analysis([], depth=self.ply, details=details)
         boards, dice = stacked([position])
         results, plays = legal_results(boards[0], position.roll())
         moves = Moves.empty(len(plays))._replace(boards=results, plays=plays)

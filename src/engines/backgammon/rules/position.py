@@ -78,6 +78,14 @@ class Position:
         dice = max(first, second), min(first, second)
         return replace(self, dice=dice, opening=False, rolling=False, rolls=self.rolls + 1)
 
+    def with_seats_swapped(self) -> "Position":
+        """The same position with each player in the other's seat."""
+        stakes = self.stakes
+        if stakes:
+            owner = None if stakes.owner is None else 1 - stakes.owner
+            stakes = replace(stakes, owner=owner, score=(stakes.score[1], stakes.score[0]))
+        return replace(self, seat=1 - self.seat, stakes=stakes)
+
     def after(self, result: np.ndarray) -> "Position":
         """The position that a move leaves, from its result with the opponent on roll."""
         seat = 1 - self.seat

@@ -1,0 +1,2 @@
+_target_: plyground.engines.backgammon.sage.Sage
+ply: 0 # 0 to 3, as GNU Backgammon counts

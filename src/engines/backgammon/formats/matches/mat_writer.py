@@ -1,0 +1,74 @@
+"""Games in the Jellyfish `.mat` format, which GNU Backgammon and eXtreme Gammon import."""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from ...game import BACKGAMMON
+from ...rules.board import BAR, OFF, OTHER
+from ...rules.moves import legal_results, steps_of
+from ...rules.position import DOUBLE, DROP, ROLL, TAKE, Position
+from ...rules.stakes import Stakes
+from ..notation import read_cube_move, read_move, without_dice
+
+_COLUMN = 34
+
+
+def mat_lines(
+    names: Sequence[str], games: Iterable[Sequence[tuple[Position, str]]]
+) -> Iterator[str]:
+    """The lines of one match or money session, with seat 0 on the left.
+
+    `names` are by seat. Each game is its legal (position, move) pairs, and may be unfinished.
+    """
+    left, right = (re.sub(r"[^A-Za-z0-9_.-]+", "_", name)[:24] for name in names)
+    score = [0, 0]
+    for number, moves in enumerate(filter(None, games), 1):
+        stakes = moves[0][0].stakes or Stakes(cube_limit=1)
+        if number == 1:
+            yield from _header(stakes)
+        if stakes.length:
+            score = list(stakes.score)
+        yield from ("", f" Game {number}")
+        yield f" {left} : {score[0]}".ljust(_COLUMN + 5) + f"{right} : {score[1]}"
+        cells = [""] if moves[0][0].seat else []
+        cells += filter(None, itertools.starmap(_cell, moves))
+        last, closing = BACKGAMMON.play(*moves[-1]), []
+        if last.is_over:
+            winner, points = last.winner(), abs(last.points())
+            score[winner] += points
+            result = "Wins 1 point" if points == 1 else f"Wins {points} points"
+            if 0 < stakes.length <= score[winner]:
+                result += " and the match"
+            if last.dropped and winner == 1:  # GNUBG misreads it on a line of its own
+                cells.append(f" {result}")
+            else:
+                closing.append(" " * (6 + _COLUMN * winner) + result)
+        for row, pair in enumerate(itertools.zip_longest(cells[::2], cells[1::2], fillvalue=""), 1):
+            yield f"{row:>3}) {pair[0]:<{_COLUMN}}{pair[1]}".rstrip()
+        yield from closing
+
+
+def _header(stakes: Stakes) -> Iterator[str]:
+    if stakes.length:
+        yield '; [Crawford "On"]'
+    else:
+        yield f'; [Jacoby "{"On" if stakes.jacoby else "Off"}"]'
+    yield from (f'; [CubeLimit "{stakes.cube_limit}"]', "", f" {stakes.length} point match")
+
+
+def _cell(position: Position, move: str) -> str:
+    """Empty for `roll`, which the format leaves out."""
+    if cube_move := read_cube_move(move, position.doubled):
+        cube = 2 * position.stakes.cube if position.stakes else 1
+        cells = {ROLL: "", DOUBLE: f" Doubles => {cube}", TAKE: " Takes", DROP: " Drops"}
+        return cells[cube_move]
+    board, dice = position.board, position.roll()
+    results = legal_results(board, dice)
+    chosen = read_move(board, results, without_dice(move, dice))
+    his, words = board[OTHER], []
+    for step in steps_of(results.plays[chosen]):
+        star = "*" if step.target != OFF and his[BAR - step.target] == 1 else ""
+        his[BAR - step.target] = 0
+        words.append(f"{step.source}/{step.target}{star}")
+    return f"{dice[0]}{dice[1]}: {' '.join(words)}"

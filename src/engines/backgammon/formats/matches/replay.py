@@ -1,0 +1,225 @@
+"""A written match, played through by the rules. A fault becomes a warning with its game and row."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from .....errors import UserError
+from ...game import BACKGAMMON, Backgammon
+from ...rules.board import check_dice, turned
+from ...rules.moves import legal_results
+from ...rules.position import DOUBLE, DROP, ROLL, TAKE, Position
+from ...rules.stakes import Stakes
+from ..notation import PASS, read_move, segments_of, write_move
+from ..steps import after_steps
+from .played import PlayedGame, PlayedMatch, Turn
+from .written import Action, Entry, Gap, Setup, WrittenGame, WrittenMatch
+
+_UNKNOWN = re.compile(r"\?+")
+_LOOKAHEAD = 200
+_MOST_FAULTS = 10
+"""In one game. Each costs a search for the board that the later moves fit."""
+
+
+def replay(written: WrittenMatch) -> PlayedMatch:
+    """`UserError` if the rules are impossible or no game has a move."""
+    Stakes(length=written.length, cube_limit=written.cube_limit)
+    match = PlayedMatch(written.names, [], written.length, [*written.warnings])
+    if not written.length and written.jacoby is None:
+        match.warnings.append(
+            "the file does not mention the Jacoby rule, so it is taken to be off; "
+            'to turn it on, begin the file with the line ; [Jacoby "On"]'
+        )
+    if written.length > 1 and not written.crawford_rule:
+        match.warnings.append("the Crawford rule was off, but the match equity table assumes it")
+    for before, game in zip([None, *written.games], written.games, strict=False):
+        try:
+            stakes = _stakes(written, game, before)
+        except UserError as error:
+            match.warnings.append(f"game {game.number} is left out: {error}")
+            continue
+        match.games.append(_GameReplay(game, stakes, match.warnings).play())
+    if not any(game.turns for game in match.games):
+        raise UserError("; ".join(["no game has a move that can be played", *match.warnings[-1:]]))
+    return match
+
+
+def _stakes(match: WrittenMatch, game: WrittenGame, before: WrittenGame | None) -> Stakes:
+    crawford = game.crawford
+    if crawford is None:  # the first game at match point, unless it has a double
+        match_point = match.length - 1
+        first = game.score.count(match_point) == 1 and not (before and match_point in before.score)
+        doubled = any(isinstance(one, Action) and one.text == DOUBLE for one in game.entries)
+        crawford = match.crawford_rule and first and not doubled
+    return Stakes(
+        length=match.length,
+        score=game.score,
+        crawford=crawford,
+        jacoby=bool(match.jacoby) and not match.length and match.cube_limit > 1,
+        cube_limit=match.cube_limit,
+    )
+
+
+class _GameReplay:
+    def __init__(self, written: WrittenGame, stakes: Stakes, warnings: list[str]) -> None:
+        self._written, self._warnings = written, warnings
+        self._game = PlayedGame(written.number, [], written.winner, written.points)
+        self._position = Backgammon(stakes).initial()
+        self._pending: list[Setup] = []
+        self._beavered, self._faults = False, 0
+
+    def play(self) -> PlayedGame:
+        entries = self._written.entries
+        for index, entry in enumerate(entries):
+            if isinstance(entry, Setup):
+                self._pending.append(entry)
+                continue
+            try:
+                if isinstance(entry, Gap):
+                    raise UserError(entry.reason)
+                self._act(entry, entries[index + 1 : index + 1 + _LOOKAHEAD])
+            except UserError as error:
+                self._warn(entry, f"{error}; the rest of this game is not reviewed")
+                break
+        game, last = self._game, self._position
+        if last.is_over:
+            game.winner, game.points = last.winner(), abs(last.points())
+        elif game.winner is not None and last.stakes:  # some sites write a code for a resignation
+            backgammon = 3 * last.stakes.cube
+            whole_match = last.stakes.away(game.winner) if last.stakes.length else backgammon
+            if game.points > max(backgammon, whole_match):
+                game.points = whole_match
+        return game
+
+    def _warn(self, entry: Entry, message: str) -> None:
+        self._warnings.append(f"game {self._game.number}, row {entry.row}: {message}")
+
+    def _act(self, action: Action, later: Sequence[Entry]) -> None:
+        if self._pending:
+            self._set_up(action.seat)
+        position = self._position
+        if position.is_over:
+            raise UserError("the game is already over")
+        if action.dice is None and (self._beavered or (position.doubled and action.text == DOUBLE)):
+            self._beaver(action)
+            return
+        if action.seat != position.decider and not position.opening:
+            raise UserError("the same player acts twice, so something is missing before this")
+        if action.dice:
+            self._checker_move(action, later)
+        else:
+            self._cube_move(action)
+
+    def _set_up(self, seat: int) -> None:
+        position, stakes = self._position, self._position.stakes
+        assert stakes is not None
+        sides, cube, owner = position.board, stakes.cube, stakes.owner
+        sides = turned(sides) if position.seat else sides
+        for setup in self._pending:
+            sides = sides if setup.board is None else setup.board
+            if setup.cube:
+                cube, owner = setup.cube, setup.owner
+        checkers = (turned(sides) if seat else sides).tobytes()
+        opening = position.opening and checkers == position.checkers
+        if position.opening:
+            self._game.from_opening = opening
+        stakes = replace(stakes, cube=cube, owner=owner)
+        self._position = Position(checkers, seat=seat, opening=opening, stakes=stakes)
+        self._pending = []
+
+    def _cube_move(self, action: Action) -> None:
+        position, stakes = self._position, self._position.stakes
+        assert stakes is not None
+        dead = stakes.length and stakes.cube >= stakes.away(position.seat)
+        if dead and action.text == DOUBLE and stakes.owner != 1 - action.seat:
+            self._warn(action, "a double of a dead cube, which some sites allow, is not judged")
+            self._position = replace(position, doubled=True)
+            return
+        self._position = position.after_cube_move(action.text)
+        if not dead:
+            self._game.turns.append(Turn(position, action.text, action.row))
+
+    def _beaver(self, action: Action) -> None:
+        """A beaver counts as a take. It and a raccoon each turn the cube, and keep its owner."""
+        if not self._beavered:
+            self._cube_move(action._replace(text=TAKE))
+            self._warn(action, "a beaver is judged as a take")
+        position, self._beavered = self._position, True
+        assert position.stakes is not None
+        if action.text == DOUBLE:
+            stakes = replace(position.stakes, cube=2 * position.stakes.cube)
+            self._position = replace(position, stakes=stakes)
+        elif action.text == DROP:
+            stakes = replace(position.stakes, cube=position.stakes.cube // 2)
+            self._position = Position(
+                position.checkers, seat=1 - action.seat, stakes=stakes, dropped=True
+            )
+
+    def _checker_move(self, action: Action, later: Sequence[Entry]) -> None:
+        position, turns, self._beavered = self._position, self._game.turns, False
+        assert action.dice is not None
+        check_dice(action.dice)
+        if position.doubled:
+            raise UserError("the double before this roll has no answer")
+        if position.may_double:
+            turns.append(Turn(position, ROLL, action.row))
+        position = replace(position, seat=action.seat).with_dice(*action.dice)
+        board = position.board
+        results = legal_results(board, position.roll())
+        forced = len(results.plays) == 1 and _UNKNOWN.fullmatch(action.text)
+        try:
+            chosen = 0 if forced else read_move(board, results, action.text or PASS)
+        except UserError:
+            turns.append(Turn(position, None, action.row))
+            self._recover(position, action, later)
+            return
+        if forced:
+            self._warn(action, f"{_described(action)} is unknown, but it is forced")
+        turns.append(Turn(position, write_move(board, results.plays[chosen]), action.row))
+        self._position = position.after(results.boards[chosen])
+
+    def _recover(self, position: Position, action: Action, later: Sequence[Entry]) -> None:
+        """Go on from the board that the later moves fit best, preferring the move as written."""
+        if not later and not action.text:  # a resignation after the roll
+            return
+        fault = "is unknown" if _UNKNOWN.fullmatch(action.text or "?") else "is illegal"
+        fault, self._faults = f"{_described(action)} {fault}", self._faults + 1
+        if not later or not isinstance(later[0], Action):
+            self._warn(action, f"{fault}, and is not judged")
+            return
+        if self._faults > _MOST_FAULTS:
+            raise UserError(fault)
+        board = position.board
+        results = legal_results(board, position.roll())
+        reaches = [_reach(position.after(result), later) for result in results.boards]
+        with suppress(UserError):
+            written = position.after(turned(after_steps(board, segments_of(action.text))))
+            if _reach(written, later) >= max(reaches):
+                self._warn(action, f"{fault}, and is not judged; play goes on from it as written")
+                self._position = written
+                return
+        if reaches.count(max(reaches)) > 1:
+            raise UserError(f"{fault}, and the later moves do not show what was played")
+        best = reaches.index(max(reaches))
+        move = write_move(board, results.plays[best])
+        self._warn(action, f"{fault}, and is not judged; the later moves fit {move}")
+        self._position = position.after(results.boards[best])
+
+
+def _described(action: Action) -> str:
+    assert action.dice is not None
+    return f'the move "{action.dice[0]}{action.dice[1]}: {action.text:.60}"'
+
+
+def _reach(position: Position, later: Sequence[Entry]) -> int:
+    """How many of the `later` entries can be played on from `position`."""
+    for index, entry in enumerate(later):
+        if not isinstance(entry, Action):
+            return index
+        try:
+            if entry.dice:
+                position = BACKGAMMON.play(position.with_dice(*entry.dice), entry.text or PASS)
+        except UserError:
+            return index
+    return len(later)

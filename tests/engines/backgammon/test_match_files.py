@@ -1,0 +1,196 @@
+import random
+import re
+import subprocess
+from contextlib import suppress
+from itertools import groupby
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from plyground.engines.backgammon.formats.matches.files import MAX_BYTES, read_match
+from plyground.engines.backgammon.formats.matches.mat_writer import mat_lines
+from plyground.engines.backgammon.formats.matches.played import played_match
+from plyground.engines.backgammon.game import BACKGAMMON, BackgammonMatch, Stakes
+from plyground.engines.backgammon.gnubg_cli import find_gnubg
+from plyground.errors import UserError
+
+NAMES = ("Ann", "Bob")
+SHORT = """\
+; [Site "somewhere"]
+5 point match
+
+ Game 1
+ Ann : 0                        Bob : 0
+  1)                            31: 8/5 6/5
+  2) 62: 24/18 13/11            61: 13/7* 8/7
+  3) 66: Cannot Move             Doubles => 2
+  4)  Takes                     43: 24/20 13/10
+  5) 21: bar/23 24/23           52: 20/13
+                                 Wins 2 points
+"""
+
+
+@pytest.fixture(scope="module")
+def games():
+    """A match to 5 of arbitrary moves, with a take, a drop and a Crawford game."""
+    rules = BackgammonMatch(Stakes(length=5))
+    for seed in range(100):
+        rng, position, moves = random.Random(seed), rules.initial(), []
+        while not rules.outcome(position):
+            position = rules.chance(position, seed, 0)
+            weights = [20, 1] if position.may_double else None
+            moves.append((position, rng.choices(rules.moves(position), weights)[0]))
+            position = rules.play(*moves[-1])
+        crawford = any(position.stakes.crawford for position, _ in moves)
+        if crawford and {"take", "drop"} <= {move for _, move in moves}:
+            return [list(game) for _, game in groupby(moves, lambda pair: pair[0].game)]
+    raise AssertionError("no seed gave such a match")
+
+
+def turns(match):
+    """Without `rolling`, which tells only whether a declined double is written down."""
+    return [(BACKGAMMON.dump(t.position), t.move, t.row) for g in match.games for t in g.turns]
+
+
+def test_what_we_write_reads_back_whole(games):
+    match = read_match("\n".join(mat_lines(NAMES, games)).encode())
+    expected = played_match(NAMES, games)
+    assert (match.names, match.length, match.warnings) == (NAMES, 5, [])
+    assert turns(match) == turns(expected)
+    assert [(g.winner, g.points) for g in match.games] == [
+        (g.winner, g.points) for g in expected.games
+    ]
+
+
+@pytest.mark.skipif(not find_gnubg(), reason="the gnubg program is not installed")
+def test_gnubgs_own_mat_and_sgf_of_a_match_read_the_same(games, tmp_path):
+    (tmp_path / "ours.mat").write_text("\n".join([*mat_lines(NAMES, games), ""]))
+    script = "import mat ours.mat\nsave match its.sgf\nexport match mat its.mat\n"
+    command = [find_gnubg(), "-t", "-q", "-r", "-s", tmp_path]
+    subprocess.run(command, input=script, text=True, capture_output=True, cwd=tmp_path, check=True)
+    for name in ("its.sgf", "its.mat"):
+        match = read_match((tmp_path / name).read_bytes())
+        assert turns(match) == turns(played_match(NAMES, games)) and not match.warnings
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        SHORT.replace("\n", "\r\n").encode("utf-8-sig"),
+        SHORT.replace("\n", "\r").encode(),
+        SHORT.encode("utf-16"),
+        SHORT.replace("somewhere", "café").encode("latin-1"),
+        SHORT.upper().encode(),
+        SHORT.replace("\n", "\n\n").replace(" ", "\N{NO-BREAK SPACE}").encode(),
+        re.sub(" +", " ", SHORT).encode(),
+        re.sub("  +", "\t", SHORT).encode(),
+        ("My match\n" + SHORT).encode(),
+    ],
+)
+def test_ordinary_variations_of_a_file_give_the_same_turns(data):
+    match = read_match(data)
+    assert turns(match) == turns(read_match(SHORT.encode())) and not match.warnings
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "warning", "known_moves"),
+    [
+        ("24/18 13/11", "24/18 13/10", "row 2: .* illegal.* as written", 6),
+        ("24/18 13/11", "????", "row 2: .* unknown.* rest of this game", 1),
+        ("Cannot Move", "????", "row 3: .* forced", 7),
+        ("24/20 13/10", "23/20 13/9", "row 4: .* illegal", 4),
+        ("52: 20/13", "52: ????", "row 5: .* unknown", 6),
+        ("43:", "73:", "row 4: a roll is two dice", 4),
+        ("  3) 66: Cannot Move             Doubles => 2\n", "", "row 3: the row is missing", 3),
+        ("62:", "sixty-two", "row 2: .* cannot be read", 1),
+        (" Takes", "", "row 4: the double before this roll has no answer|acts twice", 4),
+    ],
+)
+def test_a_fault_is_reported_with_its_game_and_row(old, new, warning, known_moves):
+    second = SHORT[SHORT.index(" Game 1") :].replace("Game 1", "Game 2")
+    match = read_match((SHORT.replace(old, new) + second).encode())
+    assert re.search(f"game 1, {warning}", match.warnings[0]), match.warnings
+    counts = [sum(bool(t.position.dice and t.move) for t in game.turns) for game in match.games]
+    assert counts == [known_moves, 7]
+
+
+def test_an_unknown_move_is_worked_out_from_the_later_ones(games):
+    lines = list(mat_lines(NAMES, [max(games, key=len)]))
+    whole = turns(read_match("\n".join(lines).encode()))
+    row = next(index for index, line in enumerate(lines) if line.startswith("  2)"))
+    lines[row] = re.sub(r": [0-9/* ]+?(?=  )", ": ????", lines[row], count=1)
+    match = read_match("\n".join(lines).encode())
+    (lost,) = set(whole) - set(turns(match))
+    assert len(match.warnings) == 1 and f"fit {lost[1]}" in match.warnings[0]
+
+
+def test_a_beaver_turns_the_cube_again_and_keeps_it():
+    money = SHORT.replace("5 point", '; [Jacoby "Off"]\n0 point').replace("Takes", "Beavers => 4")
+    last = read_match(money.encode()).games[0].turns[-1]
+    assert last.position.stakes == Stakes(cube=4, owner=0)
+
+
+def test_a_set_position_is_read_from_both_formats():
+    mat = "1 point match\nGame 1\nA : 0  B : 0\n; Set Pos=--A--A------------------a-/0\n1) 21: 5/2"
+    sgf = "(;GM[6]MI[length:1];PL[W]AE[a:y]AW[b][e]AB[x];W[21eb]C[a comment (\\]];)"
+    for text in (mat, sgf):
+        ((position, move, _),) = read_match(text.encode()).games[0].turns
+        assert (position.board[0, [2, 5]].tolist(), position.board[1, 1], move) == (
+            [1, 1],
+            1,
+            "5/2",
+        )
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("", "neither SGF nor"),
+        (SHORT.replace("5 point match", ""), "line 4: .*point match"),
+        (SHORT + SHORT, "second match"),
+        (SHORT.replace("5 point", "99 point"), "match length"),
+        (SHORT.replace("Ann : 0", "Ann : 5"), "score is 5-0"),
+        ('; [Variation "NackGammon"]\n' + SHORT, "variation"),
+        ("(;GM[1];B[dd])", "not of standard backgammon"),
+        (" " * (MAX_BYTES + 1), "limit"),
+    ],
+    ids=range(8),
+)
+def test_what_is_no_match_is_refused(text, reason):
+    with pytest.raises(UserError, match=reason):
+        read_match(text.encode())
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from([SHORT, "(;GM[6]MI[length:3];B[31qtst];W[double];B[take];CV[4];W[62xrmk])"]),
+    st.integers(0, 400),
+    st.integers(0, 9),
+    st.lists(
+        st.sampled_from([*"0169:/()[];\n ", "Takes", " Doubles ", "Drops", "Game 2\n"]), max_size=3
+    ),
+)
+def test_a_mistyped_file_is_read_or_refused(text, at, cut, new):
+    at %= len(text)
+    with suppress(UserError):
+        match = read_match((text[:at] + "".join(new) + text[at + cut :]).encode())
+        for turn in (turn for game in match.games for turn in game.turns if turn.move):
+            assert turn.move in BACKGAMMON.moves(turn.position)
+
+
+def test_the_files_of_programs_and_sites(reference_data):
+    found = {}
+    for path in (reference_data / "backgammon/matches").iterdir():
+        match = read_match(path.read_bytes())
+        faults = [warning.partition(":")[0] for warning in match.warnings]
+        found[path.name] = [(game.winner, game.points) for game in match.games], faults
+    assert len(found) == 12
+    assert found["gnubg-7pt.mat"] == ([(1, 2), (0, 2), (0, 4), (0, 3)], [])
+    assert found["galaxy-3pt-losses-right.txt"] == ([(0, 3)], [])
+    assert found["backgammonhub-5pt-excerpt.sgf"] == ([(0, 2), (0, 2), (1, 1)], [])
+    assert {name: faults for name, (_, faults) in found.items() if faults} == {
+        "archive-11pt-illegal-play-excerpt.txt": ["game 13, row 1"],
+        "choue-7pt-unfinished.txt": ["game 2, row 24"],
+        "studio-3pt-4016-points.txt": ["game 2, row 24"],
+    }
