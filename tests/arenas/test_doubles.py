@@ -6,12 +6,13 @@ import pytest
 from plyground.arenas import doubles_concession_arena
 from plyground.arenas.backgammon import doubles_games
 from plyground.arenas.backgammon.doubles import DoublesArena
+from plyground.arenas.stats.intervals import mean
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.game import BACKGAMMON
 from plyground.engines.backgammon.gnubg import Gnubg
 from plyground.engines.backgammon.rules.board import turned
 from plyground.engines.backgammon.rules.moves import legal_results
-from plyground.engines.backgammon.rules.openspiel_check import Referee, places
+from plyground.engines.backgammon.rules.openspiel_check import OpenSpielCheck, places
 from plyground.engines.backgammon.search.greedy_doubles import Turn, greedy_turn
 from plyground.engines.interface import Budget
 from plyground.errors import RunError, UserError
@@ -54,7 +55,7 @@ def test_the_greedy_arm_is_two_greedy_openspiel_decisions():
         return board
 
     for board, play, die in zip(openings, plays, [1, 2, 3, 4, 5, 6] * 2, strict=False):
-        referee = Referee()
+        referee = OpenSpielCheck()
         referee.roll((6, 2), 0)
         referee.play(play, board)
         referee.roll((die, die), 1)
@@ -95,17 +96,27 @@ def test_the_public_function_gives_every_turn():
     per_game = np.bincount(turns.game, turns.concession)
     metric = turns.metrics()["concession_per_game"]
     assert metric.n == 40 and metric.value == pytest.approx(per_game.mean())
-    assert np.ptp(metric.ci95) == pytest.approx(2 * 2.023 * per_game.std(ddof=1) / 40**0.5, 1e-3)
+    assert metric.ci95 == pytest.approx(mean(per_game).ci95)
 
 
-def test_a_disagreement_on_a_one_step_turn_fails_the_run(monkeypatch):
-    def first_legal(search, board, dice):
+def test_the_control_counts_a_planted_fault_and_fails_the_run(monkeypatch, cli):
+    planted = []
+
+    def wrong_on_65(search, board, dice):
+        turn, two_step = greedy_turn(search, board, dice)
         boards, plays = legal_results(board, dice)
-        return Turn(boards[0], plays[0]), greedy_turn(search, board, dice)[1]
+        if dice != (6, 5) or len(plays) == 1:
+            return turn, two_step
+        planted.append(board)
+        other = int(np.array_equal(boards[0], turn.result))
+        return Turn(boards[other], plays[other]), two_step
 
-    monkeypatch.setattr(doubles_games, "greedy_turn", first_legal)
+    monkeypatch.setattr(doubles_games, "greedy_turn", wrong_on_65)
+    done = cli("arena", "arena=doubles", "games=4", "judge_ply=0", "seed=1")
+    assert done.report["metrics"]["control_disagreements"]["value"] == len(planted) > 0
+    assert "harness fault" in done.report["warnings"][0]
     with pytest.raises(RunError, match="harness fault: the arms disagree"):
-        doubles_concession_arena(games=1, judge_ply=0, seed=1)
+        doubles_concession_arena(games=4, judge_ply=0, seed=1)
 
 
 def test_the_report_counts_capped_games_and_draws_the_worst_turns(cli, tmp_path):
@@ -119,6 +130,9 @@ def test_the_report_counts_capped_games_and_draws_the_worst_turns(cli, tmp_path)
     worst = max((one for r in saved for one in r["disagreements"]), key=lambda o: o["concession"])
     page = (tmp_path / "d/report.html").read_text()
     assert f"joint: {worst['joint']}" in page and f"greedy: {worst['greedy']}" in page
+    joint, greedy = worst["equities"]
+    assert joint - greedy == pytest.approx(worst["concession"], abs=1e-6)
+    assert f"{joint:+.3f} and {greedy:+.3f}" in page and "XGID=" in page
 
 
 @pytest.mark.parametrize(

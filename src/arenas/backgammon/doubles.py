@@ -1,6 +1,6 @@
 """`arena=doubles`: what it costs to choose a double's four checker moves two at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,13 +12,14 @@ from ...engines.backgammon.engine import BgNet
 from ...engines.backgammon.gnubg import check_plies, require_gnubg
 from ...engines.inference.backends import Backend, choose_backend
 from ...engines.inference.network import Network
-from ...errors import RunError, UserError, at_least, nearest
+from ...errors import RunError, UserError, at_least, between, nearest
 from ...runs.executor import Executor
 from ...runs.result import Result
 from ...runs.run import Job, Run
 from ...runs.seeds import fresh_seed
+from ..match.settings import MAX_UNITS
 from .doubles_games import DoublesTable
-from .doubles_report import DoublesTurns, doubles_result
+from .doubles_report import DoublesTurns, control_fault, doubles_result
 
 _BACKENDS: dict[str, Backend] = {"cpu": "cpu", "cuda": "auto", "cuda:0": "auto", "auto": "auto"}
 
@@ -38,7 +39,8 @@ class DoublesArena(Job):
     """Which arm the game follows."""
 
     def __post_init__(self) -> None:
-        at_least(1, games=self.games, max_moves=self.max_moves)
+        between(1, MAX_UNITS, games=self.games)
+        at_least(1, max_moves=self.max_moves)
         check_plies(gnubg_ply=self.gnubg_ply, judge_ply=self.judge_ply)
         if self.candidate.ply:
             raise UserError("candidate.ply must be 0: both arms choose by static value")
@@ -54,7 +56,7 @@ class DoublesArena(Job):
         return doubles_result(f"{title}, judged at {self.judge_ply}-ply", list(self.records(run)))
 
     def records(self, run: Run) -> Iterator[dict[str, Any]]:
-        """Each game's record. It stops at the first sign that the arms are not alike."""
+        """Each game's record."""
         settings = ("gnubg_ply", "judge_ply", "max_moves", "play_joint")
         table = partial(
             DoublesTable,
@@ -63,18 +65,7 @@ class DoublesArena(Job):
             **{key: getattr(self, key) for key in settings},
         )
         with closing(run.records(table, self.games, "games")) as records:
-            for record in records:
-                _check_control(record["disagreements"], record["n_paths"])
-                yield record
-
-
-def _check_control(disagreements: Sequence[dict[str, Any]], n_paths: Sequence[int]) -> None:
-    for found in disagreements:
-        if not n_paths[found["turn"]]:
-            raise RunError(
-                f"harness fault: the arms disagree on the one-step turn {found['position']} "
-                f"(joint {found['joint']}, greedy {found['greedy']})"
-            )
+            yield from records
 
 
 def doubles_concession_arena(
@@ -121,4 +112,7 @@ def doubles_concession_arena(
     )
     with Executor(workers) as executor:
         run = Run(fresh_seed() if seed is None else seed, executor=executor)
-        return DoublesTurns.of(list(arena.records(run)), run.seed)
+        records = list(arena.records(run))
+    if fault := control_fault(records):
+        raise RunError(fault)
+    return DoublesTurns.of(records, run.seed)

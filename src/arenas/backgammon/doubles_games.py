@@ -9,7 +9,7 @@ from ...engines.backgammon.formats.notation import write_move
 from ...engines.backgammon.game import BACKGAMMON, Position, stacked
 from ...engines.backgammon.gnubg import GnubgSearch
 from ...engines.backgammon.rules.moves import WHOLE_TURN, count_orders, play_to
-from ...engines.backgammon.rules.openspiel_check import Referee
+from ...engines.backgammon.rules.openspiel_check import OpenSpielCheck
 from ...engines.backgammon.search.greedy_doubles import Turn, greedy_turn, joint_turn
 from ...engines.backgammon.search.values import EQUITY
 from ...engines.stopwatch import Stopwatch
@@ -22,7 +22,8 @@ class DoublesTable:
     """Gives the records of games by index. The net has seat 0 in the even ones.
 
     A record's `n_paths` has an entry for each turn of the net, and a disagreement's `turn` is an
-    index into it. `Game.chance` with its `seed` replays its `moves`.
+    index into it. `Game.chance` with its `seed` replays its `moves`. A disagreement's `equities`
+    are the judge's, for the net, after the joint arm and after the greedy arm.
     """
 
     def __init__(
@@ -43,7 +44,7 @@ class DoublesTable:
         return [self._play(derive(self.seed, "game", index), index % 2) for index in indices]
 
     def _play(self, seed: int, seat: int) -> dict[str, Any]:
-        position, referee = BACKGAMMON.initial(), Referee()
+        position, referee = BACKGAMMON.initial(), OpenSpielCheck()
         record: dict[str, Any] = {"seed": seed, "seat": seat, "moves": [], "n_paths": []}
         record |= {"disagreements": [], "engines": {r: no_counts() for r in ROLES}}
         while not position.is_over and len(record["moves"]) < self.max_moves:
@@ -56,7 +57,9 @@ class DoublesTable:
         points = referee.points(seat)
         return record | {"points": points or 0.0, "capped": points is None}
 
-    def _gnubg_turn(self, position: Position, referee: Referee, record: dict[str, Any]) -> Turn:
+    def _gnubg_turn(
+        self, position: Position, referee: OpenSpielCheck, record: dict[str, Any]
+    ) -> Turn:
         with Stopwatch() as watch:
             result = self.gnubg.best_results(*stacked([position]), self.gnubg_ply)[0]
         count_move(record["engines"]["baseline"], 0, watch.seconds)
@@ -64,7 +67,7 @@ class DoublesTable:
         referee.play(turn.play, turn.result)
         return turn
 
-    def _measure(self, position: Position, referee: Referee, record: dict[str, Any]) -> Turn:
+    def _measure(self, position: Position, referee: OpenSpielCheck, record: dict[str, Any]) -> Turn:
         """Run both arms, record them, and make the move of the one that the game follows."""
         board, dice = position.board, position.roll()
         with Stopwatch() as watch:
@@ -89,6 +92,7 @@ class DoublesTable:
             "greedy": write_move(position.board, greedy.play),
         }
         for name, ply in (("concession", self.judge_ply), ("concession_0ply", 0)):
-            his_after_joint, his_after_greedy = self.gnubg.values(results, ply)[:, EQUITY]
-            found[name] = float(his_after_greedy - his_after_joint)
+            after_joint, after_greedy = -self.gnubg.values(results, ply)[:, EQUITY]
+            found[name] = float(after_joint - after_greedy)
+            found.setdefault("equities", [float(after_joint), float(after_greedy)])
         return found

@@ -6,12 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from ...engines.backgammon.game import BACKGAMMON, draw_moves
-from ...runs.result import Drawing, Histogram, Metric, Result, Section, Table
+from ...engines.backgammon.formats.xgid import xgid
+from ...engines.backgammon.game import BACKGAMMON
+from ...runs.result import Histogram, Metric, Picture, Result, Section, Table
 from ..match.counts import ROLES, summed
-from ..stats.intervals import mean, ratio
+from ..stats.intervals import mean, rate, ratio
 
-SCORER = "concession/1"
+SCORER = "concession/2"
+_TERMS = (
+    "A double is four checker moves. The joint arm chooses all four together. The greedy arm "
+    "chooses the two that look best, and then two more. The concession is what that costs: the "
+    "judge's equity after the joint play less that after the greedy play, in points."
+)
 _WORST = 5
 _QUANTILES = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
 
@@ -68,8 +74,8 @@ class DoublesTurns:
             "concession_per_two_step_turn": ratio(conceded, two_steps),
             "concession_0ply_per_game": mean(conceded_0ply),
             "concession_0ply_per_two_step_turn": ratio(conceded_0ply, two_steps),
-            "two_step_rate": ratio(two_steps, turns),
-            "disagreement_rate": ratio(by_game(self.disagreed & self.two_step), two_steps),
+            "two_step_rate": rate(two_steps, turns),
+            "disagreement_rate": rate(by_game(self.disagreed & self.two_step), two_steps),
             "control_disagreements": Metric(controls, n=len(self.points)),
             "capped_games": Metric(int(self.capped.sum()), n=len(self.points)),
             "ppg": mean(self.points),
@@ -85,23 +91,50 @@ def doubles_result(title: str, records: Sequence[dict[str, Any]]) -> Result:
     result.details = {
         "turns": len(turns.game),
         "two_step_turns": int(turns.two_step.sum()),
-        "disagreements": int(turns.disagreed.sum()),
+        "disagreements": int((turns.disagreed & turns.two_step).sum()),
     }
-    result.notes.append(
+    result.failure = control_fault(records)
+    if result.failure:
+        result.warnings.append(result.failure)
+    result.notes += [
+        _TERMS,
         "Of the net's {turns:,} turns {two_step_turns:,} took two steps, and the arms disagreed "
-        "on {disagreements:,} of those. They agreed on every one-step turn.".format(
-            **result.details
-        )
-    )
+        "on {disagreements:,} of those.".format(**result.details),
+    ]
     if capped := int(turns.capped.sum()):
         result.warnings.append(f"{capped:,} games reached max_moves and score 0")
     found = [(record["index"], one) for record in records for one in record["disagreements"]]
     for game, one in sorted(found, key=lambda pair: -pair[1]["concession"])[:_WORST]:
-        moves = {arm: one[arm] for arm in ("joint", "greedy")}
-        drawing = draw_moves(BACKGAMMON.parse(one["position"]), moves)
-        heading = f"Conceded {one['concession']:.3f} in game {game}: {one['position']}"
-        result.sections.append(Drawing(heading, drawing))
+        result.sections.append(_picture(game, one))
     return result
+
+
+def control_fault(records: Sequence[dict[str, Any]]) -> str | None:
+    """A message if the arms differ on a one-step turn, where both must make the same choice."""
+    faults = [
+        one
+        for record in records
+        for one in record["disagreements"]
+        if not record["n_paths"][one["turn"]]
+    ]
+    if not faults:
+        return None
+    return (
+        "harness fault: the arms disagree on {count:,} one-step turns, so the concessions mean "
+        "nothing; the first is {position} (joint {joint}, greedy {greedy})"
+    ).format(count=len(faults), **faults[0])
+
+
+def _picture(game: int, disagreement: dict[str, Any]) -> Picture:
+    position = BACKGAMMON.parse(disagreement["position"])
+    joint, greedy = disagreement["joint"], disagreement["greedy"]
+    caption = f"Green is joint: {joint}. Red is greedy: {greedy}."
+    if "equities" in disagreement:  # older records have only their difference
+        caption += " The judge's equities are {:+.3f} and {:+.3f}.".format(
+            *disagreement["equities"]
+        )
+    title = f"Conceded {disagreement['concession']:.3f} in game {game}: {disagreement['position']}"
+    return Picture(title, BACKGAMMON.picture(position, [joint, greedy]), caption, xgid(position))
 
 
 def _distribution(turns: DoublesTurns) -> list[Section]:

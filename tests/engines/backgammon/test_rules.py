@@ -4,7 +4,7 @@ import pytest
 from plyground.engines.backgammon.game import BACKGAMMON
 from plyground.engines.backgammon.rules.board import START, make_board
 from plyground.engines.backgammon.rules.moves import MAX_RESULTS, count_orders, legal_results
-from plyground.engines.backgammon.rules.openspiel_check import Referee
+from plyground.engines.backgammon.rules.openspiel_check import OpenSpielCheck
 from plyground.errors import RunError, UserError
 
 
@@ -66,7 +66,7 @@ def test_impossible_dice_are_refused():
 def test_results_are_exactly_openspiels_over_20000_turns():
     rng, turns, seed = np.random.default_rng(0), 0, 0
     while turns < 20_000:
-        position, referee, seed = BACKGAMMON.initial(), Referee(), seed + 1
+        position, referee, seed = BACKGAMMON.initial(), OpenSpielCheck(), seed + 1
         while not position.is_over:
             position, turns = BACKGAMMON.chance(position, seed, turns), turns + 1
             referee.roll(position.dice, position.seat)
@@ -113,7 +113,7 @@ def applied(state, seat, action, before):
 
 @pytest.mark.parametrize("die", range(1, 7))
 def test_orders_of_a_double_are_openspiels_action_sequences(die):
-    referee, (boards, plays) = Referee(), legal_results(START, (6, 1))
+    referee, (boards, plays) = OpenSpielCheck(), legal_results(START, (6, 1))
     referee.roll((6, 1), 0)
     referee.play(plays[0], boards[0])
     referee.roll((die, die), 1)
@@ -125,7 +125,7 @@ def test_orders_of_a_double_are_openspiels_action_sequences(die):
 def test_the_referee_refuses_a_wrong_play_and_a_wrong_board():
     boards, plays = legal_results(START, (3, 1))
     for play, message in ((plays[0] >> 8, "refuses"), (plays[1], "does not reach")):
-        referee = Referee()
+        referee = OpenSpielCheck()
         referee.roll((3, 1), 0)
         with pytest.raises(RunError, match=message):
             referee.play(play, boards[0])

@@ -24,14 +24,14 @@ def _game() -> Any:
     return pyspiel.load_game("backgammon(scoring_type=full_scoring,max_player_turns=1000000000)")
 
 
-class Referee:
+class OpenSpielCheck:
     """One game from the opening roll. OpenSpiel's players are the seats."""
 
     def __init__(self) -> None:
         self.state = _game().new_initial_state()
         self._dice = (0, 0)
 
-    def copy(self) -> "Referee":
+    def copy(self) -> "OpenSpielCheck":
         twin = copy.copy(self)
         twin.state = self.state.clone()
         return twin
