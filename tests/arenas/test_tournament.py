@@ -44,3 +44,9 @@ def test_a_runs_checkpoints_are_rated_by_play(cli):
         assert set(report["engines"]) == {"azul_classic", "epoch-001", "epoch-002", "luck"}
         assert len(report["details"]["pairings"]) == pairings
         assert report["details"]["best"] == "azul_classic"
+
+
+def test_a_pair_that_is_left_out_counts_for_nothing():
+    scores = np.array([[1], [0.5], [0], [0.5], [1.0]])
+    with_gap = joint_ratings([(1, 0)], np.vstack([scores, [[np.nan]]]))[1]
+    assert with_gap.value == pytest.approx(joint_ratings([(1, 0)], scores)[1].value)
