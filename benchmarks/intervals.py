@@ -1,6 +1,6 @@
 """How often each arena's 95% intervals cover the truth, and how often equal engines get a verdict.
 
-Usage: python benchmarks/intervals.py [runs for each figure] [table …]
+Usage: python benchmarks/intervals.py [multiple of the usual runs] [table …]
 """
 
 import sys
@@ -14,8 +14,8 @@ from plyground.arenas.stats.pentanomial import nelo_of
 from plyground.arenas.stats.sprt import Sprt
 from plyground.runs.console import print_table
 
-LENGTHS = (30, 100, 1000)
-VERDICT_LENGTHS = (6, 8, 10, 16, 30, 100, 1000)
+LENGTHS = (30, 100, 300)
+VERDICT_LENGTHS = (6, 8, 10, 16, 30, 100, 300)
 ELOS = (0, 100, 250, 400)
 
 
@@ -105,13 +105,14 @@ def _until_decided(rng, shares, decide):
 
 
 TABLES = {
-    coverage: "Intervals that cover the truth, in percent",
-    verdicts: "Equal engines that get a win or a loss, in percent, by the number of units",
-    sprt: "An SPRT of 0 against 100 nElo and its closing intervals, in percent",
+    sprt: ("An SPRT of 0 against 100 nElo and its closing intervals", 1000),
+    coverage: ("Intervals that cover the truth", 2000),
+    verdicts: ("Equal engines that get a win or a loss, by the number of units", 4000),
 }
 
 if __name__ == "__main__":
-    for table, title in TABLES.items():
+    for table, (title, usual_runs) in TABLES.items():
         if table.__name__ in sys.argv[2:] or not sys.argv[2:]:
-            print(f"\n{title}\n", flush=True)
-            table(np.random.default_rng(0), int(sys.argv[1]) if sys.argv[1:] else 2000)
+            runs = round(usual_runs * float(sys.argv[1])) if sys.argv[1:] else usual_runs
+            print(f"\n{title}, in percent of {runs:,} runs\n", flush=True)
+            table(np.random.default_rng(0), runs)

@@ -49,7 +49,7 @@ cached_elo_metrics = cache(elo_metrics)
 def match(style, elo):
     shares = STYLES[style].pair_shares(elo)
     return Case(
-        f"{style}, {elo:+} Elo",
+        f"{style}, {elo} Elo",
         {"elo": elo, "score": score_of(elo), "nelo": nelo_of(shares)},
         lambda rng, pairs: cached_elo_metrics(tuple(rng.multinomial(pairs, shares).tolist())),
     )
@@ -121,22 +121,22 @@ def moves(share):
 
 
 def doubles():
-    """The arms disagree on a sixth of 3.5 two-step turns, and in one of four greed does better."""
+    """With the rates and sizes of a real run. In a fifth of the disagreements greed does better."""
 
     def play(rng, games):
-        turns = rng.poisson(3.5, games)
-        disagreed = rng.binomial(turns, 1 / 6)
-        lucky = rng.binomial(disagreed, 1 / 4)
-        conceded = rng.gamma(0.6 * (disagreed - lucky), 0.05) - rng.gamma(0.6 * lucky, 0.02)
+        turns = rng.poisson(3.8, games)
+        disagreed = rng.binomial(turns, 0.135)
+        lucky = rng.binomial(disagreed, 0.2)
+        conceded = rng.gamma(0.7 * (disagreed - lucky), 0.1) - rng.gamma(0.7 * lucky, 0.035)
         return {
             "concession_per_game": mean(conceded),
             "concession_per_two_step_turn": ratio(conceded, turns),
             "disagreement_rate": rate(disagreed, turns),
         }
 
-    per_turn = 0.6 * (0.75 * 0.05 - 0.25 * 0.02) / 6
-    truths = {"concession_per_game": 3.5 * per_turn, "concession_per_two_step_turn": per_turn}
-    return Case("a sixth of the turns disagree", truths | {"disagreement_rate": 1 / 6}, play)
+    per_turn = 0.135 * 0.7 * (0.8 * 0.1 - 0.2 * 0.035)
+    truths = {"concession_per_game": 3.8 * per_turn, "concession_per_two_step_turn": per_turn}
+    return Case("13.5% of turns disagree", truths | {"disagreement_rate": 0.135}, play)
 
 
 SWINGS = {
