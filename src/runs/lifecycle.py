@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from ..errors import between
+from ..errors import RunError, between
 from ..settings import Settings
 from . import ledger
 from .console import log, print_result
@@ -85,9 +85,11 @@ def run_job(
             result.warnings[:0] = run.warnings
             print_result(result)
             write_report(folder, manifest, config, result)
-            if options.ledger:
+            if options.ledger and not result.failure:
                 ledger.append(options.ledger, identity, folder, result)
             log.info(f"Report: {folder / 'report.html'}")
+            if result.failure:
+                raise RunError(result.failure)
         except KeyboardInterrupt:
             log.info(f"Stopped. To carry on, give the same command with out={folder}")
             raise

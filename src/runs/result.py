@@ -129,6 +129,7 @@ class Result:
     details: dict[str, Any] = field(default_factory=dict)  # further plain values for report.json
     sections: list[Section] = field(default_factory=list)
     printed_metrics: Sequence[str] | None = None  # those for the terminal; None is all
+    failure: str | None = None  # why the figures are not to be trusted; the command then exits 1
 
     @property
     def headline(self) -> tuple[str, Metric]:
