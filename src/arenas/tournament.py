@@ -35,6 +35,7 @@ class _Standings(NamedTuple):
     ratings: dict[str, Metric]
     shares: dict[str, float]  # each entrant's fraction of its games' points
     order: list[str]  # the best first
+    unplayed: list[str]  # the entrants all of whose pairs were left out
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,7 +128,7 @@ class Tournament(Job):
         if self.pairs < FEW_UNITS:
             warnings.append(f"with fewer than {FEW_UNITS} pairs the intervals are only rough")
         scores = np.reshape(played, (self.pairs, len(pairings)))
-        ratings, shares, order = standings = _standings(names, pairings, scores)
+        ratings, shares, order, _ = standings = _standings(names, pairings, scores)
         rows = [(name, *ratings[name].cells()[:2], shares[name]) for name in order]
         versus = [
             (names[a], names[b], score)
@@ -195,25 +196,28 @@ def _standings(names: list[str], pairings: list[tuple[int, int]], scores: np.nda
     played, points = np.isfinite(scores).sum(axis=0), np.nansum(scores, axis=0)
     sides = np.ravel(pairings)
     won = np.bincount(sides, np.column_stack([points, played - points]).ravel())
-    fractions = won / np.maximum(1, np.bincount(sides, np.repeat(played, 2)))
+    pairs = np.bincount(sides, np.repeat(played, 2))
+    fractions = won / np.maximum(1, pairs)
+    unplayed = [name for name, count in zip(names, pairs, strict=True) if not count]
     shares = dict(zip(names, fractions.tolist(), strict=True))
 
     def strength(name: str) -> float:
         rating = ratings[name].value
         return 1e9 * (shares[name] - 0.5) if rating is None else rating
 
-    return _Standings(ratings, shares, sorted(names, key=strength, reverse=True))
+    return _Standings(ratings, shares, sorted(names, key=strength, reverse=True), unplayed)
 
 
 def _withhold_if_changed(result: Result, standings: _Standings, without: _Standings) -> None:
     """Neither the leader nor an entrant's lead over the baseline may rest on forfeits."""
-    changes = []
+    changes = [f"{name} has played no pair" for name in without.unplayed]
     for name in standings.order:
         before, after = verdict(standings.ratings[name]), verdict(without.ratings[name])
         if before != after:
             changes.append(f"{name} has a {after} against the baseline, not a {before}")
-    if standings.order[0] != without.order[0]:
-        changes.insert(0, f"{standings.order[0]} does not lead")
+    leader = standings.order[0]
+    if leader != without.order[0] or leader in without.unplayed:
+        changes.insert(0, f"{leader} does not lead")
         result.details["best"] = None
         del result.notes[0]
     if changes:

@@ -31,9 +31,11 @@ def main(owner: socket.socket, command: list[str]) -> None:
     reaper.start()
     with suppress(OSError):
         owner.recv(1)
-    while reaper.is_alive():
+    while True:  # a process may start another just before it is killed
         _kill_descendants(program.pid)
         reaper.join(0.05)
+        if not reaper.is_alive():
+            return
 
 
 def _reap(program: int, owner: socket.socket) -> None:

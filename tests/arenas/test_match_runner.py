@@ -104,6 +104,13 @@ def test_a_tournament_names_no_leader_that_forfeits_made():
     assert "rest on forfeits" in result.notes[0]
 
 
+def test_a_baseline_does_not_lead_by_forfeits_alone():
+    result = Tournament(
+        baseline=Scripted(), candidate=Scripted(crash_chance=1), pairs=8, opening_moves=0
+    ).run(Run(0))
+    assert (result.verdict, result.details["best"]) == ("inconclusive", None)
+
+
 def test_a_long_tournament_takes_no_memory_in_advance_and_stops_for_a_dead_entrant():
     dead = Scripted("dead", crash_chance=1, crash_at=0)
     tracemalloc.start()

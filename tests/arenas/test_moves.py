@@ -9,6 +9,7 @@ from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.formats.decisions import read_decisions
 from plyground.engines.backgammon.game import BACKGAMMON
 from plyground.engines.backgammon.gnubg import Gnubg, is_installed
+from plyground.runs import records
 from plyground.runs.run import Run
 
 needs_extra = pytest.mark.skipif(not is_installed(), reason="the gnubg extra is not installed")
@@ -143,3 +144,15 @@ def test_a_cube_decision_is_charged_the_doublers_error_and_the_takers(cli):
 def test_the_reference_match_decisions_are_read_whole(reference_data):
     matches = read_decisions(reference_data / "backgammon/match_decisions.jsonl.gz")
     assert (len(matches), sum(map(len, matches))) == (597, 6000)
+
+
+def test_a_run_resumes_from_records_without_kinds_or_each_moves_time(fixtures, tmp_path):
+    arena = MovesArena(candidate=BgNet(backend="cpu"), file=fixtures / "backgammon_decisions.jsonl")
+    answer = {"move": "8/5 6/5", "loss": 0.3, "unlisted": False}
+    decision = {"position": "4HPwATDgc/ABMA 31", "equities": {}, "best": "24/23 13/10"}
+    counts = {"moves": 2, "nodes": 9, "cpu_seconds": 6, "overruns": 0, "clock": "cpu"}
+    old = {"decisions": [decision | {"candidate": answer}] * 2, "engines": {"candidate": counts}}
+    records.append(tmp_path / "records.jsonl", records.stamp(0, old))
+    metrics = arena.run(Run(0, tmp_path)).metrics
+    assert metrics["pr"].value == pytest.approx(500 * (0.3 + 0.3 + 0.02) / 3)
+    assert metrics["ms_per_move"].value == pytest.approx(2000, rel=0.05)

@@ -75,7 +75,7 @@ class ClockBudget(Budget):
 
 
 class GameClock:
-    """One side's clock in one game. It starts with one increment, as in fastchess."""
+    """One side's clock in one game. It starts with its time and one increment."""
 
     def __init__(self, control: TimeControl) -> None:
         self._control = control

@@ -1,7 +1,7 @@
 """Backgammon behind the `Game` interface: single games, with or without the cube, and matches."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from .formats.ids import gnubg_id, position_id
 from .formats.notation import read_cube_move, read_move, without_dice, write_move
 from .formats.positions import read_position, write_position
 from .formats.svg_board import board_svg
-from .formats.text_board import draw_board, draw_position, side_by_side
+from .formats.text_board import draw_position
 from .formats.xgid import xgid
 from .rules.board import BAR, START, pip_count, turned
 from .rules.moves import legal_results
@@ -174,12 +174,3 @@ def _next_stakes(finished: Position) -> Stakes | None:
 
 
 BACKGAMMON = Backgammon()
-
-
-def draw_moves(position: Position, moves: Mapping[str, str]) -> str:
-    """A position, and under it side by side the board after each captioned checker move."""
-    after = [
-        f"{caption}: {move}\n{draw_board(turned(BACKGAMMON.play(position, move).board))}"
-        for caption, move in moves.items()
-    ]
-    return f"{BACKGAMMON.draw(position)}\n\n{side_by_side(after)}"

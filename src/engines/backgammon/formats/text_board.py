@@ -1,14 +1,12 @@
 """A board as monospaced text."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ..rules.board import BAR, MOVER, OFF, OTHER, pip_count
 from ..rules.position import Position
 from ..rules.stakes import Stakes
 
-_HEIGHT, _COLUMN = 5, 46
+_HEIGHT = 5
 
 
 def draw_position(position: Position) -> str:
@@ -57,12 +55,6 @@ def draw_board(board: np.ndarray) -> str:
         _summary("X", board[MOVER]),
     ]
     return "\n".join(line.rstrip() for line in lines)
-
-
-def side_by_side(drawings: Sequence[str]) -> str:
-    """Drawings of equal height, in columns."""
-    rows = zip(*(drawing.splitlines() for drawing in drawings), strict=True)
-    return "\n".join("".join(line.ljust(_COLUMN) for line in row).rstrip() for row in rows)
 
 
 def _summary(mark: str, side: np.ndarray) -> str:
