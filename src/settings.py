@@ -167,8 +167,16 @@ def _describe(hint: Any) -> str:
     return "a path" if kind is Path else _PLAIN.get(kind, f"a value of type {kind.__name__}")
 
 
+def unwrapped(maker: Callable[..., Any]) -> tuple[Callable[..., Any], dict[str, Any]]:
+    """The class or function inside any partials, and the keywords that those give it."""
+    keywords: dict[str, Any] = {}
+    while isinstance(maker, functools.partial):
+        maker, keywords = maker.func, maker.keywords | keywords
+    return maker, keywords
+
+
 def with_defaults(maker: Callable[..., Any], **offered: Any) -> functools.partial[Any]:
     """A class, function or partial, given those `offered` values that it takes and has not set."""
-    chosen = functools.partial(maker)
-    unset = inspect.signature(chosen.func).parameters.keys() - chosen.keywords.keys()
-    return functools.partial(chosen, **{name: offered[name] for name in offered.keys() & unset})
+    target, keywords = unwrapped(maker)
+    unset = inspect.signature(target).parameters.keys() - keywords.keys()
+    return functools.partial(maker, **{name: offered[name] for name in offered.keys() & unset})

@@ -23,8 +23,9 @@ def _held_out(games: np.ndarray) -> np.ndarray:
 class Dataset:
     """The rows of some shards, split by game into training and validation."""
 
-    def __init__(self, shards: Sequence[Shard]) -> None:
-        self.shards, first = list(shards), shards[0]
+    def __init__(self, shards: Sequence[Shard], notes: Sequence[str] = ()) -> None:
+        """`notes` tell a report where the rows came from."""
+        self.shards, self.notes, first = list(shards), notes, shards[0]
         self.game, self.features = first.game, first.features
         for shard in shards:
             if _kind(shard) != _kind(first):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 from ..data.dataset import Dataset
@@ -23,7 +22,7 @@ from ..runs.result import Chart, Metric, Result, Series
 from ..runs.run import Job, Run
 from ..runs.seeds import derive
 from ..runs.versions import described
-from ..settings import with_defaults
+from ..settings import unwrapped, with_defaults
 
 NETWORK = "net.safetensors"
 _TRIAL_GAMES = 40
@@ -83,13 +82,18 @@ class Training(Job):
         result = self.conclude(network, run)
         result.metrics |= training_metrics(fitted.history)
         result.sections.insert(0, loss_chart(fitted.history))
+        result.notes[:0] = data.notes if data else ()
         return result
 
     def dataset(self, run: Run) -> Dataset:
         """The table's rows, the shards in `data.dir`, or else newly generated ones."""
         assert run.folder
         if isinstance(self.data, TableData):
-            return Dataset(self.data.write_shards(run.folder / "data", self.model.feature_set))
+            notes: list[str] = []
+            folder, features = run.folder / "data", self.model.feature_set
+            shards = self.data.write_shards(folder, features, notes.append)
+            log.info(*notes)
+            return Dataset(shards, notes)
         check_no_replay(self.data, run)
         return Dataset(find_or_generate(self.data, run))
 
@@ -216,8 +220,8 @@ class Training(Job):
             recipe["trainer"] |= _plain_values(self.trainer.others)
         for key, maker in (("optimizer", self.optimizer), ("scheduler", self.scheduler)):
             if maker:
-                chosen = partial(maker)
-                recipe[key] = {"kind": chosen.func.__name__} | _plain_values(chosen.keywords)
+                kind, keywords = unwrapped(maker)
+                recipe[key] = {"kind": kind.__name__} | _plain_values(keywords)
         return recipe
 
 

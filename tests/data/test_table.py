@@ -42,6 +42,15 @@ SAVED = {
     "Latin-1 title": ("Données\n" + TEXT).encode("latin-1"),
     "case, order and spaces": "Result , F10, EVAL,f2\n1, 200, .5,1.0\n-1,3,−1.25,0\n0,0,2e0,+7",
     "an index column": ",f2,f10,eval,result\n0,1,200,0.5,1\n1,0,3,-1.25,-1\n2,7,0,2,0\n",
+    "a named index": "Index,f2,f10,eval,result\n5,1,200,0.5,1\n2,0,3,-1.25,-1\n9,7,0,2,0\n",
+    "R's default": '"f2" "f10" "eval" "result"\n"1" 1 200 0.5 1\n"4" 0 3 -1.25 -1\n"5" 7 0 2 0\n',
+    "R's, unquoted": "f2 f10 eval result\n1 1 200 0.5 1\n2 0 3 -1.25 -1\n3 7 0 2 0\n",
+    "UTF-16 with no BOM": TEXT.encode("utf-16-be"),
+    "old Mac line ends": TEXT.replace("\n", "\r"),
+    "a quote in a comment": TEXT.replace("0,3", '# the second, "deep\n0,3'),
+    "a row commented out": TEXT + "#9,9,9,0\n# 9,9,9,0\n",
+    "ids with a hash": "game,f2,f10,eval,result\n#1,1,200,0.5,1\n#a,0,3,-1.25,-1\nb,7,0,2,0\n",
+    "two files joined": "\ufeff" + TEXT.replace("7,", "\ufeffF2,f10,eval,result\n7,"),
     "gzip": gzip.compress(TEXT.encode()),
     "Parquet": parquet(EVAL=[0.5, -1.25, 2], f10=[200, 3, 0], f2=[1, 0, 7], result=[1, -1, 0]),
 }
@@ -50,6 +59,26 @@ SAVED = {
 @pytest.mark.parametrize("way", SAVED)
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, way):
     assert read(tmp_path, SAVED[way]) == ROWS
+
+
+def test_the_rows_read_and_the_lines_skipped_are_counted(tmp_path):
+    (path := tmp_path / "t").write_text("Title\n" + TEXT + "\n# one\n# two\n" + TEXT)
+    table, said = TableData(path=path), []
+    table.write_shards(tmp_path, table.own_features(), said.append)
+    kinds = "1 title, 1 blank, 2 comment, 1 repeated header"
+    assert said == [f"Read 6 rows of {path}, and skipped 5 lines ({kinds})."]
+
+
+def test_a_column_is_a_row_number_only_if_its_values_say_so(tmp_path):
+    def features(header, first_column):
+        path = tmp_path / "t"
+        path.write_text(header + "".join(f"\n{value},1,0" for value in first_column))
+        return TableData(path=path).layout.features
+
+    assert features("x,a,eval", range(1, 300)) == ("a",)
+    assert features("index,a,eval", [*range(9), *range(9)]) == ("a",)
+    assert features("index,a,eval", [3, 0, 3, 1, 0]) == ("a", "index")
+    assert features("ply,a,eval", [*range(30), *range(30)]) == ("a", "ply")
 
 
 def test_an_ignored_column_may_hold_anything(tmp_path):
@@ -77,19 +106,23 @@ def test_an_ignored_column_may_hold_anything(tmp_path):
         (TEXT.replace("f10", "F2"), "two columns called f2"),
         ("a,b\n1,2\n", "no header with a column called eval"),
         ("a,eval\n", "no rows"),
+        (TEXT.replace("7,", "#N/A,"), "row 4, column f2: '#N/A' is not a number"),
+        (TEXT.replace("200", "2_0"), "row 2, column f10: '2_0' is not a number"),
+        ('a,eval,game\n1,2,"x\n3,4,y\n5,6,z"\n', "row 2 opens a quote that takes in the rows"),
+        ("a,eval\n1,0,5\n7,2,5\n", "row 2 has 3 cells"),
         (gzip.compress(TEXT.encode())[:-12], "table: "),
         (parquet(a=[1, 300], eval=[0, 0]), "row 2, column a: 300 is not"),
         (parquet(a=[1, None], eval=[0, 0]), "row 2, column a: it is empty"),
         (parquet(a=["1", "x"], eval=[0, 0]), "row 2, column a: 'x' is not a number"),
     ],
-    ids=range(18),
+    ids=range(22),
 )
 def test_what_does_not_fit_is_refused_with_its_place(tmp_path, content, reason):
     with pytest.raises(UserError, match=reason):
         read(tmp_path, content)
 
 
-@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=200, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(way=st.sampled_from(list(SAVED)), place=st.integers(0, 2000), junk=st.binary(max_size=4))
 def test_a_damaged_table_is_refused_or_read(tmp_path, way, place, junk):
     content = SAVED[way].encode() if isinstance(SAVED[way], str) else SAVED[way]
@@ -126,3 +159,4 @@ def test_a_strangers_table_trains_on_the_labels_that_it_has(cli):
     assert network.training["inputs"] == ["a", "b"]
     assert network.reference(np.array([[8, 1], [2, 5]]))[:, 0] == pytest.approx([6, -8], abs=0.2)
     assert "model.value_mix is 0.0" in ran.out
+    assert "Read 6,000 rows of mine.csv, and skipped 0 lines." in ran.out

@@ -12,7 +12,10 @@ from ...errors import UserError
 
 LABELS = ("eval", "margin", "result")
 GAME = "game"
-_INDEX = re.compile(r"|unnamed:_\d+|index_level_\d+")  # what pandas and R call their row numbers
+CHUNK_ROWS = 4096
+_UNNAMED = re.compile(r"|unnamed:_\d+|index_level_\d+|\.\.\.\d+")  # by pandas and R
+_ROW_NUMBER = re.compile(r"index|idx|id|level_0|#|n[or]\.?|(row|line)_?(id|no|nr|num|number)?")
+_ROWS_TO_COUNT = 20
 _MAX_LABEL = 1e9
 
 
@@ -45,11 +48,11 @@ class Layout:
     @classmethod
     def of(cls, names: Sequence[str], ignore: Sequence[str]) -> "Layout":
         keys, ignored = [normal(name) for name in names], {normal(name) for name in ignore}
-        for name in ignored - set(keys):
-            raise UserError(f"there is no column {name} to ignore")
-        kept = [key for key in keys if key not in ignored and not _INDEX.fullmatch(key)]
-        for name in (name for name, count in Counter(kept).items() if count > 1):
-            raise UserError(f"there are two columns called {name}")
+        if absent := sorted(ignored - set(keys)):
+            raise UserError(f"there is no column {absent[0]} to ignore")
+        kept = [key for key in keys if key not in ignored and not _UNNAMED.fullmatch(key)]
+        if repeated := [name for name, count in Counter(kept).items() if count > 1]:
+            raise UserError(f"there are two columns called {repeated[0]}")
         labels = tuple(label for label in LABELS if label in kept)
         features = tuple(sorted(set(kept) - {*LABELS, GAME}, key=_natural))
         if not labels:
@@ -60,6 +63,24 @@ class Layout:
         return cls(
             tuple(names), features, labels, places, keys.index(GAME) if GAME in kept else None
         )
+
+    def row_numbers(self, chunk: Chunk) -> tuple[str, ...]:
+        """The feature columns that only number the rows, judged by the table's first chunk.
+
+        Such a column has a name like `index`, and values that all differ or mostly count up. With
+        any other name it must be the first column, and count all the way from 0 or 1.
+        """
+        found = []
+        for name, place, values in zip(self.features, self.places, chunk.numbers.T, strict=False):
+            counts = np.diff(values) == 1
+            if _ROW_NUMBER.fullmatch(name):
+                numbers_rows = len(set(values)) == len(values) or counts.mean() > 0.5
+            else:
+                from_start = place == 0 and values[0] in (0, 1) and counts.all()
+                numbers_rows = from_start and len(values) >= _ROWS_TO_COUNT
+            if numbers_rows:
+                found.append(name)
+        return tuple(found) if len(found) < len(self.features) else ()
 
     def refusal(self, row: int, place: int, problem: str) -> UserError:
         return UserError(f"row {row}, column {self.names[place].strip()}: {problem}")

@@ -1,94 +1,89 @@
-"""CSV as people save it, streamed."""
+"""CSV as people save it, streamed through the standard library's parser."""
 
-import codecs
 import csv
 import gzip
 import io
 import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import chain, islice
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, suppress
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ...errors import UserError
-from .columns import LABELS, Chunk, Layout, normal
+from .columns import CHUNK_ROWS, LABELS, Chunk, Layout, normal
 
 Decimal = Literal["auto", "point", "comma"]
 _DELIMITERS = ",;\t| "
-_TITLE_LINES, _CHUNK_LINES, _MAX_LINE = 100, 4096, 2**20
+_TITLE_LINES, _MAX_LINE = 100, 2**20
+_CHUNK_CELLS = 2**20
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,][0-9]{3})+")
-_NOT_PLAIN = re.compile(r'["_\0]|[^\x00-\x7f]')
 
 
-def _open(path: Path) -> TextIO:
+class _Row(NamedTuple):
+    number: int  # of its first line
+    cells: list[str]
+
+
+def _lines(path: Path) -> Generator[str, None, None]:
     with path.open("rb") as file:
-        zipped = file.read(2) == b"\x1f\x8b"
-    raw = gzip.open(path) if zipped else path.open("rb")  # noqa: SIM115
-    start = raw.read(4)
-    raw.seek(0)
-    if start.startswith(b"PK\x03\x04"):
-        raw.close()
-        raise UserError("it is a workbook or a zip archive; save it as CSV")
-    # Names and numbers are nearly always ASCII, so an old code page needs no decoding.
-    marked = start.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = json.detect_encoding(start) if marked or b"\0" in start else "utf-8"
-    return io.TextIOWrapper(raw, encoding, errors="backslashreplace")
-
-
-def _lines(file: TextIO) -> Iterator[str]:
-    while line := file.readline(_MAX_LINE + 1):
-        if len(line) > _MAX_LINE:
-            raise UserError(f"it has a line of more than {_MAX_LINE:,} characters")
-        yield line
+        if file.peek().startswith(b"PK\x03\x04"):
+            raise UserError("it is a workbook or a zip archive; save it as CSV")
+        raw = gzip.GzipFile(fileobj=file) if file.peek().startswith(b"\x1f\x8b") else file
+        # Numbers are ASCII in every legacy code page, so its other bytes need only stay distinct.
+        with io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), "backslashreplace") as text:
+            while line := text.readline(_MAX_LINE + 1):
+                if len(line) > _MAX_LINE:
+                    raise UserError(f"it has a line of more than {_MAX_LINE:,} characters")
+                yield line.removeprefix("\ufeff")  # files joined end to end have one each
 
 
 def _split(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
-def _blank(line: str) -> bool:
-    return not line.strip(_DELIMITERS + '"\n\x1a\xa0') or line.lstrip().startswith("#")
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell.strip().replace(",", ".")))
 
 
 class Delimited:
     def __init__(self, path: Path, ignore: Sequence[str], decimal: Decimal) -> None:
-        self._path = path
-        with _open(path) as file:
-            head = list(islice(_lines(file), _TITLE_LINES + _CHUNK_LINES))
-        self._skip, self._delimiter, names = self._find_header(head[:_TITLE_LINES])
+        self._path, self.skipped = path, Counter[str]()
+        with closing(_lines(path)) as lines:
+            head = list(islice(lines, _TITLE_LINES + 1))
+        self._header_line, self._delimiter, names = _find_header(head[:_TITLE_LINES])
+        self._header = [normal(name) for name in names]
+        if self._has_row_names(head[self._header_line :], len(names)):
+            names = ["", *names]
         self.layout = Layout.of(names, ignore)
-        self._comma = (
-            self._guess_comma(head[self._skip :]) if decimal == "auto" else decimal == "comma"
-        )
+        self._chunk_rows = max(1, min(CHUNK_ROWS, _CHUNK_CELLS // len(names)))
+        self._comma = self._guess_comma() if decimal == "auto" else decimal == "comma"
 
-    @staticmethod
-    def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
-        """The widest line that names a label; a title may name one too, but is narrower."""
-        for delimiters in (_DELIMITERS[:-1], " "):
-            splits = (
-                (number, delimiter, _split(line.removeprefix("#"), delimiter))
-                for number, line in enumerate(lines, 1)
-                for delimiter in delimiters
-            )
-            headers = [s for s in splits if len(s[2]) > 1 and {*map(normal, s[2])} & {*LABELS}]
-            if headers:
-                return max(headers, key=lambda header: sum(map(bool, header[2])))
-        raise UserError("it has no header with a column called eval, margin or result")
+    def _has_row_names(self, lines: list[str], width: int) -> bool:
+        """R writes a name before each row, quoted or counting from 1, and none in the header."""
+        lines = [line for line in lines if line.strip() and not line.startswith("#")]
+        rows = [_split(line, self._delimiter) for line in lines]
+        rows = [row for row in rows if [*map(normal, row)] != self._header]
+        if not rows or any(len(row) != width + 1 or not row[-1].strip() for row in rows):
+            return False
+        counts = [row[0] for row in rows] == [str(n) for n in range(1, len(rows) + 1)]
+        quoted = all(line.startswith('"') for line in lines)
+        return quoted or (counts and len(rows) > 1)
 
-    def _guess_comma(self, lines: list[str]) -> bool:
-        places = self.layout.places
+    def _guess_comma(self) -> bool:
         doubtful = None
-        for number, line in enumerate(lines, self._skip + 1):
-            if _blank(line) or ("," if self._delimiter != "," else '"') not in line:
+        for number, cells in islice(self._rows(), CHUNK_ROWS):
+            if "," not in "".join(cells):
                 continue
-            cells = _split(line, self._delimiter)
-            for place in (p for p in places if p < len(cells) and "," in cells[p]):
-                text = cells[place].strip()
+            for place in self.layout.places:
+                if "," not in (text := cells[place].strip()):
+                    continue
                 if self._delimiter == ";" or not _MAYBE_THOUSANDS.fullmatch(text):
                     return text.rfind(",") > text.rfind(".")
                 doubtful = doubtful or (number, place, f"'{text}' may be a fraction or thousands")
@@ -98,71 +93,103 @@ class Delimited:
         return False
 
     def chunks(self) -> Iterator[Chunk]:
-        with _open(self._path) as file:
-            lines, first = islice(_lines(file), self._skip, None), self._skip + 1
-            while block := list(islice(lines, _CHUNK_LINES)):
-                chunk, used = self._plain(block, first), len(block)
-                if chunk is None:
-                    chunk, used = self._careful(block, lines, first)
-                first += used
-                if chunk.rows:
-                    yield chunk
+        """The rows. `skipped` then counts the other lines, by kind."""
+        rows, game = self._rows(), self.layout.game
+        while some := list(islice(rows, self._chunk_rows)):
+            games = None if game is None else [row.cells[game].strip() for row in some]
+            yield Chunk(self._numbers(some), games, [row.number for row in some])
 
-    def _plain(self, block: list[str], first: int) -> Chunk | None:
-        """The quick way, for lines that hold no surprise."""
-        layout, delimiter, text = self.layout, self._delimiter, "".join(block)
-        if _NOT_PLAIN.search(text) or "#" in text or (self._comma and "." in text):
-            return None
-        if {line.count(delimiter) for line in block} != {len(layout.names) - 1}:
-            return None
-        if self._comma and delimiter != ",":
-            text = text.replace(",", ".")
-        with suppress(ValueError):
-            numbers = np.loadtxt(
-                io.StringIO(text), delimiter=delimiter, usecols=layout.places, ndmin=2
-            )
-            game = layout.game
-            games = (
-                None
-                if game is None
-                else [line.split(delimiter, game + 1)[game].strip() for line in block]
-            )
-            return Chunk(numbers, games, range(first, first + len(block)))
-        return None
+    def _rows(self) -> Iterator[_Row]:
+        self.skipped = Counter({"title": self._header_line - 1})
+        width, start = len(self.layout.names), 0  # `start` is 0 between two rows
 
-    def _careful(self, block: list[str], more: Iterator[str], first: int) -> tuple[Chunk, int]:
-        """Cell by cell. A quoted cell may run on into `more`; also gives the lines used."""
-        layout, numbers, games, rows = self.layout, [], [], []
-        reader = csv.reader(chain(block, more), delimiter=self._delimiter, skipinitialspace=True)
-        while reader.line_num < len(block):
-            row, blank = first + reader.line_num, _blank(block[reader.line_num])
-            try:
-                cells = [cell.strip() for cell in next(reader)]
-            except csv.Error as error:
-                raise UserError(f"row {row}: {error}") from None
-            if blank or cells == [name.strip() for name in layout.names]:  # files joined end to end
-                continue
-            if any(cells[len(layout.names) :]):
-                raise UserError(
-                    f"row {row} has {len(cells)} cells, and the header {len(layout.names)}"
+        def data_lines() -> Iterator[str]:
+            """The parser must not see a comment, since a quote in it would run on."""
+            nonlocal start
+            for number, line in islice(enumerate(_lines(self._path), 1), self._header_line, None):
+                if not start and (kind := self._skipped_as(line)):
+                    self.skipped[kind] += 1
+                else:
+                    start = start or number
+                    yield line
+
+        try:
+            for cells in csv.reader(data_lines(), delimiter=self._delimiter, skipinitialspace=True):
+                number, start = start, 0
+                if self._is_header(cells):
+                    self.skipped["repeated header"] += 1
+                    continue
+                self._check_quotes(number, cells)
+                if "".join(cells[width:]).strip():
+                    raise UserError(f"row {number} has {len(cells)} cells, and the header {width}")
+                yield _Row(number, cells + [""] * (width - len(cells)))
+        except csv.Error as error:
+            raise UserError(f"row {start}: {error}; is a quote left open?") from None
+
+    def _skipped_as(self, line: str) -> str | None:
+        if not line.strip(_DELIMITERS + '"\n\x1a\xa0'):
+            return "blank"
+        if not line.lstrip().startswith("#"):
+            return None
+        # A whole row that begins with an id such as `#12`, or with Excel's `#N/A`, is data.
+        cells, places = _split(line.lstrip(), self._delimiter), self.layout.places
+        is_whole = len(cells) > max(places) and sum(map(_is_number, cells)) >= len(places) - 1
+        commented_out = cells[0].lstrip("#")[:1] in ("", " ") or (
+            0 in places and _is_number(cells[0].lstrip("#"))
+        )
+        return None if is_whole and not commented_out else "comment"
+
+    def _is_header(self, cells: list[str]) -> bool:
+        names = self._header
+        return normal(cells[0]) == names[0] and [*map(normal, cells)] == names
+
+    def _check_quotes(self, number: int, cells: list[str]) -> None:
+        """A quoted cell may have several lines, but one that holds rows has swallowed them."""
+        if "\n" in "".join(cells):
+            for cell in cells:
+                numbers = sum(
+                    map(_is_number, cell.replace("\n", self._delimiter).split(self._delimiter))
                 )
-            cells += [""] * (len(layout.names) - len(cells))
-            numbers.append([self._number(cells[place], row, place) for place in layout.places])
-            games.append(None if layout.game is None else cells[layout.game])
-            rows.append(row)
-        return Chunk(
-            np.array(numbers), None if layout.game is None else games, rows
-        ), reader.line_num
+                if "\n" in cell.strip() and numbers >= len(self.layout.places):
+                    raise UserError(f"row {number} opens a quote that takes in the rows after it")
 
-    def _number(self, cell: str, row: int, place: int) -> float:
+    def _numbers(self, rows: list[_Row]) -> np.ndarray:
+        pick = itemgetter(*self.layout.places)
+        table = [pick(row.cells) for row in rows]
+        text = "".join(map("".join, table))
+        if not self._comma and text.isascii() and "_" not in text:  # Python reads 1_0 as 10
+            with suppress(ValueError):
+                return np.array(table, np.float64)
+        places = self.layout.places
+        return np.array([[self._number(row, place) for place in places] for row in rows])
+
+    def _number(self, row: _Row, place: int) -> float:
+        cell = row.cells[place].strip()
         if cell.isascii() and cell.isdigit():
             return float(cell)
         text = cell.replace("−", "-")
         if self._comma:
             if "." in text:
                 problem = f"'{cell[:40]}' has a point, in a table with decimal commas"
-                raise self.layout.refusal(row, place, problem)
+                raise self.layout.refusal(row.number, place, problem)
             text = text.replace(",", ".")
         if not _NUMBER.fullmatch(text):
-            raise self.layout.not_a_number(row, place, cell)
+            raise self.layout.not_a_number(row.number, place, cell)
         return float(text)
+
+
+def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
+    """The number, delimiter and cells of the widest line that names a label.
+
+    A title may name one too, but is narrower.
+    """
+    for delimiters in (_DELIMITERS[:-1], " "):
+        splits = (
+            (number, delimiter, _split(line.removeprefix("#"), delimiter))
+            for number, line in enumerate(lines, 1)
+            for delimiter in delimiters
+        )
+        headers = [s for s in splits if len(s[2]) > 1 and {*map(normal, s[2])} & {*LABELS}]
+        if headers:
+            return max(headers, key=lambda header: sum(map(bool, header[2])))
+    raise UserError("it has no header with a column called eval, margin or result")

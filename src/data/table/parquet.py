@@ -1,5 +1,6 @@
 """Parquet, streamed."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,20 +9,18 @@ import numpy as np
 import pyarrow
 import pyarrow.parquet
 
-from .columns import Chunk, Layout
-
-_CHUNK_ROWS = 4096
+from .columns import CHUNK_ROWS, Chunk, Layout
 
 
 class Parquet:
     def __init__(self, path: Path, ignore: Sequence[str]) -> None:
-        self._path = path
+        self._path, self.skipped = path, Counter[str]()
         self.layout = Layout.of(pyarrow.parquet.read_schema(path).names, ignore)
 
     def chunks(self) -> Iterator[Chunk]:
         layout, first = self.layout, 1
         with pyarrow.parquet.ParquetFile(self._path) as file:
-            for batch in file.iter_batches(_CHUNK_ROWS):
+            for batch in file.iter_batches(CHUNK_ROWS):
                 numbers = [self._numbers(batch.column(p), first, p) for p in layout.places]
                 games = (
                     None if layout.game is None else list(map(str, batch[layout.game].to_pylist()))

@@ -2,7 +2,8 @@
 
 import csv
 import zlib
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +16,7 @@ from ...engines.interface import Columns
 from ...errors import UserError
 from ...runs.console import log
 from ...settings import Settings
-from ..shards import Shard, shard_path, write_shard
+from ..shards import Shard, joined, shard_path, write_shard
 from .columns import Chunk, Layout
 from .delimited import Decimal, Delimited
 
@@ -24,6 +25,7 @@ _ROWS_A_SHARD = 65_536
 
 class _Reader(Protocol):
     layout: Layout
+    skipped: Counter[str]  # the lines that are not rows, by kind
 
     def chunks(self) -> Iterator[Chunk]: ...
 
@@ -34,11 +36,19 @@ class TableData(Settings):
     ignore: tuple[str, ...] = ()
     """Columns that are neither features nor labels."""
     decimal: Decimal = "auto"
+    row_numbers: tuple[str, ...] = field(init=False, repr=False, default=())
+    """Columns that turn out to number the rows."""
     layout: Layout = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         with self._reader() as reader:
-            object.__setattr__(self, "layout", reader.layout)
+            row_numbers = reader.layout.row_numbers(_first_chunk(reader))
+        object.__setattr__(self, "row_numbers", row_numbers)
+        object.__setattr__(self, "layout", Layout.of(reader.layout.names, self._passed_over))
+
+    @property
+    def _passed_over(self) -> tuple[str, ...]:
+        return (*self.ignore, *self.row_numbers)
 
     @contextmanager
     def _reader(self) -> Iterator[_Reader]:
@@ -48,9 +58,9 @@ class TableData(Settings):
             if is_parquet:
                 from .parquet import Parquet
 
-                yield Parquet(self.path, self.ignore)
+                yield Parquet(self.path, self._passed_over)
             else:
-                yield Delimited(self.path, self.ignore, self.decimal)
+                yield Delimited(self.path, self._passed_over, self.decimal)
         except (OSError, EOFError, ValueError, zlib.error, csv.Error) as error:
             raise UserError(f"{self.path}: {getattr(error, 'strerror', None) or error}") from None
 
@@ -59,56 +69,65 @@ class TableData(Settings):
         names = self.layout.features
         limits = np.full(len(names), 255)
         with self._reader() as reader:
-            if not (chunk := next(reader.chunks(), None)):
-                raise UserError("it has no rows")
+            chunk = _first_chunk(reader)
             reader.layout.check(chunk, limits)
         typical = np.maximum(1, 2 * chunk.numbers[:1000, : len(names)].std(axis=0))
         return FeatureSet("table", "table", names, (*limits.tolist(),), (*typical.tolist(),))
 
-    def write_shards(self, folder: Path, features: FeatureSet) -> list[Shard]:
-        """`features` names some or all of the table's feature columns."""
+    def write_shards(
+        self, folder: Path, features: FeatureSet, say: Callable[[str], None] = log.info
+    ) -> list[Shard]:
+        """`features` names some or all of the feature columns. `say` is told what was read."""
         shards: list[Shard] = []
-        for columns in _in_shards(self._columns(features)):
-            path, games = shard_path(folder, len(shards)), columns["game"]
-            write_shard(path, columns, features, range(int(games.min()), int(games.max()) + 1))
-            shards.append(Shard.open(path))
-            if len(shards) % 16 == 0:
-                log.info(f"Read {len(shards) * _ROWS_A_SHARD:,} rows")
-        if not shards:
-            raise UserError(f"{self.path}: it has no rows")
+        with self._reader() as reader:
+            for columns in _in_shards(self._columns(reader, features)):
+                path, games = shard_path(folder, len(shards)), columns["game"]
+                write_shard(path, columns, features, range(int(games.min()), int(games.max()) + 1))
+                shards.append(Shard.open(path))
+                if len(shards) % 16 == 0:
+                    log.info(f"Read {len(shards) * _ROWS_A_SHARD:,} rows")
+        say(self._summary(sum(shard.rows for shard in shards), +reader.skipped))
         return shards
 
-    def _columns(self, features: FeatureSet) -> Iterator[Columns]:
+    def _summary(self, rows: int, skipped: Counter[str]) -> str:
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in skipped.items())
+        summary = f"Read {rows:,} rows of {self.path}, and skipped {skipped.total():,} lines"
+        summary += f" ({kinds})." if kinds else "."
+        for name in self.row_numbers:
+            summary += f" The column {name} numbers the rows, so it is not a feature."
+        return summary
+
+    def _columns(self, reader: _Reader, features: FeatureSet) -> Iterator[Columns]:
         layout, ids, count = self.layout, dict[object, int](), 0
         picked = [layout.features.index(label) for label in features.labels]
         limits = np.full(len(layout.features), 255)
         limits[picked] = features.limits
-        with self._reader() as reader:
-            for chunk in reader.chunks():
-                layout.check(chunk, limits)
-                if chunk.games is None:
-                    games: Sequence[int] = range(count, count := count + len(chunk.rows))
-                else:
-                    games = [ids.setdefault(game, len(ids)) for game in chunk.games]
-                labels = chunk.numbers[:, len(layout.features) :].T.astype(np.float32)
-                yield dict(zip(layout.labels, labels, strict=True)) | {
-                    "features": chunk.numbers[:, picked].astype(np.uint8),
-                    "game": np.array(games, np.uint32),
-                }
+        for chunk in reader.chunks():
+            layout.check(chunk, limits)
+            games: Sequence[int] = range(count, count + len(chunk.rows))
+            if chunk.games is not None:
+                games = [ids.setdefault(game, len(ids)) for game in chunk.games]
+            count += len(chunk.rows)
+            labels = chunk.numbers[:, len(layout.features) :].T.astype(np.float32)
+            yield dict(zip(layout.labels, labels, strict=True)) | {
+                "features": chunk.numbers[:, picked].astype(np.uint8),
+                "game": np.array(games, np.uint32),
+            }
+
+
+def _first_chunk(reader: _Reader) -> Chunk:
+    if not (chunk := next(reader.chunks(), None)):
+        raise UserError("it has no rows")
+    return chunk
 
 
 def _in_shards(parts: Iterator[Columns]) -> Iterator[Columns]:
-    """Cut at the same rows however the file's blank lines fell."""
+    """The rows again, `_ROWS_A_SHARD` at a time."""
     held: list[Columns] = []
-
-    def joined() -> Columns:
-        return {name: np.concatenate([part[name] for part in held]) for name in held[0]}
-
     for part in parts:
         held.append(part)
         if sum(len(part["game"]) for part in held) > _ROWS_A_SHARD:
-            rows = joined()
+            rows = joined(held)
             yield {name: column[:_ROWS_A_SHARD] for name, column in rows.items()}
             held = [{name: column[_ROWS_A_SHARD:] for name, column in rows.items()}]
-    if held:
-        yield joined()
+    yield joined(held)
