@@ -1,4 +1,4 @@
-"""What Plyground adds to Lightning's loop. Each also works in a `lightning.Trainer` of your own."""
+"""What Plyground adds to Lightning's loop."""
 
 import io
 import logging
@@ -110,11 +110,14 @@ class ShowProgress(Callback):
     def __init__(self) -> None:
         self._bar, self._verbose = ExitStack(), log.isEnabledFor(logging.INFO)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """This is the first of our code to run in each of DDP's processes."""
+        self.__dict__.update(state)
+        quieten()
+
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
-        if trainer.world_size > 1:  # a new process
-            quieten()
-            if self._verbose and trainer.is_global_zero:
-                show_logs()
+        if self._verbose and trainer.world_size > 1 and trainer.is_global_zero:
+            show_logs()
         on_gpu = module.device.type == "cuda"
         log.info(f"Training on {torch.cuda.get_device_name() if on_gpu else 'the CPU'}")
         self._steps, total = trainer.global_step, int(trainer.estimated_stepping_batches)
@@ -160,7 +163,7 @@ class LastCheckpoint(ModelCheckpoint):
         """Once more, since a callback may have averaged the weights by now."""
         self._ended = True
         if not trainer.fast_dev_run:
-            trainer.save_checkpoint(self._files.last)
+            trainer.save_checkpoint(self._files.last, weights_only=False)
 
     def on_load_checkpoint(
         self, trainer: Trainer, module: LightningModule, checkpoint: dict[str, Any]

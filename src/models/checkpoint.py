@@ -38,7 +38,8 @@ class History:
 
     def validation(self) -> dict[str, float]:
         """The last epoch's validation figures."""
-        return {name: value for name, value in self.epochs[-1].items() if name.startswith("val_")}
+        last = self.epochs[-1] if self.epochs else {}
+        return {name: value for name, value in last.items() if name.startswith("val_")}
 
 
 class Fitted(NamedTuple):
@@ -109,7 +110,7 @@ def reading(path: Path) -> Iterator[None]:
 
 def upgraded(saved: dict[str, Any]) -> dict[str, Any]:
     """Format 1 called the net `mlp`, and its loops counted lists of batches, not batches."""
-    if saved["plyground"]["format"] > 1:
+    if "plyground" not in saved or saved["plyground"]["format"] > 1:  # DDP passes bare weights
         return saved
     weights = saved["state_dict"].items()
     steps = max(int(each["step"]) for each in saved["optimizer_states"][0]["state"].values())

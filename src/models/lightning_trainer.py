@@ -16,7 +16,12 @@ from lightning.pytorch.plugins.environments import LightningEnvironment
 from ..errors import RunError, UserError
 from ..settings import with_defaults
 
-_CHATTY_LOGGERS = ("fabric.utilities", "pytorch.utilities.rank_zero", "pytorch.accelerators")
+_CHATTY_LOGGERS = (
+    "fabric.utilities",
+    "pytorch.utilities.rank_zero",
+    "pytorch.accelerators",
+    "pytorch.trainer",
+)
 _EXPECTED_WARNINGS = (
     "Checkpoint directory .* exists",
     "Experiment logs directory .* exists",

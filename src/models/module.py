@@ -8,7 +8,7 @@ import lightning
 import torch
 from torch.optim.lr_scheduler import ReduceLROnPlateau
 
-from ..settings import with_defaults
+from ..settings import unwrapped, with_defaults
 from .nets import Net
 from .optimization import Optimization
 
@@ -47,7 +47,7 @@ class NetworkModule(lightning.LightningModule):
     def configure_optimizers(self) -> Any:
         """A scheduler that takes `total_steps` is stepped for each batch, any other each epoch."""
         make_optimizer, make_scheduler = self.optimization
-        if make_optimizer.func is torch.optim.AdamW and self._can_fuse():
+        if self._can_fuse():
             make_optimizer = with_defaults(make_optimizer, fused=True)
         optimizer = make_optimizer(self.parameters())
         interval = "epoch"
@@ -60,6 +60,7 @@ class NetworkModule(lightning.LightningModule):
         return {"optimizer": optimizer, "lr_scheduler": config}
 
     def _can_fuse(self) -> bool:
-        """Lightning cannot clip a fused optimiser's gradients in mixed precision."""
+        """Fused AdamW is faster, but Lightning cannot clip its gradients in mixed precision."""
+        kind, keywords = unwrapped(self.optimization.optimizer)
         clips_mixed = self.trainer.gradient_clip_val and "mixed" in self.trainer.precision
-        return not (clips_mixed or self.optimization.optimizer.keywords.get("foreach"))
+        return kind is torch.optim.AdamW and not (clips_mixed or keywords.get("foreach"))

@@ -21,7 +21,7 @@ from ..runs.console import log
 from ..runs.result import Chart, Metric, Result, Series, Table
 from ..runs.run import Job, Run
 from ..runs.tracking import Tracker
-from ..settings import Settings
+from ..settings import Settings, unwrapped
 from .training import Training, play_match, training_metrics
 
 _PASSES = ("accept_h1", "win")
@@ -123,7 +123,7 @@ class Generations(Job):
         model, optimizer = replace(self.training.model, init=start), self.training.optimizer
         if start:
             model = replace(model, lr=self.selfplay.lr)
-            if optimizer and "lr" in partial(optimizer).keywords:
+            if optimizer and "lr" in unwrapped(optimizer)[1]:
                 optimizer = partial(optimizer, lr=self.selfplay.lr)
         callbacks = deepcopy(self.training.callbacks)
         return replace(

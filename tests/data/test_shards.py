@@ -1,15 +1,18 @@
+import shutil
 import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from plyground.data.dataset import Dataset, open_shards
+from plyground.data.dataset import Dataset
+from plyground.data.gendata import generate
 from plyground.data.shards import Shard, shard_path, write_shard
 from plyground.engines.azul.engines import AzulClassic
 from plyground.engines.azul.features import BAG, SCORED
 from plyground.engines.azul.sources import AzulPositions
 from plyground.errors import UserError
+from plyground.runs.run import Run
 
 
 def numbered(folder, shards, rows):
@@ -18,7 +21,7 @@ def numbered(folder, shards, rows):
         ids = np.arange(number * rows, (number + 1) * rows)
         columns = {"features": np.zeros((rows, 20), np.uint8), "id": ids, "game": ids // 10}
         write_shard(shard_path(folder, number), columns, SCORED, range(1))
-    return Dataset(open_shards(folder))
+    return Dataset.open(folder)
 
 
 def test_an_epoch_has_each_training_row_once_and_no_validation_game(tmp_path):
@@ -83,4 +86,42 @@ def test_shards_are_the_same_for_any_workers_and_after_extending(cli):
     cli(*words, "games=260", "out=b")
     first, second = ([p.read_bytes() for p in sorted(Path(f).glob("shard*"))] for f in "ab")
     assert first == second
-    assert report["metrics"]["rows"]["value"] == Dataset(open_shards(Path("a"))).rows
+    assert report["metrics"]["rows"]["value"] == Dataset.open(Path("a")).rows
+
+
+def test_a_setting_that_became_null_or_ceased_to_be_does_not_mix_shards(tmp_path, fixtures):
+    def source(nodes, depth):
+        return AzulPositions(games=2, engine=AzulClassic(depth=depth), nodes=nodes)
+
+    for number, (before, after) in enumerate([((9, None), (None, 1)), ((None, 1), (9, 1))]):
+        generate(source(*before), tmp_path / str(number), Run(0))
+        with pytest.raises(UserError, match=r"was made with (engine.depth|nodes)=null, not"):
+            generate(source(*after), tmp_path / str(number), Run(0))
+    with pytest.raises(UserError, match="was made with nodes=9, not null"):
+        generate(source(9, 1), tmp_path / "both", Run(0))
+        generate(source(None, 1), tmp_path / "both", Run(0))
+
+    old = shutil.copytree(fixtures / "format-1/shards", tmp_path / "old")  # records no nulls
+    origin = Dataset.open(old).shards[0].origin
+    weights = {key.split(".")[-1]: value for key, value in origin.items() if ".weights." in key}
+    del weights["kind"]
+    same, deeper = (
+        AzulPositions(games=2, engine=AzulClassic(depth=d, weights=weights), nodes=origin["nodes"])
+        for d in (None, 3)
+    )
+    assert generate(same, old, Run(origin["seed"]))[0].origin == origin
+    with pytest.raises(UserError, match=r"was made with engine\.depth=null, not 3"):
+        generate(deeper, old, Run(origin["seed"]))
+
+
+def test_memory_does_not_grow_with_the_games_still_to_play(tmp_path, monkeypatch):
+    def stop(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(AzulPositions, "start", stop)
+    tracemalloc.start()
+    with pytest.raises(KeyboardInterrupt):
+        generate(AzulPositions(games=250_000_000, engine=AzulClassic()), tmp_path, Run(0))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 5e6

@@ -49,3 +49,16 @@ def test_an_epochs_length_follows_its_games_and_their_reuse(reuse, steps):
 def test_training_refuses_a_net_that_it_would_not_use(cli):
     done = cli("train", *SMALL, f"data.net={SHIPPED / BgNet.shipped}")
     assert done.status == 2 and "model.init" in done.err
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "train experiment=backgammon_td selfplay.generations=1 data.reuse=2",
+        "train experiment=backgammon_td data.dir=shards data.buffer_games=900",
+        "gendata data=backgammon_selfplay refresh_games=9",
+    ],
+)
+def test_the_buffers_settings_are_refused_where_there_is_no_buffer(cli, words):
+    done = cli(*words.split())
+    assert done.status == 2 and "has no effect here" in done.err

@@ -34,7 +34,10 @@ def test_generations_fine_tune_their_parent_and_extend(cli, random_network):
     assert second.training["model"]["parent"] == first.fingerprint
     assert second.training["data"]["engine"]["network"] == first.fingerprint
     assert second.training["rows"] > 1.5 * first.training["rows"]
-    assert "generation,2,promoted" in Path("a/metrics.csv").read_text()
+    logged = Path("a/metrics.csv").read_text()
+    assert "generation,2,promoted" in logged and "epoch,4,generation,2" in logged
+    for name in ("train_loss", "val_loss", "lr", "samples_per_second"):
+        assert [f"epoch,{epoch},{name}," in logged for epoch in range(1, 8)] == [True] * 6 + [False]
     assert "Strength by generation" in Path("a/report.html").read_text()
 
 

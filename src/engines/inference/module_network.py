@@ -8,7 +8,7 @@ import inspect
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,7 @@ import numpy as np
 import safetensors.numpy
 
 from ...errors import UserError
-from ...settings import with_defaults
+from ...settings import unwrapped, with_defaults
 from .heads import Head
 from .network import MODULE_KIND, Network, reading_network
 
@@ -111,7 +111,7 @@ def load_network(source: Path | Network, architecture: Callable[..., Any] | None
 
 
 def architecture_name(architecture: Callable[..., Any]) -> str:
-    maker = partial(architecture).func
+    maker, _ = unwrapped(architecture)
     if not (inspect.isclass(maker) or inspect.isroutine(maker)):
         raise UserError(
             "architecture must make a module, not be one: give its class, or add _partial_: true"

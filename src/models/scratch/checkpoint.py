@@ -30,6 +30,7 @@ def save(learner: Learner, files: Checkpoints, history: History, weight_decay: f
         "state_dict": {f"net.{name}": array for name, array in (weights | inputs).items()},
         "optimizer_states": [{"state": moments, "param_groups": [group]}],
         "lr_schedulers": [],
+        "callbacks": {},
         "plyground": files.header(history, finished=False),
     }
     torch_file.save(content, files.last)

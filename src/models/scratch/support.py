@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from ...errors import UserError
+from ...settings import unwrapped
 from ..margin import MarginModel
 from ..model import Model
 from ..optimization import adamw, constant, cosine
@@ -20,13 +20,13 @@ def equivalent_model(
         raise UserError(f"trainer=scratch cannot train {model.name}; use trainer=lightning")
     changes: dict[str, Any] = {}
     if optimizer:
-        chosen = partial(optimizer)
-        if chosen.func is not adamw() or chosen.keywords.keys() - {"lr", "weight_decay"}:
+        kind, keywords = unwrapped(optimizer)
+        if kind is not adamw() or keywords.keys() - {"lr", "weight_decay"}:
             raise cannot_honour("this optimizer: it has AdamW alone, with lr and weight_decay")
-        changes |= chosen.keywords
+        changes |= keywords
     if scheduler:
-        chosen = partial(scheduler)
-        if chosen.func not in (cosine, constant) or chosen.keywords.keys() - {"final_lr_ratio"}:
+        kind, keywords = unwrapped(scheduler)
+        if kind not in (cosine, constant) or keywords.keys() - {"final_lr_ratio"}:
             raise cannot_honour("this scheduler: it has cosine and constant, with no warm-up")
-        changes |= {"final_lr_ratio": 1.0} if chosen.func is constant else chosen.keywords
+        changes |= {"final_lr_ratio": 1.0} if kind is constant else keywords
     return replace(model, **changes) if changes else model

@@ -1,0 +1,211 @@
+"""What a user of Lightning expects to be able to change."""
+
+import math
+import re
+import shutil
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from plyground.engines.inference.backends import open_evaluator
+from plyground.engines.inference.module_network import load_network
+from plyground.engines.inference.network import Network
+from plyground.errors import UserError
+
+PARTS = """
+import lightning, torch
+
+class Watcher(lightning.Callback):
+    def __init__(self, stop_at=None):
+        self.stop_at = stop_at
+
+    def on_train_batch_end(self, trainer, module, outputs, batch, index):
+        module.log("rows", float(len(batch["features"])), on_step=False, on_epoch=True)
+        if trainer.current_epoch == self.stop_at and not open("go").read():
+            raise KeyboardInterrupt
+
+class Residual(torch.nn.Module):
+    def __init__(self, inputs, outputs, width=8):
+        super().__init__()
+        self.entry, self.last = torch.nn.Linear(inputs, width), torch.nn.Linear(width, outputs)
+        self.block = torch.nn.Sequential(
+            torch.nn.BatchNorm1d(width), torch.nn.Dropout(0.1), torch.nn.Linear(width, width)
+        )
+
+    def forward(self, x):
+        x = self.entry(x).relu()
+        return self.last(x + self.block(x))
+"""
+OWN = ("+model.architecture._target_=my_parts.Residual", "+model.architecture._partial_=true")
+
+
+@pytest.fixture
+def my_parts(cli, tmp_path, monkeypatch):
+    (tmp_path / "my_parts.py").write_text(PARTS)
+    monkeypatch.syspath_prepend(tmp_path)
+    return __import__("my_parts")
+
+
+def checkpoint(folder):
+    return torch.load(f"{folder}/checkpoints/last.ckpt", weights_only=True)
+
+
+def test_a_step_is_one_batch_and_the_rate_follows_the_cosine(train, data, my_parts):
+    ran = train("a", "+callbacks.mine._target_=my_parts.Watcher")
+    assert checkpoint("a")["global_step"] == 3 * (data.training_rows // 128)
+    assert ran.logged["rows"] == [128] * 3
+    expected = [0.008 * (0.02 + 0.98 * (1 + math.cos(math.pi * n / 3)) / 2) for n in (1, 2, 3)]
+    assert ran.logged["lr"] == pytest.approx(expected)
+    assert "val_loss" in Path("a/lightning/metrics.csv").read_text()
+    assert "arning" not in ran.err and "INFO" not in ran.err
+
+
+def test_trainer_arguments_and_groups_reach_lightning(train, data):
+    words = "optimizer=sgd scheduler=constant +trainer.gradient_clip_val=1.0"
+    ran = train("a", *words.split(), "+trainer.accumulate_grad_batches=4", "model.lr=0.05")
+    saved = checkpoint("a")
+    assert saved["global_step"] == 3 * math.ceil(data.training_rows // 128 / 4)
+    assert "momentum_buffer" in saved["optimizer_states"][0]["state"][0]
+    assert ran.logged["lr"] == [0.05] * 3
+    assert ran.logged["val_loss"][-1] < ran.logged["val_loss"][0]
+    assert ran.network.training["optimizer"]["kind"] == "SGD"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "+trainer.precision=bf16-mixed +trainer.gradient_clip_val=1 +trainer.limit_train_batches=3",
+        "+trainer.precision=64-true +trainer.max_steps=3",
+        "+trainer.check_val_every_n_epoch=2 +trainer.limit_train_batches=3 optimizer=soap",
+        "+trainer.barebones=true +trainer.limit_train_batches=3",
+        "+trainer.fast_dev_run=true",
+    ],
+)
+def test_other_ordinary_arguments_end_with_a_network(train, words):
+    ran = train("a", *words.split())
+    assert ran.status == 0, ran.err
+    assert ran.logged["samples"][0] == (128 if "fast_dev" in words else 3 * 128)
+
+
+def test_any_torch_scheduler_steps_by_epoch(train):
+    Path("mine/scheduler").mkdir(parents=True)
+    Path("mine/scheduler/halving.yaml").write_text(
+        "{_target_: torch.optim.lr_scheduler.ExponentialLR, _partial_: true, gamma: 0.5}"
+    )
+    ran = train("a", "scheduler=halving", "+trainer.limit_train_batches=2", "--config-dir", "mine")
+    assert ran.logged["lr"] == pytest.approx([0.004, 0.002, 0.001])
+
+
+def test_a_run_that_stopped_early_stays_stopped(train):
+    words = (
+        "callbacks=early_stopping",
+        "callbacks.early_stopping.patience=1",
+        "model.lr=0",
+        "trainer.batch_size=2048",
+    )
+    assert [len(train("a", *words).logged["val_loss"]) for _ in range(2)] == [2, 2]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("+trainer.precison=16", "did you mean trainer.precision?"),
+        ("+trainer.precision=17", "Lightning refuses"),
+        ("optimizer=sgd +optimizer.momentun=1", "optimizer cannot be built"),
+        ("+callbacks.mine.patience=1", "callbacks.mine needs the _target_"),
+        ("+optimizer.lr=1", "such as optimizer=adamw"),
+        ("trainer=scratch +trainer.precision=16", "scratch cannot honour trainer.precision"),
+        ("trainer=scratch optimizer=sgd", "scratch cannot honour this optimizer"),
+        ("trainer=scratch callbacks=early_stopping", "scratch cannot honour callbacks"),
+        ("model.hidden=[1000000,1000000]", "at most 16,384"),
+        ("model.hidden=[16000,16000]", "the limit is 67,108,864"),
+        ("trainer.threads=100000", "trainer.threads must be from 1 to 256"),
+        ("trainer=scratch trainer.threads=100000", "trainer.threads must be from 1 to 256"),
+        ("trainer.devices=100000", "trainer.devices must be from 1 to 64"),
+        ("data.games=1000000000000", "data.games must be from 1"),
+    ],
+)
+def test_what_cannot_work_is_refused_before_any_work(train, words, message):
+    ran = train("a", *words.split())
+    assert (ran.status, Path("a").exists()) == (2, False)
+    assert message in ran.err
+
+
+def test_the_scratch_trainer_honours_adamw_and_a_constant_rate(train):
+    ran = train(
+        "a", "trainer=scratch", "optimizer=adamw", "optimizer.lr=0.01", "scheduler=constant"
+    )
+    assert ran.logged["lr"] == [0.01] * 3
+
+
+@pytest.mark.parametrize(("first", "second"), [("scratch", "lightning"), ("lightning", "scratch")])
+def test_each_trainer_resumes_the_others_checkpoint(train, monkeypatch, first, second):
+    small = "trainer.batch_size=512"
+    whole = train("whole", f"trainer={first}", small)
+
+    def stop_in_epoch_2(files, network, epoch):
+        if epoch == 2:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("plyground.models.checkpoint.Checkpoints.write_network", stop_in_epoch_2)
+        train("half", f"trainer={first}", small)
+    shutil.copytree("half/checkpoints", "other/checkpoints")
+    ran = train("other", f"trainer={second}", small)
+    assert "Resuming after epoch 1" in ran.err
+    for name in ("lr", "val_loss"):
+        assert ran.logged[name] == pytest.approx(whole.logged[name], rel=0.002)
+
+
+def test_a_module_of_ones_own_trains_resumes_and_plays(train, cli, data, my_parts):
+    load = partial(load_network, architecture=my_parts.Residual)
+    watcher = ("+callbacks.a._target_=my_parts.Watcher", "+callbacks.a.stop_at=1")
+    words = (*OWN, *watcher, "trainer.batch_size=1024")
+    Path("go").write_text("")
+    assert train("a", *words, load=load).status != 0
+    Path("go").write_text("yes")
+    resumed, whole = (train(out, *words, load=load) for out in "ab")
+    assert resumed.network.fingerprint == whole.network.fingerprint
+    assert b"my_parts" not in Path("a/net.safetensors").read_bytes()
+
+    (rows,) = data.validation(10**6)
+    features = rows["features"][:, : len(whole.network.limits)]
+    values = open_evaluator(whole.network)(features)[:, 0]
+    error = whole.report["metrics"]["val_mse_margin"]["value"]
+    assert np.mean((values - rows["margin"]) ** 2) == pytest.approx(error, rel=1e-4)
+    assert whole.network.reference(features)[:, 0] == pytest.approx(values, abs=1e-3)
+
+    with pytest.raises(UserError, match="needs that `architecture`"):
+        Network.load("a/net.safetensors")
+    with pytest.raises(UserError, match="do not fit the architecture"):
+        load_network(Path("a/net.safetensors"), partial(my_parts.Residual, width=9))
+    engine = [word.replace("model.", "candidate.") for word in OWN]
+    match = ("arena", "candidate.net=a/net.safetensors", *engine, "pairs=1", "nodes=20")
+    assert cli(*match).report["engines"]["candidate"]["moves"] > 20
+    assert "cannot run an architecture of your own" in cli(*match, "candidate.backend=cpu").err
+
+
+def test_a_module_of_ones_own_plays_its_own_generations(cli, my_parts):
+    words = "model=openspiel_mlp game=tic_tac_toe trainer=lightning selfplay.generations=2"
+    small = "data.games=25 data.nodes=10 match.pairs=2 match.time_ms=null match.nodes=10"
+    ran = cli("train", *words.split(), *small.split(), *OWN)
+    assert ran.report["title"].startswith("Trained tic_tac_toe_Residual"), ran.err
+    assert ran.report["metrics"]["elo"]["n"] == 2
+
+
+def test_the_documented_example_fits_under_a_plain_trainer(cli, data):
+    page = (Path(__file__).parents[2] / "docs/lightning.md").read_text()
+    (example,) = [
+        code for code in re.findall(r"```python\n(.*?)```", page, re.S) if ".fit(" in code
+    ]
+    shutil.copytree(data.shards[0].path.parent, "data/azul")
+    names = {}
+    exec(example, names)
+    (rows,) = data.validation(10**6)
+    network = Network.load("net.safetensors")
+    values = network.reference(rows["features"][:, : len(network.limits)])[:, 0]
+    logged = names["trainer"].callback_metrics["val_mse_margin"].item()
+    assert np.mean((values - rows["margin"]) ** 2) == pytest.approx(logged, rel=1e-4)
