@@ -1,18 +1,16 @@
 """A game from its name."""
 
 import importlib
-import inspect
-from pathlib import Path
 from typing import Any
 
 from .interface import Game
 
+_OWN_GAMES = {"azul": "Azul", "backgammon": "Backgammon"}
+"""Each one's class, in its folder's game.py. `connect_four` is not here: it names OpenSpiel's."""
+
 
 def game_named(name: str) -> Game[Any]:
-    """The `Game` of the folder with this name, or else OpenSpiel's game."""
-    folders = {module.parent.name for module in Path(__file__).parent.glob("*/game.py")}
-    own = name in folders - {"openspiel"}
-    module = importlib.import_module(f".{name if own else 'openspiel'}.game", __package__)
-    defined = (kind for _, kind in inspect.getmembers(module, inspect.isclass))
-    kind: Any = next(k for k in defined if issubclass(k, Game) and k.__module__ == module.__name__)
-    return kind() if own else kind(name)
+    """Plyground's game of this name, or else OpenSpiel's."""
+    if name in _OWN_GAMES:
+        return getattr(importlib.import_module(f".{name}.game", __package__), _OWN_GAMES[name])()
+    return importlib.import_module(".openspiel.game", __package__).OpenSpielGame(name)

@@ -1,0 +1,7 @@
+_target_: plyground.engines.connect_four.engine.ConnectFourNet
+net: null # the shipped network
+depth: null # the most moves to look ahead
+table_mb: 4
+search: # 0 turns one off
+  reduction: 0.8 # late moves lose this many plies, times ln depth and ln their number
+  futility: 0.1 # near the leaves, trust an evaluation this far a ply outside the window

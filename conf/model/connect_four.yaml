@@ -1,0 +1,33 @@
+# @package _global_
+defaults:
+  - /data: connect_four_selfplay
+  - /engine@match.candidate: connect_four_net
+  - _self_
+  - override /trainer: scratch
+
+model:
+  _target_: plyground.models.margin.MarginModel
+  game:
+    _target_: plyground.engines.connect_four.game.ConnectFour
+  features: lines
+  hidden: [96, 16]
+  value_mix: 1 # data.td_lambda mixes in the game's end
+  lr: 0.01
+  final_lr_ratio: 0.02
+  weight_decay: 0.05
+  init: null # a network to go on from
+
+trainer:
+  max_epochs: 1 # a generation
+  batch_size: 512
+
+match: # match=null skips it
+  _target_: plyground.arenas.elo.EloArena
+  baseline:
+    _target_: plyground.engines.openspiel.mcts.OpenSpielMcts
+    plays:
+      _target_: plyground.engines.openspiel.game.OpenSpielGame
+      name: connect_four
+  pairs: 50
+  nodes: null
+  time_ms: 5

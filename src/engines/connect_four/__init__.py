@@ -1,0 +1,1 @@
+"""Connect Four, the worked example of a compiled game."""

@@ -1,0 +1,111 @@
+"""The parts that alpha-beta searches share: the budget, the table, lines and move ordering.
+
+A `search` is any record with the `BUDGET` fields.
+"""
+
+import numpy as np
+
+from ..inference.cpu.simd import aligned, greatest_below, load, record_reader
+from ..interface import Budget
+from ..jit import Record, copy_record, cpu_ns, inline, int64
+
+DEFAULT_NODES = 20_000
+_UNLIMITED = 2**62
+_NODES_A_CLOCK_CHECK = 512  # reading the CPU clock is a system call
+BUDGET = [
+    ("nodes", "i8"),
+    ("next_check", "i8"),  # the node count at which to look at the budget
+    ("max_nodes", "i8"),
+    ("deadline", "i8"),  # in nanoseconds of CPU time; 0 for none
+    ("stopped", "i8"),
+]
+
+ENTRY = np.dtype(
+    [("key", "i8"), ("value", "i4"), ("move", "i2"), ("depth", "i1"), ("flags", "u1")], align=True
+)
+"""A position in the transposition table."""
+AT_LEAST, AT_MOST = 1, 2  # flags: the kind of bound that `value` is; an exact value has both
+SOLVED = 127  # as a depth: a deeper search would find nothing new
+entry_at = record_reader(ENTRY)
+
+FIRST_KEY = 2**31 - 1
+KEY_LANES = 32
+"""Sort keys are read so many at a time, so that many zeros must follow the last."""
+_HISTORY_BITS = 13
+MAX_HISTORY = 1 << _HISTORY_BITS
+
+
+def limits_of(budget: Budget, depth: int | None) -> tuple[int, int]:
+    """The nodes and the nanoseconds for `start_budget`."""
+    has_other_limit = budget.time_ms is not None or depth is not None
+    nodes = budget.nodes or (_UNLIMITED if has_other_limit else DEFAULT_NODES)
+    return nodes, round((budget.time_ms or 0) * 1e6)
+
+
+@inline
+def start_budget(search: Record, nodes: int, time_ns: int) -> None:
+    """A `time_ns` of 0 is no limit."""
+    search.deadline = cpu_ns() + time_ns if time_ns else 0
+    search.nodes = search.next_check = search.stopped = 0
+    search.max_nodes = nodes
+
+
+@inline
+def out_of_budget(search: Record) -> bool:
+    if search.nodes >= search.next_check:
+        late = search.deadline != 0 and cpu_ns() >= search.deadline
+        search.stopped = late or search.nodes >= search.max_nodes
+        search.next_check = min(search.max_nodes, search.nodes + _NODES_A_CLOCK_CHECK)
+    return search.stopped != 0
+
+
+def new_table(megabytes: int) -> tuple[np.ndarray, int]:
+    """The bytes of an empty transposition table, and the mask that gives an entry's index."""
+    entries = 1 << (megabytes * 2**20 // ENTRY.itemsize).bit_length() - 1
+    return aligned(np.zeros(entries * ENTRY.itemsize, np.uint8)), entries - 1
+
+
+def late_move_reductions(strength: float, shape: tuple[int, ...]) -> np.ndarray:
+    """The plies to take off a move's first search, by depth and the moves tried before it."""
+    depth, tried = np.indices(shape)
+    plies = strength * np.log(np.maximum(depth, 1)) * np.log(tried + 1)
+    return np.minimum(plies, np.maximum(depth - 1, 0))
+
+
+@inline
+def join_line(line: Record, move: int, rest: Record) -> None:
+    line.moves[0], line.length = move, rest.length + 1
+    for i in range(rest.length):
+        line.moves[i + 1] = rest.moves[i]
+
+
+@inline
+def rank_root_move(roots: np.ndarray, index: int) -> None:
+    """Move a root move up, among those before it, to its place. The last slot is spare."""
+    spare = roots[len(roots) - 1]
+    copy_record(spare, roots[index])
+    while index > 0 and roots[index - 1].value < spare.value:
+        copy_record(roots[index], roots[index - 1])
+        index -= 1
+    copy_record(roots[index], spare)
+
+
+@inline
+def next_key(keys: int, count: int, last: int) -> int:
+    """The greatest of the positive int32 at address `keys` that is below `last`; 0 if none is."""
+    best = 0
+    for start in range(0, count, KEY_LANES):
+        best = max(best, greatest_below(load(keys + 4 * start, KEY_LANES), last))
+    return best
+
+
+@inline
+def history_bonus(depth: int) -> int:
+    """What a move gains in the history table for refuting a node."""
+    return 16 * min(depth * depth, 64)
+
+
+@inline
+def updated_history(worth: int, amount: int) -> int:
+    """A history entry moved by `amount`, less so as it nears `MAX_HISTORY`."""
+    return int64(worth) + amount - (int64(worth) * abs(amount) >> _HISTORY_BITS)

@@ -1,0 +1,98 @@
+"""What the search does with the state in a frame: play, list moves, hash and evaluate."""
+
+import numpy as np
+
+from ...inference.cpu.forward import change, scalar_output, update, write_outputs
+from ...inference.cpu.simd import byte_at, load, store
+from ...jit import Record, array_at, inline, int64, lowest_bit, subroutine
+from . import calls
+from .memory import FULL
+from .vectors import CHUNK, CHUNK_LANES, differing_bytes
+
+_MIXER = 0x2545F4914F6CDD1D
+_ZEROS = np.zeros(CHUNK, np.uint8)
+
+
+@inline
+def make(search: Record, ply: int, function: int, action: int) -> None:
+    """Apply a move or a chance event to the state at `ply`, giving that of the next frame."""
+    parent, child = search.frames[ply], search.frames[ply + 1]
+    for at in range(0, 8 * search.state_words, CHUNK):
+        store(child.state + at, load(parent.state + at, CHUNK_LANES))
+    search.called = function
+    calls.call_play(function, child.state, (action,))
+    child.seat = byte_at(child.state + search.seat_offset)
+    if child.seat > 1:
+        raise ValueError("it left to_move neither 0 nor 1")
+    search.nodes += 1
+
+
+@inline
+def points_of(search: Record, frame: Record) -> float:
+    """For seat 0; NaN while the game goes on."""
+    search.called = search.functions.outcome
+    return calls.call_outcome(search.called, frame.state, ())
+
+
+@inline
+def list_moves(search: Record, frame: Record, function: int) -> int:
+    search.called = function
+    return calls.call_moves(
+        function, frame.state, array_at(frame.actions, search.actions, np.int32)
+    )
+
+
+@inline
+def list_chances(search: Record, frame: Record) -> int:
+    if not search.functions.chances:
+        return 0
+    search.called = search.functions.chances
+    events = array_at(frame.actions, search.actions, np.int32)
+    probabilities = array_at(frame.probabilities, search.actions, np.float64)
+    return calls.call_chances(search.called, frame.state, events, probabilities)
+
+
+@inline
+def key_of(search: Record, frame: Record) -> int:
+    key = _MIXER
+    for word in array_at(frame.state, search.state_words, np.int64):
+        key = (key ^ word) * _MIXER
+        key = (key ^ key >> 32 & 0xFFFFFFFF) * _MIXER
+    return key
+
+
+@subroutine
+def evaluate(search: Record, frame: Record) -> int:
+    """The network's value for the side to move.
+
+    The first layer's sums are those of the last position that was evaluated, which is a near
+    relative. Only the features that differ from its are added in.
+    """
+    net, row, last = search.net, search.last_row, search.row
+    for at in range(0, search.features, CHUNK):
+        store(row + at, load(int64(_ZEROS.ctypes.data), CHUNK_LANES))
+    search.called = search.functions.write_features
+    calls.call_write_features(
+        search.called, frame.state, (array_at(row, search.features, np.uint8),)
+    )
+    count = int64(0)
+    for at in range(0, search.features, CHUNK):
+        changed = differing_bytes(row + at, last + at)
+        while changed:
+            feature = at + lowest_bit(changed)
+            changed &= changed - 1
+            level = int64(byte_at(row + feature))
+            if level > byte_at(search.limits + feature):
+                raise ValueError("it wrote a feature above its limit, or beyond the last")
+            change(net, count, feature, level - byte_at(last + feature))
+            count += 1
+    update(net, count, net.accumulator, net.zeros, net.accumulator)
+    search.row, search.last_row = row, last
+    if search.is_scalar:
+        points = scalar_output(net)
+    else:
+        outputs = array_at(search.outputs, search.output_count, np.float32)
+        write_outputs(net, int64(byte_at(row + net.bucket)) if net.bucket >= 0 else 0, outputs)
+        points = outputs[0]
+    value = max(1 - FULL, min(FULL - 1, int64(np.rint(points * search.units))))
+    return -value if frame.seat else value

@@ -1,0 +1,72 @@
+"""The memory of a search: one record, so that recursion passes a single pointer.
+
+A value is for the side to move, in units of which `FULL` make the game's `max_points`. In a game
+without chance, a finished game ranks above any estimate: see `won_value`.
+"""
+
+import numpy as np
+
+from ...inference.cpu.forward import NET
+from ...jit import inline
+from ..alpha_beta import BUDGET
+from .calls import FUNCTIONS
+
+MAX_DEPTH = 63
+MAX_PLY = 127  # forced moves take no depth
+NO_MOVE = -1
+REDUCED_MOVES = 64  # later moves are reduced like the last of these
+
+FULL = 10_000
+WIN = 1 << 24
+PROVEN = WIN // 2  # any value beyond this is a won or lost game
+INFINITY = 2 * WIN
+PLIES = MAX_PLY + 1
+
+
+@inline
+def won_value(margin: int, ply: int) -> int:
+    """A greater margin is better, and then an earlier end."""
+    return WIN + margin * PLIES - ply
+
+
+def margin_of(value: int) -> int:
+    """The margin in a `won_value`, or in its negative."""
+    margin = (abs(value) - WIN + MAX_PLY) // PLIES
+    return margin if value > 0 else -margin
+
+
+LINE = np.dtype([("length", "i2"), ("moves", "i2", MAX_PLY + 2)])
+FRAME = np.dtype(
+    [
+        *[(name, "i8") for name in ("state", "actions", "keys", "probabilities")],  # addresses
+        ("seat", "i8"),
+        ("killer", "i8"),  # the move that last refuted a node on this ply
+        ("line", LINE),
+    ],
+    align=True,
+)
+ROOT_MOVE = np.dtype([("value", "i4"), ("guessed", "?"), ("line", LINE)], align=True)
+SEARCH = np.dtype(
+    [
+        *BUDGET,
+        ("guesses", "i8"),  # counts the estimates that values so far rest on
+        ("functions", FUNCTIONS),
+        ("called", "i8"),  # the latest of those to be called, to name it if it fails
+        ("state_words", "i8"),  # the size of a state, in int64
+        ("seat_offset", "i8"),
+        ("actions", "i8"),
+        ("units", "f8"),  # in a point
+        ("entries", "i8"),  # the transposition table's address
+        ("entry_mask", "i8"),
+        ("history", "i8", 2),  # by seat, the address of an int16 for each action
+        ("net", NET),
+        ("is_scalar", "i8"),  # whether the network's one output is the value
+        ("features", "i8"),  # their number
+        *[(name, "i8") for name in ("limits", "row", "last_row", "outputs")],  # addresses
+        ("output_count", "i8"),
+        ("futility", "i8"),  # this and the next are the `Pruning`
+        ("reductions", "u1", (MAX_DEPTH + 1, REDUCED_MOVES)),  # by depth and moves tried before
+        ("frames", FRAME, MAX_PLY + 1),
+    ],
+    align=True,
+)

@@ -1,0 +1,140 @@
+"""The compiled search as a `Player`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....errors import between
+from ...inference.cpu import forward
+from ...inference.cpu.backend import CpuEvaluator
+from ...inference.cpu.simd import aligned
+from ...inference.heads import SCALAR
+from ...inference.network import Network
+from ...interface import Analysis, Budget, Choice, Player
+from ...jit import kernel
+from ..alpha_beta import KEY_LANES, late_move_reductions, limits_of, new_table
+from .game import CompiledGame, Position
+from .memory import FULL, MAX_DEPTH, PROVEN, ROOT_MOVE, SEARCH, margin_of
+from .root import think
+from .vectors import CHUNK
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pruning:
+    """The `search` settings of `CompiledNet`. Each is off at 0."""
+
+    reduction: float = 0.8
+    """A late move is first searched this many plies less deep, times ln depth × ln its number."""
+    futility: float = 0.1
+    """Trust an evaluation that is outside the window by this share of `max_points`, a ply."""
+
+    def __post_init__(self) -> None:
+        between(0, 4, reduction=self.reduction)
+        between(0, 2, futility=self.futility)
+
+
+@kernel
+def _start_sums(nets: np.ndarray, row: int) -> None:
+    forward.refresh(nets[0], row, nets[0].accumulator)
+
+
+class CompiledPlayer(Player[Position]):
+    """Alpha-beta on the CPU, over a network."""
+
+    def __init__(
+        self,
+        game: CompiledGame,
+        network: Network,
+        pruning: Pruning,
+        depth: int | None = None,
+        table_mb: int = 4,
+    ) -> None:
+        self._game, self._depth = game, depth
+        self._memory, self._buffers = aligned(np.zeros(1, SEARCH)), list[np.ndarray]()
+        self._address = self._memory.ctypes.data
+        self._roots, self._results = np.zeros((2, game.rules.actions + 1), ROOT_MOVE)
+        self._table, self._memory["entry_mask"] = new_table(table_mb)
+        self._history = np.zeros((2, game.rules.actions), np.int16)
+        self._memory["entries"] = self._table.ctypes.data
+        self._memory["history"] = [own.ctypes.data for own in self._history]
+        self._attach_rules()
+        self._attach_network(network)
+        self._set_pruning(pruning)
+        self.analyze(game.chance(game.initial(), seed=0, turn=0), Budget(nodes=1))  # compiles
+        self.new_game(0)
+
+    def _allocate(self, size: int, count: int = 1) -> np.ndarray:
+        """The addresses of `count` zeroed blocks of at least `size` bytes, in whole `CHUNK`s."""
+        stride = -(-size // CHUNK) * CHUNK
+        self._buffers.append(aligned(np.zeros(stride * count, np.uint8)))
+        return self._buffers[-1].ctypes.data + stride * np.arange(count)
+
+    def _attach_rules(self) -> None:
+        rules, memory = self._game.rules, self._memory
+        memory["functions"] = tuple(self._game.compiled.addresses.values())
+        memory["state_words"] = -(-rules.state.itemsize // 8)
+        memory["seat_offset"], memory["actions"] = rules.seat_offset, rules.actions
+        memory["units"] = FULL / self._game.max_points
+        frames = memory["frames"][0]
+        frames["state"] = self._allocate(rules.state.itemsize, len(frames))
+        frames["actions"] = self._allocate(4 * rules.actions, len(frames))
+        frames["keys"] = self._allocate(4 * (rules.actions + KEY_LANES), len(frames))
+        if rules.chances:
+            frames["probabilities"] = self._allocate(8 * rules.actions, len(frames))
+
+    def _attach_network(self, network: Network) -> None:
+        self._evaluator, memory, features = CpuEvaluator(network), self._memory, len(network.limits)
+        memory["net"], memory["features"] = self._evaluator.net, features
+        memory["is_scalar"] = network.heads == (SCALAR,) and network.bucket is None
+        memory["outputs"] = self._allocate(4 * network.outputs)
+        memory["output_count"] = network.outputs
+        memory["row"], memory["last_row"], memory["limits"] = self._allocate(features, 3)
+        self._buffers[-1].reshape(3, -1)[2, :features] = network.limits
+        _start_sums(self._evaluator.net, int(memory["row"][0]))
+
+    def _set_pruning(self, pruning: Pruning) -> None:
+        reductions = self._memory["reductions"]
+        reductions[:] = late_move_reductions(pruning.reduction, reductions.shape[1:])
+        self._memory["futility"] = round(FULL * pruning.futility)
+
+    def new_game(self, seed: int) -> None:
+        self._table.fill(0)
+        self._history.fill(0)
+
+    def analyze(self, position: Position, budget: Budget, top: int = 1) -> Analysis:
+        count, nodes, depth = self._think(position, budget, top)
+        results = self._results[: min(count, top or count)].tolist()
+        choices = [
+            self._choice(value, guessed, moves[:length].tolist())
+            for value, guessed, (length, moves) in results
+        ]
+        return Analysis(choices, nodes, depth)
+
+    def best(self, position: Position, budget: Budget) -> tuple[int, float]:
+        """The best move's number, and its value in points for the mover."""
+        self._think(position, budget, 1)
+        value, _, (_, moves) = self._results.item(0)
+        return moves.item(0), self._points(value)
+
+    def _think(self, position: Position, budget: Budget, top: int) -> tuple[int, int, int]:
+        top, depth = min(top, len(self._roots)), min(MAX_DEPTH, self._depth or MAX_DEPTH)
+        limits = limits_of(budget, self._depth)
+        try:
+            return think(
+                self._address, position.data, self._roots, self._results, top, depth, *limits
+            )
+        except Exception as error:
+            if not (called := int(self._memory["called"][0])):
+                raise
+            raise self._game.compiled.error_in(called, error) from error
+
+    def _points(self, value: int) -> float:
+        units = margin_of(value) if abs(value) > PROVEN else value
+        return units * self._game.max_points / FULL
+
+    def _choice(self, value: int, guessed: bool, moves: list[int]) -> Choice:
+        line, points = tuple(map(self._game.move_text, moves)), self._points(value)
+        if abs(value) > PROVEN or (abs(value) == FULL and not guessed):
+            return Choice(line[0], points, line, "win" if value > 0 else "loss")
+        is_draw = value == 0 and not guessed and not self._game.rules.chances
+        return Choice(line[0], points, line, "draw" if is_draw else None)
