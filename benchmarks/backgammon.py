@@ -1,13 +1,15 @@
 """bg_net beside gnubg-nn, on one core: evaluations a second, and the time a move at each ply.
 
 Both get the same boards from self-play, each once, so that neither answers from its cache. They
-take turns on short stretches, so that a busy machine slows both alike.
+take turns on short stretches, so that a busy machine slows both alike. The last rows set bg_net's
+cubeful search beside its cubeless one. gnubg-nn is not the GNU Backgammon program, which is faster.
 """
 
 import argparse
 import sys
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +18,7 @@ import numpy as np
 
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.features import encode
-from plyground.engines.backgammon.game import Position, stacked
+from plyground.engines.backgammon.game import Position, Stakes, stacked
 from plyground.engines.backgammon.gnubg import GnubgSearch, library_boards
 from plyground.engines.backgammon.rules.moves import legal_results
 from plyground.engines.backgammon.sources import SelfPlay
@@ -24,8 +26,9 @@ from plyground.engines.interface import Budget
 from plyground.errors import UserError
 
 STRETCHES = 20
-BOARDS = 80_000
+BOARDS = 20_000
 MOVES = {0: 4000, 1: 400, 2: 100}
+STAKES = {"money": Stakes(), "5-away, 3-away": Stakes(length=7, score=(2, 4))}
 
 
 def self_play(games: int) -> np.ndarray:
@@ -69,6 +72,17 @@ def moves(engine: BgNet, library: Any, positions: list[Position]) -> list[float]
     )
 
 
+def with_cube(engine: BgNet, positions: list[Position]) -> list[float]:
+    """Cubeless, and then at each of `STAKES`. Each has a player, and so a cache, of its own."""
+
+    def entrant(stakes: Stakes | None) -> tuple[Callable[[Any], object], list[Position]]:
+        analyze = partial(engine.start().analyze, budget=Budget())
+        staked = [replace(position, stakes=stakes) for position in positions]
+        return lambda part: [analyze(position) for position in part], staked
+
+    return seconds_each(*map(entrant, [None, *STAKES.values()]))
+
+
 def decisions(boards: np.ndarray, count: int) -> list[Position]:
     """Boards with dice that give a choice."""
     dice = map(tuple, np.random.default_rng(count).integers(1, 7, (2 * count, 2)).tolist())
@@ -83,7 +97,7 @@ def main() -> None:
     options = parser.parse_args()
     share = 5 if options.quick else 1
     engines = {ply: BgNet(net=options.net, backend="cpu", ply=ply) for ply in MOVES}
-    library, boards = GnubgSearch().library, self_play(2400 // share)
+    library, boards = GnubgSearch().library, self_play(900 // share)
 
     print(f"{'backgammon, one core':<24}{'bg_net':>12}{'gnubg-nn':>12}{'speed-up':>10}")
     ours, theirs = evaluations(engines[0], library, boards[: BOARDS // share])
@@ -95,6 +109,11 @@ def main() -> None:
         ours, theirs = moves(engines[ply], library, decisions(unseen, count // share))
         unseen, label = unseen[2 * count // share :], f"ms a move at {ply}-ply"
         print(f"{label:<24}{1000 * ours:>12.3f}{1000 * theirs:>12.3f}{theirs / ours:>9.1f}×")
+
+    print(f"\n{'ms a move at 2-ply':<24}{'cubeful':>12}{'cubeless':>12}{'cost':>10}")
+    cubeless, *cubeful = with_cube(engines[2], decisions(unseen, MOVES[2] // share))
+    for label, ours in zip(STAKES, cubeful, strict=True):
+        print(f"{label:<24}{1000 * ours:>12.3f}{1000 * cubeless:>12.3f}{ours / cubeless:>9.2f}×")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ defaults:
   - override hydra/hydra_logging: none
 
 _target_: plyground.workflows.analyze.Analyze
-position: null # its JSON or text, or a file of that; - serves the line protocol; null deals one
+position: null # its JSON or text, or a file of one or of one a line; - serves the line protocol; null deals one
 top: 5 # 0 lists every move
 nodes: null
 time_ms: null
@@ -27,6 +27,7 @@ hydra:
         python analyze.py engine=azul_net seed=1 time_ms=500
         python analyze.py engine=azul_classic position=examples/azul.json top=3 nodes=1000000
         python analyze.py engine=bg_net engine.ply=2 'position="4HPwATDgc/ABMA 31"'
+        python analyze.py engine=bg_rollout engine.games=1296 'position="4HPwATDgc/ABMA 31"'
         python analyze.py engine=bridge_natural 'position={"hand": "AK2.QJ432.T9.765", "auction": "1NT Pass"}'
         python analyze.py engine=openspiel_mcts game=connect_four nodes=10000
         echo '{"hello": 1}' | python analyze.py engine=azul_net position=-

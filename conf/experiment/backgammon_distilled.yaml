@@ -1,5 +1,5 @@
 # @package _global_
-# The first step to the shipped backgammon network:
+# A network taught by GNUBG, and the first step to experiment=backgammon_shipped:
 # python train.py experiment=backgammon_distilled out=outputs/backgammon_distilled
 defaults:
   - override /model: backgammon_value

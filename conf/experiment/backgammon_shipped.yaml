@@ -1,5 +1,5 @@
 # @package _global_
-# The shipped backgammon network: a second generation of 21-roll backups.
+# The single network of the first release: a second generation of 21-roll backups.
 # After experiment=backgammon_backed_up:
 #   python gendata.py data=backgammon_backups net=outputs/backgammon_backed_up/net.safetensors \
 #       backend=cpu games=30000 seed=4 out=data/backgammon_backups_2

@@ -1,19 +1,25 @@
-"""One position's best moves, or the line protocol on stdin and stdout."""
+"""The best moves of one position or a file of them, or the line protocol on stdin and stdout."""
 
 import json
 import os
 import sys
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from ..engines.interface import Budget, Engine
 from ..engines.protocol import MAX_LINE, Analyst, EngineAnalyst, playable, read_json, serve
+from ..engines.sampling import SamplingEngine, Setup
 from ..errors import UserError, at_least
-from ..runs.result import Drawing, Metric, Result, Table
+from ..runs.result import Drawing, Metric, Picture, Result, Section
 from ..runs.run import Job, Run
+from .answer_tables import answer_tables, summary_table
 
-_COLUMNS = ("move", "value", "proven", "line", "meaning")
+_EFFORT = ("depth", "nodes", "games", "cpu_ms")
+_DRAWN_POSITIONS = 50
+"""Of a file's positions, those that the report shows in full."""
 
 
 @runtime_checkable
@@ -25,86 +31,168 @@ class HasAnalyst(Protocol):
 
 @dataclass(frozen=True, kw_only=True)
 class Analyze(Job):
+    extendable = ("engine.games",)
+
     engine: Engine[Any] | HasAnalyst
     position: Any = None
-    """Its JSON, its text, a file of either, `-` to serve, or None for a new game's first move."""
+    """Its JSON, its text, a file of either or of one a line, `-` to serve, or None for a new
+    game's first move."""
     top: int = 5
     nodes: int | None = None
     time_ms: float | None = None
-    content: Any = field(init=False, repr=False)
+    positions: list[Any] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         at_least(0, top=self.top)
         Budget(self.nodes, self.time_ms)
         if isinstance(self.engine, Engine):
             self.engine.check_ready()
-        object.__setattr__(self, "content", None if self.serves else _read(self.position))
-        if self.content is not None and isinstance(self.engine, Engine):
-            try:
-                playable(self.engine.game, self.content)
-            except UserError as error:
-                names_a_file = self.content == self.position and str(self.position).endswith(
-                    ".json"
-                )
-                raise UserError(
-                    f"{self.position}: no such file" if names_a_file else error
-                ) from None
-        elif self.position is None and not isinstance(self.engine, Engine):
+        elif self.position is None:
             raise UserError("position must be set")
+        is_given = not (self.serves or self.position is None)
+        object.__setattr__(self, "positions", self._read_positions() if is_given else [])
 
     @property
     def serves(self) -> bool:
         return self.position == "-"
 
+    def _read_positions(self) -> list[Any]:
+        if not isinstance(self.position, str):
+            return [self._checked(self.position)]
+        text = self.position.strip()
+        # Unlike pathlib, these take any text without raising.
+        if os.path.exists(path := os.path.expanduser(text)):  # noqa: PTH110, PTH111
+            try:
+                return self._positions_in(_read_text(Path(path)))
+            except UserError as error:
+                raise UserError(f"{text}: {error}") from None
+        if text.endswith((".json", ".jsonl", ".txt")):
+            raise UserError(f"{text}: no such file")
+        return [self._checked(_json_or_text(text))]
+
+    def _positions_in(self, text: str) -> list[Any]:
+        """The whole text as one position, or else each line that is not blank or a # comment."""
+        numbered = enumerate(map(str.strip, text.splitlines()), 1)
+        lines = {number: line for number, line in numbered if line and not line.startswith("#")}
+        if not lines:
+            raise UserError("the file has no position")
+        first = next(iter(lines.values()))
+        if first.startswith("{") and not first.endswith("}"):  # one JSON object on several lines
+            return [self._checked(read_json("\n".join(lines.values())))]
+        positions = []
+        for number, line in lines.items():
+            try:
+                positions.append(self._checked(_json_or_text(line)))
+            except UserError as error:
+                try:
+                    return [self._checked(_json_or_text("\n".join(lines.values())))]
+                except UserError:
+                    raise UserError(f"line {number}: {error}") from None
+        return positions
+
+    def _checked(self, position: Any) -> Any:
+        if isinstance(self.engine, Engine):
+            playable(self.engine.game, position)
+        return position
+
     def run(self, run: Run) -> Result:
-        engine, budget = self.engine, Budget(self.nodes, self.time_ms)
-        analyst = EngineAnalyst(engine) if isinstance(engine, Engine) else engine.analyst()
-        analyst.new_game(run.seed)
         if self.serves:
+            analyst, budget = self._analyst(), Budget(self.nodes, self.time_ms)
+            analyst.new_game(run.seed)
             requests = serve(analyst, budget, sys.stdin.buffer, sys.stdout)
             sys.stdout = sys.stderr  # the client reads answers there, and nothing else
             return Result(f"{analyst.name} on the line protocol", {"requests": Metric(requests)})
-        position = self.content
-        if position is None and isinstance(engine, Engine):
-            position = engine.game.dump(engine.game.chance(engine.game.initial(), run.seed, 0))
-        answer = analyst.answer(position, budget, self.top)
-        moves = answer["moves"]
-        columns = [name for name in _COLUMNS if any(m.get(name) is not None for m in moves)]
-        rows = [[_cell(name, move.get(name)) for name in columns] for move in moves]
-        effort = [key for key in ("depth", "nodes", "cpu_ms") if answer.get(key) is not None]
+        if len(self.positions) > 1:
+            return self._analyze_all(run)
+        analyst = self._analyst(run)
+        if self.positions:
+            (position,) = self.positions
+        else:
+            assert isinstance(analyst, EngineAnalyst)
+            position = analyst.initial(run.seed)
+        answer = self._answer(analyst, position, run.seed)
+        effort = {key: Metric(answer[key]) for key in _EFFORT if answer.get(key) is not None}
+        details = {key: value for key, value in answer.items() if key not in _EFFORT}
+        sections = _sections(analyst, answer, printed=True)
+        return Result(_title(analyst, [answer]), effort, details=details, sections=sections)
+
+    def _analyze_all(self, run: Run) -> Result:
+        """Each position gets the answer that it would get alone."""
+        analyst = self._analyst()
+        if isinstance(self.engine, SamplingEngine):  # the workers share each position's samples
+            parts = (run.quiet_part(f"position-{n + 1}") for n in range(len(self.positions)))
+            answers = [
+                self._answer(self._analyst(part), position, run.seed)
+                for part, position in zip(parts, self.positions, strict=True)
+            ]
+        else:
+            setup = partial(self._start_worker, run.seed)
+            records = run.records(setup, len(self.positions), "positions")
+            answers = [record["answer"] for record in records]
+        sections: list[Section] = [summary_table(answers)]
+        for number, answer in enumerate(answers[:_DRAWN_POSITIONS], 1):
+            own = _sections(analyst, answer, printed=False)
+            sections += [part._replace(title=f"{number}. {part.title}") for part in own]
+        metrics = {"positions": Metric(len(answers))}
+        metrics["cpu_ms"] = Metric(sum(answer.get("cpu_ms") or 0 for answer in answers))
         return Result(
-            analyst.name + ": values are points for the side to move" * ("value" in columns),
-            {key: Metric(answer[key]) for key in effort},
-            details={"position": position, "moves": moves},
-            sections=[
-                Drawing("Position", analyst.draw(position), printed=True),
-                Table("Best moves", columns, rows, printed=True),
-            ],
+            _title(analyst, answers),
+            metrics,
+            notes=["Each position's whole answer is in report.json, under details.answers."],
+            details={"answers": answers},
+            sections=sections,
         )
 
+    def _analyst(self, run: Run | None = None) -> Analyst:
+        """With a `run`, an engine that samples gets its workers and its folder."""
+        engine = self.engine
+        if run and isinstance(engine, SamplingEngine):
+            return EngineAnalyst(engine.with_workers(partial(_spread, run)))
+        return EngineAnalyst(engine) if isinstance(engine, Engine) else engine.analyst()
 
-def _cell(name: str, value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(str, value))
-    return "" if value is None else f"{value:+.3f}" if name == "value" else str(value)
+    def _start_worker(self, seed: int) -> Callable[[range], list[dict[str, Any]]]:
+        analyst = self._analyst()
+        return lambda indices: [
+            {"answer": self._answer(analyst, self.positions[index], seed)} for index in indices
+        ]
+
+    def _answer(self, analyst: Analyst, position: Any, seed: int) -> dict[str, Any]:
+        analyst.new_game(seed)
+        answer = analyst.answer(position, Budget(self.nodes, self.time_ms), self.top)
+        return {"position": position, **answer}
 
 
-def _read(position: Any) -> Any:
-    """The JSON value that a `position` setting stands for."""
-    if not isinstance(position, str):
-        return position
-    source, text = "position", position.strip()
+def _spread(run: Run, name: str, setup: Setup, count: int, batch: int) -> Iterable[dict[str, Any]]:
+    return run.quiet_part(name).records(setup, count, "games", batch=batch)
+
+
+def _title(analyst: Analyst, answers: list[dict[str, Any]]) -> str:
+    if any(move.get("value") is not None for answer in answers for move in answer["moves"]):
+        return f"{analyst.name}: values are points for the side to move"
+    return analyst.name
+
+
+def _sections(analyst: Analyst, answer: dict[str, Any], printed: bool) -> list[Section]:
+    position = answer["position"]
+    sections: list[Section] = [Drawing("Position", analyst.draw(position), printed)]
+    if isinstance(analyst, EngineAnalyst):
+        best = [move["move"] for move in answer["moves"][:1]]
+        if svg := analyst.picture(position, best):
+            code = position if isinstance(position, str) else json.dumps(position)
+            sections.append(Picture("Board", svg, code=code))
+    return [*sections, *answer_tables(answer, printed)]
+
+
+def _read_text(path: Path) -> str:
     try:
-        # Unlike pathlib, these take any text without raising.
-        if os.path.exists(path := Path(os.path.expanduser(text))):  # noqa: PTH110, PTH111
-            source = text
-            with path.open("rb") as file:
-                raw = file.read(MAX_LINE + 1)
-            if len(raw) > MAX_LINE:
-                raise UserError(f"longer than the limit of {MAX_LINE:,} bytes")
-            text = raw.decode(json.detect_encoding(raw), "replace").strip()
-        return read_json(text) if text.startswith(("{", '"')) else text
+        with path.open("rb") as file:
+            raw = file.read(MAX_LINE + 1)
     except OSError as error:
-        raise UserError(f"{source}: {error.strerror}") from None
-    except UserError as error:
-        raise UserError(f"{source}: {error}") from None
+        raise UserError(error.strerror) from None
+    if len(raw) > MAX_LINE:
+        raise UserError(f"longer than the limit of {MAX_LINE:,} bytes")
+    return raw.decode(json.detect_encoding(raw), "replace")
+
+
+def _json_or_text(text: str) -> Any:
+    return read_json(text) if text.startswith(("{", '"')) else text

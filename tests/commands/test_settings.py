@@ -131,7 +131,12 @@ def test_every_recipe_builds(name, tmp_path, monkeypatch):
         game = parent.split("_")[0]
         Path("outputs", parent).mkdir(parents=True)
         shutil.copy(SHIPPED / f"{game}.safetensors", f"outputs/{parent}/net.safetensors")
-    for shards in ("backgammon_backups", "backgammon_backups_2"):
+    for shards in (
+        "backgammon_backups",
+        "backgammon_backups_2",
+        "backgammon_labels",
+        "backgammon_seed",
+    ):
         Path("data", shards).mkdir(parents=True)
     command = "tune" if name.endswith("spsa") else "train"
     assert callable(composed(command, f"experiment={name}").run)

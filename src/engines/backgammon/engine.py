@@ -70,7 +70,6 @@ class BgNet(NetEngine[Position]):
         if source == "auto":
             is_large = self.net is None or self.network.training == puretd_file.SOURCE
             source = _SHIPPED_PICKER if is_large and self.reply_keep else None
-            source = source if source and source.exists() else None
         if source is None:
             return None
         picker = source if isinstance(source, Network) else Network.load(source)

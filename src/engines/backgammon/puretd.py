@@ -55,14 +55,16 @@ class PureTdLabels(SiblingSource):
     """None lets PureTD play too. A small network plays several times faster."""
     ply: int = 0
     backend: Backend = "auto"
-    teacher: BgNet = field(init=False, repr=False, compare=False)
+    teacher: BgNet | None = field(init=False, repr=False, compare=False)
     player: BgNet | None = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not _is_puretd(self.file):
+        teacher = None
+        if _is_puretd(self.file):
+            teacher = BgNet(net=self.file, backend=self.backend, ply=self.ply)
+        elif self.file or not self.dir:  # training on shards that exist needs no teacher
             raise UserError(f"file {_NEEDS_FILE}")
-        teacher = BgNet(net=self.file, backend=self.backend, ply=self.ply)
         player = BgNet(net=self.net, backend=self.backend) if self.net else None
         object.__setattr__(self, "teacher", teacher)
         object.__setattr__(self, "player", player)
@@ -72,6 +74,8 @@ class PureTdLabels(SiblingSource):
         return max(1, _GAMES_AT_ONCE // 21**self.ply)
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
+        if self.teacher is None:
+            raise UserError(f"data.file {_NEEDS_FILE}")
         teacher = self.teacher.start().search
         rank = partial(best_results, self.player.start().search if self.player else teacher)
 

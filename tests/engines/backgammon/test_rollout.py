@@ -102,3 +102,13 @@ def test_a_cubeless_rollout_ignores_the_score():
     scored = Position(START.tobytes(), stakes=Stakes(length=1))
     bare = roll_out(Position(START.tobytes()), **settings).details
     assert roll_out(scored, cubeful=False, **settings).details["value"] == bare["value"]
+
+
+def test_a_rollout_is_extended_in_its_folder_to_the_result_of_one_run(cli):
+    words = ["engine=bg_rollout", f'position="{BACKGAMMON.dump(RACE)} 21"', "seed=3", "top=2"]
+    cli("analyze", *words, "engine.games=50", "out=kept")
+    resumed = cli("analyze", *words, "engine.games=80", "out=kept")
+    assert "Resuming after 50 games" in resumed.err
+    whole = cli("analyze", *words, "engine.games=80")
+    assert resumed.report["details"] == whole.report["details"]
+    assert len(whole.report["details"]["moves"][0]["ci95"]) == 2

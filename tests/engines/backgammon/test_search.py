@@ -214,3 +214,19 @@ def test_a_poor_move_is_compared_at_the_ply_of_the_best(small_net):
     every = player.analyze(BACKGAMMON.parse(position), Budget(), top=0).choices
     best, worst = player.compare(BACKGAMMON.parse(position), every[-1].move, Budget()).choices
     assert worst == every[-1] and best in every[:-1]
+
+
+def test_the_shipped_picker_loses_little_and_spares_most_evaluations(positions):
+    boards = stacked(positions[:100:4])[0]
+    searches = [BgNet(backend="cpu", picker=picker).start().search for picker in ("auto", None)]
+    before = [search.cache.issued[0] for search in searches]
+    pruned, full = (search.values(boards, 1)[:, 0] for search in searches)
+    asked = [search.cache.issued[0] - at for search, at in zip(searches, before, strict=True)]
+    assert (full - pruned).mean() < 0.005 and asked[0] < asked[1] / 5
+
+
+def test_only_the_shipped_network_gets_the_shipped_picker(small_net):
+    assert BgNet().picker_network
+    assert not (BgNet(net=small_net).picker_network or BgNet(reply_keep=None).picker_network)
+    with pytest.raises(UserError, match="with the features 'points'"):
+        BgNet(picker=small_net)

@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import pytest
+
+POSITIONS = ["4HPwATDgc/ABMA 31", "4HPwATDgc/ABMA", "4HPFATCMZ/ABMA:cAngAEAAEAAE"]
+
+
+def analyze(cli, position):
+    return cli("analyze", "engine=bg_net", f'position="{position}"', "top=2", "seed=1")
+
+
+def test_moves_are_shown_with_their_chances_and_their_distance_from_the_best(cli):
+    ran = analyze(cli, POSITIONS[0])
+    best, second = ran.report["details"]["moves"]
+    (row,) = (line for line in ran.out.splitlines() if line.startswith(second["move"]))
+    assert f" {best['value'] - second['value']:.3f} " in row
+    assert f"{second['chances']['win_gammon']:.1%}" in row
+
+
+def test_a_cube_decision_is_shown_with_its_three_equities(cli):
+    ran = analyze(cli, POSITIONS[2])
+    cube = ran.report["details"]["cube"]
+    assert f"Cube: {cube['action']}" in ran.out
+    assert all(f"{cube[name]:+.3f}" in ran.out for name in cube if name != "action")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_each_position_of_a_file_gets_the_answer_that_it_gets_alone(cli, encoding):
+    Path("many.txt").write_text("# a study\n\n" + " \n".join(POSITIONS), encoding, newline="\r\n")
+    answers = analyze(cli, "many.txt").report["details"]["answers"]
+    for position, answer in zip(POSITIONS, answers, strict=True):
+        assert analyze(cli, position).report["details"].items() <= answer.items()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [(f"{POSITIONS[0]}\n\n4HPwATDgc/ABMA 71\n", "many.txt: line 3: "), ("\n# \n", "no position")],
+)
+def test_a_wrong_file_is_refused_before_any_work(cli, text, message):
+    Path("many.txt").write_text(text)
+    ran = analyze(cli, "many.txt")
+    assert ran.status == 2 and message in ran.err
