@@ -22,7 +22,8 @@ def answer_tables(answer: Mapping[str, Any], printed: bool) -> list[Table]:
             for name in cube
             if name != "action"
         ]
-        tables.append(_table(f"Cube: {cube['action']}", rows, printed))
+        rows[0]["proper action"] = cube["action"]
+        tables.append(_table("The cube", rows, printed))
     if answer["moves"]:
         best = answer["moves"][0].get("value")
         tables.append(_table("Best moves", [_row(move, best) for move in answer["moves"]], printed))

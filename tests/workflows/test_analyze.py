@@ -20,7 +20,7 @@ def test_moves_are_shown_with_their_chances_and_their_distance_from_the_best(cli
 def test_a_cube_decision_is_shown_with_its_three_equities(cli):
     ran = analyze(cli, POSITIONS[2])
     cube = ran.report["details"]["cube"]
-    assert f"Cube: {cube['action']}" in ran.out
+    assert "proper action" in ran.out and ran.out.count(cube["action"]) == 2  # also a row's name
     assert all(f"{cube[name]:+.3f}" in ran.out for name in cube if name != "action")
 
 
