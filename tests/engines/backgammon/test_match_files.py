@@ -85,6 +85,7 @@ def test_gnubgs_own_mat_and_sgf_of_a_match_read_the_same(games, tmp_path):
         SHORT.replace("\n", "\n\n").replace(" ", "\N{NO-BREAK SPACE}").encode(),
         re.sub(" +", " ", SHORT).encode(),
         re.sub("  +", "\t", SHORT).encode(),
+        SHORT.replace("Bob : 0", "Bob : 0  (friendly)").replace("\n", "\0\n").encode(),
         ("My match\n" + SHORT).encode(),
     ],
 )

@@ -15,7 +15,7 @@ _TAG = re.compile(r'[;#]?\s*\[([\w ]+?)\s*"(.*)"\]')
 _SET_POSITION = re.compile(r"(?i:;\s*set pos)=(\S{26})/(-?)([0-9])")
 _LENGTH = re.compile(r"([0-9]{1,9})[ -]+points? +match", re.IGNORECASE)
 _GAME = re.compile(r"game +([0-9]{1,9})", re.IGNORECASE)
-_SCORES = re.compile(r"(.*?) ?: ?([0-9]{1,9}) (.*?) ?: ?([0-9]{1,9})")
+_SCORES = re.compile(r"(.*?) ?: ?([0-9]{1,9}) (.*?) ?: ?([0-9]{1,9})(?: .*)?")
 _ROW = re.compile(r"\s*([0-9]{1,9})\)")
 _CUBE_MOVES = {"double": DOUBLE, "redouble": DOUBLE, "beaver": DOUBLE, "raccoon": DOUBLE}
 _CUBE_MOVES |= {"take": TAKE, "accept": TAKE, "drop": DROP, "passe": DROP, "reject": DROP}
@@ -32,7 +32,7 @@ def read_mat(text: str) -> WrittenMatch:
     reader = _Reader()
     for number, line in enumerate(text.splitlines(), 1):
         try:
-            reader.read(re.sub(r"\s", " ", line[:_LONGEST_LINE].expandtabs()), number)
+            reader.read(re.sub(r"[\s\0]", " ", line[:_LONGEST_LINE].expandtabs()), number)
         except UserError as error:
             raise UserError(f"line {number}: {error}") from None
     if not reader.match.games:
