@@ -10,9 +10,9 @@ from plyground.arenas.stats.intervals import mean
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.game import BACKGAMMON
 from plyground.engines.backgammon.gnubg import Gnubg
+from plyground.engines.backgammon.openspiel_check import OpenSpielCheck, places
 from plyground.engines.backgammon.rules.board import turned
 from plyground.engines.backgammon.rules.moves import legal_results
-from plyground.engines.backgammon.rules.openspiel_check import OpenSpielCheck, places
 from plyground.engines.backgammon.search.greedy_doubles import Turn, greedy_turn
 from plyground.engines.interface import Budget
 from plyground.errors import RunError, UserError
@@ -114,7 +114,7 @@ def test_the_control_counts_a_planted_fault_and_fails_the_run(monkeypatch, cli):
     monkeypatch.setattr(doubles_games, "greedy_turn", wrong_on_65)
     done = cli("arena", "arena=doubles", "games=4", "judge_ply=0", "seed=1")
     assert done.report["metrics"]["control_disagreements"]["value"] == len(planted) > 0
-    assert "harness fault" in done.report["warnings"][0]
+    assert done.status == 1 and "harness fault" in done.err
     with pytest.raises(RunError, match="harness fault: the arms disagree"):
         doubles_concession_arena(games=4, judge_ply=0, seed=1)
 

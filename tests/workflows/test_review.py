@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from plyground.engines.backgammon.engine import BgNet
-from plyground.engines.backgammon.formats.matches.files import read_match
-from plyground.engines.backgammon.formats.matches.played import played_match
 from plyground.engines.backgammon.game import BACKGAMMON
 from plyground.engines.backgammon.gnubg_cli import GnubgCli, find_gnubg
+from plyground.engines.backgammon.matches.files import read_match
+from plyground.engines.backgammon.matches.played import played_match
 from plyground.engines.interface import Budget
 from plyground.runs.run import Run
 from plyground.workflows.backgammon.review import MatchReview

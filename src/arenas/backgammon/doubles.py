@@ -46,7 +46,7 @@ class DoublesArena(Job):
             raise UserError("candidate.ply must be 0: both arms choose by static value")
         if self.candidate.doubles != "joint":
             raise UserError("candidate.doubles is not for this arena, which has play_joint")
-        for name in ("keep", "margin", "reply_keep", "batch"):
+        for name in ("keep", "margin", "reply_keep", "picker_keep", "picker_margin", "batch"):
             if getattr(self.candidate, name) != getattr(BgNet, name):
                 raise UserError(f"candidate.{name} has no effect here: there is no search")
         require_gnubg("the doubles arena")

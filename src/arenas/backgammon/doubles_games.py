@@ -8,8 +8,8 @@ from ...engines.backgammon.engine import BgNet
 from ...engines.backgammon.formats.notation import write_move
 from ...engines.backgammon.game import BACKGAMMON, Position, stacked
 from ...engines.backgammon.gnubg import GnubgSearch
+from ...engines.backgammon.openspiel_check import OpenSpielCheck
 from ...engines.backgammon.rules.moves import WHOLE_TURN, count_orders, play_to
-from ...engines.backgammon.rules.openspiel_check import OpenSpielCheck
 from ...engines.backgammon.search.greedy_doubles import Turn, greedy_turn, joint_turn
 from ...engines.backgammon.search.values import EQUITY
 from ...engines.stopwatch import Stopwatch

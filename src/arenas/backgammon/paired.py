@@ -12,9 +12,9 @@ import numpy as np
 
 from ...engines.backgammon.engine import BgNet
 from ...engines.backgammon.features import GAME
-from ...engines.backgammon.formats.matches.mat_writer import mat_lines
 from ...engines.backgammon.game import Backgammon, Position
 from ...engines.backgammon.gnubg import Gnubg, budget_warnings
+from ...engines.backgammon.matches.mat_writer import mat_lines
 from ...engines.interface import Budget
 from ...errors import UserError
 from ...runs.files import replacing

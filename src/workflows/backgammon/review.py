@@ -9,9 +9,9 @@ from typing import Any
 
 from ...arenas.match.naming import pace, versus
 from ...engines.backgammon.features import GAME
-from ...engines.backgammon.formats.matches.files import read_match_file
-from ...engines.backgammon.formats.matches.played import PlayedGame, PlayedMatch
 from ...engines.backgammon.gnubg import budget_warnings
+from ...engines.backgammon.matches.files import read_match_file
+from ...engines.backgammon.matches.played import PlayedGame, PlayedMatch
 from ...engines.interface import Budget, Engine
 from ...errors import UserError
 from ...runs.result import Metric, Result

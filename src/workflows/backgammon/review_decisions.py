@@ -7,9 +7,9 @@ from typing import Literal
 from ...arenas.backgammon.luck import roll_lucks
 from ...engines.backgammon.cube.payoffs import worth_of_equity
 from ...engines.backgammon.engine import BgNet
-from ...engines.backgammon.formats.matches.played import PlayedGame, PlayedMatch, Turn
 from ...engines.backgammon.game import BACKGAMMON, DOUBLE, ROLL, Position
 from ...engines.backgammon.gnubg import Gnubg
+from ...engines.backgammon.matches.played import PlayedGame, PlayedMatch, Turn
 from ...engines.backgammon.rollout import BgRollout
 from ...engines.backgammon.search.player import NetPlayer
 from ...engines.interface import Budget, Choice, Engine, Player

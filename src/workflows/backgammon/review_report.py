@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Self
 
-from ...engines.backgammon.formats.matches.played import PlayedGame, PlayedMatch
 from ...engines.backgammon.formats.svg_board import board_svg
 from ...engines.backgammon.formats.xgid import xgid
 from ...engines.backgammon.game import BACKGAMMON, ROLL
+from ...engines.backgammon.matches.played import PlayedGame, PlayedMatch
 from ...runs.result import Chart, Metric, Picture, Result, Section, Series, Table
 from .review_decisions import Judgement
 

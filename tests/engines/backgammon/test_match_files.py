@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plyground.engines.backgammon.formats.matches.files import MAX_BYTES, read_match
-from plyground.engines.backgammon.formats.matches.mat_writer import mat_lines
-from plyground.engines.backgammon.formats.matches.played import played_match
 from plyground.engines.backgammon.game import BACKGAMMON, BackgammonMatch, Stakes
 from plyground.engines.backgammon.gnubg_cli import find_gnubg
+from plyground.engines.backgammon.matches.files import MAX_BYTES, read_match
+from plyground.engines.backgammon.matches.mat_writer import mat_lines
+from plyground.engines.backgammon.matches.played import played_match
 from plyground.errors import UserError
 
 NAMES = ("Ann", "Bob")

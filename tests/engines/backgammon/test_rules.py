@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from plyground.engines.backgammon.game import BACKGAMMON
+from plyground.engines.backgammon.openspiel_check import OpenSpielCheck
 from plyground.engines.backgammon.rules.board import START, make_board
 from plyground.engines.backgammon.rules.moves import MAX_RESULTS, count_orders, legal_results
-from plyground.engines.backgammon.rules.openspiel_check import OpenSpielCheck
 from plyground.errors import RunError, UserError
 
 

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from .....errors import UserError
-from ...rules.board import BAR, OFF, make_board
-from ...rules.position import DOUBLE, DROP, TAKE
+from ....errors import UserError
+from ..rules.board import BAR, OFF, make_board
+from ..rules.position import DOUBLE, DROP, TAKE
 from .played import next_row
 from .written import Action, Setup, WrittenGame, WrittenMatch
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from ....errors import RunError
-from ..formats.ids import position_id
-from .board import BAR, MOVER, OTHER, Dice
-from .moves import HALF_TURN, Step, steps_of
+from ...errors import RunError
+from .formats.ids import position_id
+from .rules.board import BAR, MOVER, OTHER, Dice
+from .rules.moves import HALF_TURN, Step, steps_of
 
 _BAR_PLACE, _BAR_DIGIT, _PASS_DIGIT, _DIGITS = 100, 24, 25, 26
 _PAIRS = [(low, high) for low in range(1, 7) for high in range(low + 1, 7)]

@@ -2,10 +2,10 @@
 
 import re
 
-from .....errors import UserError
-from ...rules.board import BAR, make_board, turned
-from ...rules.position import DOUBLE, DROP, TAKE
-from ..xgid import board_from_letters
+from ....errors import UserError
+from ..formats.xgid import board_from_letters
+from ..rules.board import BAR, make_board, turned
+from ..rules.position import DOUBLE, DROP, TAKE
 from .written import Action, Gap, Setup, WrittenGame, WrittenMatch
 
 _LONGEST_LINE = 1000

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from .....errors import UserError
-from ...game import BACKGAMMON, Backgammon
-from ...rules.board import check_dice, turned
-from ...rules.moves import legal_results
-from ...rules.position import DOUBLE, DROP, ROLL, TAKE, Position
-from ...rules.stakes import Stakes
-from ..notation import PASS, read_move, segments_of, write_move
-from ..steps import after_steps
+from ....errors import UserError
+from ..formats.notation import PASS, read_move, segments_of, write_move
+from ..formats.steps import after_steps
+from ..game import BACKGAMMON, Backgammon
+from ..rules.board import check_dice, turned
+from ..rules.moves import legal_results
+from ..rules.position import DOUBLE, DROP, ROLL, TAKE, Position
+from ..rules.stakes import Stakes
 from .played import PlayedGame, PlayedMatch, Turn
 from .written import Action, Entry, Gap, Setup, WrittenGame, WrittenMatch
 

@@ -5,8 +5,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ...rules.board import Dice
-from ...rules.stakes import DEFAULT_CUBE_LIMIT
+from ..rules.board import Dice
+from ..rules.stakes import DEFAULT_CUBE_LIMIT
 
 
 class Action(NamedTuple):

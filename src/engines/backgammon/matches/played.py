@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...game import BACKGAMMON
-from ...rules.position import ROLL, Position
+from ..game import BACKGAMMON
+from ..rules.position import ROLL, Position
 
 
 class Turn(NamedTuple):

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from .....errors import UserError
+from ....errors import UserError
 from .mat_reader import read_mat
 from .played import PlayedMatch
 from .replay import replay

@@ -4,12 +4,12 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...game import BACKGAMMON
-from ...rules.board import BAR, OFF, OTHER
-from ...rules.moves import legal_results, steps_of
-from ...rules.position import DOUBLE, DROP, ROLL, TAKE, Position
-from ...rules.stakes import Stakes
-from ..notation import read_cube_move, read_move, without_dice
+from ..formats.notation import read_cube_move, read_move, without_dice
+from ..game import BACKGAMMON
+from ..rules.board import BAR, OFF, OTHER
+from ..rules.moves import legal_results, steps_of
+from ..rules.position import DOUBLE, DROP, ROLL, TAKE, Position
+from ..rules.stakes import Stakes
 
 _COLUMN = 34
 
