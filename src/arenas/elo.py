@@ -162,7 +162,7 @@ class EloArena(MatchSettings):
         if self.sprt:
             llr = Series("LLR", *zip(*((p["llr"].n, p["llr"].value) for p in course), strict=True))
             sections.append(Chart("SPRT", "pairs", "LLR", [llr], self.sprt.thresholds))
-        games = ("games", *score.games.values())
+        games: list[str | float] = ["games", *score.games.values()]
         points = ("candidate's points", "0", "½", "1", "1½", "2")
         return [
             *sections,

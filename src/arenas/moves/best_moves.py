@@ -91,7 +91,7 @@ def _problem(game: Game[Any], line: str) -> _Problem:
 
 
 def _text(value: Any) -> str | None:
-    return None if value is None else str(value)
+    return None if value is None else str(value).removesuffix(".0")
 
 
 def _answer(problem: _Problem, engine: Examinee) -> dict[str, Any]:

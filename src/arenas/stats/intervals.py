@@ -39,10 +39,10 @@ def ratio(
     """
     y, x = np.asarray(sums, np.float64), np.asarray(counts, np.float64)
     weights = np.ones(len(y)) if repeats is None else np.asarray(repeats, np.float64)
-    n, observations = round(weights.sum()), weights @ x
+    n, observations = round(weights.sum()), float(weights @ x)
     if not observations:
         return Metric(None, None, n, estimate=True)
-    value = weights @ y / observations
+    value = float(weights @ y) / observations
     residuals = y - value * x
     if n < 2 or np.abs(residuals[weights > 0]).max() <= 1e-12 * np.abs(y).max():
         return Metric(value, None, n, estimate=True)
