@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from plyground.arenas.backgammon.moves_file import read_decisions
 from plyground.arenas.moves import MovesArena
 from plyground.engines.backgammon.engine import BgNet
-from plyground.engines.backgammon.formats.decisions import read_decisions
 from plyground.engines.backgammon.game import BACKGAMMON
 from plyground.engines.backgammon.gnubg import Gnubg, is_installed
 from plyground.runs import records

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from ...engines.backgammon.engine import BgNet
-from ...engines.backgammon.formats.decisions import Decision, KnownCube, read_decisions
 from ...engines.backgammon.formats.ids import board_from_id, position_id
 from ...engines.backgammon.formats.notation import write_move
 from ...engines.backgammon.formats.xgid import xgid
@@ -21,6 +20,7 @@ from ...runs.files import write_atomically
 from ...runs.result import Histogram, Picture, Result, Section, Table
 from ...runs.run import Run
 from ..moves.exam import MS_PER_MOVE, Answer, Exam, Examinee, Graded, Grader, Measure
+from .moves_file import Decision, KnownCube, read_decisions
 from .moves_sampler import Sampler
 
 SCORER = "pr/2"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plyground.engines.backgammon.formats.decisions import read_decisions
+from plyground.arenas.backgammon.moves_file import read_decisions
 from plyground.engines.backgammon.game import BACKGAMMON
 from plyground.engines.backgammon.rules.board import check_boards
 from plyground.errors import UserError

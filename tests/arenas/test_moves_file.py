@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from plyground.engines.backgammon.formats.decisions import read_decisions
+from plyground.arenas.backgammon.moves_file import read_decisions
 from plyground.errors import UserError
 
 

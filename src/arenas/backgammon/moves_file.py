@@ -8,11 +8,11 @@ import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ....errors import UserError
-from ...json_lines import json_value, read_lines, required
-from ..game import BACKGAMMON, DOUBLE, Position
-from ..rules.moves import legal_results
-from .ids import board_from_id, position_id
+from ...engines.backgammon.formats.ids import board_from_id, position_id
+from ...engines.backgammon.game import BACKGAMMON, DOUBLE, Position
+from ...engines.backgammon.rules.moves import legal_results
+from ...engines.json_lines import json_value, read_lines, required
+from ...errors import UserError
 
 FORMAT = 1
 _CUBELESS_LIMIT = 3
