@@ -17,7 +17,8 @@ from triton.backends.nvidia.compiler import get_ptxas
 from ....errors import RunError, UserError
 from ..device import DeviceEvaluator
 from ..network import Network
-from . import kernel as triton_kernel
+from .kernel import forward
+from .language import INTERPRETED
 from .layout import Blocks, candidates, lay_out, shape_of
 
 TUNED_ROWS = (2**12, 2**16, 2**19)
@@ -48,7 +49,7 @@ def has_faulty_wgmma() -> bool:
     Such a ptxas may read a matrix's address from a register that it never set, or reuse registers
     that `wgmma` is still reading. The first ends the CUDA context, so the tuner cannot just try.
     """
-    if triton_kernel.INTERPRETED or torch.cuda.get_device_capability()[0] != 9:
+    if INTERPRETED or torch.cuda.get_device_capability()[0] != 9:
         return False
     return tuple(map(int, get_ptxas(90).version.split(".")[:2])) < (13, 3)
 
@@ -59,7 +60,7 @@ class TritonEvaluator(DeviceEvaluator):
     name = "triton"
 
     def __init__(self, network: Network, *, blocks: Blocks | None = None) -> None:
-        super().__init__(network, on_gpu=not triton_kernel.INTERPRETED)
+        super().__init__(network, on_gpu=not INTERPRETED)
         # The interpreter's time goes by the number of programs, and narrow loads need few phases.
         self.shape = shape_of(network) if self.on_gpu or blocks else shape_of(network, loads=(2,))
         weights, biases = (
@@ -78,7 +79,7 @@ class TritonEvaluator(DeviceEvaluator):
         else:
             resident = self.shape.WIDTHS[0] == self.shape.SLICE
             blocks = blocks or Blocks(_INTERPRETED_ROWS, 4, 1, resident)
-            plan = _Plan(blocks, triton_kernel.forward, slots=2 * self.shape.PHASES)
+            plan = _Plan(blocks, forward, slots=2 * self.shape.PHASES)
             self._plans = [plan] * len(TUNED_ROWS)
 
     def blocks_for(self, rows: int) -> Blocks:
@@ -120,7 +121,7 @@ class TritonEvaluator(DeviceEvaluator):
     def _compile(self, blocks: Blocks, rows: torch.Tensor, out: torch.Tensor) -> _Plan:
         """Launching the compiled kernel itself skips Triton's dispatch, and cannot recompile."""
         arguments = rows, out, 0, *self._constants, blocks.rows, blocks.resident
-        kernel = triton_kernel.forward[(self.shape.PHASES,)](
+        kernel = forward[(self.shape.PHASES,)](
             *arguments, num_warps=blocks.warps, num_stages=blocks.stages, enable_fp_fusion=True
         )
         gpu, threads = self._gpu, 32 * blocks.warps

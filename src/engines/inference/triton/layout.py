@@ -1,6 +1,6 @@
 """A network laid out for the Triton kernel, and the block sizes worth trying on it.
 
-`triton_kernel` explains windows, phases and pieces. Nothing here needs Triton.
+`kernel.py` explains windows and phases, and `layers.py` pieces. Nothing here needs Triton.
 Shapes: I inputs of a layer, O its outputs.
 """
 
@@ -12,13 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ....errors import UserError
-from ..heads import OUTCOMES, SCALAR
+from ..heads import Head
 from ..network import Network
 
 MAX_WIDTH = 256
 """The float32 sums of a wider layer do not fit in the registers of the threads that hold a row."""
-MAX_LATER_BYTES = 64 * 2**10
+MAX_LATER_BYTES = 72 * 2**10
 """Leaves room for the rest in the 99 KiB of shared memory that the smallest GPUs give a program."""
+_SLICE_BYTES = 64 * 2**10  # of the second layer, for one slice of the first
 STEP = 64
 """The bytes of a row that a streaming program takes at a time."""
 _MIN_SIDE = 16  # of a matrix instruction
@@ -39,7 +40,7 @@ class Shape:
     PHASES: int
     WIDTHS: tuple[int, ...]  # each layer's outputs, padded
     SLICE: int  # how many of the first layer's outputs are summed at a time
-    HEAD: int  # the outputs of one bucket
+    HEADS: tuple[Head, ...]
     BUCKET: int  # the feature that picks the bucket, or -1
     BUCKETS: int
 
@@ -68,15 +69,18 @@ def _weight_bytes(*widths: int) -> int:
     return 2 * sum(inputs * outputs for inputs, outputs in pairwise(widths))
 
 
-def shape_of(network: Network, loads: tuple[int, ...] = (16, 8)) -> Shape:
+def shape_of(network: Network, loads: tuple[int, ...] = (16, 8), widest: int = MAX_WIDTH) -> Shape:
     """The constants for `network`, whose rows are read in one of `loads`, sizes in bytes.
 
-    `UnfitError` if the kernel cannot run it.
+    No slice of its first layer is wider than `widest`. `UnfitError` if the kernel cannot run it.
     """
-    if network.heads not in ((SCALAR,), (OUTCOMES,)):
-        raise UnfitError("the Triton kernel takes one head, scalar or outcomes")
     first, *middle, last = (_round_up(len(bias)) for bias in network.biases)
     later = [*middle, 1 << (last - 1).bit_length()]  # the head is one piece
+    if last > MAX_WIDTH:
+        raise UnfitError(
+            f"the Triton kernel takes {MAX_WIDTH} outputs of the last layer, over all heads and "
+            f"buckets, and the network has {len(network.biases[-1])}"
+        )
     if max(later) > MAX_WIDTH or _weight_bytes(*later) > MAX_LATER_BYTES:
         raise UnfitError(
             f"hidden layers {'x'.join(map(str, network.hidden))} are too large for the Triton "
@@ -85,7 +89,7 @@ def shape_of(network: Network, loads: tuple[int, ...] = (16, 8)) -> Shape:
         )
     if max(np.abs(weight).max() for weight in network.weights) > np.finfo(np.float16).max:
         raise UnfitError("the network has a weight too large for the Triton kernel's float16")
-    widest = min(MAX_WIDTH, MAX_LATER_BYTES // (2 * later[0]) // _MIN_SIDE * _MIN_SIDE)
+    widest = min(widest, _SLICE_BYTES // (2 * later[0]) // _MIN_SIDE * _MIN_SIDE)
     slices = math.ceil(first / widest)
     part = _round_up(math.ceil(first / slices))
 
@@ -99,7 +103,7 @@ def shape_of(network: Network, loads: tuple[int, ...] = (16, 8)) -> Shape:
         PHASES=align // math.gcd(features, align),
         WIDTHS=(slices * part, *later),
         SLICE=part,
-        HEAD=network.head_width,
+        HEADS=network.heads,
         BUCKET=-1 if network.bucket is None else network.bucket,
         BUCKETS=network.buckets,
     )

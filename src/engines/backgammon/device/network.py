@@ -1,0 +1,116 @@
+"""Static values and feature rows of boards on the device. Shapes: N boards, F features."""
+
+import functools
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from ...inference.features import FeatureSet
+from ...inference.network import Network
+from ...inference.triton.backend import has_faulty_wgmma
+from ...inference.triton.layout import Shape, lay_out, shape_of
+from ..features import FEATURE_SETS, _escape_table as escape_table
+from ..rules.board import BAR
+from ..rules.vectors import LANES
+from ..search.bearoff import bearoff_table
+from ..search.values import VALUE_WIDTH
+from .boards import PACKED_SHAPE
+from .kernels.inputs import COUNTED, PLANES, SIMPLE, write_rows
+from .kernels.network import evaluate_boards
+from .kernels.values import write_values
+from .runtime import ONE_A_ROW, Block, empty, launch, send
+
+_SIDES = ("mover", "other")
+_INPUT_LANES = (len(PLANES) + 1) * len(_SIDES) * LANES
+_WIDEST_SLICE = 128
+_VALUES_BLOCK = Block(items=64)
+
+
+@functools.cache
+def _lanes_of(features: FeatureSet) -> tuple[int, ...]:
+    """Where each feature stands in the kernel's tiles."""
+    lanes = {}
+    for side, side_name in enumerate(_SIDES):
+        for tile, plane in enumerate(PLANES):
+            for place in range(1, BAR + 1):
+                lanes[f"{side_name}.{plane}.{place}"] = (2 * tile + side) * LANES + place
+        for lane, name in enumerate(COUNTED, start=(2 * len(PLANES) + side) * LANES):
+            lanes[f"{side_name}.{name}"] = lane
+            lanes.setdefault(name, lane)  # an input of the whole board is the mover's
+    return tuple(lanes[label] for label in features.labels)
+
+
+@functools.cache
+def _columns_of(features: FeatureSet) -> torch.Tensor:
+    columns = np.full(_INPUT_LANES, -1, np.int32)
+    columns[list(_lanes_of(features))] = range(len(features))
+    return send(columns)
+
+
+def _needs_all_counts(features: FeatureSet) -> bool:
+    return any(label.rpartition(".")[2] in COUNTED[SIMPLE:] for label in features.labels)
+
+
+@functools.cache
+def _escapes() -> torch.Tensor:
+    return send(escape_table())
+
+
+@functools.cache
+def _bearoffs() -> tuple[torch.Tensor, ...]:
+    return tuple(send(part) for part in bearoff_table())
+
+
+def encode(boards: torch.Tensor, features: FeatureSet) -> torch.Tensor:
+    """uint8 [..., F], equal to `features.encode`'s rows. Only training needs them."""
+    flat = boards.reshape(-1, *PACKED_SHAPE).contiguous()
+    rows = empty(torch.uint8, *boards.shape[:-2], len(features))
+    arguments = _escapes(), _columns_of(features), rows, len(features), _needs_all_counts(features)
+    launch(write_rows, ONE_A_ROW, len(flat), flat, *arguments)
+    return rows
+
+
+def block_for(shape: Shape, faulty_wgmma: bool) -> Block:
+    """A tile whose sums fit in the registers. One of under 64 rows never uses `wgmma`."""
+    if faulty_wgmma or max(shape.WIDTHS[1:]) > 128:
+        return Block(items=32, warps=8, stages=2)
+    return Block(items=64, warps=4, stages=2)
+
+
+class BoardNetwork:
+    """A network that `choice.why_not_device` accepts, laid out for `evaluate_boards`."""
+
+    def __init__(self, network: Network) -> None:
+        features = next(one for one in FEATURE_SETS if one.name == network.features)
+        lanes = list(_lanes_of(features))
+        first = np.zeros((len(network.biases[0]), _INPUT_LANES), np.float32)
+        limits = np.zeros(_INPUT_LANES, np.uint8)
+        first[:, lanes], limits[lanes] = network.weights[0], network.limits
+        bucket = lanes[features.labels.index("race")]
+        spread = replace(network, weights=(first, *network.weights[1:]), limits=limits, bucket=bucket)
+
+        self.shape = shape_of(spread, widest=_WIDEST_SLICE)
+        weights, biases = lay_out(spread, self.shape)
+        weights[0] = weights[0][self.shape.ALIGN :]  # boards have no neighbours' bytes to skip
+        self._layers = tuple(map(send, weights)), tuple(map(send, biases)), float(network.scale)
+        self._outputs, self._all_counts = network.outputs, _needs_all_counts(features)
+        self._block = block_for(self.shape, has_faulty_wgmma())
+
+    def outputs(self, boards: torch.Tensor) -> torch.Tensor:
+        """float32 [N, K], as an `Evaluator` gives them for the boards' rows."""
+        out = empty(torch.float32, len(boards), self._outputs)
+        arguments = _escapes(), *self._layers, out, self.shape, self._all_counts
+        launch(evaluate_boards, self._block, len(boards), boards.contiguous(), *arguments)
+        return out
+
+    def values(self, boards: torch.Tensor, picks: bool = False) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each board's static value [N, 8] for the side on roll, and its key for `select_best`.
+
+        A network that only `picks` may count gammons that cannot happen, as it does on the host.
+        """
+        boards, count = boards.contiguous(), len(boards)
+        values, keys = empty(torch.float32, count, VALUE_WIDTH), empty(torch.int64, count)
+        arguments = self.outputs(boards), _bearoffs(), values, keys, self._outputs, picks
+        launch(write_values, _VALUES_BLOCK, count, boards, *arguments)
+        return values, keys
