@@ -1,8 +1,10 @@
-"""Compiles the kernel for GPUs that are not there. A program, as the tests run the interpreter.
+"""Compiles kernels for GPUs that are not there. A program, as the tests run the interpreter.
 
-Reads a pickled list of (shape, blocks, compute capability) and prints a JSON line for each.
+Reads a pickled list of (module, kernel, arguments, options, compute capability) and prints a JSON
+line for each. Among the arguments, a NumPy dtype stands for a tensor.
 """
 
+import importlib
 import json
 import pickle
 import re
@@ -11,14 +13,21 @@ import sys
 import tempfile
 from types import SimpleNamespace
 
+import numpy as np
 import triton
 import triton.language as tl
 from triton.backends.compiler import GPUTarget
 
-from plyground.engines.inference.triton.kernel import forward
+
+def with_mock_tensors(argument):
+    if isinstance(argument, tuple):
+        return tuple(map(with_mock_tensors, argument))
+    if isinstance(argument, np.dtype):
+        return triton.MockTensor(getattr(tl, argument.name))
+    return argument
 
 
-def compiled(shape, blocks, capability, count):
+def compiled(kernel, arguments, options, capability):
     """Goes through Triton's own dispatch, so that arguments are specialised as in a launch."""
     driver = SimpleNamespace(
         get_current_device=lambda: capability,
@@ -26,29 +35,21 @@ def compiled(shape, blocks, capability, count):
         get_current_target=lambda: GPUTarget("cuda", capability, 32),
     )
     triton.runtime.driver.set_active(driver)
-    weights, biases = (
-        (triton.MockTensor(dtype),) * len(shape.WIDTHS) for dtype in (tl.float16, tl.float32)
-    )
-    rows, out = triton.MockTensor(tl.uint8), triton.MockTensor(tl.float32)
-    arguments = rows, out, count, weights, biases, 1.0, shape, blocks.rows, blocks.resident
-    options = {"num_warps": blocks.warps, "num_stages": blocks.stages, "enable_fp_fusion": True}
-    return forward.warmup(*arguments, grid=(1,), **options)
+    return kernel.warmup(*with_mock_tensors(arguments), grid=(1,), **options)
 
 
-def stack_bytes(kernel):
+def resources(code):
     with tempfile.NamedTemporaryFile() as cubin:
-        cubin.write(kernel.asm["cubin"])
+        cubin.write(code.asm["cubin"])
         cubin.flush()
         command = [triton.knobs.nvidia.cuobjdump.path, "-res-usage", cubin.name]
-        return int(re.search(r"STACK:(\d+)", subprocess.check_output(command, text=True))[1])
+        usage = re.search(r"REG:(\d+) STACK:(\d+)", subprocess.check_output(command, text=True))
+    return {"registers": int(usage[1]), "stack": int(usage[2]), "shared": code.metadata.shared}
 
 
-for case in pickle.load(sys.stdin.buffer):
-    kernel = compiled(*case, count=0)
-    facts = {
-        "shared": kernel.metadata.shared,
-        "stack": stack_bytes(kernel),
-        "recompiled": any(compiled(*case, n) is not kernel for n in (1, 17, 2**22)),
-        "ptx": kernel.asm["ptx"],
-    }
-    print(json.dumps(facts))
+for module, name, arguments, options, capability in pickle.load(sys.stdin.buffer):
+    kernel = getattr(importlib.import_module(module), name)
+    code, at = compiled(kernel, arguments, options, capability), kernel.arg_names.index("count")
+    resized = [(*arguments[:at], count, *arguments[at + 1 :]) for count in (1, 17, 2**22)]
+    recompiled = any(compiled(kernel, other, options, capability) is not code for other in resized)
+    print(json.dumps({**resources(code), "recompiled": recompiled, "ptx": code.asm["ptx"]}), flush=True)

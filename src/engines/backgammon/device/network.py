@@ -34,10 +34,10 @@ def _lanes_of(features: FeatureSet) -> tuple[int, ...]:
     for side, side_name in enumerate(_SIDES):
         for tile, plane in enumerate(PLANES):
             for place in range(1, BAR + 1):
-                lanes[f"{side_name}.{plane}.{place}"] = (2 * tile + side) * LANES + place
-        for lane, name in enumerate(COUNTED, start=(2 * len(PLANES) + side) * LANES):
-            lanes[f"{side_name}.{name}"] = lane
-            lanes.setdefault(name, lane)  # an input of the whole board is the mover's
+                lanes[f"{side_name}.{plane}.{place}"] = 2 * (tile * LANES + place) + side
+        for pair, name in enumerate(COUNTED, start=len(PLANES) * LANES):
+            lanes[f"{side_name}.{name}"] = 2 * pair + side
+            lanes.setdefault(name, 2 * pair)  # an input of the whole board is the mover's
     return tuple(lanes[label] for label in features.labels)
 
 

@@ -19,6 +19,11 @@ class Block(NamedTuple):
     warps: int = 4
     stages: int = 1  # of the pipeline that loads ahead
 
+    @property
+    def options(self) -> dict[str, int]:
+        """Products are not fused with sums, so that inputs are rounded as on the host."""
+        return {"num_warps": self.warps, "num_stages": self.stages, "enable_fp_fusion": False}
+
 
 ONE_A_THREAD = Block()
 ONE_A_ROW = Block(items=16)
@@ -34,8 +39,7 @@ def launch(kernel: Any, block: Block, count: int, *arguments: Any) -> None:
     if not count:
         return
     items = min(max(16, 1 << count.bit_length()), _INTERPRETED_BLOCK) if INTERPRETED else block.items
-    programs = -(-count // items)
-    kernel[(programs,)](count, *arguments, items, num_warps=block.warps, num_stages=block.stages)
+    kernel[(-(-count // items),)](count, *arguments, items, **block.options)
 
 
 def empty(dtype: torch.dtype, *shape: int) -> torch.Tensor:

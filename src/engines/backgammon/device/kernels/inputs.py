@@ -1,8 +1,8 @@
 """A network's inputs, made in registers. `features.py` defines them, and is the reference.
 
-The inputs of M boards are five *tiles* [M, 64], each with 32 lanes for the side on roll and 32 for
-the other. Four are the planes, with a lane for each place. The fifth holds the counted inputs.
-Until they become tiles, values have one element for each side of each board: [2 M].
+The inputs of M boards are five *tiles* [M, 64], each with 32 pairs of lanes: one for the side on
+roll and one for the other. Four are the planes, with a pair for each place. The fifth holds the
+counted inputs. Until they become tiles, values have an element for each side of each board: [2 M].
 """
 
 import triton.language as tl
@@ -14,7 +14,6 @@ from .rules import (
     HOME,
     OFF,
     POINTS,
-    as_columns,
     blots,
     count_on,
     highest_place,
@@ -37,7 +36,7 @@ COUNTED = (
     *("escapes", "rolls_blocked", "rolls_blocked_squared", "containment", "mobility"),
     *("prime", "dancing_rolls", "bar_loss"),
 )
-"""The lanes of the fifth tile. The first `SIMPLE` cost next to nothing."""
+"""The pairs of the fifth tile. The first `SIMPLE` cost next to nothing."""
 SIMPLE = 4
 TILES, LANES = constant(len(PLANES) + 1), constant(32)
 _HIS_HOME, _HOME_POINTS = constant(19), constant(0b1111110)
@@ -193,27 +192,23 @@ def _counted_inputs(me, him, escape_table, ALL: tl.constexpr):
 
 
 @inline
-def _in_lanes(inputs):
-    """Values from 0 to 255, side by side. Four in a word spare the threads most exchanges."""
-    lane = tl.arange(0, LANES)[None, :]
-    words = tl.zeros((inputs[0].shape[0], LANES), tl.int32)
-    for first in tl.static_range(0, len(inputs), 4):
-        word = inputs[first]
-        for byte in tl.static_range(1, 4):
-            if first + byte < len(inputs):
-                word |= inputs[first + byte] << (8 * byte)
-        words = tl.where((lane >> 2) == first // 4, word[:, None], words)
-    return (words >> ((lane & 3) << 3)) & 0xFF
+def _as_tile(lanes):
+    """From [32, 2 M]. With the boards along the last axis, Triton gives each thread its own side;
+    the other way round, 32 threads would each work out all of one side's inputs."""
+    return tl.trans(tl.reshape(lanes.to(tl.float16), (2 * LANES, lanes.shape[1] // 2)))
 
 
 @inline
 def describe(boards, count, escape_table, ALL: tl.constexpr, M: tl.constexpr):
-    """For this program's boards, float16 [M, 64]: each place's checkers, and the counted inputs."""
-    index, _ = own_items(2 * count, 2 * M)
-    me, him = load_side(boards, index >> 1, index & 1), load_side(boards, index >> 1, ~index & 1)
-    checkers = count_on(as_columns(me), tl.arange(0, LANES)[None, :]).to(tl.float16)
-    counted = _in_lanes(_counted_inputs(me, him, escape_table, ALL)).to(tl.float16)
-    return tl.reshape(checkers, (M, 2 * LANES)), tl.reshape(counted, (M, 2 * LANES))
+    """Two tiles for this program's boards: each place's checkers, and the counted inputs."""
+    index, lane = tl.arange(0, 2 * M), tl.arange(0, LANES)[:, None]
+    board, side = tl.minimum(tl.program_id(0) * M + index % M, count - 1), index // M
+    me, him = load_side(boards, board, side), load_side(boards, board, 1 - side)
+    checkers = count_on((me[0][None, :], me[1][None, :], me[2][None, :], me[3][None, :]), lane)
+    inputs, counted = _counted_inputs(me, him, escape_table, ALL), tl.zeros_like(checkers)
+    for own in tl.static_range(len(inputs)):
+        counted = tl.where(lane == own, inputs[own][None, :], counted)
+    return _as_tile(checkers), _as_tile(counted)
 
 
 @inline
