@@ -3,27 +3,29 @@
 import numpy as np
 import torch
 
-from ..rules.board import BAR, HOME, OFF
-from ..rules.vectors import LANES
-from .runtime import arange, fetch, send
+from ..rules.board import BAR, HOME, OFF, START
+from .runtime import fetch, send
 
 PACKED_SHAPE = (2, 4)
+_DIGITS = np.arange(4, dtype=np.uint8)[:, None]
 _ON_THE_BOARD = (2 << BAR) - (2 << OFF)
 _OUTSIDE_HOME = (2 << BAR) - (2 << HOME)
 
 
 def send_boards(boards: np.ndarray) -> torch.Tensor:
     """From the host's uint8 [..., 2, 32]."""
-    digits = (send(boards).int()[..., None, :] >> arange(4).int()[:, None]) & 1
-    return (digits << arange(LANES).int()).sum(-1, dtype=torch.int32)
+    bits = (boards[..., None, :] >> _DIGITS) & 1
+    return send(np.packbits(bits, axis=-1, bitorder="little").view("<i4")[..., 0])
 
 
 def fetch_boards(boards: torch.Tensor) -> np.ndarray:
     """To the host's uint8 [..., 2, 32]."""
-    counts = torch.zeros((*boards.shape[:-1], LANES), dtype=torch.uint8, device=boards.device)
-    for digit, masks in enumerate(boards.unbind(-1)):
-        counts |= ((masks[..., None] >> arange(LANES).int()) & 1).byte() << digit
-    return fetch(counts)
+    bits = np.unpackbits(fetch(boards)[..., None].view(np.uint8), axis=-1, bitorder="little")
+    return (bits << _DIGITS).sum(axis=-2, dtype=np.uint8)
+
+
+def starting_boards(count: int) -> torch.Tensor:
+    return send_boards(START[None]).repeat(count, 1, 1)
 
 
 def finished(boards: torch.Tensor) -> torch.Tensor:

@@ -8,9 +8,9 @@ import torch
 
 from ....errors import UserError
 from ..rules.board import ROLLS
-from .kernels.blake2b import hash_turns
+from .kernels.blake2b import hash_turn
 from .kernels.pcg64 import draw_games
-from .runtime import ONE_A_THREAD, empty, fixed, launch, send
+from .runtime import ONE_A_THREAD, empty, launch, send
 
 _PREFIX_BYTES = 24
 """With the turn's eight digits at most, these fill the kernel's four words of text."""
@@ -56,24 +56,24 @@ class MatchDice:
         self._prefixes = send(np.array(prefixes, "S32").view(np.int64))
         self._lengths = send(np.array([len(prefix) for prefix in prefixes], np.int32))
         self._initial = send(_BLAKE2B_INITIAL.view(np.int64))
+        self._schedule = send(np.array([int(x, 16) for x in _BLAKE2B_SCHEDULE.replace(" ", "")]))
 
     def opening(self) -> tuple[torch.Tensor, torch.Tensor]:
         """The first roll [N, 2], and the seat that plays it [N]."""
-        draw = self._draws(0, 1)[:, 0] % 30
+        draw = self._draws(0) % 30
         first, second = draw // 5, draw % 5
         second += second >= first
         return _as_dice(first, second), (second > first).long()
 
-    def rolls(self, first: int, count: int) -> torch.Tensor:
-        """[N, count, 2]: the rolls from number `first` on, none of them taken for an opening."""
-        draws = self._draws(first, count) % 36
-        return _as_dice(draws // 6, draws % 6)
+    def roll(self, turn: int) -> torch.Tensor:
+        """[N, 2]: the roll that follows so many others, where it is not an opening roll."""
+        draw = self._draws(turn) % 36
+        return _as_dice(draw // 6, draw % 6)
 
-    def _draws(self, first: int, count: int) -> torch.Tensor:
-        draws = empty(torch.uint8, len(self._lengths), count)
-        schedule = fixed(tuple(int(digit, 16) for digit in _BLAKE2B_SCHEDULE.replace(" ", "")))
-        arguments = self._prefixes, self._lengths, first, count, self._initial, schedule, draws
-        launch(hash_turns, ONE_A_THREAD, draws.numel(), *arguments)
+    def _draws(self, turn: int) -> torch.Tensor:
+        draws = empty(torch.uint8, len(self._lengths))
+        arguments = self._prefixes, self._lengths, turn, self._initial, self._schedule, draws
+        launch(hash_turn, ONE_A_THREAD, len(draws), *arguments)
         return draws
 
 

@@ -39,7 +39,7 @@ class _Nodes(NamedTuple):
 
 
 def generate(boards: torch.Tensor, dice: torch.Tensor, most: int) -> Results:
-    """For N > 0 boards and their dice, uint8 [N, 2]. `TooManyResults` if there are over `most`.
+    """For N boards and their dice, uint8 [N, 2]. `TooManyResults` if there are over `most`.
 
     A roll that cannot be played has one result, of no steps, as has any roll on a finished board.
     """
@@ -49,7 +49,7 @@ def generate(boards: torch.Tensor, dice: torch.Tensor, most: int) -> Results:
     launch(begin_turns, ONE_A_ROW, len(boards), boards.contiguous(), dice.contiguous(), tuple(nodes))
     for step in range(1, WHOLE_TURN + 1):
         ends = nodes.counts.cumsum(0, dtype=torch.int32)
-        if (total := int(ends[-1])) > most:
+        if (total := int(ends[-1]) if len(ends) else 0) > most:
             raise TooManyResults
         parents, nodes, steps = nodes, _Nodes.empty(total), empty(torch.int32, total)
         launch(scatter_steps, ONE_A_THREAD, len(ends), parents.masks, ends, steps)

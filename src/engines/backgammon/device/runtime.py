@@ -10,6 +10,7 @@ from ...inference.triton.language import INTERPRETED
 
 _INTERPRETED_BLOCK = 2**13
 """The interpreter's time goes by the number of programs."""
+_INTERPRETED_BYTES = 2**30
 
 
 class Block(NamedTuple):
@@ -32,6 +33,14 @@ ONE_A_ROW = Block(items=16)
 
 def device() -> torch.device:
     return torch.device("cpu") if INTERPRETED else torch.device("cuda", torch.cuda.current_device())
+
+
+def free_bytes() -> int:
+    """What this process could still use: the device's free memory, and torch's own spare."""
+    if INTERPRETED:
+        return _INTERPRETED_BYTES
+    spare = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
+    return torch.cuda.mem_get_info()[0] + spare
 
 
 def launch(kernel: Any, block: Block, count: int, *arguments: Any) -> None:
@@ -58,6 +67,11 @@ def fixed(values: tuple[Any, ...], dtype: torch.dtype = torch.int64) -> torch.Te
 
 def send(array: np.ndarray) -> torch.Tensor:
     return torch.tensor(np.ascontiguousarray(array), device=device())
+
+
+def wait() -> None:
+    if not INTERPRETED:
+        torch.cuda.synchronize()
 
 
 def fetch(tensor: torch.Tensor) -> np.ndarray:

@@ -96,15 +96,13 @@ def _with_number(text, length, number):
 
 
 @kernel
-def hash_turns(
-    count, prefixes, lengths, first_turn, turns, initial, schedule, draws, BLOCK: tl.constexpr
-):
-    """`draws` [games, turns]: the hash of each game's prefix and each turn, modulo `MODULUS`."""
-    index, live = own_items(count, BLOCK)
-    game, turn = index // turns, first_turn + index % turns
-    text, length = _with_number(_load_row(prefixes, game * TEXT_WORDS), tl.load(lengths + game), turn)
+def hash_turn(count, prefixes, lengths, turn, initial, schedule, draws, BLOCK: tl.constexpr):
+    """The hash of each game's prefix followed by `turn` in decimal, modulo `MODULUS`."""
+    game, live = own_items(count, BLOCK)
+    prefix, length = _load_row(prefixes, game * TEXT_WORDS), tl.load(lengths + game)
+    text, length = _with_number(prefix, length, tl.zeros_like(game) + turn)
     digest = _digest(text, length, initial, schedule)
-    draw = tl.zeros_like(index)
+    draw = tl.zeros_like(game)
     for byte in tl.static_range(8):  # read as a big-endian number
         draw = (draw * 256 + ((digest >> (8 * byte)) & 0xFF).to(tl.int32)) % MODULUS
-    tl.store(draws + index, draw, live)
+    tl.store(draws + game, draw, live)

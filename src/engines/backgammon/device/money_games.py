@@ -1,0 +1,113 @@
+"""Cubeless games between two engines, played on the device. Shapes: N games."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import torch
+
+from ..formats.notation import write_move
+from ..rules.board import ROLL_CHANCES, points_won
+from ..search.expectimax import Filter
+from ..search.values import EQUITY, NODES
+from .boards import fetch_boards, finished, starting_boards
+from .dice import MatchDice
+from .ranking import Moves
+from .runtime import arange, fetch, fixed, indices_of, wait
+from .search import DeviceSearch
+
+
+class Contestant(NamedTuple):
+    """A search, and how deep and wide it looks at the root."""
+
+    search: DeviceSearch
+    ply: int
+    root: Filter
+
+    def best_moves(self, boards: torch.Tensor, dice: torch.Tensor) -> Moves:
+        moves = self.search.moves(boards, dice, self.ply, self.root, skip_forced=True)
+        return moves.best(len(boards))
+
+
+@dataclass
+class PlayedGame:
+    """`points` and `luck` are the first contestant's. The counts have an entry for each."""
+
+    points: int = 0  # 0 if the game was cut off
+    luck: float = 0.0
+    moves: list[str] = field(default_factory=list)
+    move_counts: list[int] = field(default_factory=lambda: [0, 0])
+    nodes: list[int] = field(default_factory=lambda: [0, 0])
+    seconds: list[float] = field(default_factory=lambda: [0.0, 0.0])
+
+
+class _Batch(NamedTuple):
+    """One contestant's moves in one turn of some games."""
+
+    contestant: int
+    games: torch.Tensor
+    before: torch.Tensor
+    moves: Moves
+    seconds: float
+
+
+def roll_luck(
+    judge: DeviceSearch, boards: torch.Tensor, dice: torch.Tensor, is_opening: bool = False
+) -> torch.Tensor:
+    """float64 [N, 8]: the value of each roll's best play, less the mean of that over all rolls.
+
+    Either seat may win the opening roll, so there the mean of all outcomes is zero.
+    """
+    by_roll = judge.roll_values(boards).double()
+    high, low = dice.long().T
+    rolled = by_roll[arange(len(boards)), high * (high - 1) // 2 + low - 1]
+    if is_opening:
+        return rolled
+    return rolled - (by_roll * fixed(tuple(ROLL_CHANCES), torch.float64)[:, None]).sum(1)
+
+
+def play_pairs(
+    contestants: Sequence[Contestant],
+    seeds: Sequence[int],
+    max_moves: int,
+    judge: DeviceSearch | None = None,
+) -> list[PlayedGame]:
+    """Two games on each seed's dice, with the first contestant in seat 0 and then in seat 1."""
+    dice_source = MatchDice([seed for seed in seeds for _ in range(2)])
+    boards, games = starting_boards(2 * len(seeds)), arange(2 * len(seeds))
+    dice, opening_seat = dice_source.opening()
+    opener = opening_seat ^ (games % 2)
+    luck, batches = torch.zeros_like(games, dtype=torch.float64), []
+    for turn in range(max_moves):
+        going = ~finished(boards)
+        if not going.any():
+            break
+        if turn:
+            dice = dice_source.roll(turn)
+        for number, contestant in enumerate(contestants):
+            own = indices_of(going & (opener ^ (turn % 2) == number))
+            began, before = time.perf_counter(), boards[own]
+            moves = contestant.best_moves(before, dice[own])
+            boards[own] = moves.boards
+            wait()  # for the clock
+            batches.append(_Batch(number, own, before, moves, time.perf_counter() - began))
+            if judge:
+                gain = roll_luck(judge, before, dice[own], is_opening=turn == 0)[:, EQUITY]
+                luck[own] += -gain if number else gain
+    played = [PlayedGame(luck=total) for total in fetch(luck).tolist()]
+    for batch in batches:
+        _write_down(batch, played)
+    return played
+
+
+def _write_down(batch: _Batch, played: list[PlayedGame]) -> None:
+    moves, who = batch.moves.fetch(), batch.contestant
+    listed = zip(fetch(batch.games), fetch_boards(batch.before), strict=True)
+    for index, (number, board) in enumerate(listed):
+        game = played[number]
+        game.moves.append(write_move(board, moves.plays.item(index)))
+        game.points = points_won(moves.boards[index]) * (1 if who else -1)
+        game.move_counts[who] += 1
+        game.nodes[who] += int(moves.values.item(index, NODES))
+        game.seconds[who] += batch.seconds / len(moves.plays)
