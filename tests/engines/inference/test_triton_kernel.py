@@ -1,13 +1,7 @@
 """The kernel on every model in conf/: what it computes, and what it compiles to."""
 
-import json
-import os
-import pickle
 import re
-import subprocess
-import sys
 from importlib import resources
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -46,16 +40,20 @@ def test_it_matches_float64(network):
     assert np.linalg.norm(evaluator(rows) - wanted) < 3e-3 * np.linalg.norm(wanted)
 
 
-def compiled(cases):
-    printed = subprocess.check_output(
-        [sys.executable, Path(__file__).with_name("compile_kernel.py")],
-        input=pickle.dumps(cases),
-        env=os.environ | {"TRITON_INTERPRET": "0"},
-    )
-    return zip(cases, map(json.loads, printed.splitlines()), strict=True)
+def launch_of(shape, blocks, gpu):
+    weights, biases = ((np.dtype(kind),) * len(shape.WIDTHS) for kind in ("f2", "f4"))
+    tensors = np.dtype("u1"), np.dtype("f4"), 0, weights, biases
+    options = {"num_warps": blocks.warps, "num_stages": blocks.stages, "enable_fp_fusion": True}
+    arguments = *tensors, 1.0, shape, blocks.rows, blocks.resident
+    return "plyground.engines.inference.triton.kernel", "forward", arguments, options, gpu
 
 
-def test_streaming_avoids_wgmma_where_the_assembler_gets_it_wrong(random_network):
+@pytest.fixture
+def compiled(compile_for_gpus):
+    return lambda cases: zip(cases, compile_for_gpus([launch_of(*c) for c in cases]), strict=True)
+
+
+def test_streaming_avoids_wgmma_where_the_assembler_gets_it_wrong(random_network, compiled):
     shape = shape_of(random_network(SCORED, (600, 40)))
     cases = [(shape, blocks, 90) for blocks in candidates(shape, SHARED_BYTES[90], True)]
     assert cases
@@ -63,7 +61,7 @@ def test_streaming_avoids_wgmma_where_the_assembler_gets_it_wrong(random_network
         assert MATRIX_INSTRUCTION[80] in kernel["ptx"] and "wgmma" not in kernel["ptx"]
 
 
-def test_every_configuration_compiles_to_matrix_instructions_and_fits(network):
+def test_every_configuration_compiles_to_matrix_instructions_and_fits(network, compiled):
     shape = shape_of(network)
     choices = [(gpu, False) for gpu in SHARED_BYTES] + [(90, True)]
     cases = {

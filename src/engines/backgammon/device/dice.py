@@ -12,8 +12,8 @@ from .kernels.blake2b import hash_turn
 from .kernels.pcg64 import draw_games
 from .runtime import ONE_A_THREAD, empty, launch, send
 
-_PREFIX_BYTES = 24
-"""With the turn's eight digits at most, these fill the kernel's four words of text."""
+_PREFIX_BYTES = 32
+"""With the turn's eight digits at most, these fill the kernel's five words of text."""
 _BLAKE2B_INITIAL = np.array(
     [
         *(0x6A09E667F3BCC908, 0xBB67AE8584CAA73B, 0x3C6EF372FE94F82B, 0xA54FF53A5F1D36F1),
@@ -53,7 +53,7 @@ class MatchDice:
         prefixes = [f"{seed} ".encode() for seed in seeds]
         if max(map(len, prefixes)) > _PREFIX_BYTES:
             raise UserError(f"a game's seed may have {_PREFIX_BYTES - 1} digits at most")
-        self._prefixes = send(np.array(prefixes, "S32").view(np.int64))
+        self._prefixes = send(np.array(prefixes, "S40").view(np.int64))
         self._lengths = send(np.array([len(prefix) for prefix in prefixes], np.int32))
         self._initial = send(_BLAKE2B_INITIAL.view(np.int64))
         self._schedule = send(np.array([int(x, 16) for x in _BLAKE2B_SCHEDULE.replace(" ", "")]))

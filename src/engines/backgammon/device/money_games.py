@@ -8,26 +8,15 @@ from typing import NamedTuple
 import torch
 
 from ..formats.notation import write_move
-from ..rules.board import ROLL_CHANCES, points_won
-from ..search.expectimax import Filter
+from ..rules.board import points_won
 from ..search.values import EQUITY, NODES
 from .boards import fetch_boards, finished, starting_boards
 from .dice import MatchDice
+from .engine import DeviceEngine
 from .ranking import Moves
-from .runtime import arange, fetch, fixed, indices_of, wait
+from .rolls import mean_over_rolls, of_rolled
+from .runtime import arange, fetch, indices_of, wait
 from .search import DeviceSearch
-
-
-class Contestant(NamedTuple):
-    """A search, and how deep and wide it looks at the root."""
-
-    search: DeviceSearch
-    ply: int
-    root: Filter
-
-    def best_moves(self, boards: torch.Tensor, dice: torch.Tensor) -> Moves:
-        moves = self.search.moves(boards, dice, self.ply, self.root, skip_forced=True)
-        return moves.best(len(boards))
 
 
 @dataclass
@@ -52,23 +41,8 @@ class _Batch(NamedTuple):
     seconds: float
 
 
-def roll_luck(
-    judge: DeviceSearch, boards: torch.Tensor, dice: torch.Tensor, is_opening: bool = False
-) -> torch.Tensor:
-    """float64 [N, 8]: the value of each roll's best play, less the mean of that over all rolls.
-
-    Either seat may win the opening roll, so there the mean of all outcomes is zero.
-    """
-    by_roll = judge.roll_values(boards).double()
-    high, low = dice.long().T
-    rolled = by_roll[arange(len(boards)), high * (high - 1) // 2 + low - 1]
-    if is_opening:
-        return rolled
-    return rolled - (by_roll * fixed(tuple(ROLL_CHANCES), torch.float64)[:, None]).sum(1)
-
-
 def play_pairs(
-    contestants: Sequence[Contestant],
+    contestants: Sequence[DeviceEngine],
     seeds: Sequence[int],
     max_moves: int,
     judge: DeviceSearch | None = None,
@@ -93,7 +67,10 @@ def play_pairs(
             wait()  # for the clock
             batches.append(_Batch(number, own, before, moves, time.perf_counter() - began))
             if judge:
-                gain = roll_luck(judge, before, dice[own], is_opening=turn == 0)[:, EQUITY]
+                by_roll = judge.roll_values(before)
+                # Either seat may win the opening roll, so there the mean of all outcomes is zero.
+                expected = mean_over_rolls(by_roll) if turn else 0
+                gain = (of_rolled(by_roll, dice[own]) - expected)[:, EQUITY]
                 luck[own] += -gain if number else gain
     played = [PlayedGame(luck=total) for total in fetch(luck).tolist()]
     for batch in batches:

@@ -71,15 +71,15 @@ def encode(boards: torch.Tensor, features: FeatureSet) -> torch.Tensor:
     return rows
 
 
-def block_for(shape: Shape, faulty_wgmma: bool) -> Block:
-    """A tile whose sums fit in the registers. One of under 64 rows never uses `wgmma`."""
-    if faulty_wgmma or max(shape.WIDTHS[1:]) > 128:
+def _block_for(shape: Shape, all_counts: bool) -> Block:
+    """The largest tile that fits in the registers. One of under 64 rows never uses `wgmma`."""
+    if all_counts or max(shape.WIDTHS[1:]) > 32 or has_faulty_wgmma():
         return Block(items=32, warps=8, stages=2)
     return Block(items=64, warps=4, stages=2)
 
 
 class BoardNetwork:
-    """A network that `choice.why_not_device` accepts, laid out for `evaluate_boards`."""
+    """A network that `choice.check_search` accepts, laid out for `evaluate_boards`."""
 
     def __init__(self, network: Network) -> None:
         features = next(one for one in FEATURE_SETS if one.name == network.features)
@@ -95,7 +95,7 @@ class BoardNetwork:
         weights[0] = weights[0][self.shape.ALIGN :]  # boards have no neighbours' bytes to skip
         self._layers = tuple(map(send, weights)), tuple(map(send, biases)), float(network.scale)
         self._outputs, self._all_counts = network.outputs, _needs_all_counts(features)
-        self._block = block_for(self.shape, has_faulty_wgmma())
+        self._block = _block_for(self.shape, self._all_counts)
 
     def outputs(self, boards: torch.Tensor) -> torch.Tensor:
         """float32 [N, K], as an `Evaluator` gives them for the boards' rows."""

@@ -8,7 +8,8 @@ from collections.abc import Callable
 import torch
 
 from ...inference.network import Network
-from ..rules.board import ROLL_CHANCES, ROLLS
+from ...inference.triton.language import INTERPRETED
+from ..rules.board import ROLLS
 from ..search.expectimax import BEST_ONLY, Filter
 from ..search.picker import Shortlist
 from ..search.values import NODES, VALUE_WIDTH
@@ -16,6 +17,8 @@ from .boards import finished
 from .moves import Results, TooManyResults, generate
 from .network import BoardNetwork
 from .ranking import Moves, best_indices, opposite, starts_of
+from .rolls import mean_over_rolls
+from .self_check import check_kernels
 from .runtime import free_bytes, indices_of, send
 
 _BYTES_A_RESULT = 1024
@@ -39,28 +42,28 @@ class DeviceSearch:
         picker: tuple[Network, Shortlist] | None = None,
         most_results: int | None = None,
     ) -> None:
-        self.network, self.replies = BoardNetwork(network), replies
-        self._picker = (BoardNetwork(picker[0]), picker[1]) if picker else None
+        self.network, self.replies = _checked(network), replies
+        self._picker = (_checked(picker[0]), picker[1]) if picker else None
         most_results = most_results or free_bytes() // _BYTES_A_RESULT
         self._most_results = min(max(most_results, _FEWEST_RESULTS), _MOST_RESULTS)
-        self._rolls, self._roll_chances = send(ROLLS), send(ROLL_CHANCES)
+        self._most_boards = self._most_results // _RESULTS_A_BOARD
+        self._rolls = send(ROLLS)
 
     def values(self, boards: torch.Tensor, ply: int = 0) -> torch.Tensor:
         """float32 [N, 8]: each board's value before the roll, for the side on roll."""
         if ply == 0:
             return _in_parts(lambda part: self.network.values(part)[0], boards, self._most_results)
-        size = self._most_results // _RESULTS_A_BOARD
-        return _in_parts(lambda part: self._mean_over_rolls(part, ply), boards, size)
+        return _in_parts(lambda part: self._look_ahead(part, ply), boards, self._most_boards)
 
     def roll_values(self, boards: torch.Tensor, ply: int = 0) -> torch.Tensor:
         """float32 [N, 21, 8]: the value of the best move with each of `ROLLS`."""
+        values = _in_parts(lambda part: self.roll_moves(part, ply).values, boards, self._most_boards)
+        return values.reshape(len(boards), len(ROLLS), VALUE_WIDTH)
 
-        def of_part(part: torch.Tensor) -> torch.Tensor:
-            jobs = part.repeat_interleave(len(ROLLS), 0), self._rolls.repeat(len(part), 1)
-            moves = self.moves(*jobs, ply, self.replies, prune=True).best(len(ROLLS) * len(part))
-            return moves.values.reshape(len(part), len(ROLLS), VALUE_WIDTH)
-
-        return _in_parts(of_part, boards, self._most_results // _RESULTS_A_BOARD)
+    def roll_moves(self, boards: torch.Tensor, ply: int = 0) -> Moves:
+        """The best move of each board with each of `ROLLS`, chosen as below the root."""
+        jobs = boards.repeat_interleave(len(ROLLS), 0), self._rolls.repeat(len(boards), 1)
+        return self.moves(*jobs, ply, self.replies, prune=True).best(len(ROLLS) * len(boards))
 
     def moves(
         self,
@@ -85,9 +88,9 @@ class DeviceSearch:
         second = second._replace(jobs=second.jobs + half)
         return Moves(*map(torch.cat, zip(first, second, strict=True)))
 
-    def _mean_over_rolls(self, boards: torch.Tensor, ply: int) -> torch.Tensor:
+    def _look_ahead(self, boards: torch.Tensor, ply: int) -> torch.Tensor:
         by_roll = self.roll_values(boards, ply - 1)
-        values = (by_roll * self._roll_chances[:, None]).sum(1).float()
+        values = mean_over_rolls(by_roll).float()
         # A finished board has passed with every roll, which kept its value and is no search.
         values[:, NODES] = torch.where(finished(boards), 1.0, by_roll[:, :, NODES].sum(1))
         return values
@@ -119,6 +122,13 @@ class DeviceSearch:
             nodes.index_add_(0, moves.jobs, moves.values[:, NODES])
             moves = _with_nodes(moves.ranked(), nodes)
         return moves
+
+
+def _checked(network: Network) -> BoardNetwork:
+    laid_out = BoardNetwork(network)
+    if not INTERPRETED:
+        check_kernels(network, laid_out)
+    return laid_out
 
 
 def _best(

@@ -8,7 +8,7 @@ import triton.language as tl
 from ....inference.triton.language import constant, inline, kernel
 from .rules import own_items
 
-TEXT_WORDS = constant(4)
+TEXT_WORDS = constant(5)
 """The words of a block that may hold text. The rest are zero."""
 TURN_DIGITS = constant(8)
 MODULUS = constant(180)
@@ -54,9 +54,9 @@ def _mix_columns(a, b, c, d, text, schedule):
 
 
 @inline
-def _load_row(words, offset):
+def _load_words(words, offset, COUNT: tl.constexpr):
     row = ()
-    for i in tl.static_range(4):
+    for i in tl.static_range(COUNT):
         row += (tl.load(words + offset + i).to(tl.uint64),)
     return row
 
@@ -64,7 +64,7 @@ def _load_row(words, offset):
 @inline
 def _digest(text, length, initial, schedule):
     zero = tl.zeros_like(length)
-    c, d = _load_row(initial, zero), _load_row(initial, zero + 4)
+    c, d = _load_words(initial, zero, 4), _load_words(initial, zero + 4, 4)
     first = c[0] ^ _PARAMETERS
     a, b = (first, c[1], c[2], c[3]), d
     all_ones = (zero.to(tl.int64) - 1).to(tl.uint64)  # marks the last block
@@ -99,8 +99,8 @@ def _with_number(text, length, number):
 def hash_turn(count, prefixes, lengths, turn, initial, schedule, draws, BLOCK: tl.constexpr):
     """The hash of each game's prefix followed by `turn` in decimal, modulo `MODULUS`."""
     game, live = own_items(count, BLOCK)
-    prefix, length = _load_row(prefixes, game * TEXT_WORDS), tl.load(lengths + game)
-    text, length = _with_number(prefix, length, tl.zeros_like(game) + turn)
+    prefix = _load_words(prefixes, game * TEXT_WORDS, TEXT_WORDS)
+    text, length = _with_number(prefix, tl.load(lengths + game), tl.zeros_like(game) + turn)
     digest = _digest(text, length, initial, schedule)
     draw = tl.zeros_like(game)
     for byte in tl.static_range(8):  # read as a big-endian number
