@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from plyground.engines.inference import heads
 from plyground.engines.inference.backends import open_evaluator
 from plyground.engines.inference.features import FeatureSet
 from plyground.engines.inference.triton.layout import Blocks, lay_out, shape_of
@@ -56,6 +57,37 @@ def assert_fills_only_its_output(evaluator, count):
 def test_the_kernel_matches_float64(random_network, blocks, size, hidden, head, bucket):
     network = random_network(feature_set(size, bucket), hidden, head, scale=1.5)
     assert_fills_only_its_output(TritonEvaluator(network, blocks=blocks), 203)
+
+
+@pytest.mark.parametrize("bucket", [None, 1])
+@pytest.mark.parametrize(
+    "listed",
+    [
+        (heads.CUMULATIVE,),
+        (heads.SCALAR, heads.policy(37)),
+        (heads.WIN_DRAW_LOSS, heads.SCALAR, heads.Head("own", 4, "softmax", (0, 1, 2, 3), 6)),
+    ],
+)
+def test_any_heads(random_network, listed, bucket):
+    network = random_network(feature_set(32, bucket), (16,), listed[0], extra_heads=listed[1:])
+    assert_fills_only_its_output(TritonEvaluator(network, blocks=RESIDENT), 70)
+
+
+def test_heads_that_are_too_wide_are_refused(random_network):
+    with pytest.raises(UserError, match=r"256 outputs of the last layer.* has 300"):
+        shape_of(random_network(feature_set(32), (16,), heads.policy(300)))
+
+
+@pytest.mark.parametrize("backend", ["torch", "triton"])
+def test_a_tensor_on_the_device_is_answered_there(random_network, backend):
+    network = random_network(feature_set(24), (16,), "outcomes")
+    evaluator, rows = open_evaluator(network, backend), some_rows(network, 20)
+    found = evaluator.forward(torch.tensor(rows, device=evaluator.device))
+    assert (found.device, found.dtype) == (evaluator.device, torch.float32)
+    assert_close(found.cpu().numpy(), network.reference(rows))
+    for wrong in (torch.ones(4, 23, dtype=torch.uint8), torch.ones(4, 24)):
+        with pytest.raises(UserError, match="rows must be"):
+            evaluator.forward(wrong.to(evaluator.device))
 
 
 @pytest.mark.parametrize("count", [1, 63, 128, 129, 777])

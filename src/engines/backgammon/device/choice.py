@@ -5,7 +5,7 @@ import logging
 from typing import Literal, TypeAlias
 
 from ....errors import UserError
-from ...inference.backends import has_nvidia_gpu, why_no_triton
+from ...inference.backends import choose_backend, has_nvidia_gpu
 from ...inference.heads import OUTCOMES, SCALAR
 from ...inference.network import Network
 
@@ -25,8 +25,10 @@ def check_search(search: SearchPlace, *networks: Network | None) -> None:
         for network in filter(None, networks):
             if network.heads not in ((OUTCOMES,), (SCALAR,)):
                 raise UserError("search=device needs a network with the outcomes or scalar head")
-            if problem := why_no_triton(network):
-                raise UserError(f"search=device cannot run: {problem}")
+            try:
+                choose_backend(network, "triton")
+            except UserError as error:
+                raise UserError(f"search=device needs what backend=triton does, and {error}") from None
 
 
 def say_host_is_used(job: str) -> None:
