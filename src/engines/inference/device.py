@@ -6,10 +6,12 @@ Shapes: N rows, F features, K outputs.
 import itertools
 from abc import abstractmethod
 from collections.abc import Callable
+from typing import overload
 
 import numpy as np
 import torch
 
+from ...errors import UserError
 from .evaluator import Evaluator
 from .network import Network
 
@@ -33,6 +35,24 @@ class DeviceEvaluator(Evaluator):
     @abstractmethod
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         """float32 [N, K] for uint8 [N, F], both on `device`, queued on the current stream."""
+
+    @overload
+    def __call__(self, rows: np.ndarray) -> np.ndarray: ...
+
+    @overload
+    def __call__(self, rows: torch.Tensor) -> torch.Tensor: ...
+
+    def __call__(self, rows: np.ndarray | torch.Tensor) -> np.ndarray | torch.Tensor:
+        """A tensor on `device` gets a tensor there, with no copy and no wait."""
+        if isinstance(rows, np.ndarray):
+            return super().__call__(rows)
+        features = len(self.network.limits)
+        if (rows.dtype, rows.shape[1:], rows.device) != (torch.uint8, (features,), self.device):
+            raise UserError(
+                f"rows must be uint8 [N, {features}] on {self.device}, "
+                f"not {rows.dtype} {list(rows.shape)} on {rows.device}"
+            )
+        return self.forward(rows.contiguous())
 
     def buffer(self, rows: int) -> np.ndarray:
         size = rows, len(self.network.limits)

@@ -82,12 +82,12 @@ def test_heads_that_are_too_wide_are_refused(random_network):
 def test_a_tensor_on_the_device_is_answered_there(random_network, backend):
     network = random_network(feature_set(24), (16,), "outcomes")
     evaluator, rows = open_evaluator(network, backend), some_rows(network, 20)
-    found = evaluator.forward(torch.tensor(rows, device=evaluator.device))
+    found = evaluator(torch.tensor(rows, device=evaluator.device))
     assert (found.device, found.dtype) == (evaluator.device, torch.float32)
     assert_close(found.cpu().numpy(), network.reference(rows))
     for wrong in (torch.ones(4, 23, dtype=torch.uint8), torch.ones(4, 24)):
         with pytest.raises(UserError, match="rows must be"):
-            evaluator.forward(wrong.to(evaluator.device))
+            evaluator(wrong.to(evaluator.device))
 
 
 @pytest.mark.parametrize("count", [1, 63, 128, 129, 777])

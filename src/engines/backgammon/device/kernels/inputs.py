@@ -49,17 +49,27 @@ def is_race(me, him):
 
 
 @inline
-def _pips_to(side, goal):
-    pips = tl.zeros_like(side[0])
-    for place in range(1, BAR + 1):
-        pips += count_on(side, place) * tl.maximum(place - goal, 0)
-    return pips
+def _places():
+    """[32, 1], to meet values of shape [2 M]. Triton then gives each thread a side of its own;
+    with the axes the other way round, 32 threads would each work out all of one side's inputs."""
+    return tl.arange(0, LANES)[:, None]
 
 
 @inline
-def _checkers_on(side, mask):
-    pairs = popcount(side[1] & mask) + 2 * popcount(side[2] & mask) + 4 * popcount(side[3] & mask)
-    return popcount(side[0] & mask) + 2 * pairs
+def _checkers(side):
+    """[32, 2 M]: the count on each place."""
+    rows = side[0][None, :], side[1][None, :], side[2][None, :], side[3][None, :]
+    return count_on(rows, _places())
+
+
+@inline
+def _pips_to(checkers, goal):
+    return tl.sum(checkers * tl.maximum(_places() - goal, 0), 0)
+
+
+@inline
+def _checkers_behind(checkers, place):
+    return tl.sum(tl.where(_places() > place, checkers, 0), 0)
 
 
 @inline
@@ -119,22 +129,22 @@ def _shots(me, blocks, targets):
 
 
 @inline
-def _race_inputs(me, pips, his_pips):
+def _race_inputs(checkers, pips, his_pips):
     lead = his_pips - pips + 4
     spread = lead.to(tl.float64) / tl.sqrt((pips + his_pips + 8).to(tl.float64))
     chance = (128 + 127 * spread / tl.sqrt(1 + spread * spread)).to(tl.int32)
     ahead, behind = tl.minimum(tl.maximum(lead, 0), 100), tl.minimum(tl.maximum(-lead, 0), 100)
-    return (pips + 1) >> 1, (_pips_to(me, HOME) + 1) >> 1, ahead, behind, chance
+    return (pips + 1) >> 1, (_pips_to(checkers, HOME) + 1) >> 1, ahead, behind, chance
 
 
 @inline
-def _structure_inputs(me, him, pips):
+def _structure_inputs(me, him, checkers, pips):
     made, his_rear = made_points(me), BAR - rearmost(him)
-    to_pass, unpassed = _pips_to(me, his_rear), _checkers_on(me, -(2 << his_rear))
+    to_pass = _pips_to(checkers, his_rear[None, :])
+    unpassed = _checkers_behind(checkers, his_rear[None, :])
     anchors = made >> (_HIS_HOME - 1)  # his bar point, and then his home
-    timing = _pips_to(me, HOME)
-    for place in range(_HIS_HOME - 1, BAR):
-        timing -= ((made >> place) & 1) * (2 * (place - HOME))
+    holds_anchor = (checkers >= 2) & (_places() >= _HIS_HOME - 1) & (_places() < BAR)
+    timing = _pips_to(tl.where(holds_anchor, checkers - 2, checkers), HOME)
     mean = pips // tl.maximum(CHECKERS - count_on(me, OFF), 1)
     gaps = ~made & ((1 << rearmost(me)) - 1) & ~_HOME_POINTS
     return (
@@ -144,24 +154,22 @@ def _structure_inputs(me, him, pips):
         highest_place(made),
         tl.where(anchors != 0, 7 - highest_place(anchors & -anchors), 0),
         popcount(anchors >> 1),
-        _checkers_on(me, -(1 << _HIS_HOME)),
-        tl.minimum(_pips_to(me, mean), 255),
+        _checkers_behind(checkers, _HIS_HOME - 1),
+        tl.minimum(_pips_to(checkers, mean[None, :]), 255),
         _longest_run(gaps, BAR - 1 - HOME),
         popcount(blots(me) >> his_rear),
     )
 
 
 @inline
-def _blockade_inputs(me, blocks, escape_table):
+def _blockade_inputs(me, checkers, blocks, escape_table):
     rear = rearmost(me)
     from_rear = _escapes(escape_table, blocks, rear)
-    mobility, fewest, fewest_ahead = tl.zeros_like(rear), tl.zeros_like(rear) + 36, from_rear
-    for place in range(HOME + 1, BAR + 1):
-        escapes = _escapes(escape_table, blocks, place)
-        mobility += count_on(me, place) * escapes * (place - HOME)
-        if place >= 16:
-            fewest = tl.minimum(fewest, escapes)
-            fewest_ahead = tl.minimum(fewest_ahead, tl.where(rear >= place, escapes, 36))
+    escapes = _escapes(escape_table, blocks[None, :], _places())
+    mobility = _pips_to(checkers * escapes, HOME)
+    on_his_side = tl.where((_places() >= 16) & (_places() <= BAR), escapes, 36)
+    in_my_way = tl.where(_places() <= rear[None, :], on_his_side, 36)
+    fewest, fewest_ahead = tl.min(on_his_side, 0), tl.minimum(tl.min(in_my_way, 0), from_rear)
     blocked, closed = 36 - fewest_ahead, popcount(blocks >> _HIS_HOME)
     return (
         from_rear,
@@ -176,16 +184,16 @@ def _blockade_inputs(me, blocks, escape_table):
 
 
 @inline
-def _counted_inputs(me, him, escape_table, ALL: tl.constexpr):
+def _counted_inputs(me, him, checkers, escape_table, ALL: tl.constexpr):
     """In the order of `COUNTED`: all of them, or the simple ones."""
     off, race = count_on(me, OFF), is_race(me, him)
     inputs = off, tl.minimum(off, 1), race.to(tl.int32), rearmost(me)
     if ALL:
-        pips, blocks = _pips_to(me, OFF), mirrored(made_points(him))
-        inputs += _race_inputs(me, pips, _pips_to(him, OFF))
-        contact = _structure_inputs(me, him, pips)
+        pips, blocks = _pips_to(checkers, OFF), mirrored(made_points(him))
+        inputs += _race_inputs(checkers, pips, _pips_to(_checkers(him), OFF))
+        contact = _structure_inputs(me, him, checkers, pips)
         contact += _shots(me, blocks, mirrored(blots(him)))
-        contact += _blockade_inputs(me, blocks, escape_table)
+        contact += _blockade_inputs(me, checkers, blocks, escape_table)
         for index in tl.static_range(len(contact)):
             inputs += (tl.where(race, 0, contact[index]),)
     return inputs
@@ -193,21 +201,20 @@ def _counted_inputs(me, him, escape_table, ALL: tl.constexpr):
 
 @inline
 def _as_tile(lanes):
-    """From [32, 2 M]. With the boards along the last axis, Triton gives each thread its own side;
-    the other way round, 32 threads would each work out all of one side's inputs."""
+    """From [32, 2 M], where the sides on roll come first."""
     return tl.trans(tl.reshape(lanes.to(tl.float16), (2 * LANES, lanes.shape[1] // 2)))
 
 
 @inline
 def describe(boards, count, escape_table, ALL: tl.constexpr, M: tl.constexpr):
     """Two tiles for this program's boards: each place's checkers, and the counted inputs."""
-    index, lane = tl.arange(0, 2 * M), tl.arange(0, LANES)[:, None]
+    index = tl.arange(0, 2 * M)
     board, side = tl.minimum(tl.program_id(0) * M + index % M, count - 1), index // M
     me, him = load_side(boards, board, side), load_side(boards, board, 1 - side)
-    checkers = count_on((me[0][None, :], me[1][None, :], me[2][None, :], me[3][None, :]), lane)
-    inputs, counted = _counted_inputs(me, him, escape_table, ALL), tl.zeros_like(checkers)
+    checkers = _checkers(me)
+    inputs, counted = _counted_inputs(me, him, checkers, escape_table, ALL), tl.zeros_like(checkers)
     for own in tl.static_range(len(inputs)):
-        counted = tl.where(lane == own, inputs[own][None, :], counted)
+        counted = tl.where(_places() == own, inputs[own][None, :], counted)
     return _as_tile(checkers), _as_tile(counted)
 
 

@@ -25,7 +25,7 @@ def own_items(count, BLOCK: tl.constexpr):
 
 @inline
 def popcount(mask):
-    """In the form that LLVM turns into one instruction."""
+    """Written out, since the interpreter has no such instruction."""
     bits = mask.to(tl.uint32)
     bits -= (bits >> 1) & 0x55555555
     bits = (bits & 0x33333333) + ((bits >> 2) & 0x33333333)
