@@ -1,6 +1,7 @@
 _target_: plyground.engines.backgammon.engine.BgNet
 net: null # the shipped network; or a network file, or PureTD's .pt
 backend: auto
+search: auto # host, or device: all of it on the GPU (docs/gpu.md)
 ply: null # 0 to 3; null is 0, or under a budget as deep as that allows
 cubeful: true # false ignores a position's cube and score
 keep: 8 # the moves searched beyond ply 0, halved at each further ply; null for all
@@ -10,4 +11,4 @@ picker: auto # the tiny network that shortlists moves below the root: a file, or
 picker_keep: 3 # the most moves on its shortlist
 picker_margin: 0.04 # how far behind its best they may be
 doubles: joint # or greedy: two checker moves and then two more
-batch: null # the games searched at once; null is 1 on the CPU, 256 on other back ends
+batch: null # the games searched at once; null is 1 on the CPU, 256 on a GPU, 4096 with search=device

@@ -8,3 +8,4 @@ cubeful: true # false ignores a position's cube and score
 net: null # this and the rest are as for bg_net
 picker: auto
 backend: auto
+search: auto

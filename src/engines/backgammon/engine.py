@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from ...errors import UserError, at_least, between
 from ..inference.backends import choose_backend, open_evaluator
@@ -10,6 +10,7 @@ from ..inference.cpu.quantise import quantise
 from ..inference.heads import CUMULATIVE, OUTCOMES, SCALAR
 from ..inference.net_engine import SHIPPED, NetEngine
 from ..inference.network import Network
+from .device.choice import SearchPlace, check_search
 from .features import BOARD_ONLY
 from .formats import puretd_file
 from .game import BACKGAMMON, Backgammon, Position
@@ -18,7 +19,10 @@ from .search.expectimax import MAX_PLY, UNFILTERED, Filter, Search
 from .search.picker import Picker, Shortlist
 from .search.player import NetPlayer as NetPlayer
 
-_GPU_GAMES = 256
+if TYPE_CHECKING:
+    from .device.engine import DeviceEngine
+
+_GPU_GAMES, _DEVICE_GAMES = 256, 4096
 _SHIPPED_PICKER = SHIPPED / "backgammon_picker.safetensors"
 
 
@@ -48,7 +52,10 @@ class BgNet(NetEngine[Position]):
     doubles: Literal["joint", "greedy"] = "joint"
     """Choose a double's four checker moves together, or two and then two."""
     batch: int | None = None
-    """The games that it searches at once: unless set, 1 on the CPU and 256 on other back ends."""
+    """The games that it searches at once: unless set, 1 on the CPU, 256 on other back ends, and
+    4,096 with `search=device`."""
+    search: SearchPlace = "auto"
+    """`device` keeps the whole search on the GPU, and leaves `backend` what that does not cover."""
     picker_network: Network | None = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -58,12 +65,15 @@ class BgNet(NetEngine[Position]):
         at_least(0, margin=self.margin, picker_margin=self.picker_margin)
         if self.doubles == "greedy" and (self.batch or 1) > 1:
             raise UserError("batch must be 1 with doubles=greedy, which takes one game at a time")
+        if self.doubles == "greedy" and self.search == "device":
+            raise UserError("search must be host with doubles=greedy")
         if isinstance(self.net, Path) and self.net.suffix.lower() == puretd_file.SUFFIX:
             object.__setattr__(self, "net", puretd_file.read_puretd(self.net))
         super().__post_init__()
         if self.network.heads not in ((OUTCOMES,), (CUMULATIVE,), (SCALAR,)):
             raise UserError("net must have one head: outcomes, cumulative or scalar")
         object.__setattr__(self, "picker_network", self._read_picker())
+        check_search(self.search, self.network, self.picker_network)
 
     def _read_picker(self) -> Network | None:
         source = self.picker
@@ -95,21 +105,36 @@ class BgNet(NetEngine[Position]):
     def batch_size(self) -> int:
         if self.batch or self.doubles == "greedy":
             return self.batch or 1
+        if self.search == "device":
+            return _DEVICE_GAMES
         return 1 if choose_backend(self.network, self.backend) == "cpu" else _GPU_GAMES
 
     def start(self) -> NetPlayer:
-        picker = None
-        if self.picker_network:
-            shortlist = Shortlist(min(self.picker_keep, MAX_RESULTS), self.picker_margin)
-            picker = Picker(self.picker_network, shortlist)
+        picker = Picker(self.picker_network, self._shortlist) if self.picker_network else None
         evaluator = open_evaluator(self.network, self.backend)
-        return NetPlayer(
+        player = NetPlayer(
             Search(evaluator, self.filter(self.reply_keep), picker),
             root=self.filter(self.keep),
             ply=self.ply,
             cubeful=self.cubeful,
             greedy_doubles=self.doubles == "greedy",
         )
+        if self.search == "device":
+            player.search.offload, player.clock = self.start_on_device(), "wall"
+        return player
+
+    def start_on_device(self) -> "DeviceEngine":
+        """The device search alone. This loads torch and Triton."""
+        from .device.engine import DeviceEngine
+        from .device.search import DeviceSearch
+
+        picker = (self.picker_network, self._shortlist) if self.picker_network else None
+        search = DeviceSearch(self.network, self.filter(self.reply_keep), picker)
+        return DeviceEngine(search, self.ply or 0, self.filter(self.keep))
+
+    @property
+    def _shortlist(self) -> Shortlist:
+        return Shortlist(min(self.picker_keep, MAX_RESULTS), self.picker_margin)
 
     def for_single_positions(self) -> "BgNet":
         """With `auto` as the CPU: one position at a time leaves a GPU waiting."""

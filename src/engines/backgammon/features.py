@@ -113,7 +113,7 @@ BOARDS = FeatureSet(
 """What shards hold: a quarter of the size, and any set of features can be made from it."""
 
 
-def _escape_table() -> np.ndarray:
+def escape_table() -> np.ndarray:
     """Of the 36 rolls, those with which one checker plays both dice, for each set of blocks."""
     blocks = np.arange(1 << _REACH)
     is_open = [(blocks >> _REACH - distance) & 1 == 0 for distance in range(_REACH + 1)]
@@ -122,7 +122,7 @@ def _escape_table() -> np.ndarray:
     return np.sum(plays, axis=0).astype(np.uint8)
 
 
-_ESCAPES = _escape_table()
+_ESCAPES = escape_table()
 
 
 def encode(boards: np.ndarray, features: FeatureSet = HANDMADE) -> np.ndarray:

@@ -14,6 +14,7 @@ from ..inference.heads import SCALAR
 from ..inference.network import Network
 from ..interface import Analysis, Budget, Player
 from ..sampling import SamplingEngine
+from .device.choice import SearchPlace
 from .engine import BgNet, NetPlayer
 from .game import BACKGAMMON, Backgammon, Position
 from .search.rollout import Rollout
@@ -24,6 +25,8 @@ _BLOCK = 36
 """The games that have every first roll once."""
 _FIRST_LOOK = 4 * _BLOCK
 """The games before a candidate may be stopped. With fewer, its standard error is too unsure."""
+_DEVICE_BLOCK = 108 * _BLOCK
+"""The games that `search=device` plays at once."""
 _CANDIDATES_PLY = 1
 
 
@@ -43,13 +46,14 @@ class BgRollout(SamplingEngine[Position]):
     net: Path | Network | None = None
     picker: Literal["auto"] | Path | Network | None = "auto"
     backend: Backend = "auto"
+    search: SearchPlace = "auto"
     bg_net: BgNet = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         between(_BLOCK, MAX_GAMES, games=self.games)
         between(1, MAX_TURNS, truncate=self.truncate)
         at_least(1, candidates=self.candidates, stop_z=self.stop_z)
-        shared = ("ply", "cubeful", "net", "picker", "backend")
+        shared = ("ply", "cubeful", "net", "picker", "backend", "search")
         bg_net = BgNet(**{name: getattr(self, name) for name in shared})
         if bg_net.network.heads == (SCALAR,):
             raise UserError("net has a scalar head, and a rollout needs its chances")
@@ -104,6 +108,7 @@ class RolloutPlayer(Player[Position]):
         """Add games, a block at a time in this process, or else as many as the next look needs."""
         engine = self.engine
         next_look = _FIRST_LOOK if engine.stop_z else MAX_GAMES
+        at_once = _DEVICE_BLOCK if engine.search == "device" else _FIRST_LOOK
         while rollout.running and rollout.games < engine.games:
             end = min(rollout.games + _BLOCK if in_blocks else next_look, engine.games)
             starts = [rollout.starts[candidate] for candidate in rollout.running]
@@ -111,9 +116,10 @@ class RolloutPlayer(Player[Position]):
             units = range(end - rollout.games)
             if engine.spread and not in_blocks:
                 setup = partial(_start_worker, engine.bg_net, job)
-                records = engine.spread(f"from-game-{rollout.games}", setup, len(units), _BLOCK)
+                least = at_once if engine.search == "device" else _BLOCK
+                records = engine.spread(f"from-game-{rollout.games}", setup, len(units), least)
             else:
-                blocks = (units[first : first + _FIRST_LOOK] for first in units[::_FIRST_LOOK])
+                blocks = (units[first : first + at_once] for first in units[::at_once])
                 records = (one for block in blocks for one in job.play(self._player, block))
             rollout.add(np.array([np.array(record["values"]) for record in records]))
             if engine.stop_z and rollout.games == next_look:

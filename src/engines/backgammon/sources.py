@@ -13,6 +13,7 @@ from ..inference.features import FeatureSet
 from ..inference.network import Network
 from ..interface import Columns, DataSource
 from ..selfplay import ReplaySource
+from .device.choice import SearchPlace
 from .engine import BgNet
 from .features import BOARDS
 from .gnubg import GnubgSearch, check_plies, require_gnubg
@@ -21,7 +22,7 @@ from .training_games import labelled, sibling_groups, td_rows
 
 _GAMES_AT_ONCE = 125
 """Enough to hide the Python that each turn costs."""
-_GPU_GAMES_AT_ONCE = 2000
+_GPU_GAMES_AT_ONCE, _DEVICE_GAMES_AT_ONCE = 2000, 20_000
 
 
 def best_results(
@@ -64,14 +65,18 @@ class SiblingSource(_Source):
 class _FromNet(_Source):
     net: Path | Network | None = None
     backend: Backend = "auto"
+    search: SearchPlace = "auto"
     engine: BgNet = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "engine", BgNet(net=self.net, backend=self.backend))
+        engine = BgNet(net=self.net, backend=self.backend, search=self.search)
+        object.__setattr__(self, "engine", engine)
 
     @property
     def batch_size(self) -> int:
+        if self.search == "device":
+            return _DEVICE_GAMES_AT_ONCE
         return _GPU_GAMES_AT_ONCE if self.engine.batch_size > 1 else _GAMES_AT_ONCE
 
 
@@ -113,6 +118,9 @@ class Backups(_FromNet, SiblingSource):
         return max(1, super().batch_size // 21**self.ply)
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
+        if self.search == "device":
+            rows = self.engine.start_on_device().backup_rows
+            return partial(rows, ply=self.ply, siblings=self.siblings, explore=self.explore)
         search = self.engine.start().search
         rank = partial(best_results, search)
         values = partial(search.values, ply=self.ply)
@@ -137,4 +145,6 @@ class SelfPlay(_FromNet, ReplaySource):
         between(0, 1, td_lambda=self.td_lambda)
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
+        if self.search == "device":
+            return partial(self.engine.start_on_device().td_rows, decay=self.td_lambda)
         return partial(td_rows, search=self.engine.start().search, decay=self.td_lambda)

@@ -28,7 +28,9 @@ def check_search(search: SearchPlace, *networks: Network | None) -> None:
             try:
                 choose_backend(network, "triton")
             except UserError as error:
-                raise UserError(f"search=device needs what backend=triton does, and {error}") from None
+                raise UserError(
+                    f"search=device needs what backend=triton does, and {error}"
+                ) from None
 
 
 def say_host_is_used(job: str) -> None:

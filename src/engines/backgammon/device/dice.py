@@ -41,7 +41,9 @@ def training_draws(seeds: Sequence[int], turns: int, fractions: int = 0) -> Trai
     dice, openings = empty(torch.uint8, count, turns, 2), empty(torch.int64, count)
     drawn = empty(torch.float64, count, turns, fractions)
     words = send(np.array(seeds, np.uint64).view(np.int64))
-    launch(draw_games, ONE_A_THREAD, count, words, dice, 2 * turns, openings, drawn, turns * fractions)
+    launch(
+        draw_games, ONE_A_THREAD, count, words, dice, 2 * turns, openings, drawn, turns * fractions
+    )
     dice[:, 0] = send(ROLLS[ROLLS[:, 0] != ROLLS[:, 1]])[openings]
     return TrainingDraws(dice, drawn)
 

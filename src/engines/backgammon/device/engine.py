@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from ...interface import Columns
 from ..search import batches
 from ..search.expectimax import Filter
 from .boards import send_boards
 from .choice import say_host_is_used
-from .ranking import Moves
+from .rollout_games import play_out
 from .runtime import fetch, send
 from .search import DeviceSearch
 from .training_games import backup_rows, td_rows
@@ -19,7 +18,7 @@ from .training_games import backup_rows, td_rows
 
 @dataclass(frozen=True)
 class DeviceEngine:
-    """A search, with the depth and the filter that it has at the root. It is a `search.Offload`."""
+    """A search, with the depth and the filter that it has at the root. It is an `Offload`."""
 
     search: DeviceSearch
     ply: int
@@ -43,10 +42,10 @@ class DeviceEngine:
         jobs = send_boards(boards), send(dice)
         return self.search.moves(*jobs, ply, within, skip_forced, prune).fetch()
 
-    def best_moves(self, boards: torch.Tensor, dice: torch.Tensor) -> Moves:
-        """For games on the device: the move that it plays in each job."""
-        moves = self.search.moves(boards, dice, self.ply, self.root, skip_forced=True)
-        return moves.best(len(boards))
+    def play_out(
+        self, starts: np.ndarray, dice: Sequence[tuple[int, tuple[int, int]]], truncate: int | None
+    ) -> np.ndarray:
+        return play_out(self.search, self.ply, self.root, starts, dice, truncate)
 
     def td_rows(self, seeds: Sequence[int], decay: float) -> list[Columns]:
         return td_rows(seeds, self.search, decay).fetch(len(seeds))

@@ -45,7 +45,7 @@ def play_pairs(
     contestants: Sequence[DeviceEngine],
     seeds: Sequence[int],
     max_moves: int,
-    judge: DeviceSearch | None = None,
+    judge: DeviceSearch,
 ) -> list[PlayedGame]:
     """Two games on each seed's dice, with the first contestant in seat 0 and then in seat 1."""
     dice_source = MatchDice([seed for seed in seeds for _ in range(2)])
@@ -59,19 +59,18 @@ def play_pairs(
             break
         if turn:
             dice = dice_source.roll(turn)
-        for number, contestant in enumerate(contestants):
+        for number, engine in enumerate(contestants):
             own = indices_of(going & (opener ^ (turn % 2) == number))
             began, before = time.perf_counter(), boards[own]
-            moves = contestant.best_moves(before, dice[own])
+            moves = engine.search.best_moves(before, dice[own], engine.ply, engine.root)
             boards[own] = moves.boards
             wait()  # for the clock
             batches.append(_Batch(number, own, before, moves, time.perf_counter() - began))
-            if judge:
-                by_roll = judge.roll_values(before)
-                # Either seat may win the opening roll, so there the mean of all outcomes is zero.
-                expected = mean_over_rolls(by_roll) if turn else 0
-                gain = (of_rolled(by_roll, dice[own]) - expected)[:, EQUITY]
-                luck[own] += -gain if number else gain
+            by_roll = judge.roll_values(before)
+            # Either seat may win the opening roll, so there the mean of all outcomes is zero.
+            expected = mean_over_rolls(by_roll) if turn else 0
+            gain = (of_rolled(by_roll, dice[own]) - expected)[:, EQUITY]
+            luck[own] += -gain if number else gain
     played = [PlayedGame(luck=total) for total in fetch(luck).tolist()]
     for batch in batches:
         _write_down(batch, played)

@@ -46,7 +46,9 @@ def generate(boards: torch.Tensor, dice: torch.Tensor, most: int) -> Results:
     if 2 * len(boards) > most:
         raise TooManyResults
     nodes = _Nodes.empty(2 * len(boards))
-    launch(begin_turns, ONE_A_ROW, len(boards), boards.contiguous(), dice.contiguous(), tuple(nodes))
+    launch(
+        begin_turns, ONE_A_ROW, len(boards), boards.contiguous(), dice.contiguous(), tuple(nodes)
+    )
     for step in range(1, WHOLE_TURN + 1):
         ends = nodes.counts.cumsum(0, dtype=torch.int32)
         if (total := int(ends[-1]) if len(ends) else 0) > most:

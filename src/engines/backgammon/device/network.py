@@ -10,7 +10,7 @@ from ...inference.features import FeatureSet
 from ...inference.network import Network
 from ...inference.triton.backend import has_faulty_wgmma
 from ...inference.triton.layout import Shape, lay_out, shape_of
-from ..features import FEATURE_SETS, _escape_table as escape_table
+from ..features import FEATURE_SETS, escape_table
 from ..rules.board import BAR
 from ..rules.vectors import LANES
 from ..search.bearoff import bearoff_table
@@ -88,7 +88,9 @@ class BoardNetwork:
         limits = np.zeros(_INPUT_LANES, np.uint8)
         first[:, lanes], limits[lanes] = network.weights[0], network.limits
         bucket = lanes[features.labels.index("race")]
-        spread = replace(network, weights=(first, *network.weights[1:]), limits=limits, bucket=bucket)
+        spread = replace(
+            network, weights=(first, *network.weights[1:]), limits=limits, bucket=bucket
+        )
 
         self.shape = shape_of(spread, widest=_WIDEST_SLICE)
         weights, biases = lay_out(spread, self.shape)
@@ -104,7 +106,9 @@ class BoardNetwork:
         launch(evaluate_boards, self._block, len(boards), boards.contiguous(), *arguments)
         return out
 
-    def values(self, boards: torch.Tensor, picks: bool = False) -> tuple[torch.Tensor, torch.Tensor]:
+    def values(
+        self, boards: torch.Tensor, picks: bool = False
+    ) -> tuple[torch.Tensor, torch.Tensor]:
         """Each board's static value [N, 8] for the side on roll, and its key for `select_best`.
 
         A network that only `picks` may count gammons that cannot happen, as it does on the host.

@@ -6,22 +6,28 @@ import numpy as np
 import torch
 
 from ..rules.board import ROLLS
-from ..search.rollout_games import MAX_TURNS, GameDice
+from ..search.expectimax import Filter
+from ..search.rollout_games import MAX_TURNS
 from ..search.values import NODES, VALUE_WIDTH
 from .boards import needs_no_net, send_boards
 from .dice import MatchDice
-from .engine import DeviceEngine
 from .ranking import opposite
 from .rolls import mean_over_rolls, of_rolled, roll_indices
 from .runtime import arange, fetch, indices_of, send
+from .search import DeviceSearch
 
 
 def play_out(
-    engine: DeviceEngine, starts: np.ndarray, dice: Sequence[GameDice], truncate: int | None = None
+    search: DeviceSearch,
+    ply: int,
+    root: Filter,
+    starts: np.ndarray,
+    dice: Sequence[tuple[int, tuple[int, int]]],
+    truncate: int | None,
 ) -> np.ndarray:
     """float64 [N, 8]: each game's result less its luck, for the side on roll at its start."""
-    first_rolls = send(ROLLS[np.array([game.first_rolls for game in dice])])
-    later_rolls = MatchDice([game.seed for game in dice])
+    seeds, firsts = zip(*dice, strict=True)
+    first_rolls, later_rolls = send(ROLLS[np.array(firsts)]), MatchDice(seeds)
     boards, playing = send_boards(starts), arange(len(starts))
     totals = boards.new_zeros((len(starts), VALUE_WIDTH), dtype=torch.float64)
     turns = truncate or MAX_TURNS
@@ -32,27 +38,27 @@ def play_out(
     for turn in range(turns):
         is_decided = needs_no_net(boards)
         decided, going = indices_of(is_decided), indices_of(~is_decided)
-        book(playing[decided], engine.search.values(boards[decided]), turn)
+        book(playing[decided], search.values(boards[decided]), turn)
         playing, boards = playing[going], boards[going]
         if not len(playing):
             return fetch(totals)
         rolls = first_rolls[:, turn] if turn < first_rolls.shape[1] else later_rolls.roll(turn)
-        boards, bad_luck = _move(engine, boards, rolls[playing])
+        boards, bad_luck = _move(search, ply, root, boards, rolls[playing])
         book(playing, bad_luck, turn)
-    book(playing, engine.search.values(boards, engine.ply), turns)
+    book(playing, search.values(boards, ply), turns)
     return fetch(totals)
 
 
 def _move(
-    engine: DeviceEngine, boards: torch.Tensor, dice: torch.Tensor
+    search: DeviceSearch, ply: int, root: Filter, boards: torch.Tensor, dice: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """The boards after each roll is played, and the opposite of its luck, with the nodes."""
-    best = engine.search.roll_moves(boards)
+    best = search.roll_moves(boards)
     by_roll = best.values.reshape(len(boards), len(ROLLS), VALUE_WIDTH)
     bad_luck = mean_over_rolls(by_roll) - of_rolled(by_roll, dice)
     bad_luck[:, NODES] = by_roll[:, :, NODES].sum(1)
-    if not engine.ply:
+    if not ply:
         return best.boards[arange(len(boards)) * len(ROLLS) + roll_indices(dice)], bad_luck
-    played = engine.best_moves(boards, dice)
+    played = search.best_moves(boards, dice, ply, root)
     bad_luck[:, NODES] += played.values[:, NODES]
     return played.boards, bad_luck

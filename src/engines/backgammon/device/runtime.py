@@ -47,7 +47,9 @@ def launch(kernel: Any, block: Block, count: int, *arguments: Any) -> None:
     """Queue a kernel whose first parameter is `count` and whose last is `BLOCK`."""
     if not count:
         return
-    items = min(max(16, 1 << count.bit_length()), _INTERPRETED_BLOCK) if INTERPRETED else block.items
+    items = (
+        min(max(16, 1 << count.bit_length()), _INTERPRETED_BLOCK) if INTERPRETED else block.items
+    )
     kernel[(-(-count // items),)](count, *arguments, items, **block.options)
 
 

@@ -18,8 +18,8 @@ from .moves import Results, TooManyResults, generate
 from .network import BoardNetwork
 from .ranking import Moves, best_indices, opposite, starts_of
 from .rolls import mean_over_rolls
-from .self_check import check_kernels
 from .runtime import free_bytes, indices_of, send
+from .self_check import check_kernels
 
 _BYTES_A_RESULT = 1024
 """About four times what one takes, to leave room for the levels above it and for training."""
@@ -57,7 +57,9 @@ class DeviceSearch:
 
     def roll_values(self, boards: torch.Tensor, ply: int = 0) -> torch.Tensor:
         """float32 [N, 21, 8]: the value of the best move with each of `ROLLS`."""
-        values = _in_parts(lambda part: self.roll_moves(part, ply).values, boards, self._most_boards)
+        values = _in_parts(
+            lambda part: self.roll_moves(part, ply).values, boards, self._most_boards
+        )
         return values.reshape(len(boards), len(ROLLS), VALUE_WIDTH)
 
     def roll_moves(self, boards: torch.Tensor, ply: int = 0) -> Moves:
@@ -87,6 +89,10 @@ class DeviceSearch:
         second = self.moves(boards[half:], dice[half:], ply, within, skip_forced, prune)
         second = second._replace(jobs=second.jobs + half)
         return Moves(*map(torch.cat, zip(first, second, strict=True)))
+
+    def best_moves(self, boards: torch.Tensor, dice: torch.Tensor, ply: int, root: Filter) -> Moves:
+        """For play: one move for each job."""
+        return self.moves(boards, dice, ply, root, skip_forced=True).best(len(boards))
 
     def _look_ahead(self, boards: torch.Tensor, ply: int) -> torch.Tensor:
         by_roll = self.roll_values(boards, ply - 1)

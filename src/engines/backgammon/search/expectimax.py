@@ -9,7 +9,9 @@ for the present cube, and the same moves give the equities after further doubles
 Shapes: N boards; W columns in a value, which are 8, or 14 with a `Scoring`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -50,6 +52,29 @@ BEST_ONLY = Filter(keep=1)
 UNFILTERED = Filter()
 
 
+class Offload(Protocol):
+    """The search on the GPU, for cubeless jobs without a budget. See `device/engine.py`."""
+
+    def decline(self, job: str) -> None:
+        """Tell the user that the host does this kind of job."""
+
+    def values(self, boards: np.ndarray, ply: int) -> np.ndarray: ...
+
+    def moves(
+        self,
+        boards: np.ndarray,
+        dice: np.ndarray,
+        ply: int,
+        within: Filter,
+        skip_forced: bool,
+        prune: bool,
+    ) -> Moves: ...
+
+    def play_out(
+        self, starts: np.ndarray, dice: Sequence[tuple[int, tuple[int, int]]], truncate: int | None
+    ) -> np.ndarray: ...
+
+
 class Search(Ranker):
     """Values and moves from one evaluator. Boards must be valid and are not checked."""
 
@@ -59,6 +84,8 @@ class Search(Ranker):
         super().__init__(evaluator, picker)
         self.replies = replies
         """The filter below the root."""
+        self.offload: Offload | None = None
+        """If set, it takes every job that it covers."""
         self.values(START[None], 1)  # compiles
         self.cache.clear()
 
@@ -75,6 +102,8 @@ class Search(Ranker):
         self, boards: np.ndarray, ply: int = 0, scoring: Scoring | None = None
     ) -> np.ndarray:
         """The same if the side on roll does not double on this turn. See `CubeDecision.of`."""
+        if offload := self._offload_for(scoring):
+            return offload.values(boards, ply)
         boards = np.require(boards, requirements=["C", "W"])
         if ply == 0:
             return self._static_values(boards, scoring)
@@ -95,6 +124,19 @@ class Search(Ranker):
             values[part] = (by_roll * ROLL_CHANCES[:, None]).sum(axis=1)
             values[part, NODES] = by_roll[:, :, NODES].sum(axis=1)
         return values[twins]
+
+    def _offload_for(self, scoring: Scoring | None, limit: int = WHOLE_TURN) -> Offload | None:
+        if self.offload is None:
+            return None
+        if scoring:
+            self.offload.decline("the cube and the score")
+        elif self.watch:
+            self.offload.decline("a budget of nodes or time")
+        elif limit != WHOLE_TURN:
+            self.offload.decline("half of a double")
+        else:
+            return self.offload
+        return None
 
     def _static_values(self, boards: np.ndarray, scoring: Scoring | None) -> np.ndarray:
         passes = self.rank(turned(boards), np.ones((len(boards), 2), np.uint8), keep=1, limit=0)
@@ -134,6 +176,8 @@ class Search(Ranker):
         The best move of each carries the nodes of its whole search. With `skip_forced`, a move
         that has no rival left keeps the value that it has. `prune` asks for the picker's help.
         """
+        if offload := self._offload_for(scoring, limit):
+            return offload.moves(boards, dice, ply, within, skip_forced, prune)
         keep = within.width(0) if ply else within.always
         moves = self.rank(boards, dice, keep, limit, scoring, prune)
         for depth in range(ply):

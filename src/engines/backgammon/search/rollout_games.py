@@ -57,6 +57,9 @@ def play_out(
     game that ends in a drop, or is cut off after `truncate` turns, has the network's chances there.
     `starts` share their seat on roll, and either all have stakes or none has.
     """
+    if player.search.offload and starts[0].stakes is None:
+        boards = np.array([start.board for start in starts])
+        return player.search.offload.play_out(boards, dice, truncate)
     games = _Games(player, starts)
     for turn in range(truncate or MAX_TURNS):
         games.finish(games.are_decided(), ply=0)

@@ -54,7 +54,9 @@ def load_rest(weights, S: tl.constexpr):
     """The third layer and those after it."""
     layers = ()
     for k in tl.static_range(2, len(weights)):
-        layers += (load_matrix(weights[k], layer_width(S, k - 1), layer_width(S, k), layer_width(S, k)),)
+        layers += (
+            load_matrix(weights[k], layer_width(S, k - 1), layer_width(S, k), layer_width(S, k)),
+        )
     return layers
 
 
@@ -146,5 +148,8 @@ def finish(sums, rest, biases, scale, bucket, out, row, live, S: tl.constexpr):
         lane -= tl.minimum(bucket, S.BUCKETS - 1)[:, None] * _total(S, _head_count(S), "width")
     results = out + row.to(tl.int64) * _total(S, _head_count(S), "outputs")
     for head in tl.static_range(_head_count(S)):
-        own_lane, own_results = lane - _total(S, head, "width"), results + _total(S, head, "outputs")
+        own_lane, own_results = (
+            lane - _total(S, head, "width"),
+            results + _total(S, head, "outputs"),
+        )
         _store_head(logits, own_lane, own_results, live, S, head)

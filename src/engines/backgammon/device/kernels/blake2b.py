@@ -72,7 +72,9 @@ def _digest(text, length, initial, schedule):
     for number in range(_ROUNDS):
         order = schedule + 16 * (number % 10)
         a, b, c, d = _mix_columns(a, b, c, d, text, order)
-        a, b, c, d = _mix_columns(a, _shifted(b, 1), _shifted(c, 2), _shifted(d, 3), text, order + 8)
+        a, b, c, d = _mix_columns(
+            a, _shifted(b, 1), _shifted(c, 2), _shifted(d, 3), text, order + 8
+        )
         b, c, d = _shifted(b, 3), _shifted(c, 2), _shifted(d, 1)
     return first ^ a[0] ^ c[0]
 

@@ -236,7 +236,7 @@ def input_tile(number, checkers, counted):
 def write_rows(
     count, boards, escape_table, columns, rows, width, ALL: tl.constexpr, BLOCK: tl.constexpr
 ):
-    """For training: uint8 `rows` [count, width]. Each lane goes to its column, unless that is -1."""
+    """For training: uint8 `rows` [count, width]. Each lane goes to its column, if not -1."""
     checkers, counted = describe(boards, count, escape_table, ALL, BLOCK)
     board, live = own_items(count, BLOCK)
     row = rows + board.to(tl.int64)[:, None] * width

@@ -1,0 +1,72 @@
+"""Whole games on the device are the host's games."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from plyground.engines.backgammon import training_games
+from plyground.engines.backgammon.device import training_games as device_games
+from plyground.engines.backgammon.engine import BgNet
+from plyground.engines.backgammon.game import BACKGAMMON
+from plyground.engines.backgammon.search.rollout_games import play_out, stratified_dice
+from plyground.engines.backgammon.sources import Backups, SelfPlay
+from plyground.engines.inference.network import Network
+
+pytestmark = pytest.mark.usefixtures("short_games")
+
+
+@pytest.fixture
+def few_turns(monkeypatch):
+    """Some games end by themselves, and some are cut off."""
+    for module in (training_games, device_games):
+        monkeypatch.setattr(module, "MAX_TURNS", 7)
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [(SelfPlay, {"td_lambda": 0.7}), (Backups, {"siblings": 3, "explore": 0.5})],
+)
+def test_training_rows(exact_net, few_turns, kind, settings):
+    host = kind(games=1, net=exact_net, backend="torch", search="host", **settings)
+    found, wanted = (one.start()(range(16)) for one in (replace(host, search="device"), host))
+    assert len({len(game["boards"]) for game in wanted}) > 2
+    for ours, theirs in zip(found, wanted, strict=True):
+        assert ours.keys() == theirs.keys()
+        np.testing.assert_array_equal(ours["boards"], theirs["boards"], strict=True)
+        np.testing.assert_allclose(ours["targets"], theirs["targets"], atol=1e-5, strict=True)
+
+
+@pytest.mark.parametrize(("ply", "truncate"), [(0, 5), (1, 1)])
+def test_rollouts(exact_net, ply, truncate):
+    host = BgNet(net=exact_net, backend="torch", ply=ply, search="host")
+    starts = [replace(BACKGAMMON.initial(), opening=False)] * 8
+    job = starts, stratified_dice(2**53 - 1, range(8)), truncate
+    found, wanted = (play_out(one.start(), *job) for one in (replace(host, search="device"), host))
+    np.testing.assert_allclose(found, wanted, atol=1e-5)
+
+
+def test_the_recipe_trains_from_the_device_and_can_resume(cli, few_turns, monkeypatch):
+    monkeypatch.setattr(device_games, "MAX_TURNS", 2)
+    monkeypatch.setattr(device_games, "fetch_boards", None)  # no row goes through the host
+    words = (
+        "experiment=backgammon_device model.features=points model.hidden=[16] match=null seed=1 "
+        "data.games=8 data.refresh_games=4 data.buffer_games=8 trainer.max_epochs=2 "
+        "trainer.batch_size=90 model.optimizer=adamw"
+    ).split()
+    assert cli("train", *words, "out=whole").status == 0
+
+    calls, play = [], device_games.training_draws
+
+    def interrupted(*arguments):
+        calls.append(arguments)
+        if len(calls) == 3:  # the first epoch played and validated
+            raise KeyboardInterrupt
+        return play(*arguments)
+
+    monkeypatch.setattr(device_games, "training_draws", interrupted)
+    assert cli("train", *words, "out=resumed").status != 0
+    assert cli("train", *words, "out=resumed").status == 0
+    assert len(calls) == 5
+    whole, resumed = (Network.load(f"{out}/net.safetensors") for out in ("whole", "resumed"))
+    assert whole.fingerprint == resumed.fingerprint
