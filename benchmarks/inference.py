@@ -16,12 +16,11 @@ from functools import partial
 
 import numpy as np
 import torch
-from support import searches
+from support import backgammon_searches, searches
 
 from plyground.engines.azul import features as azul
 from plyground.engines.azul.engines import AzulNet
 from plyground.engines.backgammon import features as backgammon
-from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.game import BACKGAMMON, stacked
 from plyground.engines.inference.backends import choose_backend, open_evaluator
 from plyground.engines.inference.evaluator import Evaluator
@@ -35,6 +34,7 @@ MODELS = {
     "azul_64x16": (azul.SCORED, (64, 16), "scalar"),
     "azul_32x16": (azul.SCORED, (32, 16), "scalar"),
     "backgammon_value": (backgammon.HANDMADE, (256, 96, 32), "outcomes"),
+    "backgammon_large": (backgammon.HANDMADE, (512, 256, 128), "outcomes"),
 }
 GPU_ROWS, CPU_ROWS = (2**8, 2**12, 2**16, 2**20, 2**22), (2**8, 2**12, 2**16)
 SAMPLE_ROWS = 1021  # a prime, so that repeating the sample fills every place in a tile
@@ -209,34 +209,38 @@ def check_and_time_batches(args: argparse.Namespace, backends: list[str], on_gpu
     return True
 
 
-def time_searches(args: argparse.Namespace, on_gpu: bool) -> None:
+def time_azul(args: argparse.Namespace, on_gpu: bool) -> None:
     alpha_beta = AzulNet(net=args.azul_net, backend="cpu", depth=3)
-    expectimax = BgNet(net=args.backgammon_net, backend="cpu", ply=1)
-    counts = sorted({1, args.workers})
-    print("\nSearches a second, against the CPU path; the gap is between their values, in points")
+    print("\nAzul at 3 plies, against the CPU path; the gap is between their values, in points")
     show("", "workers", "searches/s", "ratio", "worst gap")
-    for title, engine in (("Azul, 3 plies", alpha_beta), ("backgammon, 1-ply", expectimax)):
-        engine.start()  # compiles once, rather than in every worker
-        baseline = searches.rate(engine, args.workers, args.seconds)
-        show(f"{title}, cpu", args.workers, f"{baseline:.0f}", "1.00x")
-        others = [("torch", args.workers)] + [("triton", n) for n in counts if on_gpu]
-        if engine is alpha_beta:
-            others.insert(0, ("cpu", args.workers))
-        for backend, workers in others:
-            if engine.game == alpha_beta.game:
-                engine = replace(engine, batch=GPU_GAMES if on_gpu and backend != "cpu" else 256)
-            gap = searches.shortfall(engine, backend, 20)
-            if gap > SEARCH_TOLERANCE:
-                sys.exit(f"{title} on {backend} is {gap:.3f} points from the CPU path.")
-            rate = searches.rate(replace(engine, backend=backend), workers, args.seconds)
-            cells = workers, f"{rate:.0f}", f"{rate / baseline:.2f}x", f"{gap:.4f}"
-            show(f"{title}, batched {backend}", *cells)
+    alpha_beta.start()  # compiles once, rather than in every worker
+    baseline = searches.rate(partial(searches.start_searches, alpha_beta), args.workers, args.seconds)
+    show("CPU path", args.workers, f"{baseline:.0f}", "1.00x")
+    others = [("cpu", args.workers), ("torch", args.workers)]
+    if on_gpu:
+        others += [("triton", workers) for workers in sorted({1, args.workers})]
+    for backend, workers in others:
+        engine = replace(alpha_beta, batch=GPU_GAMES if on_gpu and backend != "cpu" else 256)
+        gap = searches.shortfall(engine, backend, 20)
+        if gap > SEARCH_TOLERANCE:
+            sys.exit(f"Azul on {backend} is {gap:.3f} points from the CPU path.")
+        start = partial(searches.start_searches, replace(engine, backend=backend))
+        rate = searches.rate(start, workers, args.seconds)
+        show(f"batched {backend}", workers, f"{rate:.0f}", f"{rate / baseline:.2f}x", f"{gap:.4f}")
+
+
+def time_backgammon(args: argparse.Namespace, on_gpu: bool, interpreted: bool) -> None:
+    print("\nBackgammon searches and self-play games; the last column is the network kernel's time")
+    show("", "workers", "a second", "ratio", "worst gap", "share")
+    paths = backgammon_searches.paths(args.workers, on_gpu, interpreted)
+    for row in backgammon_searches.measure(args.backgammon_net, paths, args.seconds, on_gpu):
+        show(*row)
 
 
 def main() -> None:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["batches", "searches"])
+    parser.add_argument("--only", choices=["batches", "searches", "azul", "backgammon"])
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     parser.add_argument("--rows", nargs="+", type=int, help="the batch sizes to time")
     parser.add_argument("--workers", type=int, default=cores, help="for searches; default: all")
@@ -259,10 +263,12 @@ def main() -> None:
         )
     except UserError as error:
         print(f"No GPU figures. {error}")
-    if args.only != "searches" and not check_and_time_batches(args, backends, on_gpu):
+    if args.only in (None, "batches") and not check_and_time_batches(args, backends, on_gpu):
         sys.exit("A back end gives wrong values, so nothing was timed.")
-    if args.only != "batches":
-        time_searches(args, on_gpu)
+    if args.only in (None, "searches", "azul"):
+        time_azul(args, on_gpu)
+    if args.only in (None, "searches", "backgammon"):
+        time_backgammon(args, on_gpu, interpreted="triton" in backends and not on_gpu)
 
 
 if __name__ == "__main__":

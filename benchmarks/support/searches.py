@@ -1,13 +1,18 @@
 """The part of `inference.py` that times whole searches, in worker processes as an arena does."""
 
+import itertools
 import multiprocessing
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 
 from plyground.engines.interface import Budget, Engine, Game
+
+Start = Callable[[int], Callable[[], int]]
+"""From a worker's number, the function that does one batch and gives its size."""
 
 
 def random_play(game: Game, count: int, seed: int = 0) -> list:
@@ -22,31 +27,37 @@ def random_play(game: Game, count: int, seed: int = 0) -> list:
     return positions[:count]
 
 
-def _searches_a_second(engine: Engine, seconds: float, seed: int, barrier) -> float:
-    size = max(engine.batch_size, 60)
+def start_searches(engine: Engine, worker: int) -> Callable[[], int]:
+    size, player = max(engine.batch_size, 60), engine.start()
     # Enough that a search has left every cache before it comes round again.
-    positions = random_play(engine.game, 4 * size, seed)
+    batches = itertools.cycle([random_play(engine.game, size, 4 * worker + n) for n in range(4)])
+
+    def search() -> int:
+        player.new_game(worker)
+        return len(player.analyze_many(next(batches), Budget()))
+
+    return search
+
+
+def _units_a_second(start: Start, worker: int, seconds: float, barrier) -> float:
     try:
-        player = engine.start()
+        work = start(worker)
+        work()  # compiles what is left to compile
     finally:  # the others must not wait for ever on one that failed
         barrier.wait()
-    start, searches, spent = time.perf_counter(), 0, 0.0
+    began, units, spent = time.perf_counter(), 0, 0.0
     while spent < seconds:
-        player.new_game(seed)
-        at = searches % len(positions)
-        searches += len(player.analyze_many(positions[at : at + size], Budget()))
-        spent = time.perf_counter() - start
-    return searches / spent
+        units += work()
+        spent = time.perf_counter() - began
+    return units / spent
 
 
-def rate(engine: Engine, workers: int, seconds: float) -> float:
-    """Searches a second of wall time, with all workers at work together."""
+def rate(start: Start, workers: int, seconds: float) -> float:
+    """Units a second of wall time, with all workers at work together."""
     context = multiprocessing.get_context("spawn")
     with context.Manager() as manager, ProcessPoolExecutor(workers, context) as pool:
         barrier = manager.Barrier(workers)
-        jobs = [
-            pool.submit(_searches_a_second, engine, seconds, i, barrier) for i in range(workers)
-        ]
+        jobs = [pool.submit(_units_a_second, start, i, seconds, barrier) for i in range(workers)]
         return sum(job.result() for job in jobs)
 
 

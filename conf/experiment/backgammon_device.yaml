@@ -9,7 +9,7 @@ defaults:
 
 workers: 1
 datamodule:
-  _target_: plyground.datamodules.backgammon_device.DeviceReplayDataModule
+  _target_: plyground.datamodules.backgammon.device_replay.DeviceReplayDataModule
   _partial_: true
 data:
   search: device

@@ -6,15 +6,15 @@ from typing import Any, cast
 
 import torch
 
-from ..engines.backgammon.device.network import encode
-from ..engines.backgammon.device.runtime import device
-from ..engines.backgammon.device.training_games import td_rows
-from ..engines.backgammon.sources import SelfPlay
-from ..errors import UserError
-from ..runs.executor import Executor
-from ..runs.seeds import derive
-from .batches import Batches
-from .replay import ReplayDataModule
+from ...engines.backgammon.device.network import encode
+from ...engines.backgammon.device.runtime import device
+from ...engines.backgammon.device.training_games import td_rows
+from ...engines.backgammon.sources import SelfPlay
+from ...errors import UserError
+from ...runs.executor import Executor
+from ...runs.seeds import derive
+from ..batches import Batches
+from ..replay import ReplayDataModule
 
 _VALIDATION_GAMES = 100
 _Part = tuple[torch.Tensor, torch.Tensor]

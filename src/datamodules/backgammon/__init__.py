@@ -1,0 +1,1 @@
+"""The DataModules that only backgammon uses."""
