@@ -214,7 +214,9 @@ def time_azul(args: argparse.Namespace, on_gpu: bool) -> None:
     print("\nAzul at 3 plies, against the CPU path; the gap is between their values, in points")
     show("", "workers", "searches/s", "ratio", "worst gap")
     alpha_beta.start()  # compiles once, rather than in every worker
-    baseline = searches.rate(partial(searches.start_searches, alpha_beta), args.workers, args.seconds)
+    baseline = searches.rate(
+        partial(searches.start_searches, alpha_beta), args.workers, args.seconds
+    )
     show("CPU path", args.workers, f"{baseline:.0f}", "1.00x")
     others = [("cpu", args.workers), ("torch", args.workers)]
     if on_gpu:

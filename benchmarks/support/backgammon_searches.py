@@ -46,7 +46,10 @@ def paths(workers: int, on_gpu: bool, interpreted: bool) -> list[Path]:
 
 def played_turns(net: str | None, count: int) -> tuple[np.ndarray, np.ndarray]:
     """Boards from the engine's own games, with fresh dice, in no order."""
-    play, seeds = SelfPlay(games=1, net=net, backend="cpu", search="host").start(), itertools.count()
+    play, seeds = (
+        SelfPlay(games=1, net=net, backend="cpu", search="host").start(),
+        itertools.count(),
+    )
     boards = np.empty((0, 2, 32), np.uint8)
     while len(boards) < count:
         games = play(list(itertools.islice(seeds, 1 + (count - len(boards)) // 40)))
@@ -122,4 +125,11 @@ def measure(net: str | None, chosen: list[Path], seconds: float, on_gpu: bool) -
             rate = searches.rate(start, path.workers, seconds)
             baseline = baseline or rate
             share = f"{network_share(start(0)):.0%}" if on_gpu and path.search == "device" else ""
-            yield f"{job}, {path.label}", path.workers, f"{rate:.1f}", f"{rate / baseline:.2f}x", gap, share
+            yield (
+                f"{job}, {path.label}",
+                path.workers,
+                f"{rate:.1f}",
+                f"{rate / baseline:.2f}x",
+                gap,
+                share,
+            )

@@ -1,7 +1,7 @@
 """`arena=money`: two backgammon engines on mirrored dice, in points a game."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -15,6 +15,7 @@ from ...engines.backgammon.rules.stakes import DEFAULT_CUBE_LIMIT
 from ...errors import UserError
 from ...runs.result import Metric, Result, Table
 from ..stats.intervals import mean
+from .device_pairs import plays_on_device, start_pairs
 from .paired import PairedDiceArena, write_mat
 
 _FORFEIT = 3
@@ -33,7 +34,8 @@ class MoneyArena(PairedDiceArena):
     jacoby: bool = False
     cube_limit: int = DEFAULT_CUBE_LIMIT
     luck: Literal["auto", "gnubg", "bg_net"] = "auto"
-    """`auto` is GNUBG's networks for cubeless play where they are installed, else our own."""
+    """`auto` is GNUBG's networks for cubeless play where they are installed, else our own.
+    Games that are played on the device take our own."""
 
     def __post_init__(self) -> None:
         for name in ("jacoby", "cube_limit"):
@@ -51,8 +53,20 @@ class MoneyArena(PairedDiceArena):
         return Backgammon(stakes if self.cube else None)
 
     def _luck_judge(self) -> Gnubg | BgNet:
+        if self._plays_on_device():
+            return BgNet(backend="cpu", search="device")
         by_default = self.luck == "auto" and not self.cube and is_installed()
         return Gnubg() if self.luck == "gnubg" or by_default else super()._luck_judge()
+
+    def _plays_on_device(self) -> bool:
+        if self.cube:
+            return plays_on_device(self, host_only="the cube")
+        return plays_on_device(self, host_only="luck=gnubg" if self.luck == "gnubg" else None)
+
+    def _table(self, seed: int) -> Callable[[range], list[dict[str, Any]]]:
+        if isinstance(self.judge, BgNet) and self._plays_on_device():
+            return start_pairs(self, self.judge, seed)
+        return super()._table(seed)
 
     def _result_of(self, seed: int, game: dict[str, Any]) -> float:
         if "forfeit" not in game:

@@ -52,4 +52,7 @@ for module, name, arguments, options, capability in pickle.load(sys.stdin.buffer
     code, at = compiled(kernel, arguments, options, capability), kernel.arg_names.index("count")
     resized = [(*arguments[:at], count, *arguments[at + 1 :]) for count in (1, 17, 2**22)]
     recompiled = any(compiled(kernel, other, options, capability) is not code for other in resized)
-    print(json.dumps({**resources(code), "recompiled": recompiled, "ptx": code.asm["ptx"]}), flush=True)
+    print(
+        json.dumps({**resources(code), "recompiled": recompiled, "ptx": code.asm["ptx"]}),
+        flush=True,
+    )

@@ -110,7 +110,9 @@ class DeviceSearch:
             listed = _best(results, picker, len(boards), max(shortlist.keep, keep), picks=True)
             listed = listed.within(shortlist.keep, shortlist.margin, always=keep)
             results = Results(listed.jobs, listed.boards, listed.plays)
-        return _with_nodes(_best(results, self.network, len(boards), keep), nodes)
+        moves = _best(results, self.network, len(boards), keep)
+        moves.values[:, NODES].zero_()
+        return _with_nodes(moves, nodes)
 
     def _deepen(
         self, moves: Moves, job_count: int, ply: int, within: Filter, skip_forced: bool

@@ -12,6 +12,15 @@ from plyground.engines.backgammon.rules.board import START, make_board
 collect_ignore_glob = [] if find_spec("triton") else ["test_*.py"]
 
 
+@pytest.fixture(autouse=True)
+def quicker_interpreter(monkeypatch):
+    """It spends a quarter of its time on overflow checks, whose results it then ignores."""
+    from triton.runtime.interpreter import interpreter_builder
+
+    options = replace(interpreter_builder.options, sanitize_overflow=False)
+    monkeypatch.setattr(interpreter_builder, "options", options)
+
+
 @pytest.fixture(scope="session")
 def exact_net(random_network):
     """Float16 holds its weights and activations exactly, so near-ties fall as with `backend=torch`.

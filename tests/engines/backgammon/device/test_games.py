@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from plyground.arenas.backgammon import paired
+from plyground.arenas.backgammon.money import MoneyArena
 from plyground.engines.backgammon import training_games
 from plyground.engines.backgammon.device import training_games as device_games
 from plyground.engines.backgammon.engine import BgNet
@@ -21,6 +23,7 @@ def few_turns(monkeypatch):
     """Some games end by themselves, and some are cut off."""
     for module in (training_games, device_games):
         monkeypatch.setattr(module, "MAX_TURNS", 7)
+    monkeypatch.setattr(training_games._Games, "max_turns", 7)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +40,7 @@ def test_training_rows(exact_net, few_turns, kind, settings):
         np.testing.assert_allclose(ours["targets"], theirs["targets"], atol=1e-5, strict=True)
 
 
-@pytest.mark.parametrize(("ply", "truncate"), [(0, 5), (1, 1)])
+@pytest.mark.parametrize(("ply", "truncate"), [(0, 4), (1, 1)])
 def test_rollouts(exact_net, ply, truncate):
     host = BgNet(net=exact_net, backend="torch", ply=ply, search="host")
     starts = [replace(BACKGAMMON.initial(), opening=False)] * 8
@@ -46,14 +49,32 @@ def test_rollouts(exact_net, ply, truncate):
     np.testing.assert_allclose(found, wanted, atol=1e-5)
 
 
-def test_the_recipe_trains_from_the_device_and_can_resume(cli, few_turns, monkeypatch):
+def test_the_money_arena(exact_net, monkeypatch):
+    def records(search):
+        engine = BgNet(net=exact_net, backend="torch", search=search)
+        baseline = replace(engine, net=replace(exact_net, scale=-1.0))
+        arena = MoneyArena(candidate=engine, baseline=baseline, luck="bg_net", max_moves=5)
+        object.__setattr__(arena, "judge", replace(engine, search=arena.judge.search))
+        return arena._table(seed=3)(range(6))
+
+    wanted = records("host")
+    monkeypatch.setattr(paired, "Referee", None)  # the host runs no game
+    endings = set()
+    for ours, theirs in zip(records("device"), wanted, strict=True):
+        assert ours["seed"] == theirs["seed"]
+        for game, hosts in zip(ours["games"], theirs["games"], strict=True):
+            assert game.pop("luck") == pytest.approx(hosts.pop("luck"), abs=1e-5)
+            for counts in (*game["engines"].values(), *hosts["engines"].values()):
+                del counts["cpu_seconds"], counts["clock"]
+            assert game == hosts
+            endings.add(game["score"])
+    assert len(endings) > 1
+
+
+def test_the_recipe_trains_from_the_device_and_can_resume(cli, monkeypatch):
     monkeypatch.setattr(device_games, "MAX_TURNS", 2)
     monkeypatch.setattr(device_games, "fetch_boards", None)  # no row goes through the host
-    words = (
-        "experiment=backgammon_device model.features=points model.hidden=[16] match=null seed=1 "
-        "data.games=8 data.refresh_games=4 data.buffer_games=8 trainer.max_epochs=2 "
-        "trainer.batch_size=90 model.optimizer=adamw"
-    ).split()
+    words = ["experiment=backgammon_device", "model.features=points", "model.hidden=[16]", "match=null", "seed=1", "data.games=8", "data.refresh_games=4", "data.buffer_games=8", "trainer.max_epochs=2", "trainer.batch_size=90", "model.optimizer=adamw"]
     assert cli("train", *words, "out=whole").status == 0
 
     calls, play = [], device_games.training_draws

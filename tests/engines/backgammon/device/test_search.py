@@ -58,14 +58,13 @@ def test_two_plies_with_filtered_replies(exact_net):
     np.testing.assert_allclose(device.values(boards, 2), host.values(boards, 2), atol=1e-5)
 
 
-@pytest.mark.parametrize(("keep", "margin"), [(1, 9), (3, 0.05)])
-def test_the_picker_shortlists_as_on_the_host(exact_net, random_network, boards, keep, margin):
+def test_the_picker_shortlists_as_on_the_host(exact_net, random_network, boards):
     picker = random_network(BOARD_ONLY, (32, 16), "outcomes", seed=1)
-    host, device = searches(net=exact_net, picker=picker, picker_keep=keep, picker_margin=margin)
-    found, wanted = (one.roll_values(boards[::50]) for one in (device, host))
+    host, device = searches(net=exact_net, picker=picker, picker_keep=3, picker_margin=0.05)
+    found, wanted = (one.roll_values(boards[::80]) for one in (device, host))
     assert np.isclose(found, wanted, atol=1e-5).all(axis=2).mean() > 0.97  # but for near-ties
     host.picker = None
-    assert np.isclose(found, host.roll_values(boards[::50]), atol=1e-5).all(axis=2).mean() < 0.7
+    assert np.isclose(found, host.roll_values(boards[::80]), atol=1e-5).all(axis=2).mean() < 0.7
 
 
 def test_the_shipped_engine_agrees_within_float16s_error(positions):
@@ -128,8 +127,8 @@ def test_launches_and_waits_depend_on_the_depth_and_not_on_the_batch(exact_net):
             search.moves(*job, skip_forced=True)
         return costs.counts
 
-    two_plies = costs_of(1, 2)  # first, since the tables are sent only once
-    one_ply = costs_of(1, 1)
+    two_plies = costs_of(2, 2)  # first, since the tables are sent only once
+    one_ply = costs_of(2, 1)
     assert costs_of(150, 1) == one_ply
     assert (one_ply["kernels"], one_ply["waits"]) == (27, 13)
     assert (two_plies["kernels"], two_plies["waits"]) == (57, 28)

@@ -1,0 +1,82 @@
+"""Every kernel compiles for the A100 and the H100, with the arguments that it is launched with."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+import numpy as np
+import pytest
+import torch
+
+from plyground.engines.backgammon.device import dice, kernels, moves, network, ranking, runtime
+from plyground.engines.backgammon.device.boards import starting_boards
+from plyground.engines.backgammon.device.search import DeviceSearch
+from plyground.engines.backgammon.engine import BgNet
+from plyground.engines.backgammon.features import BOARD_ONLY, HANDMADE
+from plyground.engines.backgammon.search.picker import Shortlist
+
+SHARED_BYTES = 99 * 2**10  # the most that the smallest GPUs give a program
+
+
+def without_data(argument):
+    if isinstance(argument, tuple):
+        return tuple(map(without_data, argument))
+    if isinstance(argument, torch.Tensor):
+        return np.dtype(str(argument.dtype).removeprefix("torch."))
+    return argument
+
+
+@pytest.fixture
+def launches(monkeypatch):
+    """Records the launches that compile differently: (module, kernel, arguments, options)."""
+    recorded = {}
+
+    def launch(kernel, block, *arguments):
+        described = *without_data(arguments), block.items
+        key = repr((kernel.fn.__name__, [one for one in described if type(one) is not int], block))
+        recorded[key] = kernel.fn.__module__, kernel.fn.__name__, described, block.options
+        runtime.launch(kernel, block, *arguments)
+
+    for module in (dice, moves, network, ranking):
+        monkeypatch.setattr(module, "launch", launch)
+    return recorded.values()
+
+
+def test_every_kernel_compiles_without_spills(launches, random_network, compile_for_gpus):
+    large = random_network(HANDMADE, (512, 256, 128), "outcomes")
+    picker = random_network(BOARD_ONLY, (128, 32), "outcomes"), Shortlist(2, 0.1)
+    boards, roll = starting_boards(1), dice.training_draws([0], 1).dice[:, 0]
+    DeviceSearch(large, picker=picker).moves(boards, roll, prune=True)
+    shipped = BgNet(backend="cpu")
+    released = random_network(HANDMADE, (256, 96, 32), "outcomes")
+    for other in filter(None, (released, shipped.network, shipped.picker_network)):
+        network.BoardNetwork(other).outputs(boards)
+    network.encode(boards, HANDMADE)
+    dice.MatchDice([0]).roll(1)
+
+    modules = [
+        import_module(f"{kernels.__name__}.{m.name}") for m in iter_modules(kernels.__path__)
+    ]
+    kind = type(network.evaluate_boards)
+    known = {f for m in modules for f in vars(m).values() if isinstance(f, kind)}
+    wanted = {one.fn.__name__ for one in known if one.arg_names[:1] == ["count"]}
+    assert {name for _, name, *_ in launches} == wanted
+
+    cases = [(*launch, gpu) for launch in launches for gpu in (80, 90)]
+    for (_, name, arguments, _, gpu), code in zip(cases, compile_for_gpus(cases), strict=True):
+        case = f"{name}{arguments[-3:]} on sm_{gpu}"
+        assert code["stack"] == 0, f"{case} spills registers"
+        assert code["shared"] <= SHARED_BYTES and not code["recompiled"], case
+        if name == "evaluate_boards":
+            uses_wgmma = gpu == 90 and arguments[-1] >= 64
+            assert ("wgmma.mma_async" if uses_wgmma else "mma.sync") in code["ptx"], case
+
+
+def test_wgmma_is_avoided_where_the_assembler_gets_it_wrong(
+    launches, random_network, compile_for_gpus, monkeypatch
+):
+    monkeypatch.setattr(network, "has_faulty_wgmma", lambda: True)
+    picker = random_network(BOARD_ONLY, (128, 32), "outcomes")
+    network.BoardNetwork(picker).outputs(starting_boards(1))
+    (code,) = compile_for_gpus([(*launch, 90) for launch in launches])
+    assert "mma.sync" in code["ptx"] and "wgmma" not in code["ptx"]
+    assert code["stack"] == 0
