@@ -53,7 +53,7 @@ def test_the_money_arena(exact_net, monkeypatch):
     def records(search):
         engine = BgNet(net=exact_net, backend="torch", search=search)
         baseline = replace(engine, net=replace(exact_net, scale=-1.0))
-        arena = MoneyArena(candidate=engine, baseline=baseline, luck="bg_net", max_moves=5)
+        arena = MoneyArena(candidate=engine, baseline=baseline, luck="bg_net", max_moves=7)
         object.__setattr__(arena, "judge", replace(engine, search=arena.judge.search))
         return arena._table(seed=3)(range(6))
 
@@ -63,18 +63,32 @@ def test_the_money_arena(exact_net, monkeypatch):
     for ours, theirs in zip(records("device"), wanted, strict=True):
         assert ours["seed"] == theirs["seed"]
         for game, hosts in zip(ours["games"], theirs["games"], strict=True):
-            assert game.pop("luck") == pytest.approx(hosts.pop("luck"), abs=1e-5)
+            luck, hosts_luck = game.pop("luck"), hosts.pop("luck")
+            if "capped" not in game:  # there the host also counts a roll that nobody played
+                assert luck == pytest.approx(hosts_luck, abs=1e-5)
             for counts in (*game["engines"].values(), *hosts["engines"].values()):
                 del counts["cpu_seconds"], counts["clock"]
             assert game == hosts
             endings.add(game["score"])
-    assert len(endings) > 1
+    assert endings == {0, 0.5, 1}
 
 
 def test_the_recipe_trains_from_the_device_and_can_resume(cli, monkeypatch):
     monkeypatch.setattr(device_games, "MAX_TURNS", 2)
     monkeypatch.setattr(device_games, "fetch_boards", None)  # no row goes through the host
-    words = ["experiment=backgammon_device", "model.features=points", "model.hidden=[16]", "match=null", "seed=1", "data.games=8", "data.refresh_games=4", "data.buffer_games=8", "trainer.max_epochs=2", "trainer.batch_size=90", "model.optimizer=adamw"]
+    words = [
+        "experiment=backgammon_device",
+        "model.features=points",
+        "model.hidden=[16]",
+        "match=null",
+        "seed=1",
+        "data.games=8",
+        "data.refresh_games=4",
+        "data.buffer_games=8",
+        "trainer.max_epochs=2",
+        "trainer.batch_size=90",
+        "model.optimizer=adamw",
+    ]
     assert cli("train", *words, "out=whole").status == 0
 
     calls, play = [], device_games.training_draws
