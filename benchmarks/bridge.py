@@ -12,7 +12,7 @@ from endplay import dds, types
 from plyground.engines.bridge.bidder import bid_board
 from plyground.engines.bridge.deals.deal_filter import DealFilter
 from plyground.engines.bridge.deals.dealing import BLOCK, SeededBoards
-from plyground.engines.bridge.deals.double_dummy import contract_tricks
+from plyground.engines.bridge.deals.double_dummy import TrickCache
 from plyground.engines.bridge.laws.cards import format_deal
 from plyground.engines.bridge.natural import NaturalBidder
 
@@ -34,6 +34,10 @@ def divergent_boards():
         contracts = [bid_board(board, *pairs)[0].contract for pairs in tables]
         if contracts[0] != contracts[1]:
             yield board.deal, contracts
+
+
+def contract_tricks(deal, contracts):
+    return list(map(TrickCache(deal).of, contracts))
 
 
 def from_full_tables(boards):

@@ -13,6 +13,8 @@ nodes: null
 time_ms: null
 match: null # a backgammon match file to review
 auction: null # a bridge auction to explain
+dealer: null # of that auction: N, E, S or W; null is North
+vulnerability: null # of that auction: None, NS, EW or All
 boards: null # a PBN file, whose boards are bid and explained
 jobs: # what each of those keys runs in place of the analysis of a position
   match: plyground.workflows.backgammon.review.MatchReview
@@ -29,5 +31,7 @@ hydra:
         python analyze.py engine=bg_net engine.ply=2 'position="4HPwATDgc/ABMA 31"'
         python analyze.py engine=bg_rollout engine.games=1296 'position="4HPwATDgc/ABMA 31"'
         python analyze.py engine=bridge_natural 'position={"hand": "AK2.QJ432.T9.765", "auction": "1NT Pass"}'
+        python analyze.py engine=bridge_natural 'auction="1NT Pass 2C Pass 2H"'
+        python analyze.py engine=bridge_natural boards=my.pbn
         python analyze.py engine=openspiel_mcts game=connect_four nodes=10000
         echo '{"hello": 1}' | python analyze.py engine=azul_net position=-

@@ -18,3 +18,5 @@ hydra:
         python arena.py arena=doubles judge_ply=2 games=300
         python arena.py arena=moves engine@baseline=gnubg games=50
         python arena.py arena=bidding candidate.knobs.leaping_michaels=true baseline.knobs.leaping_michaels=false
+        python arena.py arena=knob_sweep knob=notrump_min 'values=[13,14,15]'
+        python arena.py arena=matrix

@@ -11,6 +11,7 @@ from ..stats import intervals
 from .change import Change
 from .duplicate import SCORINGS
 from .first_difference import FirstDifference, grouped
+from .swings import Swings
 from .tally import deal_key
 
 _FEWEST = 10  # boards in a group from which anything is concluded
@@ -78,7 +79,7 @@ def _missing_continuations(divergent: Sequence[FirstDifference], change: Change)
         floored, agreed = (sign * np.array(groups.get(key, [])) for key in (True, False))
         if len(floored) < _FEWEST or floored.mean() >= 0:
             continue
-        if intervals.verdict(intervals.mean(floored)) == "loss" or (
+        if intervals.verdict(Swings(floored).mean()) == "loss" or (
             len(agreed) >= _FEWEST and _errors_apart(agreed, floored) > 2
         ):
             yield (

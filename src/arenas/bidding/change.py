@@ -1,7 +1,8 @@
 """What differs between the two arms, and what its author has declared about it."""
 
+from typing import TypeGuard
+
 from ...engines.bridge.bidder import Bidder
-from ...engines.bridge.conventions import conventions
 from ...engines.bridge.epbot import EPBot
 from ...engines.bridge.natural import NaturalBidder
 
@@ -10,24 +11,47 @@ class Change:
     """`knobs` is empty unless both arms are `bridge_natural`."""
 
     def __init__(self, candidate: Bidder, baseline: Bidder) -> None:
-        self.knobs: dict[str, bool | int] = {}
-        """The candidate's value of each knob that the baseline has otherwise."""
-        if isinstance(candidate, NaturalBidder) and isinstance(baseline, NaturalBidder):
-            self.knobs = {k: v for k, v in candidate.knobs.items() if v != baseline.knobs[k]}
-        declared = [conventions().get(knob) for knob in self.knobs]
-        self.rare = bool(declared) and all(c and c.rare for c in declared)
-        self.obstructive = any(c and c.obstructive for c in declared)
-        self.additive = (
-            bool(declared) and all(c and c.additive for c in declared) and all(self.knobs.values())
-        )
+        self.knobs: list[str] = []
+        """The conventions that differ in any way, and the ends of the no-trump range that do."""
+        self.rare = self.obstructive = self.additive = False
+        if not (follows_rules(candidate) and follows_rules(baseline)):
+            return
+        ours, theirs = candidate.system, baseline.system
+        changed = set(ours.conventions) ^ set(theirs.conventions)
+        ranges = [name for name, value in ours.knobs.items() if value != theirs.knobs[name]]
+        self.knobs = sorted({played.name for played in changed}) + ranges
+        self.obstructive = any(played.convention.obstructive for played in changed)
+        if changed and not ranges:
+            self.rare = all(played.convention.rare for played in changed)
+            only_added = changed <= set(ours.conventions)
+            self.additive = only_added and all(played.convention.additive for played in changed)
 
     def label(self, bidder: Bidder) -> str:
         """A bidder's name, with the changed knobs and whatever else is not at its default."""
         settings: dict[str, object] = {}
         if isinstance(bidder, NaturalBidder):
-            usual = NaturalBidder().knobs
-            settings = {k: v for k, v in bidder.knobs.items() if k in self.knobs or v != usual[k]}
+            declared, always = bidder.declared_knobs, {*self.knobs, *bidder.own_conventions}
+            settings = {
+                k: v for k, v in bidder.knobs.items() if k in always or v != declared[k].default
+            }
         elif isinstance(bidder, EPBot):
             settings = {"system": bidder.system, **bidder.conventions}
         shown = ", ".join(f"{key}={str(value).lower()}" for key, value in settings.items())
         return f"{bidder.name} ({shown})" if shown else bidder.name
+
+
+def follows_rules(bidder: Bidder) -> TypeGuard[NaturalBidder]:
+    """Whether the rules alone make its calls, and so say on which deals a knob can fire."""
+    return isinstance(bidder, NaturalBidder) and bidder.follows_rules
+
+
+def idle_knobs(bidder: Bidder) -> list[str]:
+    """A warning for each knob that was set although its convention is off."""
+    if not isinstance(bidder, NaturalBidder):
+        return []
+    return [
+        f"knobs.{key} has no effect, since {name} is off"
+        for name, convention in bidder.conventions.items()
+        for key, knob in convention.declared.items()
+        if not bidder.knobs[name] and bidder.knobs[key] != knob.default
+    ]

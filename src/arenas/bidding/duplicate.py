@@ -1,18 +1,23 @@
 """One board at two tables: bid both, solve only what differs, and make the record."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from ...engines.bridge.bidder import Bidder, Pair, bid_board
+from ...engines.bridge.deals.deal_filter import DealFilter
 from ...engines.bridge.deals.dealing import SeededBoards
-from ...engines.bridge.deals.double_dummy import contract_tricks
+from ...engines.bridge.deals.double_dummy import TrickCache
+from ...engines.bridge.epbot import EPBot
 from ...engines.bridge.laws.auction import Auction
 from ...engines.bridge.laws.cards import SEATS, Board, format_deal
+from ...engines.bridge.natural import NaturalPair
 from ...engines.bridge.sampler import single_dummy_leads
 from ...engines.bridge.scoring import imps, ns_score_contract, ns_score_pd
 from ...runs.seeds import derive
+from .change import follows_rules
 
 Record: TypeAlias = dict[str, Any]
 Harness: TypeAlias = Literal["seat_swap", "reference"]
@@ -43,6 +48,26 @@ class Seating:
         candidate, baseline = arms[0].start(self.told(arms[1])), arms[1].start(self.told(arms[0]))
         return [(candidate, baseline), (baseline, candidate)]
 
+    @property
+    def has_epbot(self) -> bool:
+        """EPBot must run in a spawned process."""
+        return any(isinstance(b, EPBot) for b in (self.candidate, self.baseline, self.reference))
+
+    @property
+    def can_filter(self) -> bool:
+        return follows_rules(self.candidate) and follows_rules(self.baseline)
+
+    def deal_filter(self) -> DealFilter:
+        """Keeps every deal on which the two tables could bid differently."""
+        (candidate, opponents), (baseline, _) = self.start()
+        sides: tuple[int, ...] = (0,)
+        if not self.reference:  # until the knob fires, everyone bids as the baseline does
+            baseline = opponents = self.baseline.start(self.told(self.baseline))
+            sides = (0, 1)
+        assert isinstance(candidate, NaturalPair)
+        assert isinstance(baseline, NaturalPair)
+        return DealFilter((candidate, baseline), opponents, sides)
+
 
 class DuplicatePlay:
     """Plays the boards whose places in `boards` it is given. A number names one of `seeded`."""
@@ -50,7 +75,7 @@ class DuplicatePlay:
     def __init__(
         self,
         seating: Seating,
-        boards: list[Board] | list[int] | range,
+        boards: Sequence[Board | int],
         seeded: SeededBoards,
         blind: bool,
     ) -> None:
@@ -65,7 +90,7 @@ class DuplicatePlay:
         boards = (self._boards[index] for index in indices)
         return [self.play(self._seeded.board(b) if isinstance(b, int) else b) for b in boards]
 
-    def play(self, board: Board) -> Record:
+    def play(self, board: Board, solved: TrickCache | None = None) -> Record:
         """A swing is the candidate's gain: North-South's score at table 1 less that at table 2."""
         auctions, decisions = zip(
             *(bid_board(board, *pairs) for pairs in self._tables), strict=True
@@ -87,7 +112,8 @@ class DuplicatePlay:
             "tables": tables,
         }
         differ = contracts[0] != contracts[1]
-        tricks = contract_tricks(board.deal, contracts) if differ else [0, 0]
+        solved = solved or TrickCache(board.deal)
+        tricks = [solved.of(contract) if differ else 0 for contract in contracts]
 
         def scores(scoring: str) -> list[int]:
             return [SCORINGS[scoring](contracts[i], tricks[i], board.vulnerability) for i in (0, 1)]

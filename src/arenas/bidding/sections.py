@@ -1,4 +1,4 @@
-"""What the report shows beside the figures: splits, grouped losses and the worst boards."""
+"""What the report shows beside the figures: the splits by vulnerability, and the worst boards."""
 
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -10,37 +10,36 @@ from ...engines.bridge.laws.cards import SEAT_NAMES, VULNERABILITIES, Board, par
 from ...engines.bridge.pbn import format_game
 from ...runs.result import Drawing, Metric, Table
 from .duplicate import SCORINGS, Record
-from .first_difference import FirstDifference, decisions, grouped, maker
-from .tally import PLAYED, Tally, resample
+from .first_difference import FirstDifference, decisions, maker
+from .swings import PLAYED
+from .tally import Tally, swings_of
 
-_GROUPS = 15
-_LOSS_KEYS = ("after", "candidate_call", "candidate_rule", "baseline_call", "baseline_rule")
 Split = dict[str, dict[str, Metric]]
 
 
 def by_vulnerability(tally: Tally) -> Split:
     """IMPs a board at each of the board's vulnerabilities."""
     return {
-        name: _means([r for r in tally.whole if r["vulnerability"] == name], count, tally.seed)
+        name: _means([r for r in tally.whole if r["vulnerability"] == name], count)
         for name in VULNERABILITIES
         if (count := tally.played[name])
     }
 
 
-def by_callers_vulnerability(differences: Sequence[FirstDifference], seed: int) -> Split:
+def by_callers_vulnerability(differences: Sequence[FirstDifference]) -> Split:
     """IMPs a fired board, as the side that made the first differing call was vulnerable."""
     split = {}
     for name in ("neither", "they only", "we only", "both"):
         if fired := [
             difference.record for difference in differences if difference.vulnerability == name
         ]:
-            split[name] = _means(fired, len(fired), seed)
+            split[name] = _means(fired, len(fired))
     return split
 
 
-def _means(records: list[Record], boards: int, seed: int) -> dict[str, Metric]:
+def _means(records: list[Record], boards: int) -> dict[str, Metric]:
     swings = [f"imps_{name}" for name in SCORINGS]
-    return {s: resample(records, s, boards, boards, seed).mean(PLAYED) for s in swings}
+    return {s: swings_of(records, s, boards, boards).mean(PLAYED) for s in swings}
 
 
 def split_json(split: Split) -> dict[str, Any]:
@@ -54,27 +53,6 @@ def split_table(title: str, split: Split) -> Table:
         for name, means in split.items()
     ]
     return Table(title, header, rows)
-
-
-def losses(divergent: Sequence[FirstDifference], swing: str) -> list[dict[str, Any]]:
-    """The first differing calls after which the most IMPs were lost, worst first."""
-
-    def key(difference: FirstDifference) -> tuple[str, ...]:
-        ours, theirs = (made[difference.turn] for made in difference.arms)
-        return difference.context, ours.call, maker(ours), theirs.call, maker(theirs)
-
-    groups: list[dict[str, Any]] = [
-        dict(zip(_LOSS_KEYS, names, strict=True))
-        | {"boards": len(imps), "lost": -sum(i for i in imps if i < 0), "net": sum(imps)}
-        for names, imps in grouped(divergent, key, swing).items()
-        if min(imps) < 0
-    ]
-    return sorted(groups, key=lambda group: (group["net"], -group["lost"]))[:_GROUPS]
-
-
-def losses_table(groups: list[dict[str, Any]]) -> Table:
-    header = ("after", "candidate", "by", "baseline", "by", "boards", "IMPs lost", "IMPs net")
-    return Table("Losses by the first differing call", header, [[*g.values()] for g in groups])
 
 
 def _replay(record: Record) -> tuple[Board, list[Auction]]:
@@ -129,7 +107,8 @@ def as_pbn(
         for index, table in enumerate(difference.record["tables"]):
             tags = {"Event": event} | dict(zip(SEAT_NAMES, seats[index] * 2, strict=True))
             tags |= {"Room": ("Open", "Closed")[index], "Score": f"NS {table['ns_plain']}"}
-            tags |= {"ScoreIMP": f"NS {difference.record['imps_plain'] * (1, -1)[index]}"}
+            swing = difference.record["imps_plain"]
+            tags |= {"ScoreIMP": f"NS {-swing if index else swing}"}
             notes = _notes(difference, index)
             games.append(format_game(board, auctions[index], table["tricks"], tags, notes))
     return "% PBN 2.1\n% EXPORT\n" + "\n".join(games)

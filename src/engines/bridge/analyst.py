@@ -6,6 +6,7 @@ from typing import Any
 from ...errors import UserError
 from ..interface import Budget
 from ..protocol import Analyst
+from .explanation import ExplainedCall
 from .formats.drawing import draw_auction, draw_hand
 from .laws.auction import Auction, parse_auction
 from .laws.cards import SEAT_NAMES, Hand, parse_hand, parse_seat, parse_vulnerability
@@ -42,17 +43,12 @@ class BiddingAnalyst(Analyst):
     def answer(self, position: Any, budget: Budget, top: int) -> dict[str, Any]:
         hand, auction = parse_position(position)
         began = time.process_time()
-        call, source, rule, alert = self._pair.decide(hand, auction)
-        shown = self._pair.read_caller(auction.then(call))
-        name = f"{rule} ({alert})" if alert not in ("", rule) else rule
-        ranges = {"hcp": shown.hcp, **shown.length}
-        move = {
-            "move": call,
-            "meaning": f"{name}: {shown}" if name else str(shown),
-            "source": source,
-            "alert": alert or None,
-            "reading": {key: [spread.min, spread.max] for key, spread in ranges.items()},
-        }
+        decision = self._pair.decide(hand, auction)
+        shown = self._pair.read_caller(auction.then(decision.call))
+        call = ExplainedCall(auction.to_call, decision, shown).to_json()
+        meaning = f"{call['meaning']}: {shown}" if call["meaning"] else str(shown)
+        move = {"move": decision.call, "meaning": meaning}
+        move |= {key: call[key] for key in ("source", "alert", "reading")}
         return {"moves": [move], "cpu_ms": round(1000 * (time.process_time() - began), 3)}
 
     def draw(self, position: Any) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import ClassVar
 
 from ...errors import UserError, nearest
 from .bidder import Bidder
@@ -35,6 +36,9 @@ _EPBOT_RANGES = (12, 13, 14, 15)
 @dataclass(frozen=True)
 class NaturalBidder(Bidder):
     """A knob that `knobs` leaves out has its default."""
+
+    follows_rules: ClassVar[bool] = True
+    """Every call is the rules' own."""
 
     knobs: dict[str, bool | int | float] = field(default_factory=dict)
     convention_files: tuple[Path | ConventionFile, ...] = ()
@@ -71,9 +75,13 @@ class NaturalBidder(Bidder):
         return "bridge_natural"
 
     @property
+    def own_conventions(self) -> dict[str, Convention]:
+        return {file.name: convention_files.load(file) for file in self._files()}
+
+    @property
     def conventions(self) -> dict[str, Convention]:
         """Those that it knows, on or off, by name. The user's come first, and so win a tie."""
-        own = {file.name: convention_files.load(file) for file in self._files()}
+        own = self.own_conventions
         return own | {name: shipped for name, shipped in conventions().items() if name not in own}
 
     @property
@@ -119,12 +127,16 @@ class NaturalBidder(Bidder):
         )
 
     def start(self, opponents: Bidder) -> "NaturalPair":
-        theirs = opponents.system if isinstance(opponents, NaturalBidder) else opponents.start(self)
-        return NaturalPair(self.system, theirs)
+        return NaturalPair(self.system, self._side_of(opponents))
+
+    def _side_of(self, opponents: Bidder) -> Side:
+        return opponents.system if isinstance(opponents, NaturalBidder) else opponents.start(self)
 
 
 class NaturalPair(Pair):
     """A system, and what its players take the opponents to be playing."""
+
+    follows_rules: ClassVar[bool] = True
 
     def __init__(self, system: System, opponents: Side) -> None:
         self.system = system
@@ -136,6 +148,11 @@ class NaturalPair(Pair):
 
     def decide(self, hand: Hand, auction: Auction) -> Decision:
         return self._trees[len(auction.calls) % 2].node(auction).decide(hand)
+
+    def decide_many(self, hands: list[Hand], auction: Auction) -> list[Decision]:
+        """The decision with each of several hands."""
+        node = self.node(auction, auction.to_call % 2)
+        return [node.decide(hand) for hand in hands]
 
     def read(self, auction: Auction, side: int) -> tuple[Reading, ...]:
         readings = self.node(auction, side).position.readings

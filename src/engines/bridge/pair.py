@@ -7,14 +7,14 @@ from .hand_sets.reading import Reading
 from .laws.auction import Auction
 from .laws.cards import Board, Hand
 
-FLOOR = "floor"
+FLOOR, NETWORK = "floor", "network"
 
 
 class Decision(NamedTuple):
     """A call and the reason for it."""
 
     call: str
-    source: str  # "system", a convention's name, `FLOOR`, "network", or an outside bidder's name
+    source: str  # "system", a convention's name, `FLOOR`, `NETWORK`, or an outside bidder's name
     rule: str
     alert: str = ""  # what an artificial call means
 

@@ -5,8 +5,8 @@ import shutil
 import pytest
 from endplay import dds, types
 
-from plyground.arenas.bidding import duplicate
 from plyground.arenas.bidding.arena import BiddingArena
+from plyground.engines.bridge.deals import double_dummy
 from plyground.engines.bridge.deals.dealing import SeededBoards
 from plyground.engines.bridge.laws.auction import parse_auction
 from plyground.engines.bridge.laws.cards import format_deal, parse_seat
@@ -82,6 +82,19 @@ def test_the_worst_boards_are_drawn_and_written_with_their_rules(leaping):
     assert "leaping_michaels: Leaping Michaels" in result.sections[-2].text
 
 
+def test_the_forensics_account_for_every_imp_and_the_console_is_short(leaping):
+    result, records, _ = leaping
+    total, details = sum(record["imps_plain"] for record in records), result.details
+    assert sum(part["net"] for part in details["settled_by"]) == total
+    assert (
+        sum(g["net"] for g in details["gains"] + [g for g in details["losses"] if g["net"] < 0])
+        == total
+    )
+    assert result.printed_metrics == ["imps_plain_per_divergent", "imps_pd_per_divergent"]
+    [leaks] = [section for section in result.sections if getattr(section, "printed", False)]
+    assert 1 <= len(leaks.rows) <= 3
+
+
 def test_stored_records_of_format_1_are_still_reported(fixtures, tmp_path):
     shutil.copy(fixtures / "bidding_records.jsonl", tmp_path / "records.jsonl")
     result, records = play(arena(boards=3), tmp_path)
@@ -96,7 +109,7 @@ def test_swapping_the_arms_turns_every_swing_round(leaping, tmp_path):
 
 
 def test_a_bidder_against_itself_is_all_zeros_and_solves_nothing(monkeypatch):
-    monkeypatch.setattr(duplicate, "contract_tricks", None)
+    monkeypatch.setattr(double_dummy, "declarer_tricks", pytest.fail)
     result = BiddingArena(candidate=NaturalBidder(), baseline=NaturalBidder(), boards=30).run(
         Run(1)
     )

@@ -3,7 +3,7 @@ import pytest
 from plyground.arenas.bidding.biases import biases
 from plyground.arenas.bidding.change import Change
 from plyground.arenas.bidding.first_difference import FirstDifference
-from plyground.arenas.bidding.sections import losses
+from plyground.arenas.bidding.forensics import Forensics
 from plyground.arenas.bidding.tally import Tally
 from plyground.engines.bridge.natural import NaturalBidder
 
@@ -16,6 +16,7 @@ def record(imps, *, opening="2H", answer=KNOB, other="2S E", points=None):
     reasons = [system, [KNOB, "leap", "two suits"], system, [answer, "rule", ""], *[system] * 3]
     return {
         "board": 5000,
+        "deal": "N:0",
         "dealer": "N",
         "vulnerability": "EW",
         "fired": True,
@@ -36,7 +37,7 @@ def record(imps, *, opening="2H", answer=KNOB, other="2S E", points=None):
 
 
 def warnings(records, knob=KNOB, filtered=False, advertise=True, blind=False):
-    tally = Tally(0, filtered)
+    tally = Tally(filtered)
     records = [each | {"deal": f"N:{number}"} for number, each in enumerate(records)]
     for each in records:
         tally.add(each)
@@ -81,10 +82,27 @@ def test_points_and_imps_that_disagree_are_named():
 def test_losses_are_grouped_by_the_first_differing_call():
     records = [record(-3), record(-4), record(2), record(-1, opening="2D"), record(9, opening="1H")]
     differences = [FirstDifference.of(each, swapped=True) for each in records]
-    worst, other = losses(differences, "imps_plain")
+    details = Forensics(differences, "imps_plain").details()
+    worst, other = details["losses"]
+    assert [(group["after"], group["net"]) for group in details["gains"]] == [("(1H)", 9)]
     assert (worst["after"], worst["candidate_call"], worst["baseline_call"]) == ("(2H)", "4C", "2S")
     assert (worst["boards"], worst["lost"], worst["net"], other["after"]) == (3, 7, -5, "(2D)")
     assert differences[0].vulnerability == "we only"
+
+
+def test_a_swing_is_charged_to_the_last_action_and_to_whoever_made_it():
+    passed = record(5)
+    passed["tables"][1]["auction"] = "2H 4C Pass Pass Pass"
+    del passed["tables"][1]["reasons"][5:]
+    records = [record(-3, answer="floor"), record(-4, answer="floor"), record(2), passed]
+    differences = [FirstDifference.of(r | {"deal": f"N:{i}"}, True) for i, r in enumerate(records)]
+    parts = Forensics(differences, "imps_plain").details()["settled_by"]
+    assert [(part["settled_by"], part["made_by"], part["net"]) for part in parts] == [
+        ("call", "rule", 5),
+        ("continuation", "floor", -7),
+        ("continuation", "rule", 2),
+    ]
+    assert parts[1]["mean"]["ci95"][0] < -3.5 < parts[1]["mean"]["ci95"][1]
 
 
 def test_only_switching_an_additive_knob_on_is_additive():

@@ -1,3 +1,4 @@
+import pickle
 import re
 import sys
 from pathlib import Path
@@ -5,30 +6,109 @@ from pathlib import Path
 import pytest
 
 from plyground.engines.bridge import conventions as folder
+from plyground.engines.bridge.laws.auction import parse_auction
+from plyground.engines.bridge.laws.cards import parse_hand
 from plyground.engines.bridge.natural import NaturalBidder
 from plyground.errors import UserError
 
 PAGE = Path(__file__).parents[3] / "docs/bridge-conventions.md"
+MICHAELS = re.search(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.S)[1]
+EIGHT_POINTS = parse_hand("KQ952.QJ874.4.82")
 
 
 @pytest.fixture
-def new_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(folder, "__path__", [*folder.__path__, str(tmp_path)])
-    folder.conventions.cache_clear()
-    yield tmp_path / "michaels.py"
-    folder.conventions.cache_clear()
-    sys.modules.pop(f"{folder.__name__}.michaels", None)
+def file(tmp_path):
+    (tmp_path / "michaels.py").write_text(MICHAELS)
+    return tmp_path / "michaels.py"
 
 
-def test_the_convention_in_the_docs_needs_only_its_file(new_file, cli):
-    new_file.write_text(re.search(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.S)[1])
-    done = cli("arena", "arena=bidding", "+candidate.knobs.michaels=true", "boards=8", "seed=1")
-    metrics = done.report["metrics"]
+def over_one_club(bidder):
+    return bidder.start(bidder).decide(EIGHT_POINTS, parse_auction("1C")).call
+
+
+def test_the_convention_in_the_docs_is_measured_and_a_changed_file_does_not_resume(
+    file, cli, tmp_path
+):
+    words = (
+        "arena",
+        "arena=bidding",
+        f"candidate.convention_files=[{file}]",
+        f"out={tmp_path / 'run'}",
+    )
+    words += ("+candidate.knobs.michaels_min=9", "seed=1", "workers=1")
+    metrics = cli(*words, "boards=8").report["metrics"]
     assert metrics["kept_rate"]["value"] < 0.01
     assert metrics["fired_rate"]["value"] > 0.5
+    file.write_text(MICHAELS.replace("15", "16"))
+    done = cli(*words, "boards=9")
+    assert done.status == 2
+    assert "convention_files" in done.err
 
 
-def test_a_file_that_defines_no_convention_is_named(new_file):
-    new_file.write_text("")
+@pytest.mark.parametrize(
+    ("knobs", "call"), [({}, "2C"), ({"michaels_min": 9}, "1S"), ({"michaels": False}, "1S")]
+)
+def test_a_file_s_knobs_change_its_calls(file, knobs, call):
+    assert over_one_club(NaturalBidder(knobs, [file])) == call
+
+
+def test_a_worker_needs_no_access_to_the_file(file):
+    sent = pickle.dumps(NaturalBidder(convention_files=[file]))
+    file.unlink()
+    bidder = pickle.loads(sent)
+    assert (over_one_club(bidder), over_one_club(bidder.concealed())) == ("2C", "1S")
+
+
+def test_a_file_takes_the_place_of_the_shipped_convention_of_its_name(file):
+    bidder = NaturalBidder(convention_files=[file.rename(file.with_name("landy.py"))])
+    assert (over_one_club(bidder), "landy_min" in bidder.knobs) == ("2C", False)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-8"])
+def test_a_file_from_windows_is_read(file, encoding):
+    file.write_text(f"# 2♣\n{MICHAELS}", encoding, newline="\r\n")
+    assert over_one_club(NaturalBidder(convention_files=[file])) == "2C"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("def cue_bid(p):", "def cue_bid(p)", "expected ':'"),
+        ('"(1m)"', '"1m"', "brackets"),
+        ('(length["S"] >= 5)', '(lenght["S"] >= 5)', "NameError"),
+        ('(length["H"] >= 5) &', '(length["H"] >= 5) and', "combine constraints"),
+        ('p.knobs["michaels_min"]', 'p.knobs["michael_min"]', "did you mean michaels_min"),
+        ("p.bid(p.calls[0][1])", '"2N"', "2N, which is no call"),
+        (", majors, ", ", True, ", "`when` must be a Constraint"),
+        ("Force.ROUND, ", "", "`force` must be a Force"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_line(file, old, new, message):
+    line = MICHAELS[: MICHAELS.index(old)].count("\n") + 1
+    file.write_text(MICHAELS.replace(old, new))
+    with pytest.raises(UserError, match=rf"michaels\.py, line {line}: .*{message}"):
+        over_one_club(NaturalBidder(convention_files=[file]))
+
+
+def test_a_file_that_defines_no_convention_is_named(file):
+    file.write_text("")
     with pytest.raises(UserError, match=r"michaels\.py must define CONVENTION"):
-        NaturalBidder()
+        NaturalBidder(convention_files=[file])
+
+
+def test_a_file_in_the_package_s_folder_may_use_the_first_release_s_imports(file, monkeypatch):
+    imports = (
+        "from ..auction import PASS\nfrom ..cards import MAJORS\n"
+        "from ..hands import ANY, hcp, length\nfrom ..outlook import Outlook\n"
+        "from ..position import Position\nfrom ..rules import Convention, Force, Rule\n"
+        "from ..valuation import best_suit, needed\n"
+    )
+    file.write_text(imports + MICHAELS[MICHAELS.index("CONVENTION") :])
+    monkeypatch.setattr(folder, "__path__", [*folder.__path__, str(file.parent)])
+    folder.conventions.cache_clear()
+    try:
+        assert over_one_club(NaturalBidder()) == "1S"
+        assert over_one_club(NaturalBidder({"michaels": True})) == "2C"
+    finally:
+        folder.conventions.cache_clear()
+        del sys.modules[f"{folder.__name__}.michaels"]

@@ -14,7 +14,7 @@ from plyground.engines.bridge.pair import FLOOR, bid_board
 from plyground.engines.bridge.rulebook.position import Force
 from plyground.errors import UserError
 
-ALL_ON = dict.fromkeys(conventions(), True)
+ALL_ON = {name: not convention.rivals for name, convention in conventions().items()}
 ALL_OFF = dict.fromkeys(conventions(), False)
 
 
@@ -141,6 +141,59 @@ def test_a_rule_answers_each_convention_whatever_the_next_player_does(calls):
         assert FLOOR not in {option.source for option in options}, interference
 
 
+@pytest.mark.parametrize(
+    ("knob", "hand", "calls", "expected"),
+    [
+        ("landy", "KQ952.AJ87.4.832", "1NT", "2C"),
+        ("landy", "KQ95.AJ87.43.832", "1NT", "Pass"),
+        ("landy", "J83.T52.K762.Q95", "1NT 2C P", "2D"),
+        ("landy", "KQ952.AJ87.4.832", "1NT 2C P 2D P", "2S"),
+        ("landy", "J8.T52.K7632.Q95", "1NT 2C X", "2H"),
+        ("dont", "K5.832.AQJ874.32", "1NT", "X"),
+        ("dont", "J83.T52.K762.Q95", "1NT X P", "2C"),
+        ("dont", "K5.832.AQJ874.32", "1NT X P 2C P", "2D"),
+        ("dont", "KQ95.3.832.AJ874", "1NT P P", "2C"),
+        ("dont", "J832.T52.K762.Q9", "1NT 2C P", "2D"),
+        ("dont", "KQ95.3.832.AJ874", "1NT 2C P 2D P", "2S"),
+        ("cappelletti", "KQJ874.832.A5.32", "1NT", "2C"),
+        ("cappelletti", "KQJ874.832.A5.32", "1NT 2C P 2D P", "2S"),
+        ("cappelletti", "KQ952.AJ87.4.832", "1NT", "2D"),
+        ("cappelletti", "KQ952.4.AJ87.832", "1NT", "2S"),
+        ("cappelletti", "3.T852.K762.Q954", "1NT 2S P", "2NT"),
+        ("cappelletti", "KQ952.4.AJ87.832", "1NT 2S P 2NT P", "3D"),
+        ("lebensohl", "83.52.KJ8762.954", "1NT 2S", "2NT"),
+        ("lebensohl", "AQ2.KJ3.A974.Q82", "1NT 2S 2NT P", "3C"),
+        ("lebensohl", "83.52.KJ8762.954", "1NT 2S 2NT P 3C P", "3D"),
+        ("lebensohl", "83.AKJ52.K76.954", "1NT 2S", "3H"),
+        ("penalty_doubles_of_overcalls", "KJ83.52.K762.954", "1NT 2S", "X"),
+    ],
+)
+def test_the_methods_over_one_no_trump(knob, hand, calls, expected):
+    assert call(hand, calls, **{knob: True}) == expected
+
+
+@pytest.mark.parametrize(
+    ("knob", "calls"),
+    [
+        ("landy", ["2C", "2C P 2D"]),
+        ("dont", ["X", "X P 2C", "2C", "2C P 2D", "2D", "2D P 2H", "2H"]),
+        ("cappelletti", ["2C", "2C P 2D", "2D", "2H", "2S", "2S P 2NT"]),
+    ],
+)
+def test_a_rule_answers_each_defence_to_no_trump(knob, calls):
+    bidder = pair(**{knob: True})
+    for start in (parse_auction(f"1NT {each}") for each in calls):
+        for interference in filter(start.allows, CALLS):
+            options = bidder.node(start.then(interference), 1).options
+            assert FLOOR not in {option.source for option in options}, (start, interference)
+
+
+def test_two_suiters_and_unnamed_suits_read_as_what_they_are():
+    assert str(shown("1NT 2C", landy=True)) == "9-15 HCP, 5-4 or longer in S and H"
+    assert str(shown("1NT 2H", cappelletti=True)).endswith("5+ H, 4+ in D or C")
+    assert str(shown("1NT X", dont=True)).endswith("6+ in H or D or C")
+
+
 def test_readings_are_tight():
     assert str(shown("1NT")) == "15-17 HCP, balanced"
     assert str(shown("1NT", notrump_min=12, notrump_max=14)) == "12-14 HCP, balanced"
@@ -222,6 +275,7 @@ def test_the_config_file_has_the_conventions_own_defaults():
         ({"notrump_min": True}, "whole number"),
         ({"notrump_min": 18}, "above notrump_max"),
         ({"notrump_max": 21}, "from 10 to 19"),
+        ({"landy": True, "dont": True}, "turn one off"),
     ],
 )
 def test_a_wrong_knob_is_refused(knobs, message):

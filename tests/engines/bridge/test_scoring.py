@@ -6,7 +6,7 @@ from endplay import types
 
 from plyground.engines.bridge.deals import double_dummy
 from plyground.engines.bridge.deals.double_dummy import (
-    contract_tricks,
+    TrickCache,
     declarer_tricks,
     defensive_tricks,
 )
@@ -75,7 +75,7 @@ def test_contracts_that_share_strain_and_declarer_are_solved_once(monkeypatch):
     solved = []
     monkeypatch.setattr(double_dummy, "declarer_tricks", lambda _, *cell: solved.append(cell) or 9)
     contracts = [Contract(2, "S", "", 0), Contract(4, "S", "X", 0), None, Contract(2, "S", "", 2)]
-    assert contract_tricks(DEAL, contracts) == [9, 9, 0, 9]
+    assert list(map(TrickCache(DEAL).of, contracts)) == [9, 9, 0, 9]
     assert solved == [("S", 0), ("S", 2)]
 
 
@@ -89,6 +89,6 @@ def test_scores_agree_with_the_reference_tables(reference_data):
         rows = list(csv.DictReader(file, delimiter="\t"))[::41]
     for row, (strain, seat) in zip(rows, itertools.cycle(itertools.product(STRAINS, range(4)))):
         contract, expected = Contract(3, strain, "", seat), int(row[f"{strain}_{SEATS[seat]}"])
-        [tricks] = contract_tricks(parse_deal(row["deal"]), [contract])
+        tricks = TrickCache(parse_deal(row["deal"])).of(contract)
         assert tricks == expected
         assert ns_score_contract(contract, tricks, "NS") == endplay_score(*contract, expected, "NS")

@@ -93,10 +93,10 @@ class DealFilter:
         for call in filter(auction.allows, onward | (set() if turn else {PASS})):
             if ours:
                 cells = _making(first, call) & ~parted
-            elif isinstance(self._opponents, NaturalPair):
+            elif isinstance(self._opponents, NaturalPair) and self._opponents.follows_rules:
                 cells = _making(self._opponents.node(auction, 1 - side), call)
             else:
-                cells = ALL  # an outside bidder is not bound by what its calls are said to show
+                cells = ALL  # another bidder is not bound by what its calls are said to show
             if hands[seat] & cells:
                 yield from self._walk(auction.then(call), side, holding(cells))
 

@@ -2,12 +2,11 @@
 
 import functools
 import threading
-from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from ....errors import UserError
-from ..laws.auction import STRAINS_FROM_SPADES, Contract
-from ..laws.cards import RANKS, SUITS, Deal
+from ..laws.auction import DOUBLE, STRAINS_FROM_SPADES, Contract
+from ..laws.cards import RANKS, SUITS, Board, Deal, format_deal
 
 _ONE_AT_A_TIME = threading.Lock()  # two threads inside DDS kill the process
 _BEST_CARD, _EVERY_CARD = 1, 3
@@ -21,11 +20,14 @@ def _dds() -> Any:
     return _dds
 
 
-def _solve(deal: Deal, strain: str, declarer: int, solutions: int, lead: str | None = None) -> Any:
-    if len({card for hand in deal for card in hand.cards}) != 52 or any(
-        sum(hand.shape) != 13 for hand in deal
-    ):
+def _check(deal: Deal) -> None:
+    cards = {card for hand in deal for card in hand.cards}
+    if len(cards) != 52 or any(sum(hand.shape) != 13 for hand in deal):
         raise UserError("a deal must be 52 distinct cards, 13 to a hand")  # DDS would not say
+
+
+def _solve(deal: Deal, strain: str, declarer: int, solutions: int, lead: str | None = None) -> Any:
+    _check(deal)
     dds = _dds()
     position, result = dds.deal(), dds.futureTricks()
     position.trump, position.first = STRAINS_FROM_SPADES.index(strain), (declarer + 1) % 4
@@ -49,10 +51,15 @@ def declarer_tricks(deal: Deal, strain: str, declarer: int, lead: str | None = N
     return to_play if lead else 13 - to_play
 
 
-def contract_tricks(deal: Deal, contracts: Iterable[Contract | None]) -> list[int]:
-    """The declarer's tricks in each contract (0 for a pass-out), solving each cell once."""
-    solve = functools.cache(functools.partial(declarer_tricks, deal))
-    return [solve(c.strain, c.declarer) if c else 0 for c in contracts]
+class TrickCache:
+    """One deal's double-dummy tricks, each strain and declarer solved when it is first needed."""
+
+    def __init__(self, deal: Deal) -> None:
+        self._solve = functools.cache(functools.partial(declarer_tricks, deal))
+
+    def of(self, contract: Contract | None) -> int:
+        """The declarer's tricks; 0 for a pass-out."""
+        return self._solve(contract.strain, contract.declarer) if contract else 0
 
 
 def defensive_tricks(deal: Deal, strain: str, declarer: int) -> dict[str, int]:
@@ -64,3 +71,34 @@ def defensive_tricks(deal: Deal, strain: str, declarer: int) -> dict[str, int]:
         for rank in range(2, 15)
         if rank == result.rank[i] or result.equals[i] >> rank & 1
     }
+
+
+class Solved(NamedTuple):
+    """A deal's whole double-dummy table, and par."""
+
+    tricks: dict[str, list[int]]  # by strain, then by the declarer's seat
+    par_score: int  # for North-South
+    par_contracts: list[Contract]  # none if the board should be passed out
+
+
+def solve_board(board: Board) -> Solved:
+    """All twenty contracts, which takes about ten times as long as one."""
+    _check(board.deal)
+    _dds()
+    from endplay import dds, types
+
+    denominations = {strain: types.Denom(i) for i, strain in enumerate(STRAINS_FROM_SPADES)}
+    vulnerability = types.Vul.find(board.vulnerability)
+    with _ONE_AT_A_TIME:
+        table = dds.calc_dd_table(types.Deal(format_deal(board.deal)))
+        par = dds.par(table, vulnerability, types.Player(board.dealer))
+    tricks = {
+        s: [table[d, types.Player(seat)] for seat in range(4)] for s, d in denominations.items()
+    }
+    contracts = [
+        Contract(
+            c.level, STRAINS_FROM_SPADES[c.denom], DOUBLE if c.result < 0 else "", int(c.declarer)
+        )
+        for c in (par if par.score else ())
+    ]
+    return Solved(tricks, par.score, contracts)

@@ -1,0 +1,1 @@
+"""Bridge jobs that are not arenas."""

@@ -1,0 +1,203 @@
+"""analyze.py's `auction=` and `boards=`: every call explained, and boards set against par."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from ...engines.bridge.bidder import Bidder
+from ...engines.bridge.deals.double_dummy import Solved, solve_board
+from ...engines.bridge.explanation import explain_auction, explain_board
+from ...engines.bridge.formats.drawing import draw_auction, draw_board
+from ...engines.bridge.laws.auction import Auction, parse_auction
+from ...engines.bridge.laws.cards import SEATS, Board, format_deal, parse_seat, parse_vulnerability
+from ...engines.bridge.pair import Pair
+from ...engines.bridge.pbn import PbnFile, PbnGame, load_pbn
+from ...engines.bridge.scoring import ns_score_contract
+from ...errors import UserError
+from ...runs.result import Drawing, Metric, Result, Section, Table
+from ...runs.run import Job, Run
+
+MAX_BOARDS = 10_000
+_PRINTED_BOARDS = 4
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExplainAuctions(Job):
+    """All four players are taken to use the methods of `engine`."""
+
+    engine: Bidder
+    auction: str | tuple[str, ...] | None = None
+    boards: Path | None = None
+    dealer: str | None = None
+    """Of `auction`; North by default."""
+    vulnerability: str | None = None
+
+    def __post_init__(self) -> None:
+        if (self.auction is None) == (self.boards is None):
+            raise UserError("give one of auction and boards")
+        if self.boards is None:
+            self._auction()
+        elif self.dealer or self.vulnerability:
+            raise UserError("dealer and vulnerability go with auction; boards have their own")
+        elif len(self._file().games) > MAX_BOARDS:
+            raise UserError(f"boards has more than {MAX_BOARDS:,} boards, which is the limit")
+
+    def _auction(self) -> Auction:
+        text = self.auction if isinstance(self.auction, str) else " ".join(self.auction or ())
+        dealer = parse_seat(self.dealer or "N")
+        auction = parse_auction(text, dealer, parse_vulnerability(self.vulnerability or "None"))
+        if not auction.calls:
+            raise UserError('auction has no calls; write it as "1NT Pass 2C"')
+        return auction
+
+    def _file(self) -> PbnFile:
+        assert self.boards is not None
+        return load_pbn(self.boards)
+
+    def run(self, run: Run) -> Result:
+        return self._explain_boards(run) if self.boards else self._explain_auction()
+
+    def _explain_auction(self) -> Result:
+        auction = self._auction()
+        calls = [c.to_json() for c in explain_auction(self.engine.start(self.engine), auction)]
+        known = {call["seat"]: call["shown"] for call in calls}
+        shown = [f"{seat}  {known.get(seat, 'has not called')}" for seat in SEATS]
+        contract = str(auction.contract or "Pass") if auction.is_over else None
+        return Result(
+            f"{auction}, as {self.engine.name} reads it",
+            {"calls": Metric(len(calls))},
+            notes=[f"Contract: {contract}"] if contract else [],
+            details={"auction": str(auction), "calls": calls, "known": known, "contract": contract},
+            sections=[
+                Drawing("The auction", draw_auction(auction), printed=True),
+                _calls_table("Each call", calls, printed=True),
+                Drawing("What is known", "\n".join(["Known of each hand:", *shown]), printed=True),
+            ],
+            printed_metrics=[],
+        )
+
+    def _explain_boards(self, run: Run) -> Result:
+        games, skipped, unread = self._file()
+        setup = partial(_start_boards, self.engine, games)
+        with closing(run.records(setup, len(games), "boards")) as done:
+            records = list(done)
+        sections: list[Section] = []
+        for place, (game, record) in enumerate(zip(games, records, strict=True)):
+            sections += _board_sections(game.board, record, printed=place < _PRINTED_BOARDS)
+        sections.append(_summary(records))
+        compared = [r for r in records if r["file"] and r["file"]["contract"]]
+        same = sum(r["file"]["contract"] == r["ours"]["contract"] for r in compared)
+        notes = (
+            [f"The contract is the file's on {same:,} of {len(compared):,} boards."]
+            if compared
+            else []
+        )
+        if len(records) > _PRINTED_BOARDS:
+            notes.append(f"The first {_PRINTED_BOARDS} boards are shown; the report has them all.")
+        return Result(
+            f"The boards of {self.boards}, as {self.engine.name} bids them",
+            {"boards": Metric(len(records))},
+            notes=notes,
+            warnings=skipped + unread,
+            details={"boards": records},
+            sections=sections,
+            printed_metrics=[],
+        )
+
+
+def _start_boards(bidder: Bidder, games: Sequence[PbnGame]) -> Callable[[range], list[Record]]:
+    pair = bidder.start(bidder)
+    return lambda places: [_board_record(pair, games[place]) for place in places]
+
+
+def _board_record(pair: Pair, game: PbnGame) -> Record:
+    board, given, notes = game
+    solved = solve_board(board)
+    auction, calls = explain_board(pair, board)
+    ours = _outcome(auction, solved) | {"calls": [call.to_json() for call in calls]}
+    theirs = None
+    if given:
+        calls = explain_board(pair, board, given)[1][: len(given.calls)]
+        noted = [call.to_json() | {"note": notes.get(turn)} for turn, call in enumerate(calls)]
+        theirs = _outcome(given, solved) | {"calls": noted}
+    return {
+        "board": board.number,
+        "deal": format_deal(board.deal),
+        "dealer": SEATS[board.dealer],
+        "vulnerability": board.vulnerability,
+        "ours": ours,
+        "file": theirs,
+        "tricks": {s: dict(zip(SEATS, row, strict=True)) for s, row in solved.tricks.items()},
+        "par": {"ns_score": solved.par_score, "contracts": [str(c) for c in solved.par_contracts]},
+    }
+
+
+def _outcome(auction: Auction, solved: Solved) -> Record:
+    """An unfinished auction has no contract, tricks or score."""
+    outcome = {"auction": str(auction), "contract": None, "tricks": None, "ns_score": None}
+    if not auction.is_over:
+        return outcome
+    contract = auction.contract
+    tricks = solved.tricks[contract.strain][contract.declarer] if contract else None
+    score = ns_score_contract(contract, tricks or 0, auction.vulnerability)
+    return outcome | {"contract": str(contract or "Pass"), "tricks": tricks, "ns_score": score}
+
+
+def _result_text(outcome: Record | None) -> str:
+    if outcome is None or outcome["contract"] is None:
+        return "unfinished" if outcome else ""
+    if outcome["tricks"] is None:
+        return "passed out"
+    return "{contract}, {tricks} tricks, NS {ns_score:+}".format_map(outcome)
+
+
+def _par_text(par: Record) -> str:
+    return f"{' or '.join(par['contracts']) or 'passed out'}, NS {par['ns_score']:+}"
+
+
+def _board_sections(board: Board, record: Record, printed: bool) -> list[Section]:
+    outcomes = {"Our auction": record["ours"], "The file's auction": record["file"]}
+    outcomes = {name: outcome for name, outcome in outcomes.items() if outcome}
+    columns = []
+    for name, outcome in outcomes.items():
+        auction = Auction(board.dealer, board.vulnerability, tuple(outcome["auction"].split()))
+        columns.append([name, _result_text(outcome), *draw_auction(auction).splitlines()])
+    auctions = [
+        "".join(f"{cell:36}" for cell in row).rstrip()
+        for row in zip_longest(*columns, fillvalue="")
+    ]
+    tricks = ["Tricks" + "".join(f"{strain:>4}" for strain in record["tricks"])]
+    for seat in SEATS:
+        tricks.append(f"{seat:6}" + "".join(f"{row[seat]:4}" for row in record["tricks"].values()))
+    lines = [draw_board(board), "", *tricks, f"Par: {_par_text(record['par'])}", "", *auctions]
+    return [
+        Drawing(f"Board {board.number}", "\n".join(lines), printed),
+        *(_calls_table(name, outcome["calls"], printed) for name, outcome in outcomes.items()),
+    ]
+
+
+def _calls_table(title: str, calls: Sequence[Record], printed: bool) -> Table:
+    columns = {
+        "seat": [call["seat"] for call in calls],
+        "call": [call["call"] for call in calls],
+        "rule": [": ".join(filter(None, (c["source"], c["rule"]))) or "no rule" for c in calls],
+        "alert": [call["alert"] or "" for call in calls],
+        "known of the hand": [call["shown"] for call in calls],
+        "we would call": [call["instead"]["call"] if call["instead"] else "" for call in calls],
+        "the file's note": [call.get("note") or "" for call in calls],
+    }
+    used = {name: cells for name, cells in columns.items() if any(cells)}
+    return Table(title, list(used), list(zip(*used.values(), strict=True)), printed)
+
+
+def _summary(records: Sequence[Record]) -> Table:
+    rows = [
+        (str(r["board"]), _result_text(r["ours"]), _result_text(r["file"]), _par_text(r["par"]))
+        for r in records
+    ]
+    return Table("All boards", ("board", "ours", "the file's", "par"), rows, printed=True)
