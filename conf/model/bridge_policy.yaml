@@ -1,0 +1,26 @@
+# @package _global_
+defaults:
+  - /data: bridge_rollouts
+  - /engine@match.candidate: bridge_net
+  - /engine@match.baseline: bridge_natural
+  - _self_
+
+model:
+  _target_: plyground.models.bridge.settings.PolicyModel
+  game:
+    _target_: plyground.engines.bridge.learning.game.Bridge
+  features: calls
+  hidden: [96, 32]
+  perfect_defence: 0.35 # the weight of that scoring in the gains; plain scoring has the rest
+  lr: 0.004
+  final_lr_ratio: 0.0
+  weight_decay: 0.1
+  init: null # a network to fine-tune
+
+trainer:
+  max_epochs: 3
+  batch_size: 1024 # pairs of calls
+
+match: # match=null skips it
+  _target_: plyground.arenas.bidding.arena.BiddingArena
+  boards: 2000

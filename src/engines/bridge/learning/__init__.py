@@ -1,0 +1,1 @@
+"""The training data of the bridge networks: solved deals, and rollouts of calls."""

@@ -1,0 +1,43 @@
+"""What the two bridge networks share: how inputs become bytes, and how a file is opened."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ....errors import UserError
+from ...inference.features import FeatureSet
+from ...inference.heads import Head
+from ...inference.module_network import load_network
+from ...inference.net_engine import SHIPPED
+from ...inference.network import Network
+
+GAME = "bridge"
+
+
+class ScaledFeatures:
+    """Features that each map a range onto 0 to 255. A value outside it counts as the nearer end."""
+
+    def __init__(self, name: str, ranges: dict[str, tuple[float, float]]) -> None:
+        count = len(ranges)
+        self.feature_set = FeatureSet(GAME, name, tuple(ranges), (255,) * count, (96.0,) * count)
+        self._low, high = np.array(list(ranges.values())).T
+        self._factor = 255 / (high - self._low)
+
+    def encode(self, values: np.ndarray) -> np.ndarray:
+        """`values` has the features, in order, as its last dimension."""
+        return np.clip((values - self._low) * self._factor + 0.5, 0, 255).astype(np.uint8)
+
+
+def open_network(
+    given: Path | Network | None, shipped: str, features: FeatureSet, head: Head
+) -> Network:
+    """The network that was given, or else the shipped file of that name."""
+    source = given or SHIPPED / shipped
+    network = load_network(source, None)
+    if (network.game, network.features, network.heads) != (GAME, features.name, (head,)):
+        name = "the network" if source is network else source
+        raise UserError(
+            f"{name} is for {network.game} '{network.features}', not bridge '{features.name}'"
+        )
+    network.require(features)
+    return network

@@ -1,0 +1,1 @@
+"""The two bridge networks: tricks, and the policy that judges calls."""

@@ -1,0 +1,40 @@
+"""The losses of the bridge models."""
+
+import torch
+
+from ...engines.bridge.learning.tricks import TRICKS_A_UNIT, USUAL_TRICKS, USUAL_WIDTH
+from ..module import Batch, NetworkModule
+from ..nets import Net
+from ..optimization import Optimization
+
+
+class TricksModule(NetworkModule):
+    def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
+        [numbers], tricks = self.net.by_head(batch["features"]), batch["tricks"]
+        centre = USUAL_TRICKS + TRICKS_A_UNIT * numbers[:, 0]
+        width = USUAL_WIDTH * numbers[:, 1].exp()
+        at_least = torch.where(tricks > 0, ((centre - tricks + 0.5) / width).sigmoid(), 1)
+        more = torch.where(tricks < 13, ((centre - tricks - 0.5) / width).sigmoid(), 0)
+        errors = centre.clamp(0, 13) - tricks
+        return {
+            "loss": -(at_least - more + 1e-6).log().mean(),
+            "trick_error": errors.abs().mean(),
+            "exact": (errors.abs() < 0.5).float().mean(),
+        }
+
+
+class PolicyModule(NetworkModule):
+    def __init__(self, net: Net, optimization: Optimization, perfect_defence: float) -> None:
+        super().__init__(net, optimization)
+        self.perfect_defence = perfect_defence
+
+    def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
+        """`gain` is the IMPs a row from taking each alternative that the network prefers."""
+        [values] = self.net.by_head(batch["features"].flatten(0, 1))
+        other, ruled = values.reshape(-1, 2).unbind(1)
+        plain, perfect_defence = batch["gains"].unbind(1)
+        gains = plain.lerp(perfect_defence, self.perfect_defence)
+        return {
+            "loss": (other - ruled - gains).square().mean(),
+            "gain": (gains * (other > ruled)).mean(),
+        }
