@@ -5,6 +5,7 @@ refuse wrong values with `UserError`, and travel to workers by pickle. `start` t
 thing that does the work, once in each process.
 """
 
+import json
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -113,6 +114,11 @@ class Game(Settings, ABC, Generic[P]):
     def picture(self, position: P, moves: Sequence[str] = ()) -> str | None:
         """The board as an SVG element with `moves` marked on it; None if there is only text."""
         return None
+
+    def text_to_copy(self, position: P) -> str:
+        """The position as players pass it on, shown under its picture."""
+        data = self.dump(position)
+        return data if isinstance(data, str) else json.dumps(data)
 
     def feature_sets(self) -> Sequence[FeatureSet]:
         """The inputs that this game can give a network."""

@@ -41,6 +41,8 @@ class Analyze(Job):
     nodes: int | None = None
     time_ms: float | None = None
     positions: list[Any] = field(init=False, repr=False)
+    file: Path | None = field(init=False, default=None, repr=False)
+    """Where `positions` came from. A run refuses to resume if that file has changed."""
 
     def __post_init__(self) -> None:
         at_least(0, top=self.top)
@@ -62,6 +64,7 @@ class Analyze(Job):
         text = self.position.strip()
         # Unlike pathlib, these take any text without raising.
         if os.path.exists(path := os.path.expanduser(text)):  # noqa: PTH110, PTH111
+            object.__setattr__(self, "file", Path(path))
             try:
                 return self._positions_in(_read_text(Path(path)))
             except UserError as error:
@@ -178,7 +181,8 @@ def _sections(analyst: Analyst, answer: dict[str, Any], printed: bool) -> list[S
     if isinstance(analyst, EngineAnalyst):
         best = [move["move"] for move in answer["moves"][:1]]
         if svg := analyst.picture(position, best):
-            code = position if isinstance(position, str) else json.dumps(position)
+            game = analyst.engine.game
+            code = game.text_to_copy(game.parse(position))
             sections.append(Picture("Board", svg, code=code))
     return [*sections, *answer_tables(answer, printed)]
 

@@ -40,3 +40,9 @@ def test_a_wrong_file_is_refused_before_any_work(cli, text, message):
     Path("many.txt").write_text(text)
     ran = analyze(cli, "many.txt")
     assert ran.status == 2 and message in ran.err
+
+
+def test_a_run_is_not_resumed_on_a_changed_file(cli):
+    for positions, status in ((POSITIONS, 0), (POSITIONS[::-1], 2)):
+        Path("many.txt").write_text("\n".join(positions))
+        assert cli("analyze", "engine=bg_net", "position=many.txt", "out=run").status == status

@@ -128,6 +128,9 @@ class Backgammon(Game[Position]):
     def picture(self, position: Position, moves: Sequence[str] = ()) -> str:
         return board_svg(position, moves)
 
+    def text_to_copy(self, position: Position) -> str:
+        return xgid(position)
+
     def feature_sets(self) -> Sequence[FeatureSet]:
         return FEATURE_SETS
 

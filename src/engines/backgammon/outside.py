@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..interface import Analysis, Budget, Choice, Engine, Player
-from .cube.cubeful import CubeDecision
 from .formats.notation import PASS
 from .game import BACKGAMMON, DOUBLE, DROP, ROLL, TAKE, Backgammon, Position
 from .search.answers import analysis_of
+from .search.cubeful import CubeEquities
 
 CHANCES = ("win", "win_gammon", "win_backgammon", "lose_gammon", "lose_backgammon")
 
@@ -88,7 +88,7 @@ class OutsidePlayer(Player[Position]):
         if position.stakes is None:
             details = {"value": no_double, "chances": by_name(chances)}
             return Analysis([], depth=self.ply, details=details)
-        cube = CubeDecision(no_double, double_take) if undoubled.may_double else None
+        cube = CubeEquities(no_double, double_take) if undoubled.may_double else None
         equities = {ROLL: no_double}
         if cube and position.doubled:
             chances = _opposite(chances)

@@ -21,7 +21,7 @@ MAX_TURNS = 400
 """Only a net that has learnt nothing yet plays this long."""
 SPARE_MOVES = 12
 """A group's last move is drawn from this many after the others."""
-Ranker: TypeAlias = Callable[[np.ndarray, np.ndarray, int], tuple[np.ndarray, np.ndarray]]
+BestResults: TypeAlias = Callable[[np.ndarray, np.ndarray, int], tuple[np.ndarray, np.ndarray]]
 """From boards, dice and a number: the jobs [M] and results [M, 2, 32] of that many best moves."""
 
 _OPENINGS = ROLLS[ROLLS[:, 0] != ROLLS[:, 1]]
@@ -49,7 +49,7 @@ class _Games(GameBatch):
 
 
 def sibling_groups(
-    seeds: Sequence[int], rank: Ranker, siblings: int, explore: float
+    seeds: Sequence[int], rank: BestResults, siblings: int, explore: float
 ) -> list[np.ndarray]:
     """For each game, uint8 [N, `siblings`, 2, 32]: a group of results for each turn with a choice.
 
@@ -62,7 +62,9 @@ def sibling_groups(
 
 
 class _SiblingGames(_Games):
-    def __init__(self, rank: Ranker, siblings: int, explore: float, seeds: Sequence[int]) -> None:
+    def __init__(
+        self, rank: BestResults, siblings: int, explore: float, seeds: Sequence[int]
+    ) -> None:
         super().__init__(seeds)
         self._rank, self._siblings, self._explore = rank, siblings, explore
         self._draws = np.array([rng.random((MAX_TURNS, 3)) for rng in self.generators])

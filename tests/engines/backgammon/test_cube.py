@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from plyground.engines.backgammon.cube.cubeful import CubeDecision, write_cubeful
 from plyground.engines.backgammon.cube.match_equity import MAX_AWAY, match_equity
 from plyground.engines.backgammon.cube.payoffs import Scoring, winning_chance, worth_of_equity
 from plyground.engines.backgammon.engine import BgNet
@@ -13,6 +12,7 @@ from plyground.engines.backgammon.features import HANDMADE
 from plyground.engines.backgammon.game import BACKGAMMON, Position, Stakes
 from plyground.engines.backgammon.rules.board import ROLL_CHANCES, ROLLS, START, make_board
 from plyground.engines.backgammon.rules.moves import legal_results
+from plyground.engines.backgammon.search.cubeful import CubeEquities, write_cubeful
 from plyground.engines.backgammon.search.values import CUBEFUL_WIDTH
 from plyground.engines.interface import Budget
 from plyground.errors import UserError
@@ -44,7 +44,7 @@ def formula(chances, stakes):
     value, scoring = np.zeros((1, CUBEFUL_WIDTH), np.float32), Scoring.of([stakes], [0])
     value[0, 1:7] = chances
     write_cubeful(START[None].copy(), scoring.table, scoring.rows, value)
-    return CubeDecision.of(value[0])
+    return CubeEquities.of(value[0])
 
 
 @functools.cache

@@ -7,8 +7,8 @@ import pytest
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.game import BACKGAMMON, Position, Stakes
 from plyground.engines.backgammon.rollout import BgRollout
+from plyground.engines.backgammon.rollout.games import play_out, stratified_dice
 from plyground.engines.backgammon.rules.board import ROLL_CHANCES, START, make_board
-from plyground.engines.backgammon.search.rollout_games import play_out, stratified_dice
 from plyground.engines.interface import Budget
 from plyground.errors import UserError
 

@@ -1,1 +1,1 @@
-"""The doubling cube and the match score: what results are worth, and cubeful equities."""
+"""The match equity table, and what each result is worth with a cube and a score."""

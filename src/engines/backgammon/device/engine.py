@@ -43,9 +43,9 @@ class DeviceEngine:
         return self.search.moves(*jobs, ply, within, skip_forced, prune).fetch()
 
     def play_out(
-        self, starts: np.ndarray, dice: Sequence[tuple[int, tuple[int, int]]], truncate: int | None
+        self, starts: np.ndarray, dice: Sequence[tuple[int, tuple[int, int]]], turns: int
     ) -> np.ndarray:
-        return play_out(self.search, self.ply, self.root, starts, dice, truncate)
+        return play_out(self.search, self.ply, self.root, starts, dice, turns)
 
     def td_rows(self, seeds: Sequence[int], decay: float) -> list[Columns]:
         return td_rows(seeds, self.search, decay).fetch(len(seeds))

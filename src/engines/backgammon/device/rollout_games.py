@@ -1,4 +1,4 @@
-"""The cubeless games of `search/rollout_games.py`, played on the device. Shapes: N games."""
+"""The cubeless games of `rollout/games.py`, played on the device. Shapes: N games."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,6 @@ import torch
 
 from ..rules.board import ROLLS
 from ..search.expectimax import Filter
-from ..search.rollout_games import MAX_TURNS
 from ..search.values import NODES, VALUE_WIDTH
 from .boards import needs_no_net, send_boards
 from .dice import MatchDice
@@ -23,14 +22,13 @@ def play_out(
     root: Filter,
     starts: np.ndarray,
     dice: Sequence[tuple[int, tuple[int, int]]],
-    truncate: int | None,
+    turns: int,
 ) -> np.ndarray:
     """float64 [N, 8]: each game's result less its luck, for the side on roll at its start."""
     seeds, firsts = zip(*dice, strict=True)
     first_rolls, later_rolls = send(ROLLS[np.array(firsts)]), MatchDice(seeds)
     boards, playing = send_boards(starts), arange(len(starts))
     totals = boards.new_zeros((len(starts), VALUE_WIDTH), dtype=torch.float64)
-    turns = truncate or MAX_TURNS
 
     def book(games: torch.Tensor, values: torch.Tensor, turn: int) -> None:
         totals[games] += opposite(values) if turn % 2 else values

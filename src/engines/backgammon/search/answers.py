@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from ...interface import Analysis, Choice
-from ..cube.cubeful import CubeDecision
 from ..formats.notation import write_move
 from ..rules.board import CHECKERS, OFF, OTHER
 from ..rules.position import DOUBLE, DROP, ROLL, TAKE, Position
 from .batches import Moves
+from .cubeful import CubeEquities
 from .values import CUBEFUL_WIDTH, EQUITY, named_chances, opposite
 
 
@@ -23,7 +23,7 @@ def choice_of(board: np.ndarray, moves: Moves, index: int) -> Choice:
 
 
 def analysis_of(
-    choices: list[Choice], nodes: int, ply: int, cube: CubeDecision | None = None
+    choices: list[Choice], nodes: int, ply: int, cube: CubeEquities | None = None
 ) -> Analysis:
     """The position has the value and the chances of the first of `choices`."""
     details = _details(choices[0].value, choices[0].chances)
@@ -45,7 +45,7 @@ def before_roll(position: Position, value: np.ndarray, nodes: int, ply: int) -> 
     if position.stakes is None:
         return Analysis([], nodes, ply, details=_details(equity, chances))
     is_cubeful = len(value) == CUBEFUL_WIDTH
-    cube = CubeDecision.of(value) if is_cubeful else CubeDecision(equity, 2 * equity)
+    cube = CubeEquities.of(value) if is_cubeful else CubeEquities(equity, 2 * equity)
     if position.doubled:
         chances = named_chances(opposite(value))
         equities = {TAKE: -cube.double_take, DROP: -cube.double_pass}

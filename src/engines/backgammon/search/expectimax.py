@@ -16,11 +16,11 @@ from typing import Protocol
 import numpy as np
 
 from ...inference.evaluator import Evaluator
-from ..cube.cubeful import decide_cube, write_cubeful
 from ..cube.payoffs import Scoring
 from ..rules.board import ROLL_CHANCES, ROLLS, START, finished, turned
 from ..rules.moves import MAX_RESULTS, WHOLE_TURN
 from .batches import Moves, write_keys
+from .cubeful import decide_cube, write_cubeful
 from .picker import Picker
 from .ranking import Ranker
 from .values import CUBEFUL_WIDTH, EQUITY, NODES, VALUE_WIDTH, opposite
@@ -71,7 +71,7 @@ class Offload(Protocol):
     ) -> Moves: ...
 
     def play_out(
-        self, starts: np.ndarray, dice: Sequence[tuple[int, tuple[int, int]]], truncate: int | None
+        self, starts: np.ndarray, dice: Sequence[tuple[int, tuple[int, int]]], turns: int
     ) -> np.ndarray: ...
 
 
@@ -101,7 +101,7 @@ class Search(Ranker):
     def values_without_double(
         self, boards: np.ndarray, ply: int = 0, scoring: Scoring | None = None
     ) -> np.ndarray:
-        """The same if the side on roll does not double on this turn. See `CubeDecision.of`."""
+        """The same if the side on roll does not double on this turn. See `CubeEquities.of`."""
         if offload := self._offload_for(scoring):
             return offload.values(boards, ply)
         boards = np.require(boards, requirements=["C", "W"])

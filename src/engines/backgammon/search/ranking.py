@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...inference.evaluator import Evaluator
-from ..cube.cubeful import decide_cube, write_cubeful
 from ..cube.payoffs import Scoring
 from ..features import BOARD_ONLY, HANDMADE
 from ..rules.moves import MAX_RESULTS, WHOLE_TURN
 from .batches import Batch, Cache, Moves, ask, gather, list_results, select
 from .bearoff import bearoff_table
+from .cubeful import decide_cube, write_cubeful
 from .picker import Picker
 from .values import CUBEFUL_WIDTH, VALUE_WIDTH
 

@@ -11,7 +11,7 @@ from plyground.engines.backgammon import training_games
 from plyground.engines.backgammon.device import training_games as device_games
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.game import BACKGAMMON
-from plyground.engines.backgammon.search.rollout_games import play_out, stratified_dice
+from plyground.engines.backgammon.rollout.games import play_out, stratified_dice
 from plyground.engines.backgammon.sources import Backups, SelfPlay
 from plyground.engines.inference.network import Network
 

@@ -8,17 +8,17 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...errors import UserError, at_least, between
-from ..inference.backends import Backend
-from ..inference.heads import SCALAR
-from ..inference.network import Network
-from ..interface import Analysis, Budget, Player
-from ..sampling import SamplingEngine
-from .device.choice import SearchPlace
-from .engine import BgNet, NetPlayer
-from .game import BACKGAMMON, Backgammon, Position
-from .search.rollout import Rollout
-from .search.rollout_games import MAX_TURNS, play_out, stratified_dice
+from ....errors import UserError, at_least, between
+from ...inference.backends import Backend
+from ...inference.heads import SCALAR
+from ...inference.network import Network
+from ...interface import Analysis, Budget, Player
+from ...sampling import SamplingEngine
+from ..device.choice import SearchPlace
+from ..engine import BgNet, NetPlayer
+from ..game import BACKGAMMON, Backgammon, Position
+from .decision import Rollout
+from .games import MAX_TURNS, play_out, stratified_dice
 
 MAX_GAMES = 10**6
 _BLOCK = 36
@@ -28,6 +28,8 @@ _FIRST_LOOK = 4 * _BLOCK
 _DEVICE_BLOCK = 108 * _BLOCK
 """The games that `search=device` plays at once."""
 _CANDIDATES_PLY = 1
+_AT_ONCE = 600
+"""The games of all candidates that the host plays side by side."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,7 +110,6 @@ class RolloutPlayer(Player[Position]):
         """Add games, a block at a time in this process, or else as many as the next look needs."""
         engine = self.engine
         next_look = _FIRST_LOOK if engine.stop_z else MAX_GAMES
-        at_once = _DEVICE_BLOCK if engine.search == "device" else _FIRST_LOOK
         while rollout.running and rollout.games < engine.games:
             end = min(rollout.games + _BLOCK if in_blocks else next_look, engine.games)
             starts = [rollout.starts[candidate] for candidate in rollout.running]
@@ -116,11 +117,10 @@ class RolloutPlayer(Player[Position]):
             units = range(end - rollout.games)
             if engine.spread and not in_blocks:
                 setup = partial(_start_worker, engine.bg_net, job)
-                least = at_once if engine.search == "device" else _BLOCK
+                least = _DEVICE_BLOCK if engine.search == "device" else _BLOCK
                 records = engine.spread(f"from-game-{rollout.games}", setup, len(units), least)
             else:
-                blocks = (units[first : first + at_once] for first in units[::at_once])
-                records = (one for block in blocks for one in job.play(self._player, block))
+                records = job.play(self._player, units)
             rollout.add(np.array([np.array(record["values"]) for record in records]))
             if engine.stop_z and rollout.games == next_look:
                 rollout.stop_what_is_clear(engine.stop_z)
@@ -138,10 +138,14 @@ class _Round:
     truncate: int | None
 
     def play(self, player: NetPlayer, units: range) -> list[dict[str, Any]]:
-        games = range(self.first_game + units.start, self.first_game + units.stop)
-        dice = [one for one in stratified_dice(self.seed, games) for _ in self.starts]
-        values = play_out(player, self.starts * len(games), dice, self.truncate)
-        return [{"values": game.tolist()} for game in np.split(values, len(games))]
+        records = []
+        step = _DEVICE_BLOCK if player.search.offload else max(1, _AT_ONCE // len(self.starts))
+        for part in (units[first : first + step] for first in range(0, len(units), step)):
+            games = range(self.first_game + part.start, self.first_game + part.stop)
+            dice = [one for one in stratified_dice(self.seed, games) for _ in self.starts]
+            values = play_out(player, self.starts * len(games), dice, self.truncate)
+            records += [{"values": game.tolist()} for game in np.split(values, len(games))]
+        return records
 
 
 def _start_worker(bg_net: BgNet, job: _Round) -> Callable[[range], list[dict[str, Any]]]:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..cube.cubeful import CubeDecision
 from ..cube.payoffs import Scoring, worth_scale
 from ..game import BACKGAMMON, Position, Stakes
 from ..rules.board import HOME, ROLL_CHANCES, ROLLS, START, finished
-from .player import NetPlayer
-from .values import CHANCES, EQUITY, NODES, VALUE_WIDTH, opposite
+from ..search.cubeful import CubeEquities
+from ..search.player import NetPlayer
+from ..search.values import CHANCES, EQUITY, NODES, VALUE_WIDTH, opposite
 
 MAX_TURNS = 1000
 """Where a game is cut off in any case. Only a network that has learnt nothing gets there."""
@@ -59,7 +59,7 @@ def play_out(
     """
     if player.search.offload and starts[0].stakes is None:
         boards = np.array([start.board for start in starts])
-        return player.search.offload.play_out(boards, dice, truncate)
+        return player.search.offload.play_out(boards, dice, truncate or MAX_TURNS)
     games = _Games(player, starts)
     for turn in range(truncate or MAX_TURNS):
         games.finish(games.are_decided(), ply=0)
@@ -104,7 +104,7 @@ class _Games:
         values = self.search.values_without_double(self.boards[deciding], self.ply, scoring)
         dropped = np.zeros(len(self.playing), bool)
         for index, value in zip(deciding, values, strict=True):
-            decision, before = CubeDecision.of(value), stakes[index]
+            decision, before = CubeEquities.of(value), stakes[index]
             if before and decision.doubles and decision.takes:
                 self.stakes[self.playing[index]] = before.after_take(1 - self.seat)
             elif decision.doubles:

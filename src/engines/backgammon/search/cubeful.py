@@ -11,17 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ...jit import Record, inline, int64, kernel
+from ..cube.payoffs import LEVELS
 from ..rules.board import BAR, CHECKERS, HOME, MOVER, OFF, OTHER, rearmost
 from ..rules.vectors import pips_to
-from ..search.values import DOUBLED, EQUITY, KEPT_LEVELS, LOSSES, WINS
-from .payoffs import LEVELS
+from .values import DOUBLED, EQUITY, KEPT_LEVELS, LOSSES, WINS
 
 _SINGLE_WIN, _SINGLE_LOSS = 0, 3
 _TINY = 1e-9
 _TIE = 1e-5
 
 
-class CubeDecision(NamedTuple):
+class CubeEquities(NamedTuple):
     """The doubler's three equities."""
 
     no_double: float
@@ -29,7 +29,7 @@ class CubeDecision(NamedTuple):
     double_pass: float = 1.0
 
     @classmethod
-    def of(cls, value: np.ndarray) -> "CubeDecision":
+    def of(cls, value: np.ndarray) -> "CubeEquities":
         """From a cubeful value before the cube decision."""
         return cls(float(value[EQUITY]), float(value[DOUBLED + OTHER]))
 

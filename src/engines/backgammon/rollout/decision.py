@@ -9,11 +9,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...interface import Analysis, Choice
-from ..cube.cubeful import CubeDecision
 from ..cube.payoffs import worth_scale
 from ..game import BACKGAMMON, DOUBLE, ROLL, TAKE, Position
-from .answers import analysis_of, before_roll
-from .values import (
+from ..search.answers import analysis_of, before_roll
+from ..search.cubeful import CubeEquities
+from ..search.values import (
     CHANCES,
     CUBEFUL_WIDTH,
     DOUBLED,
@@ -101,7 +101,7 @@ class Rollout:
         if len(means) > 1:
             value = np.pad(value, (0, CUBEFUL_WIDTH - VALUE_WIDTH))
             value[DOUBLED:], by_move[TAKE] = means[1][EQUITY], errors[1]
-            by_move[DOUBLE] = errors[1] if CubeDecision.of(value).takes else 0.0
+            by_move[DOUBLE] = errors[1] if CubeEquities.of(value).takes else 0.0
             no_double, take = map(_interval, means, errors)
             intervals = {"cube_ci95": {"no_double": no_double, "double_take": take}}
         analysis = before_roll(self.position, value, 0, 0)
