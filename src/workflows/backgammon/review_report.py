@@ -51,7 +51,7 @@ class Totals:
 def review_result(match: PlayedMatch, judgements: Sequence[Judgement], judge: str) -> Result:
     """`judge` is the engine's name, for the title."""
     totals = [Totals.of(judgements, seat) for seat in (0, 1)]
-    metrics = {}
+    metrics: dict[str, Metric] = {}
     for number, player in enumerate(totals, 1):
         metrics |= {
             f"pr_{number}": Metric(player.pr, n=player.decisions),
