@@ -122,7 +122,7 @@ class PairedDiceArena(MatchSettings):
             records = referee(indices)
             for record in records:
                 first, second = record["games"]
-                games = [rules.replay(record["seed"], game["moves"]) for game in (first, second)]
+                games = [rules.replay(record["seed"], one["moves"])[:-1] for one in (first, second)]
                 in_seat_0, against_seat_0 = luck_of(games, judge)
                 first["luck"], second["luck"] = in_seat_0, -against_seat_0
             return records
