@@ -66,10 +66,16 @@ class Alternatives:
 
 
 def may_depart(position: Position, ruled: Decision) -> bool:
-    """Openings, agreed artificial calls and the agreed answers to them are left to the rules."""
+    """Whether the network is asked. It always is in place of the floor.
+
+    An agreed call stands if it is artificial or answers one that is, and until the bidding has left
+    the one level: rollouts from there are long, and the system knows those auctions best.
+    """
     if position.contract is None:
         return False
-    return ruled.source == FLOOR or not (ruled.alert or position.said(2).alert)
+    if ruled.source == FLOOR:
+        return True
+    return position.contract.level > 1 and not (ruled.alert or position.said(2).alert)
 
 
 def _plausible(view: HandView) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
