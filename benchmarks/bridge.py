@@ -60,9 +60,23 @@ def main(size=80):
     print(f"full tables   {1000 * tables / size:9.1f} ms, {tables / cells:.1f} times as long")
     _, seconds = timed(lambda: [FILTER.keep(SEEDED, block) for block in range(1000, 1250)])
     print(f"deal, filter  {250 * BLOCK / seconds:9,.0f} deals a second")
-    _, seconds = timed(lambda: [bid_board(SEEDED.board(n), MIRROR, MIRROR) for n in range(1, 1001)])
-    print(f"bidding       {1000 / seconds:9,.0f} auctions a second")
+
+
+def bidding(boards=2000):
+    """On new deals, as an arena bids them; then on deals whose positions are all worked out."""
+    pair = NaturalBidder().start(NaturalBidder())
+
+    def bid(numbers):
+        return [bid_board(SEEDED.board(number), pair, pair) for number in numbers]
+
+    bid([boards + 1])  # loads the compiled code
+    _, new = timed(lambda: bid(range(1, boards + 1)))
+    _, again = timed(lambda: bid(range(boards - 299, boards + 1)))
+    print(
+        f"bidding       {boards / new:9,.0f} auctions a second; {300 / again:,.0f} when bid again"
+    )
 
 
 if __name__ == "__main__":
     main(*map(int, sys.argv[1:]))
+    bidding()
