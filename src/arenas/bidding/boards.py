@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
+from typing import ClassVar
 
 from ...engines.bridge.deals.deal_filter import DealFilter
 from ...engines.bridge.deals.dealing import BLOCK, SeededBoards
@@ -20,7 +21,7 @@ _BARREN_DEALS = 10_000_000  # so many with none to keep, and the knob cannot fir
 class BoardSettings(Job):
     """The settings that every bidding arena has."""
 
-    extendable = ("boards",)
+    extendable: ClassVar[tuple[str, ...]] = ("boards",)
 
     boards: int = 2000
     """How many are bid; under a filter, how many are kept."""

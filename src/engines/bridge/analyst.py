@@ -5,6 +5,7 @@ from typing import Any
 
 from ...errors import UserError
 from ..interface import Budget
+from ..position_json import refuse_unknown_keys
 from ..protocol import Analyst
 from .explanation import ExplainedCall
 from .formats.drawing import draw_auction, draw_hand
@@ -19,6 +20,7 @@ def parse_position(position: Any) -> tuple[Hand, Auction]:
     """The hand of the player to call, and the auction so far."""
     if not isinstance(position, dict) or "hand" not in position:
         raise UserError('a bridge position is an object such as {"hand": "AK2.QJ43.T98.765"}')
+    refuse_unknown_keys(position, ("hand", *_DEFAULTS))
     given = _DEFAULTS | {key: value for key, value in position.items() if value is not None}
     if isinstance(given["auction"], list):
         given["auction"] = " ".join(map(str, given["auction"]))

@@ -35,6 +35,7 @@ def test_a_call_comes_with_its_meaning():
         ("AK2.QJ432.T9.765", "an object"),
         (POSITION | {"hand": None}, "hand must be text"),
         (POSITION | {"hand": "AK2.QJ432.T9.76"}, "12 cards"),
+        (POSITION | {"vulnerabilty": "NS"}, "vulnerability"),
         (POSITION | {"dealer": 0}, "dealer must be text"),
         (POSITION | {"vulnerability": "Us"}, "not a vulnerability"),
         (POSITION | {"auction": "1NT 1C"}, "not a legal call"),

@@ -16,20 +16,27 @@ from ..deals.dealing import deal_of
 from ..deals.double_dummy import declarer_tricks
 from ..laws.auction import STRAINS_FROM_SPADES
 from ..policy.holdings import HAS, HCP, LENGTH, LOSERS, TOP_RUN, holdings_of
-from ..policy.networks import ScaledFeatures
+from ..policy.networks import Ranges, ScaledFeatures
 
 TRICKS_HEAD = Head("tricks", 2)
 """The centre and the log width of a logistic distribution, which is rounded to whole tricks."""
 USUAL_TRICKS, TRICKS_A_UNIT, USUAL_WIDTH = 8.5, 2.0, 0.5
 
-_OF_A_SUIT = {
+_OF_A_SUIT: Ranges = {
     **{"longer": (0, 9), "shorter": (0, 6), "their_longer": (0, 9), "hcp": (0, 10)},
     **{"ace": (0, 2), "king": (0, 2), "tens": (0, 4), "winners": (0, 7), "quick_losers": (0, 4)},
     **{"losers": (0, 4), "their_run": (0, 8), "finesses": (-2, 2), "wasted": (0, 8)},
 }
-_OF_A_DEAL = {"notrump": (0, 1), "hcp": (10, 36), "weaker_hcp": (0, 18), "losing_tricks": (8, 20)}
+_OF_A_DEAL: Ranges = {
+    "notrump": (0, 1),
+    "hcp": (10, 36),
+    "weaker_hcp": (0, 18),
+    "losing_tricks": (8, 20),
+}
 _OF_A_DEAL |= {"trumps": (4, 12), "ruffs": (0, 5), "their_ruffs": (0, 3), "open_suit": (0, 7)}
-_TOTALS = {f"total_{name}": (2 * low, 2.5 * high) for name, (low, high) in _OF_A_SUIT.items()}
+_TOTALS: Ranges = {
+    f"total_{name}": (2 * low, 2.5 * high) for name, (low, high) in _OF_A_SUIT.items()
+}
 TRICK_INPUTS = ScaledFeatures(
     "tricks",
     {f"{name}_{place}": span for place in range(4) for name, span in _OF_A_SUIT.items()}

@@ -15,10 +15,10 @@ from ..pair import FLOOR, Decision
 from ..rulebook.position import Force, Meaning, Position
 from .hand_view import HIGH, LOW, MEAN, NOTRUMP, HandView
 from .holdings import HAS, HCP, LOSERS, STOPS
-from .networks import ScaledFeatures
+from .networks import Ranges, ScaledFeatures
 
 
-def _flags(names: str) -> dict[str, tuple[float, float]]:
+def _flags(names: str) -> Ranges:
     return dict.fromkeys(names.split(), (0, 1.5))
 
 
@@ -30,18 +30,18 @@ _POSITION |= {"height": (0, 28), "calls": (0, 16)} | {
     for seat in ("my", "lho", "partner", "rho")
     for figure in ("low", "high", "mean")
 }
-_HAND = {"hcp": (0, 24), "our_hcp": (10, 36), "hcp_unshown": (-8, 8), "losers": (3, 11)}
+_HAND: Ranges = {"hcp": (0, 24), "our_hcp": (10, 36), "hcp_unshown": (-8, 8), "losers": (3, 11)}
 _HAND |= dict.fromkeys(("aces", "kings", "queens", "jacks", "tens", "shortest"), (0, 4))
 _HAND |= {"longest": (4, 9), "second_longest": (2, 6), "second_fit": (5, 10)}
 _HAND |= {"working_hcp": (0, 16), "wasted_hcp": (0, 8), "open_suits": (0, 3)}
-_SUIT = {"length": (0, 8), "hcp": (0, 10), "stopper": (0, 1.5), "trumps": (2, 12)}
+_SUIT: Ranges = {"length": (0, 8), "hcp": (0, 10), "stopper": (0, 1.5), "trumps": (2, 12)}
 _SUIT |= {"points": (12, 38), "major": (0, 1.5), "shown": (0, 7), "partner_low": (0, 7)}
 _SUIT |= dict.fromkeys(("lho_mean", "partner_mean", "rho_mean"), (0, 7))
 _CALL = _flags("pass double bid ends notrump we_declare penalty game slam grand")
 _CALL |= _flags("declarer_vulnerable new_strain closes forces alerted has_rule invites")
 _CALL |= {"level": (1, 7), "jump": (0, 3), "below_game": (0, 4)}
 _CALL |= {f"shows_hcp_{figure}": (0, 22) for figure in ("low", "high", "mean")}
-_FIT = {"our_margin": (-8, 8), "their_margin": (-10, 10), "trumps_margin": (-4, 4)}
+_FIT: Ranges = {"our_margin": (-8, 8), "their_margin": (-10, 10), "trumps_margin": (-4, 4)}
 _FIT |= {"game_margin": (-8, 8), "hcp_surplus": (-7, 7), "length_surplus": (-3, 3)}
 _FIT |= _flags("as_shown ruled ruled_by_floor")
 CALL_INPUTS = ScaledFeatures(

@@ -1,6 +1,7 @@
 """What the two bridge networks share: how inputs become bytes, and how a file is opened."""
 
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 
@@ -12,12 +13,14 @@ from ...inference.net_engine import SHIPPED
 from ...inference.network import Network
 
 GAME = "bridge"
+Ranges: TypeAlias = dict[str, tuple[float, float]]
+"""The lowest and highest value of each feature, by name."""
 
 
 class ScaledFeatures:
     """Features that each map a range onto 0 to 255. A value outside it counts as the nearer end."""
 
-    def __init__(self, name: str, ranges: dict[str, tuple[float, float]]) -> None:
+    def __init__(self, name: str, ranges: Ranges) -> None:
         count = len(ranges)
         self.feature_set = FeatureSet(GAME, name, tuple(ranges), (255,) * count, (96.0,) * count)
         self._low, high = np.array(list(ranges.values())).T
