@@ -171,7 +171,8 @@ def unwrapped(maker: Callable[..., Any]) -> tuple[Callable[..., Any], dict[str, 
     """The class or function inside any partials, and the keywords that those give it."""
     keywords: dict[str, Any] = {}
     while isinstance(maker, functools.partial):
-        maker, keywords = maker.func, maker.keywords | keywords
+        keywords = maker.keywords | keywords
+        maker = maker.func
     return maker, keywords
 
 

@@ -51,12 +51,18 @@ def test_a_network_and_a_shard(stored):
     assert AzulNet(net=path).network.reference(rows["features"])[:, 0] == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("trainer", ["lightning", "scratch"])
-def test_a_checkpoint_of_the_first_epoch_resumes(stored, cli, trainer):
+def test_a_checkpoint_of_the_first_epoch_resumes(stored, cli, fixtures, trainer, version):
+    if version == 2:
+        shutil.rmtree(f"{trainer}/checkpoints")
+        shutil.copytree(fixtures / "checkpoint-2" / trainer, f"{trainer}/checkpoints")
     words = (*TRAIN.split(), f"trainer={trainer}", *as_it_was_run(trainer))
-    assert cli("train", *words).status == 0
+    metrics = cli("train", *words).report["metrics"]
     assert not Path(trainer, "checkpoints/epoch-001.safetensors").exists()
     assert Network.load(f"{trainer}/checkpoints/epoch-002.safetensors").hidden == (2,)
+    whole = cli("train", *TRAIN.split(), f"trainer={trainer}", "seed=1").report["metrics"]
+    assert metrics["val_loss"]["value"] == pytest.approx(whole["val_loss"]["value"], rel=1e-5)
 
 
 def test_an_arenas_folder_and_its_ledger(stored, cli):

@@ -1,4 +1,4 @@
-# Any other argument of lightning.Trainer may be added: +trainer.precision=bf16-mixed
+# Any other argument of lightning.Trainer may be added: trainer.precision=bf16-mixed
 _target_: plyground.models.trainer.LightningTrainer
 max_epochs: 10
 batch_size: 1024

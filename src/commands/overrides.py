@@ -71,8 +71,10 @@ def declared_types(config: DictConfig, key: str) -> tuple[Any, ...]:
         target = Options if key in OPTION_KEYS else get_object(node["_target_"])
     except ImportError:
         return ()  # building the settings will say so
-    parameter = parameters(target).get(name)
-    return alternatives(parameter.annotation) if parameter else ()
+    if parameter := parameters(target).get(name):
+        return alternatives(parameter.annotation)
+    takes_any_name = any(p.kind is p.VAR_KEYWORD for p in parameters(target).values())
+    return (Any,) if takes_any_name and isinstance(target, type) else ()
 
 
 def restore_text(config: DictConfig, words: list[str]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ..data.dataset import Dataset
 from ..engines.interface import Columns
@@ -33,7 +34,8 @@ class ShardDataModule(BatchDataModule):
         return Batches(batches, sum(1 for _ in batches()))
 
     def _epoch(self) -> Iterator[Columns]:
-        trainer, share = self.trainer, self.share
+        trainer: Any = self.trainer  # its type leaves out `overfit_batches`
+        share = self.share
         epoch = trainer.current_epoch if trainer and not trainer.overfit_batches else 0
         for batch in self.dataset.training(self.batch_size, derive(self.seed, "epoch", epoch)):
             yield {name: rows[share] for name, rows in batch.items()}

@@ -64,7 +64,7 @@ class ExportEachEpoch(Callback):
 
     def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
         assert isinstance(module, NetworkModule)
-        if trainer.is_global_zero and not trainer.fast_dev_run:
+        if trainer.is_global_zero:
             epoch = trainer.current_epoch + 1
             self._files.write_network(module.net.export({"epoch": epoch}), epoch)
 
@@ -162,7 +162,7 @@ class LastCheckpoint(ModelCheckpoint):
     def on_train_end(self, trainer: Trainer, module: LightningModule) -> None:
         """Once more, since a callback may have averaged the weights by now."""
         self._ended = True
-        if not trainer.fast_dev_run:
+        if self.best_model_path:  # not in a `fast_dev_run`
             trainer.save_checkpoint(self._files.last, weights_only=False)
 
     def on_load_checkpoint(
@@ -179,11 +179,12 @@ class LastCheckpoint(ModelCheckpoint):
 
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
         super().on_train_start(trainer, module)
-        for config in trainer.lr_scheduler_configs if self._counts_missing else ():
-            if config.interval == "step":
-                config.scheduler.last_epoch = trainer.global_step - 1
+        for config in trainer.lr_scheduler_configs:
+            if self._counts_missing and config.interval == "step":
+                scheduler: Any = config.scheduler
+                scheduler.last_epoch = trainer.global_step - 1
                 with warnings.catch_warnings(action="ignore"):  # that it steps before its optimiser
-                    config.scheduler.step()
+                    scheduler.step()
 
 
 def _counted(times: int) -> dict[str, int]:

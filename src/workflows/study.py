@@ -73,8 +73,9 @@ class Study(Training):
 
     def _training(self, arm: Arm) -> Training:
         shared = {setting.name: getattr(self, setting.name) for setting in fields(Training)}
-        own = {"model": arm.model(self.model), "match": arm.match(self.match)}
-        return Training(**shared | own | {"callbacks": deepcopy(self.callbacks)})
+        shared |= {"model": arm.model(self.model), "match": arm.match(self.match)}
+        shared["callbacks"] = deepcopy(self.callbacks)
+        return Training(**shared)
 
     def run(self, run: Run) -> Result:
         assert run.folder

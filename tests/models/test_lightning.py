@@ -78,7 +78,7 @@ def test_trainer_arguments_and_groups_reach_lightning(train, data):
     "words",
     [
         "+trainer.precision=bf16-mixed +trainer.gradient_clip_val=1 +trainer.limit_train_batches=3",
-        "+trainer.precision=64-true +trainer.max_steps=3",
+        "trainer.precision=64-true +trainer.max_steps=3",
         "+trainer.check_val_every_n_epoch=2 +trainer.limit_train_batches=3 optimizer=soap",
         "+trainer.barebones=true +trainer.limit_train_batches=3",
         "+trainer.fast_dev_run=true",

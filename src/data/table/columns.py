@@ -59,7 +59,8 @@ class Layout:
             raise UserError("it has no column called eval, margin or result")
         if not features:
             raise UserError("it has no feature columns")
-        places = tuple(keys.index(name) for name in (*features, *labels))
+        place_of = {key: place for place, key in enumerate(keys)}
+        places = tuple(place_of[name] for name in (*features, *labels))
         return cls(
             tuple(names), features, labels, places, keys.index(GAME) if GAME in kept else None
         )

@@ -22,7 +22,7 @@ Decimal = Literal["auto", "point", "comma"]
 _DELIMITERS = ",;\t| "
 _TITLE_LINES, _MAX_LINE = 100, 2**20
 _CHUNK_CELLS = 2**20
-_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,][0-9]{3})+")
 
 

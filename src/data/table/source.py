@@ -91,7 +91,8 @@ class TableData(Settings):
 
     def _summary(self, rows: int, skipped: Counter[str]) -> str:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in skipped.items())
-        summary = f"Read {rows:,} rows of {self.path}, and skipped {skipped.total():,} lines"
+        lines = "1 line" if skipped.total() == 1 else f"{skipped.total():,} lines"
+        summary = f"Read {rows:,} rows of {self.path}, and skipped {lines}"
         summary += f" ({kinds})." if kinds else "."
         for name in self.row_numbers:
             summary += f" The column {name} numbers the rows, so it is not a feature."
