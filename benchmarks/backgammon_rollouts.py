@@ -1,11 +1,11 @@
 """Rollouts by bg_rollout and by the GNU Backgammon program, on one core: games a CPU second.
 
 Both play 0-ply moves and cube decisions to the end of the game, with luck subtracted and the first
-rolls stratified, from the opening position with a centred cube and without one.
+rolls stratified, from the opening position with a centred cube and without one. The deviation
+is that of one of our games, less its luck.
 """
 
 import argparse
-import re
 import resource
 import subprocess
 import sys
@@ -25,9 +25,8 @@ set player 1 human
 set automatic roll off
 set threads 1
 set jacoby off
-set output digits 4
 new game
-set matchid cAgAAAAAAAAE
+set matchid cAkAAAAAAAAE
 set rollout chequerplay plies 0
 set rollout cubedecision plies 0
 set rollout truncation enable off
@@ -55,14 +54,15 @@ def run_gnubg(program: Path, commands: str) -> tuple[float, str]:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, shown.stdout
 
 
-def theirs(program: Path, games: int, cubeful: bool) -> tuple[float, float]:
-    """The same for GNU Backgammon, less the time that it takes to start."""
+def theirs(program: Path, games: int, cubeful: bool) -> float:
+    """GNU Backgammon's seconds, less those that it takes to start."""
     setup = GNUBG_SETUP + f"set rollout trials {games}\n"
     setup += f"set rollout cubeful {'on' if cubeful else 'off'}\n"
     start_up, _ = run_gnubg(program, setup)
     seconds, shown = run_gnubg(program, setup + "rollout\n")
-    errors = re.findall(rf"\[.* {'CF' if cubeful else 'CL'} +([0-9.]+)", shown)
-    return seconds - start_up, float(errors[-1])
+    if "Rollout done" not in shown:
+        sys.exit(f"GNU Backgammon did not roll out:\n{shown}")
+    return seconds - start_up
 
 
 def main() -> None:
@@ -71,13 +71,12 @@ def main() -> None:
     games = 72 if parser.parse_args().quick else 216
     if not (program := find_gnubg()):
         sys.exit("this benchmark needs GNU Backgammon, which Debian and conda-forge call gnubg")
-    print(f"{f'{games} games':<12}{'games a second':>30}{'':>10}{'standard error':>22}")
-    print(f"{'':<12}{'bg_rollout':>18}{'GNUBG':>12}{'speed-up':>10}{'bg_rollout':>12}{'GNUBG':>10}")
+    print(f"{'games a second':<16}{'bg_rollout':>12}{'GNUBG':>8}{'speed-up':>10}{'deviation':>11}")
     for label, cubeful in (("cubeless", False), ("cubeful", True)):
         (seconds, error), other = ours(games, cubeful), theirs(program, games, cubeful)
         print(
-            f"{label:<12}{games / seconds:>18.1f}{games / other[0]:>12.1f}"
-            f"{other[0] / seconds:>9.1f}×{error:>12.4f}{other[1]:>10.4f}"
+            f"{label:<16}{games / seconds:>12.1f}{games / other:>8.1f}"
+            f"{other / seconds:>9.1f}×{error * games**0.5:>11.3f}"
         )
 
 
