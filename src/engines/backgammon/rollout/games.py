@@ -63,10 +63,10 @@ def play_out(
     games = _Games(player, starts)
     for turn in range(truncate or MAX_TURNS):
         games.finish(games.are_decided(), ply=0)
-        games.offer_doubles([bool(turn) or starts[game].may_double for game in games.playing])
+        games.offer_doubles([turn > 0 or starts[g].may_double for g in games.playing.tolist()])
         if not len(games.playing):
             return games.totals
-        games.move(np.array([dice[game].roll(turn) for game in games.playing]))
+        games.move(np.array([dice[game].roll(turn) for game in games.playing.tolist()]))
     games.finish(np.ones(len(games.playing), bool), games.ply)
     return games.totals
 
