@@ -5,10 +5,11 @@ search: auto # host, or device: all of it on the GPU (docs/gpu.md)
 ply: null # 0 to 3; null is 0, or under a budget as deep as that allows
 cubeful: true # false ignores a position's cube and score
 keep: 8 # the moves searched beyond ply 0, halved at each further ply; null for all
-margin: 0.16 # how far behind the best they may be, halved likewise; null for any
+margin: 0.16 # how far behind the best they may be; null for any
+narrowing: null # divides margin at each further ply; null is 4 with a picker, else 2
 reply_keep: 1 # keep, for the turns below the root
 picker: auto # the tiny network that shortlists moves below the root: a file, or null for none
-picker_keep: 3 # the most moves on its shortlist
+picker_keep: 2 # the most moves on its shortlist
 picker_margin: 0.04 # how far behind its best they may be
 doubles: joint # or greedy: two checker moves and then two more
 batch: null # the games searched at once; null is 1 on the CPU, 256 on a GPU, 4096 with search=device

@@ -39,13 +39,16 @@ class BgNet(NetEngine[Position]):
     keep: int | None = 8
     """The moves searched beyond ply 0, halved at each further ply; None for all."""
     margin: float | None = 0.16
-    """How far behind the best such a move may be, halved at each further ply; None for any."""
+    """How far behind the best such a move may be; None for any."""
+    narrowing: float | None = None
+    """What divides `margin` at each further ply: unless set, 4 with a picker and 2 without. The
+    large network beside a picker seldom changes its mind by much after ply 1."""
     reply_keep: int | None = 1
     """`keep` for the turns below the root."""
     picker: Literal["auto"] | Path | Network | None = "auto"
     """A tiny network that shortlists the moves below the root. `auto` is the shipped one beside
     the shipped `net` or PureTD's, and none beside another `net` or with no `reply_keep`."""
-    picker_keep: int = 3
+    picker_keep: int = 2
     """The most moves on a shortlist."""
     picker_margin: float = 0.04
     """How far behind the picker's best they may be."""
@@ -62,6 +65,7 @@ class BgNet(NetEngine[Position]):
         between(0, MAX_PLY, ply=self.ply)
         at_least(1, keep=self.keep, reply_keep=self.reply_keep, batch=self.batch)
         at_least(1, picker_keep=self.picker_keep)
+        between(1, 100, narrowing=self.narrowing)
         at_least(0, margin=self.margin, picker_margin=self.picker_margin)
         if self.doubles == "greedy" and (self.batch or 1) > 1:
             raise UserError("batch must be 1 with doubles=greedy, which takes one game at a time")
@@ -142,4 +146,5 @@ class BgNet(NetEngine[Position]):
 
     def filter(self, keep: int | None) -> Filter:
         margin = UNFILTERED.margin if self.margin is None else self.margin
-        return Filter(min(keep or UNFILTERED.keep, UNFILTERED.keep), margin)
+        narrowing = self.narrowing or (4 if self.picker_network else 2)
+        return Filter(min(keep or UNFILTERED.keep, UNFILTERED.keep), margin, narrowing=narrowing)

@@ -99,6 +99,11 @@ def test_a_filter_searches_the_best_moves_within_its_margin(search, positions):
     assert len(boards) < len(close.jobs) < len(static.jobs)
 
 
+def test_the_margin_narrows_faster_with_a_picker(small_net):
+    engines = BgNet(), BgNet(net=small_net), BgNet(narrowing=1)
+    assert [engine.filter(8).window(1) for engine in engines] == [0.04, 0.08, 0.16]
+
+
 def test_batches_and_the_cache_change_no_answer(search, small_net, positions):
     boards, dice = stacked(positions[::100])
     lazy = Search(Lazy(small_net))

@@ -119,7 +119,7 @@ class DeviceSearch:
     ) -> Moves:
         for depth in range(ply):
             nodes = moves.best(job_count).values[:, NODES].clone()
-            moves = moves.within(within.width(depth), within.margin / 2**depth, within.always)
+            moves = moves.within(within.width(depth), within.window(depth), within.always)
             if skip_forced:
                 has_rival = starts_of(moves.jobs, job_count).diff()[moves.jobs] > 1
                 searched = indices_of(has_rival)

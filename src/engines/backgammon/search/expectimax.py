@@ -32,19 +32,24 @@ _MIN_PARENTS = 2048
 @dataclass(frozen=True)
 class Filter:
     """Which moves are searched one ply deeper: after ply 0 the best `keep`, if they are within
-    `margin` of the best. Each further ply halves both. The best `always` go on in any case."""
+    `margin` of the best. Each further ply halves `keep`, and divides `margin` by `narrowing`. The
+    best `always` go on in any case."""
 
     keep: int = MAX_RESULTS * 2**MAX_PLY
     margin: float = np.inf
     always: int = 1
+    narrowing: float = 2
 
     def width(self, ply: int) -> int:
         return max(self.keep >> ply, min(self.keep, 2), self.always)
 
+    def window(self, ply: int) -> float:
+        return self.margin / self.narrowing**ply
+
     def apply(self, moves: Moves, ply: int) -> Moves:
         best = moves.starts()[moves.jobs]
         rank, equity = np.arange(len(best)) - best, moves.values[:, EQUITY]
-        close = (rank < self.width(ply)) & (equity[best] - equity <= self.margin / 2**ply)
+        close = (rank < self.width(ply)) & (equity[best] - equity <= self.window(ply))
         return moves.take(close | (rank < self.always))
 
 
