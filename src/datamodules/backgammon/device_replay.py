@@ -64,8 +64,13 @@ class DeviceReplayDataModule(ReplayDataModule):
     def _play(self, games: int, seed: int) -> _Part:
         source = cast(SelfPlay, self.current_source())
         seeds = [derive(seed, "data", game) for game in range(games)]
-        rows = td_rows(seeds, source.engine.start_on_device().search, source.td_lambda)
-        return rows.boards, rows.targets
+        search, size = source.engine.start_on_device().search, source.batch_size
+        parts = [
+            td_rows(seeds[at : at + size], search, source.td_lambda) for at in range(0, games, size)
+        ]
+        return torch.cat([rows.boards for rows in parts]), torch.cat(
+            [rows.targets for rows in parts]
+        )
 
     def _batch(self, boards: torch.Tensor, targets: torch.Tensor) -> dict[str, torch.Tensor]:
         assert self.trainer

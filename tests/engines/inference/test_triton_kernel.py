@@ -10,6 +10,7 @@ from omegaconf import OmegaConf
 
 from plyground.commands.objects import instantiate
 from plyground.engines.azul.features import SCORED
+from plyground.engines.backgammon.features import HANDMADE
 from plyground.engines.inference.backends import has_nvidia_gpu
 from plyground.engines.inference.triton.layout import candidates, shape_of
 
@@ -61,6 +62,12 @@ def test_streaming_avoids_wgmma_where_the_assembler_gets_it_wrong(random_network
         assert MATRIX_INSTRUCTION[80] in kernel["ptx"] and "wgmma" not in kernel["ptx"]
 
 
+def test_the_large_backgammon_network_fits_the_registers(random_network, compiled):
+    shape = shape_of(random_network(HANDMADE, (512, 256, 128), "outcomes"))
+    cases = [(shape, b, gpu) for gpu, room in SHARED_BYTES.items() for b in candidates(shape, room)]
+    assert [kernel["stack"] for _, kernel in compiled(cases)] == [0, 0]
+
+
 def test_every_configuration_compiles_to_matrix_instructions_and_fits(network, compiled):
     shape = shape_of(network)
     choices = [(gpu, False) for gpu in SHARED_BYTES] + [(90, True)]
@@ -70,7 +77,7 @@ def test_every_configuration_compiles_to_matrix_instructions_and_fits(network, c
     assert {gpu for *_, gpu in cases} == set(SHARED_BYTES)
     for (_, blocks, gpu), kernel in compiled(list(cases)):
         case = f"{blocks} on sm_{gpu}"
-        assert MATRIX_INSTRUCTION[gpu if blocks.warps >= 4 else 80] in kernel["ptx"], case
+        assert MATRIX_INSTRUCTION[gpu if blocks.rows >= 64 else 80] in kernel["ptx"], case
         assert kernel["shared"] <= SHARED_BYTES[gpu], case
         assert kernel["stack"] <= 256, f"{case} spills registers"
         assert not kernel["recompiled"], case

@@ -58,6 +58,7 @@ class Blocks(NamedTuple):
 _RESIDENT = [(64, 4, 2), (128, 4, 3), (128, 8, 3), (128, 4, 2), (128, 8, 2), (64, 4, 3)]
 _STREAMING = [(128, 8, 3), (64, 4, 3), (64, 4, 2), (64, 4, 1)]
 _SMALL_STREAMING = [(32, 2, 3), (32, 2, 1)]  # too few rows and warps for `wgmma`
+_WIDE_STREAMING = [(32, 8, 3)]  # for later layers over 128 wide, where the others spill
 _CANDIDATES = 4
 
 
@@ -128,6 +129,8 @@ def candidates(shape: Shape, shared_bytes: int, faulty_wgmma: bool = False) -> l
         )
 
     streaming = _SMALL_STREAMING if faulty_wgmma else _STREAMING
+    if max(shape.WIDTHS[1:]) > MAX_WIDTH // 2:
+        streaming = _WIDE_STREAMING
     known = [Blocks(*b, True) for b in _RESIDENT] + [Blocks(*b, False) for b in streaming]
     return list(filter(fits, known))[:_CANDIDATES]
 
