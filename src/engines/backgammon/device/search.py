@@ -144,7 +144,8 @@ def _best(
 ) -> Moves:
     values, keys = network.values(results.boards, picks)
     kept = best_indices(keys, starts_of(results.jobs, job_count), keep)
-    return Moves(*(column[kept] for column in results), opposite(values[kept]))
+    jobs, boards, plays = (column[kept] for column in results)
+    return Moves(jobs, boards, plays, opposite(values[kept]))
 
 
 def _with_nodes(moves: Moves, nodes: torch.Tensor) -> Moves:
