@@ -7,7 +7,8 @@ defaults:
 port: 8765 # on 127.0.0.1; 0 takes a free one
 runs: outputs # the only folder that the app reads and writes
 workers: 4 # the most processes that search; each holds one engine
-games: [breakthrough, checkers, 'hex(board_size=7)', mancala, othello, tic_tac_toe] # OpenSpiel's
+games: # those of OpenSpiel to offer
+  [breakthrough, checkers, connect_four, 'hex(board_size=7)', mancala, othello, tic_tac_toe]
 game: null # one more, such as 'go(board_size=9)'
 
 hydra:

@@ -1,7 +1,7 @@
 """What the app asks of an engine: a move at some strength, a ranking, or a verdict on a move."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..engines.interface import Budget
@@ -60,24 +60,43 @@ def ranked(view: GameView, position: Any, moves: Sequence[dict[str, Any]]) -> li
 
 
 def judge(analyst: Analyst, view: GameView, turn: Turn) -> Judgement:
-    """Compare a move with the best. Both values come from one search, so they are comparable."""
-    position = view.read(turn.position)
-    after = view.rules.play(position, turn.move)
+    """Compare a move with the engine's best."""
+    rules, position = view.rules, view.read(turn.position)
+    after = rules.play(position, turn.move)
     for top in (LISTED_MOVES, 0):
         answer = analyst.answer(position, JUDGING, top)
         moves = answer["moves"]
-        named = [index for index, move in enumerate(moves) if str(move["move"]) == turn.move]
-        # A file may spell the move in another way than the engine does.
-        same = named or [
-            i for i, move in enumerate(moves) if _leads_to(view, position, move, after)
-        ]
-        if same:
+        played = _index_of(turn.move, after, moves, lambda move: rules.play(position, move))
+        if played is not None:
             break
-    return judgement(view, turn, answer, same[0] if same else None)
+    if played and not view.searches_moves_equally:
+        pair = moves[0], moves[played]
+        values = [_value_after(analyst, view, position, move["move"]) for move in pair]
+        if None not in values:
+            pair[0]["value"], pair[1]["value"] = values
+    return judgement(view, turn, answer, played)
 
 
-def _leads_to(view: GameView, position: Any, move: dict[str, Any], after: Any) -> bool:
-    return bool(view.rules.play(position, move["move"]) == after)
+def _index_of(
+    text: str, after: Any, moves: list[dict[str, Any]], play: Callable[[Any], Any]
+) -> int | None:
+    """A move may be spelt in another way than the engine's, and is then known by its result."""
+    texts = [str(move["move"]) for move in moves]
+    if text in texts:
+        return texts.index(text)
+    return next((index for index, other in enumerate(texts) if play(other) == after), None)
+
+
+def _value_after(analyst: Analyst, view: GameView, position: Any, move: Any) -> float | None:
+    """A move's value, from a search of the position that it leaves; None if chance comes next."""
+    rules, seat = view.rules, view.rules.to_move(position)
+    after = rules.play(position, move)
+    if outcome := rules.outcome(after):
+        return -outcome.points if seat else outcome.points
+    if not rules.moves(after):
+        return None
+    value: float | None = analyst.answer(after, JUDGING, 1)["moves"][0].get("value")
+    return value if value is None or rules.to_move(after) == seat else -value
 
 
 def judgement(view: GameView, turn: Turn, answer: dict[str, Any], played: int | None) -> Judgement:
@@ -91,8 +110,9 @@ def judgement(view: GameView, turn: Turn, answer: dict[str, Any], played: int | 
     loss = None
     if played is not None and len(view.rules.moves(position)) > 1:
         loss = _loss(answer["moves"][0], answer["moves"][played])
-    seat, value, chance = view.rules.to_move(position), choices[0]["value"], None
-    if chances := choices[0]["chances"]:
+    best = choices[0] if choices else {}
+    seat, value, chance = view.rules.to_move(position), best.get("value"), None
+    if chances := best.get("chances"):
         chance = chances["win"] + chances.get("draw", 0) / 2
     return Judgement(
         **turn.model_dump(),

@@ -1,5 +1,6 @@
 """The course of a person's game against an engine. Each function gives a changed copy."""
 
+import functools
 from typing import Any
 
 from ..errors import UserError
@@ -24,8 +25,7 @@ def after_move(view: GameView, game: SavedGame, move: str, seat: int) -> SavedGa
     if seat_to_move(view, game) != seat:
         raise UserError("it is not that player's turn")
     turns = [*game.turns, Turn(position=game.position, move=move, game=game.game_number)]
-    after = view.rules.play(view.read(game.position), move)
-    after = view.rules.chance(after, _luck(game, len(turns)), len(turns))
+    after = view.rules.advance(view.read(game.position), move, _luck(game, len(turns)), len(turns))
     result = view.result(after, game.names) if view.rules.outcome(after) else None
     return game.model_copy(update={"turns": turns, "position": view.write(after), "result": result})
 
@@ -62,13 +62,18 @@ def with_next_game(view: GameView, game: SavedGame) -> SavedGame:
     return game.model_copy(update=begun | {"result": None})
 
 
+@functools.lru_cache(4096)  # each answer lists the whole game again
+def _describe_turn(view: GameView, text: str, move: str) -> dict[str, Any]:
+    position = view.read(text)
+    seat = view.rules.to_move(position)
+    return {"seat": seat, "label": view.label(position, move), "roll": view.roll(position)}
+
+
 def describe(view: GameView, game: SavedGame) -> dict[str, Any]:
     """The game as its page shows it."""
-    turns = []
-    for turn in game.turns:
-        position = view.read(turn.position)
-        shown = {"seat": view.rules.to_move(position), "label": view.label(position, turn.move)}
-        turns.append(turn.model_dump() | shown | {"roll": view.roll(position)})
+    turns = [
+        turn.model_dump() | _describe_turn(view, turn.position, turn.move) for turn in game.turns
+    ]
     return game.model_dump(exclude={"seed"}) | {
         "turns": turns,
         "to_move": seat_to_move(view, game),

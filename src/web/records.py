@@ -21,7 +21,7 @@ class Turn(BaseModel):
     """A move and the position in which it was made."""
 
     position: str
-    move: str
+    move: str  # empty if a file gives the dice but no legal move
     game: int = 1  # its number in a match
 
 

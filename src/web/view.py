@@ -60,6 +60,9 @@ class GameView:
     rollout_engine: str | None = None
     match_suffixes: tuple[str, ...] = ()
     """Of the files that `read_match` reads. `write_match` writes the first."""
+    searches_moves_equally = False
+    """Whether the engines' listed values compare. A tree search hardly looks at a poor move, so
+    there the tutor searches the best move and the played one afresh."""
     unlisted_moves: tuple[str, ...] = ()
     """Moves too routine for a game's list of moves, unless they are errors."""
     clicks_per_step = 1
@@ -134,7 +137,7 @@ class GameView:
 
     def spot(self, name: str) -> Spot:
         """One of the spots that `clicks` names."""
-        raise NotImplementedError
+        return Spot(f'[data-spot="{name}"]', name)
 
     def read_match(self, content: bytes) -> Match:
         """The games in a file from another program."""

@@ -1,6 +1,8 @@
 import random
+import re
 import threading
 from itertools import islice
+from pathlib import Path
 
 import psutil
 import pyspiel
@@ -101,3 +103,10 @@ def test_a_worker_that_dies_is_reported(worker):
     threading.Timer(0.2, psutil.Process(pid).kill).start()
     with pytest.raises(RunError, match="ended unexpectedly"):
         worker.answer(START, TEN_MINUTES, 1)
+
+
+def test_the_documented_example_runs(capsys):
+    page = Path(__file__).parents[2] / "docs/protocol.md"
+    (example,) = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+    exec(example, {})
+    assert "->floor" in capsys.readouterr().out

@@ -1,6 +1,9 @@
 """Connect Four behind the `Game` interface. Its positions and moves are OpenSpiel's."""
 
+from collections.abc import Sequence
+
 from ..search.compiled import CompiledGame, Position
+from .formats.svg_board import board_svg
 from .rules import COLUMNS, FEATURES, MIRROR, ROWS, RULES, STRIDE
 
 
@@ -27,3 +30,6 @@ class ConnectFour(CompiledGame):
     def draw(self, position: Position) -> str:
         turn = [] if self.outcome(position) else [f"Seat {self.to_move(position)} to move"]
         return "\n".join([*self.grid(position), *turn])
+
+    def picture(self, position: Position, moves: Sequence[str] = ()) -> str:
+        return board_svg(position.history, moves)

@@ -78,6 +78,15 @@ class EngineAnalyst(Analyst):
         """The position after `move`, before any deal or roll; `UserError` if it is illegal."""
         return self._rules.dump(self._rules.play(self._rules.parse(position), str(move)))
 
+    def advance(self, position: Any, move: Any, seed: int, turn: int) -> Any:
+        """`play` and `chance` in one step.
+
+        The JSON form may not hold all of the position between them: a backgammon ID cannot say
+        that the player has chosen to roll.
+        """
+        after = self._rules.play(self._rules.parse(position), str(move))
+        return self._rules.dump(self._rules.chance(after, seed, turn))
+
     def meaning(self, position: Any, move: Any) -> str | None:
         """The move in words, if its text does not speak for itself."""
         return self._rules.meaning(self._rules.parse(position), str(move))

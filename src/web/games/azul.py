@@ -8,6 +8,7 @@ from ..view import Clicks, GameView, Grades, Scene, Spot
 
 class View(GameView):
     decimals = 1
+    searches_moves_equally = True
     clicks_per_step = 2
 
     @property

@@ -17,7 +17,7 @@ from ..view import Scene
 from ..workers import Message
 
 router = APIRouter(prefix="/api")
-_ANALYSED_MOVES = 8
+_ANALYSED_MOVES, _ROLLED_OUT_MOVES = 8, 4
 _DETAILS = ("value", "chances", "cube", "games", "depth", "nodes")
 
 
@@ -70,8 +70,8 @@ def position(shared: Shared, game: str, request: PositionRequest) -> dict[str, A
     rules = view.rules
     current = view.start(seed, None) if request.position is None else view.read(request.position)
     if request.move is not None:
-        current = rules.play(current, request.move)
-    if request.move is not None or request.deal:
+        current = rules.advance(current, request.move, seed, 0)
+    elif request.deal:
         current = rules.chance(current, seed, 0)
     is_over = rules.outcome(current) is not None
     return {
@@ -91,7 +91,8 @@ def analysis(shared: Shared, game: str, request: AnalysisRequest) -> Response:
 
     def work(analyst: Analyst) -> Iterator[Message]:
         if request.deepen:
-            answers = analyst.deepen(position, _ANALYSED_MOVES)
+            is_rollout = analyst.name == view.rollout_engine
+            answers = analyst.deepen(position, _ROLLED_OUT_MOVES if is_rollout else _ANALYSED_MOVES)
         else:
             budget = Budget(time_ms=LEVELS["strong"].time_ms)
             answers = iter([analyst.answer(position, budget, LISTED_MOVES)])

@@ -28,8 +28,8 @@ function mark(move) {
 
 function showAnswer(answer) {
   const parts = [];
-  if (answer.value != null && (answer.cube || shown.can_deal)) {
-    const chances = answer.chances ? ` · chances in %: ${chancesText(answer.chances)}` : "";
+  if (answer.value != null && !answer.choices.length) {
+    const chances = answer.chances ? ` · ${chancesText(answer.chances)}` : "";
     parts.push(html("p", { class: "verdict" }, `Value ${signed(answer.value, game.decimals)}${chances}`));
   }
   mark((answer.choices.find((choice) => choice.move === pickedMove) ?? answer.choices[0])?.move);

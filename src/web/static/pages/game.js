@@ -40,7 +40,7 @@ function show(latest) {
   byId("hint").disabled = !isOurTurn();
   byId("undo").disabled = !saved.can_undo;
   byId("next").hidden = !saved.has_next_game;
-  byId("review").hidden = !saved.turns.length;
+  byId("review").hidden = byId("save").hidden = !saved.turns.length;
   byId("review").classList.toggle("primary", Boolean(saved.result) && !saved.has_next_game);
   byId("analyse").href = address("/analyse", { game: game.name, position: saved.position });
 }

@@ -24,9 +24,10 @@ function curve() {
 
 function showChart() {
   const chart = curve();
-  const dots = chart.lines[0]
-    .filter(([x]) => isError(steps[x - 1]))
-    .map(([x, y]) => ({ x, y, style: steps[x - 1].grade }));
+  const [points] = chart.lines;
+  const heightAt = (x) => (points.findLast((point) => point[0] <= x) ?? points[0])?.[1];
+  const dots = steps.flatMap((step, index) =>
+    isError(step) ? [{ x: index + 1, y: heightAt(index + 1), style: step.grade }] : []);
   drawChart(byId("chart"), { ...chart, dots, cursor: current + 1, onPick: (x) => go(Math.round(x) - 1) });
 }
 
@@ -37,7 +38,7 @@ function go(index) {
   current = Math.max(0, Math.min(steps.length - 1, index));
   const step = steps[current];
   history.replaceState(null, "", address("/reviewed", { key: review.key, move: current + 1 }));
-  const marks = step.loss ? [step.choices[0].move, step.move] : [step.move];
+  const marks = step.loss ? [step.choices[0].move, step.move] : [step.move].filter(Boolean);
   board.show(game.name, { position: step.position, marks, names: review.names, bottom: review.seat });
   byId("verdict").replaceChildren(verdict(game, step, review.names[step.seat]));
   byId("choices").replaceChildren(

@@ -33,7 +33,7 @@ export function drawChart(container, { title, note, lines, yRange, dots = [], cu
   const points = lines.flat();
   if (!points.length) return;
   const width = figure.clientWidth;
-  const xs = extent(points.map(([x]) => x));
+  const xs = extent([...points.map(([x]) => x), ...dots.map(({ x }) => x), ...(cursor == null ? [] : [cursor])]);
   const ys = yRange ?? extent(points.map(([, y]) => y));
   const [plotWidth, plotHeight] = [width - MARGIN.left - MARGIN.right, HEIGHT - MARGIN.top - MARGIN.bottom];
   const across = (x) => MARGIN.left + (plotWidth * (x - xs[0])) / (xs[1] - xs[0]);

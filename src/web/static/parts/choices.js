@@ -19,29 +19,31 @@ export function signed(value, decimals) {
 
 export function chancesText(chances) {
   const part = ([name, chance]) => `${CHANCE_LABELS[name] ?? name}\u00a0${(100 * chance).toFixed(1)}`;
-  return Object.entries(chances).map(part).join(" · ");
+  const [first, ...others] = Object.entries(chances).map(part);
+  return [`${first}%`, ...others].join(" · ");
 }
 
 /** A table of ranked moves. `onChoose` is called with the one that is clicked. */
 export function choicesTable(game, choices, chosenMove, onChoose) {
-  const hasChances = choices.some((choice) => choice.chances);
   const rows = choices.map((choice) => {
     const { value, loss, ci95, chances, proven } = choice;
-    const notes = [choice.played && "played", proven && `proven ${proven}`, chances && chancesText(chances)];
+    const notes = [
+      choice.played && "played",
+      proven && `proven ${proven}`,
+      ci95 && `value ±${((ci95[1] - ci95[0]) / 2).toFixed(game.decimals)} (95%)`,
+      chances && chancesText(chances),
+    ];
     return html("tr", { class: choice.move === chosenMove && "chosen", onclick: (event) => choose(event, choice) },
-      html("td", {},
-        html("button", {}, `${choice.rank}. ${choice.label}`),
-        html("small", {}, notes.filter(Boolean).join(" · "))),
-      html("td", {},
-        value == null ? "" : signed(value, game.decimals),
-        ci95 && html("small", { title: "95% interval" }, `±${((ci95[1] - ci95[0]) / 2).toFixed(game.decimals)}`)),
-      html("td", {}, loss ? signed(-loss, game.decimals) : ""));
+      html("td", {}, html("button", {}, `${choice.rank}. ${choice.label}`)),
+      html("td", {}, value == null ? "" : signed(value, game.decimals)),
+      html("td", {}, loss ? signed(-loss, game.decimals) : ""),
+      html("td", { class: "notes" }, notes.filter(Boolean).join(" · ")));
   });
   function choose(event, choice) {
     for (const row of rows) row.classList.toggle("chosen", row === event.currentTarget);
     onChoose(choice);
   }
-  const result = table([hasChances ? "Move, with chances in %" : "Move", "Value", "Loss"], [], { class: "choices" });
+  const result = table(["Move", "Value", "Loss"], [], { class: "choices" });
   result.tBodies[0].append(...rows);
   return result;
 }
@@ -58,7 +60,11 @@ export const withRoll = (turn) => (turn.roll ? `${turn.roll}: ${turn.label}` : t
 export function verdict(game, judgement, who) {
   const { grade, loss, choices, luck } = judgement;
   const words = [`${who}: ${withRoll(judgement)}.`];
-  if (loss) words.push(`It loses ${loss.toFixed(game.decimals + 1).replace(/0$/, "")} ${game.unit}. The best is ${choices[0].label}.`);
+  if (loss) {
+    const least = 10 ** -game.decimals;
+    const amount = loss < least ? `under ${least.toFixed(game.decimals)}` : loss.toFixed(game.decimals);
+    words.push(`It loses ${amount} ${game.unit}. The best is ${choices[0].label}.`);
+  }
   if (luck != null) words.push(`Luck of the roll: ${signed(luck, game.decimals)}.`);
   return html("p", { class: `verdict ${grade ?? ""}` },
     grade && html("strong", {}, `${GRADES[grade]}. `), words.join(" "));

@@ -4,11 +4,16 @@ import itertools
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from ...engines.backgammon.formats.steps import Steps, after_steps, step_orders
-from ...engines.backgammon.formats.svg_board import SEAT_NAMES, board_svg
-from ...engines.backgammon.game import BACKGAMMON, Backgammon, BackgammonMatch, Position, Stakes
-from ...engines.backgammon.rules.board import BAR, OFF, OTHER
-from ..view import Clicks, GameView, Grades, Scene, Spot
+from ....engines.backgammon.formats.steps import Steps, after_steps, step_orders
+from ....engines.backgammon.formats.svg_board import SEAT_NAMES, board_svg
+from ....engines.backgammon.game import BACKGAMMON, Backgammon, BackgammonMatch, Position, Stakes
+from ....engines.backgammon.matches.files import read_match
+from ....engines.backgammon.matches.mat_writer import mat_lines
+from ....engines.backgammon.rules.board import BAR, OFF, OTHER
+from ....errors import UserError
+from ....workflows.backgammon.review_report import BLUNDER, ERROR
+from ...records import MAX_TURNS, Match, Turn
+from ...view import Clicks, GameView, Grades, Scene, Spot
 
 _LENGTHS = (1, 3, 5, 7, 9, 11, 15, 25)
 _STAKES = {
@@ -33,11 +38,13 @@ class View(GameView):
     }
     rollout_engine = "bg_rollout"
     unlisted_moves = ("roll",)
+    match_suffixes = (".mat", ".txt", ".sgf")
+    searches_moves_equally = True
     clicks_per_step = 2
 
     @property
     def grades(self) -> Grades:
-        return Grades(0.04, 0.08, 0.16)
+        return Grades(ERROR, 2 * ERROR, BLUNDER)
 
     def start(self, seed: int, variant: str | None) -> str:
         game = Backgammon(_STAKES[variant or "money"])
@@ -59,7 +66,7 @@ class View(GameView):
         return f"{words}."
 
     def label(self, position: str, move: str) -> str:
-        return _LABELS.get(move, move)
+        return _LABELS.get(move, move) or "move unknown"
 
     def roll(self, position: str) -> str:
         return "".join(map(str, BACKGAMMON.parse(position).dice or ()))
@@ -90,6 +97,26 @@ class View(GameView):
     def spot(self, name: str) -> Spot:
         labels = {"bar": "the bar", "off": "bear off"}
         return Spot(f'[data-spot="{name}"]', labels.get(name, f"point {name}"))
+
+    def read_match(self, content: bytes) -> Match:
+        match = read_match(content)
+        turns = [
+            Turn(position=BACKGAMMON.dump(turn.position), move=turn.move or "", game=game.number)
+            for game in match.games
+            for turn in game.turns
+        ]
+        if len(turns) > MAX_TURNS:
+            raise UserError(
+                f"the app reviews {MAX_TURNS:,} decisions at most; analyze.py does more"
+            )
+        return Match(game=BACKGAMMON.name, names=match.names, turns=turns, warnings=match.warnings)
+
+    def write_match(self, match: Match) -> str:
+        games = [
+            [(BACKGAMMON.parse(turn.position), turn.move) for turn in turns]
+            for _, turns in itertools.groupby(match.turns, lambda turn: turn.game)
+        ]
+        return "".join(f"{line}\n" for line in mat_lines(match.names, games))
 
 
 def _with_shortcuts(position: Position, steps: Steps) -> list[Steps]:

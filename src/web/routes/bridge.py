@@ -1,0 +1,92 @@
+"""A bridge deal's auction, with each call explained."""
+
+import threading
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from ...engines.bridge.bidder import Bidder
+from ...engines.bridge.deals.dealing import SeededBoards
+from ...engines.bridge.explanation import explain_board
+from ...engines.bridge.laws.auction import Contract, parse_auction
+from ...engines.bridge.laws.cards import (
+    SEAT_NAMES,
+    SEATS,
+    Board,
+    format_deal,
+    parse_deal,
+    parse_seat,
+    parse_vulnerability,
+)
+from ...engines.bridge.natural import NaturalBidder
+from ...engines.bridge.pbn import parse_pbn
+from ...errors import UserError
+from ...runs.seeds import fresh_seed
+from ..services import Services, Shared, Upload
+
+router = APIRouter(prefix="/api/bridge")
+_one_at_a_time = threading.Lock()  # EPBot cannot be called from two threads
+
+
+class DealRequest(BaseModel):
+    bidder: str
+    deal: str = Field("", max_length=1000)  # empty for a random one
+    dealer: str = "N"
+    vulnerability: str = "None"
+    auction: str = Field("", max_length=10_000)
+
+
+def _bidders(shared: Services) -> dict[str, Bidder]:
+    return {name: one for name, one in shared.other_engines.items() if isinstance(one, Bidder)}
+
+
+@router.get("/bidders")
+def list_bidders(shared: Shared) -> list[str]:
+    """The natural bidder first, since its rules explain the most."""
+    bidders = _bidders(shared)
+    return sorted(bidders, key=lambda name: not isinstance(bidders[name], NaturalBidder))
+
+
+@router.post("/boards")
+def read_boards(content: Upload) -> dict[str, Any]:
+    file = parse_pbn(content)
+    boards = [
+        {
+            "number": board.number,
+            "deal": format_deal(board.deal),
+            "dealer": SEATS[board.dealer],
+            "vulnerability": board.vulnerability,
+            "auction": str(auction or ""),
+            "notes": notes,
+        }
+        for board, auction, notes in file.games
+    ]
+    return {"boards": boards, "warnings": file.warnings + file.auction_warnings}
+
+
+@router.post("/auction")
+def explain(shared: Shared, request: DealRequest) -> dict[str, Any]:
+    """The given calls, and the bidder's own from there to the end."""
+    if request.bidder not in _bidders(shared):
+        raise UserError(f"this server has no bidder called {request.bidder}")
+    text = request.deal.strip()
+    deal = parse_deal(text) if text else SeededBoards(fresh_seed()).board(1).deal
+    board = Board(1, deal, parse_seat(request.dealer), parse_vulnerability(request.vulnerability))
+    given = parse_auction(request.auction, board.dealer, board.vulnerability)
+    with _one_at_a_time:
+        bidder = _bidders(shared)[request.bidder]
+        auction, calls = explain_board(bidder.start(bidder), board, given)
+    return {
+        "deal": format_deal(deal),
+        "vulnerability": board.vulnerability,
+        "hands": [{"suits": hand.holdings, "hcp": hand.hcp} for hand in deal],
+        "calls": [call.to_json() | {"seat": call.seat} for call in calls],
+        "contract": _in_words(auction.contract),
+    }
+
+
+def _in_words(contract: Contract | None) -> str:
+    if contract is None:
+        return "Passed out"
+    return f"{contract.bid}{contract.penalty} by {SEAT_NAMES[contract.declarer]}"

@@ -1,0 +1,103 @@
+// Step through a deal's auction, with each call explained. The address holds the deal.
+
+import { get, post } from "../parts/api.js";
+import { address, byId, html, query, reporting, setOptions, shortcuts, showWarnings, table } from "../parts/dom.js";
+
+const FIELDS = ["deal", "dealer", "vulnerability", "auction", "bidder"];
+const SEATS = ["North", "East", "South", "West"];
+const SUITS = { S: "♠", H: "♥", D: "♦", C: "♣" };
+let explained;
+let current = 0;
+let boards = []; // of the PBN file
+let notes = {}; // the file's, by the index of their call
+
+const suit = (letter) => html("span", { class: "HD".includes(letter) && "red-suit" }, SUITS[letter]);
+const callText = (call) => (/^\d[SHDC]$/.test(call) ? [call[0], suit(call[1])] : [call]);
+
+function handBox(hand, seat, isCalling) {
+  return html("div", { class: `hand hand-${SEATS[seat][0]} ${isCalling ? "calling" : ""}` },
+    html("h3", {}, html("span", {}, SEATS[seat]), html("span", {}, `${hand.hcp} HCP`)),
+    Object.keys(SUITS).map((letter, index) => html("div", {}, suit(letter), ` ${hand.suits[index] || "–"}`)));
+}
+
+function auctionTable() {
+  const cells = explained.calls.map(({ call, alert }, index) =>
+    html("button", { "aria-current": index === current && "step", onclick: () => go(index) }, callText(call), alert ? "!" : ""));
+  cells.unshift(...Array((explained.calls[0].seat + 1) % 4).fill("")); // West has the first column
+  const rounds = Array.from({ length: Math.ceil(cells.length / 4) }, (_, round) => cells.slice(4 * round, 4 * round + 4));
+  return table([SEATS[3], ...SEATS.slice(0, 3)], rounds, { class: "auction" });
+}
+
+function go(index) {
+  current = Math.max(0, Math.min(explained.calls.length - 1, index));
+  const { seat, call, rule, alert, shown, instead } = explained.calls[current];
+  const hadFocus = byId("calls").contains(document.activeElement);
+  byId("hands").replaceChildren(
+    ...explained.hands.map((hand, holder) => handBox(hand, holder, holder === seat)),
+    html("div", { class: "deal-facts" },
+      html("strong", {}, explained.contract), html("div", {}, `Vulnerable: ${explained.vulnerability}`)));
+  byId("calls").replaceChildren(auctionTable());
+  if (hadFocus) byId("calls").querySelector("[aria-current]").focus();
+  const line = (label, text) => text && html("div", {}, html("span", { class: "quiet" }, `${label}: `), text);
+  byId("meaning").replaceChildren(html("div", { class: `verdict ${instead ? "doubtful" : ""}` },
+    html("strong", {}, `${SEATS[seat]}: `, callText(call)),
+    rule ? html("div", {}, rule) : null,
+    line("Alert", alert), line("Shown so far", shown), line("The file's note", notes[current]),
+    line("The bidder would call", instead && callText(instead.call))));
+  byId("previous").disabled = current === 0;
+  byId("next").disabled = current === explained.calls.length - 1;
+}
+
+function setFields(values) {
+  for (const name of FIELDS) if (values[name] != null) byId(name).value = values[name];
+}
+
+async function explain(fileNotes = {}) {
+  const request = Object.fromEntries(FIELDS.map((name) => [name, byId(name).value]));
+  const accepted = await reporting("deal-error", async () => (explained = await post("bridge/auction", request)));
+  if (!accepted) return;
+  notes = fileNotes;
+  byId("deal").value = explained.deal;
+  history.replaceState(null, "", address("/bridge", { ...request, deal: explained.deal }));
+  byId("hands").hidden = byId("bidding").hidden = false;
+  go(0);
+}
+
+function openBoard(index) {
+  setFields(boards[index]);
+  explain(boards[index].notes);
+}
+
+async function openFile(file) {
+  const read = await post("bridge/boards", file);
+  boards = read.boards;
+  showWarnings(byId("warnings"), read.warnings);
+  setOptions(byId("boards"), boards.map((board, index) => [index, board.number]));
+  byId("board-field").hidden = false;
+  openBoard(0);
+}
+
+byId("form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  explain();
+});
+byId("deal").addEventListener("keydown", (event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault();
+  explain();
+});
+byId("random").addEventListener("click", () => {
+  setFields({ deal: "", auction: "" });
+  explain();
+});
+byId("file").addEventListener("change", ({ target }) => target.files[0] && reporting("file-error", () => openFile(target.files[0])));
+byId("boards").addEventListener("change", ({ target }) => openBoard(Number(target.value)));
+byId("previous").addEventListener("click", () => go(current - 1));
+byId("next").addEventListener("click", () => go(current + 1));
+shortcuts({ ArrowLeft: () => explained && go(current - 1), ArrowRight: () => explained && go(current + 1) });
+
+reporting("page-error", async () => {
+  setOptions(byId("bidder"), (await get("bridge/bidders")).map((name) => [name, name]));
+  setFields(Object.fromEntries(query()));
+  await explain();
+});

@@ -1,0 +1,172 @@
+import json
+import shutil
+import time
+
+import psutil
+import pytest
+
+from plyground.engines.azul.game import Azul
+from plyground.engines.openspiel.game import OpenSpielGame
+
+EMPTY = '{"history": []}'
+
+
+def test_the_server_listens_on_loopback_only(server):
+    sockets = psutil.Process(server.process.pid).net_connections()
+    assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "localhost:9", "Origin": "http://localhost:9"}, 200),
+        ({"Host": "other.invalid"}, 400),
+        ({"Host": "127.0.0.1.other.invalid"}, 400),
+        ({"Origin": "http://other.invalid"}, 403),
+        ({"Origin": "http://127.0.0.1:9"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_only_its_own_pages_are_answered(api, headers, status):
+    assert api.get("/catalogue", headers=headers).status_code == status
+
+
+def test_an_upload_has_a_limit_and_must_state_its_size(api):
+    path = "/reviews/of-file?name=a.mat"
+    assert api.post(path, content=bytes(2 * 2**20 + 1)).status_code == 413
+    assert api.post(path, content=iter([b"1 point match"])).status_code == 411
+
+
+def test_a_network_under_the_runs_folder_is_an_opponent(api, server, random_network):
+    network = random_network(OpenSpielGame("tic_tac_toe").features, [16])
+    (server.runs / "trained").mkdir(parents=True)
+    (server.runs / "trained/net.safetensors").write_bytes(network.to_bytes())
+    games = {game["name"]: game for game in api.get("/catalogue").json()}
+    keys = {label: key for key, label in games["tic_tac_toe"]["engines"]}
+    assert list(keys) == ["openspiel_mcts", "trained/net.safetensors"]
+    engine = keys["trained/net.safetensors"]
+    game = api.ask("/games", game="tic_tac_toe", engine=engine, seat=1, strength="beginner")
+    assert len(api.ask(f"/games/{game['key']}/reply")["turns"]) == 1
+    assert "no engine" in api.refusal("/games", game="azul", engine=engine)
+
+
+def test_nothing_outside_the_runs_folder_is_read(api, server, random_network, fixtures):
+    outside = server.home / "outside"
+    outside.mkdir()
+    network = random_network(Azul().feature_sets()[0], [16, 16])
+    (outside / "net.safetensors").write_bytes(network.to_bytes())
+    (outside / "report.html").write_text("private")
+    shutil.copy(fixtures / "web/game-1.json", outside / "game.json")
+    for folder in ("linked", "web/games"):
+        (server.runs / folder).mkdir(parents=True, exist_ok=True)
+    manifest = {"command": "arena", "seed": 1, "settings": {}, "inputs": {}, "code": ["1"]}
+    (server.runs / "linked/run.json").write_text(json.dumps({"format": 1} | manifest))
+    for name in ("net.safetensors", "report.html"):
+        (server.runs / "linked" / name).symlink_to(outside / name)
+    (server.runs / "web/games/linked.json").symlink_to(outside / "game.json")
+
+    assert "linked" not in api.get("/catalogue").text
+    assert api.get("/games/linked").status_code == 404
+    (run,) = [run for run in api.get("/runs").json()["runs"] if run["folder"] == "linked"]
+    assert api.get(f"/runs/{run['key']}/report").status_code == 404
+    for engine in (str(outside / "net.safetensors"), "plyground.engines.external.External"):
+        assert "no engine" in api.refusal("/games", game="azul", engine=engine)
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "message"),
+    [
+        ("/games", {"game": "chess"}, "no game called chess"),
+        ("/games", {"game": "azul", "strength": "huge"}, "strength"),
+        ("/games", {"game": "azul", "variant": "match-3"}, "no variant"),
+        ("/games", {"game": "tic_tac_toe", "position": '{"history":[0,3,1,4,2]}'}, "is over"),
+        ("/position?game=azul", {"position": "{"}, "not valid JSON"),
+        ("/position?game=azul", {"position": "{}"}, "round"),
+        ("/position?game=backgammon", {"position": "\ud800"}, ""),
+        ("/board?game=hex", {"position": EMPTY, "marks": ["999"]}, "999"),
+        ("/board?game=backgammon", {"position": "4HPwATDgc/ABMA 31", "clicks": ["x"]}, "no legal"),
+        ("/reviews/of-file?name=a.json", {"game": "azul"}, "not a saved game"),
+        ("/reviews/of-file?name=a.mat", {}, ""),
+    ],
+)
+def test_wrong_input_gets_a_message(api, path, body, message):
+    response = api.post(
+        path, content=json.dumps(body), headers={"Content-Type": "application/json"}
+    )
+    assert response.status_code == 400
+    assert message in response.json()["error"]
+
+
+def test_an_illegal_stale_or_untimely_move_changes_nothing(api):
+    game = api.ask("/games", game="tic_tac_toe")
+    path = f"/games/{game['key']}/move"
+    assert "legal" in api.refusal(path, seen=game["position"], move="9")
+    moved = api.ask(path, seen=game["position"], move="4")
+    assert "another window" in api.refusal(path, seen=game["position"], move="5")
+    assert "turn" in api.refusal(path, seen=moved["position"], move="5")
+    assert api.get(f"/games/{game['key']}").json() == moved
+
+
+def test_undo_keeps_the_dice(api):
+    game = api.ask(
+        "/games", game="backgammon", variant="cubeless", seed=3, position="4HPwATDgc/ABMA 31"
+    )
+    path, rolls = f"/games/{game['key']}", set()
+    for move in ("8/5 6/5", "24/20"):
+        moved = api.ask(f"{path}/move", seen=game["position"], move=move)
+        rolls.add(moved["position"].split()[1])
+        assert api.ask(f"{path}/undo", seen=moved["position"]) == game
+    assert len(rolls) == 1
+
+
+def test_a_long_search_freezes_nothing_and_ends_with_its_request(api, server):
+    def workers_cpu():
+        workers = psutil.Process(server.process.pid).children()
+        return sum(sum(worker.cpu_times()[:2]) for worker in workers)
+
+    request = {"position": EMPTY, "deepen": True}
+    with api.stream("POST", "/analysis?game=hex", json=request) as search:
+        lines = search.iter_lines()
+        next(line for line in lines if "choices" in line)
+        assert api.ask("/analysis?game=tic_tac_toe", position=EMPTY)["choices"]
+    # The search had 10 CPU seconds to go. The next one gets the same worker, or its successor.
+    before = workers_cpu()
+    assert api.ask("/analysis?game=hex", position=EMPTY)["choices"]
+    time.sleep(1)
+    resting = workers_cpu()
+    time.sleep(1)
+    assert workers_cpu() - resting < 0.05
+    assert resting - before < 5
+
+
+def test_stored_games_and_reviews_of_format_1_open(api, server, fixtures):
+    for kind in ("game", "review"):
+        (folder := server.runs / f"web/{kind}s").mkdir(parents=True, exist_ok=True)
+        shutil.copy(fixtures / f"web/{kind}-1.json", folder / "old.json")
+    (server.runs / "web/games/torn.json").write_text('{"format": 1, "ga')
+    game, review = api.get("/games/old").json(), api.get("/reviews/old").json()
+    assert [turn["move"] for turn in game["turns"]] == [j["move"] for j in review["judgements"]]
+    assert any("torn.json is damaged" in text for text in api.get("/games").json()["problems"])
+
+    content = (fixtures / "web/game-1.json").read_bytes()
+    lines = api.post("/reviews/of-file?name=game.JSON", content=content).text.splitlines()
+    again = api.get(f"/reviews/{json.loads(lines[-1])['key']}").json()
+    assert again["totals"] == review["totals"]
+    assert [(j["grade"], j["loss"]) for j in again["judgements"]] == [("blunder", 2), ("best", 0)]
+
+
+@pytest.mark.parametrize(
+    ("word", "message"),
+    [
+        ("port=70000", "port must be from 0"),
+        ("prot=1", "did you mean port?"),
+        ("game=otello", "othello"),
+    ],
+)
+def test_wrong_settings_are_refused(monkeypatch, tmp_path, word, message):
+    from plyground.commands.serve import serve
+    from plyground.errors import UserError
+
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(UserError, match=message):
+        serve([word, "games=[]"])
