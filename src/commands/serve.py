@@ -61,7 +61,8 @@ def _serve(config: DictConfig, words: list[str]) -> None:
 def _engine_options(settings: ServeSettings) -> Iterator[tuple[str, object]]:
     """Each option of the `engine` group that works as it stands, for each game that it can play."""
     asked = [*settings.games, *([settings.game] if settings.game else [])]
-    trained = networks_under(settings.runs).values()
+    # A network's header names its game, and must not make OpenSpiel open a file.
+    trained = [game for game in networks_under(settings.runs).values() if "filename" not in game]
     fixed, for_any_game = _read_options()
     logging.disable(logging.INFO)  # each engine would announce its back end
     try:
@@ -75,7 +76,7 @@ def _engine_options(settings: ServeSettings) -> Iterator[tuple[str, object]]:
             if isinstance(engine, Engine):
                 own_games.add(engine.game.name)
             yield name, engine
-        for game in dict.fromkeys([*asked, *trained]):
+        for game in dict.fromkeys([*asked, *sorted(set(trained) - own_games)]):
             engines, errors = _for_game(for_any_game, game)
             if game in asked and game not in own_games and not engines:
                 raise UserError(f"no engine plays {game}: {errors[-1]}")

@@ -63,7 +63,8 @@ def read_json(path: Path, newest_format: int) -> dict[str, Any]:
 @contextmanager
 def exclusive(folder: Path, name: str = ".lock") -> Iterator[None]:
     """Create `folder` and keep other runs out. The lock goes with the process, however it ends."""
-    lock = filelock.FileLock(folder / name, blocking=False)
+    # The web app holds the lock for an instant when it asks whether a run is still going.
+    lock = filelock.FileLock(folder / name, timeout=0.25)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()

@@ -1,11 +1,13 @@
 """The FastAPI application, and the server that runs it."""
 
 import importlib
+import json
 import pkgutil
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI, Request
@@ -22,6 +24,17 @@ from .services import Services
 ADDRESS = "127.0.0.1"
 
 
+class _AsciiResponse(JSONResponse):
+    """Folder names and the users' own text need not be valid Unicode, which UTF-8 would refuse."""
+
+    def render(self, content: Any) -> bytes:
+        return json.dumps(content).encode()
+
+
+def _error(message: str, status: int) -> JSONResponse:
+    return _AsciiResponse({"error": message}, status)
+
+
 def create_app(services: Services) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -29,7 +42,7 @@ def create_app(services: Services) -> FastAPI:
         services.workers.close()
 
     # FastAPI's own documentation pages load scripts from another site.
-    app = FastAPI(openapi_url=None, lifespan=lifespan)
+    app = FastAPI(openapi_url=None, lifespan=lifespan, default_response_class=_AsciiResponse)
     app.state.services = services
     app.add_middleware(Guard)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
@@ -50,11 +63,6 @@ def create_app(services: Services) -> FastAPI:
         return _error(f"{'.'.join(map(str, first['loc']))}: {first['msg'].lower()}", 400)
 
     return app
-
-
-def _error(message: str, status: int) -> JSONResponse:
-    """The message may quote the user's text, which need not be valid Unicode."""
-    return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
 
 
 def run_server(services: Services, port: int) -> None:

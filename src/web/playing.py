@@ -77,6 +77,7 @@ def describe(view: GameView, game: SavedGame) -> dict[str, Any]:
     return game.model_dump(exclude={"seed"}) | {
         "turns": turns,
         "to_move": seat_to_move(view, game),
+        "file_suffix": view.file_suffix(game),
         "can_undo": _last_decision(view, game) is not None,
         "has_next_game": _next_start(view, game) is not None,
     }

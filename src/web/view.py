@@ -59,7 +59,7 @@ class GameView:
     """The labels of the ways to begin a game, by key."""
     rollout_engine: str | None = None
     match_suffixes: tuple[str, ...] = ()
-    """Of the files that `read_match` reads. `write_match` writes the first."""
+    """Of the files that `read_match` reads."""
     searches_moves_equally = False
     """Whether the engines' listed values compare. A tree search hardly looks at a poor move, so
     there the tutor searches the best move and the played one afresh."""
@@ -106,6 +106,10 @@ class GameView:
         """The first position of a game."""
         return self.rules.initial(seed)
 
+    def start_from(self, position: Any, seed: int) -> Any:
+        """The first position of a game that is played on from a given one."""
+        return self.rules.chance(position, seed, 0)
+
     def next_game(self, finished: Any, seed: int) -> Any | None:
         """The first position of a match's next game; None if nothing follows."""
         return None
@@ -142,6 +146,10 @@ class GameView:
     def read_match(self, content: bytes) -> Match:
         """The games in a file from another program."""
         raise UserError(f"{self.title} has no match files")
+
+    def file_suffix(self, match: Match) -> str:
+        """Of the file that the games are saved as. Any but `.json` comes from `write_match`."""
+        return ".json"
 
     def write_match(self, match: Match) -> str:
         """The games as a file for other programs."""

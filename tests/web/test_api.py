@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from plyground.engines.azul.game import Azul
+from plyground.engines.backgammon.game import BACKGAMMON
 from plyground.engines.openspiel.game import OpenSpielGame
 
 EMPTY = '{"history": []}'
@@ -108,15 +109,22 @@ def test_an_illegal_stale_or_untimely_move_changes_nothing(api):
 
 
 def test_undo_keeps_the_dice(api):
-    game = api.ask(
-        "/games", game="backgammon", variant="cubeless", seed=3, position="4HPwATDgc/ABMA 31"
-    )
+    game = api.ask("/games", game="backgammon", seed=3, position="4HPwATDgc/ABMA 31")
     path, rolls = f"/games/{game['key']}", set()
     for move in ("8/5 6/5", "24/20"):
         moved = api.ask(f"{path}/move", seen=game["position"], move=move)
-        rolls.add(moved["position"].split()[1])
+        rolls.add(BACKGAMMON.parse(moved["position"]).dice)
+        assert moved["to_move"] == 1 - game["seat"]
         assert api.ask(f"{path}/undo", seen=moved["position"]) == game
-    assert len(rolls) == 1
+    assert len(rolls) == 1 and None not in rolls
+
+
+def test_a_folder_whose_name_is_not_unicode_is_listed(api, server):
+    (folder := server.runs / "caf\udce9").mkdir(parents=True)
+    manifest = {"command": "train", "seed": 1, "settings": {}, "inputs": {}, "code": ["1"]}
+    (folder / "run.json").write_text(json.dumps({"format": 1} | manifest))
+    assert folder.name in [run["folder"] for run in api.get("/runs").json()["runs"]]
+    shutil.rmtree(folder)
 
 
 def test_a_long_search_freezes_nothing_and_ends_with_its_request(api, server):

@@ -53,7 +53,7 @@ def create(shared: Shared, request: NewGame) -> dict[str, Any]:
     if request.position is None:
         position, seat = view.start(request.seed, request.variant), request.seat
     else:
-        position = view.rules.chance(view.read(request.position), request.seed, 0)
+        position = view.start_from(view.read(request.position), request.seed)
         seat = view.rules.to_move(position)
     if view.rules.outcome(position):
         raise UserError("the game is over")
@@ -87,10 +87,8 @@ def download(shared: Shared, key: str) -> Response:
     """As the game's own kind of match file if it has one, and otherwise as it is stored."""
     game = shared.games.load(key)
     view = shared.catalogue.view(game.game)
-    if view.match_suffixes:
-        content, suffix = view.write_match(game), view.match_suffixes[0]
-    else:
-        content, suffix = game.model_dump_json(indent=1), ".json"
+    suffix = view.file_suffix(game)
+    content = game.model_dump_json(indent=1) if suffix == ".json" else view.write_match(game)
     disposition = {"Content-Disposition": f'attachment; filename="plyground-{key}{suffix}"'}
     return Response(content, headers=disposition, media_type="application/octet-stream")
 
@@ -115,7 +113,7 @@ def next_game(shared: Shared, key: str, change: Change) -> dict[str, Any]:
 
 @router.post("/{key}/reply")
 def reply(shared: Shared, key: str) -> Response:
-    """The engine's move. If it is not the engine's turn, this only loads the engine."""
+    """The game after the engine's move. If it is not its turn, this only loads the engine."""
     game = shared.games.load(key)
     view, seat = shared.catalogue.view(game.game), 1 - game.seat
 
@@ -128,6 +126,8 @@ def reply(shared: Shared, key: str) -> Response:
             yield _apply(
                 shared, key, game.position, lambda _, now: playing.after_move(view, now, move, seat)
             )
+        else:
+            yield playing.describe(view, game)
 
     return shared.workers.respond(shared.catalogue.entry(game.game, game.engine), work)
 

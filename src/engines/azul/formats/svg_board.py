@@ -9,7 +9,9 @@ from html import escape
 from math import hypot
 from typing import Any, NamedTuple, TypeAlias
 
+from ....errors import UserError
 from ..rules.state import COLOURS, FLOOR_SLOTS, SIZE
+from .notation import MOVE_TEXT, read_move
 
 Point: TypeAlias = tuple[float, float]
 
@@ -77,8 +79,10 @@ def board_svg(
         board = "".join(_player_board(position, before or position, seat, names[seat]))
         parts.append(f'<g transform="translate({x} {y})">{board}</g>')
     for rank, move in enumerate(moves):
-        take, place = move.split("->")
-        sources = [at for name, _, at in tiles if name == take]
+        code = read_move(move)
+        take, _, place = ("" if code is None else MOVE_TEXT[code]).partition("->")
+        if not (sources := [at for name, _, at in tiles if name == take]):
+            raise UserError(f"{move} is not a legal move")
         parts.append(_arrow(sources, place, layout.boards[position["toMove"]], strong=rank == 0))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {layout.width} {layout.height}" '

@@ -40,7 +40,8 @@ def board_svg(history: Sequence[int], moves: Sequence[str] = ()) -> str:
         parts.append(_ring((int(move), heights[int(move)]), _RADIUS - 8, colour, width=8))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" '
-        f'aria-label="Connect Four board" font-family="system-ui, sans-serif">{"".join(parts)}</svg>'
+        'aria-label="Connect Four board" font-family="system-ui, sans-serif">'
+        f"{''.join(parts)}</svg>"
     )
 
 

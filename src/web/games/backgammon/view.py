@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar
 
 from ....engines.backgammon.formats.steps import Steps, after_steps, step_orders
@@ -49,6 +50,12 @@ class View(GameView):
     def start(self, seed: int, variant: str | None) -> str:
         game = Backgammon(_STAKES[variant or "money"])
         return game.dump(game.chance(game.initial(), seed, 0))
+
+    def start_from(self, position: str, seed: int) -> str:
+        """A bare ID gets stakes, without which it would not say whose turn it is."""
+        state = BACKGAMMON.parse(position)
+        state = replace(state, stakes=state.stakes or _STAKES["cubeless"])
+        return BACKGAMMON.dump(BACKGAMMON.chance(state, seed, 0))
 
     def next_game(self, finished: str, seed: int) -> str | None:
         position = BACKGAMMON.parse(finished)
@@ -110,6 +117,14 @@ class View(GameView):
                 f"the app reviews {MAX_TURNS:,} decisions at most; analyze.py does more"
             )
         return Match(game=BACKGAMMON.name, names=match.names, turns=turns, warnings=match.warnings)
+
+    def file_suffix(self, match: Match) -> str:
+        """A `.mat` file cannot hold a game that began anywhere but at the opening roll."""
+        if not match.turns:
+            return ".json"
+        first = BACKGAMMON.parse(match.turns[0].position)
+        is_opening = first.checkers == BACKGAMMON.initial().checkers and first.dice
+        return ".mat" if is_opening else ".json"
 
     def write_match(self, match: Match) -> str:
         games = [

@@ -41,6 +41,7 @@ function show(latest) {
   byId("undo").disabled = !saved.can_undo;
   byId("next").hidden = !saved.has_next_game;
   byId("review").hidden = byId("save").hidden = !saved.turns.length;
+  byId("save").textContent = `Save as ${saved.file_suffix}`;
   byId("review").classList.toggle("primary", Boolean(saved.result) && !saved.has_next_game);
   byId("analyse").href = address("/analyse", { game: game.name, position: saved.position });
 }
@@ -61,8 +62,8 @@ function cancelSearches() {
 /** Ask for the engine's move. On our turn this only loads the engine, to save time later. */
 async function requestReply(signal) {
   for await (const message of stream(`games/${key}/reply`, undefined, signal)) {
-    if (!message.loading) show(message);
-    else if (!isOurTurn()) setStatus(LOADING, true);
+    if (message.loading && !isOurTurn()) setStatus(LOADING, true);
+    if (!message.loading && JSON.stringify(message) !== JSON.stringify(saved)) show(message);
   }
 }
 
@@ -107,7 +108,6 @@ async function load() {
   game = await gameNamed(latest.game);
   byId("title").textContent = game.title;
   byId("opponent").textContent = `Against ${latest.names[1 - latest.seat]}, ${latest.strength}`;
-  byId("save").textContent = `Save as ${game.match_suffixes[0] ?? ".json"}`;
   show(latest);
   await (isOurTurn() ? requestReply(signal) : letEngineMove(signal));
 }

@@ -25,7 +25,7 @@ function showOptions() {
 function card(value, title, preview) {
   return html("label", {},
     html("input", { type: "radio", name: "game", value, class: "unseen", onchange: showOptions }),
-    preview, title);
+    preview, html("span", {}, title));
 }
 
 async function drawPreview(game, preview) {
