@@ -8,8 +8,8 @@ import torch
 
 from ...inference.triton.language import INTERPRETED
 
-_INTERPRETED_BLOCK = 2**13
-"""The interpreter's time goes by the number of programs."""
+_INTERPRETED_BLOCK = 2**12
+"""The interpreter's time goes by the number of programs, and a tile has 2**20 elements at most."""
 _INTERPRETED_BYTES = 2**30
 
 

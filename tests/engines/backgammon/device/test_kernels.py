@@ -75,7 +75,7 @@ def test_inputs_equal_the_hosts(boards, feature_set):
 
 
 def test_the_shipped_networks_match_float64(boards):
-    engine = BgNet(backend="cpu")
+    engine, boards = BgNet(backend="cpu"), np.tile(boards, (4, 1, 1))  # more than one program takes
     for network in filter(None, (engine.network, engine.picker_network)):
         rows = features.encode(boards, BACKGAMMON.feature_set(network.features))
         found = fetch(BoardNetwork(network).outputs(send_boards(boards)))
