@@ -67,10 +67,18 @@ class Dataset:
 
     def validation(self, batch_size: int) -> Iterator[Columns]:
         """Every held-out row once, in batches of at most `batch_size`."""
+        parts, room = list[Columns](), batch_size
         for columns in self.whole_columns():
             rows = np.flatnonzero(_held_out(columns["game"]))
-            for first in range(0, len(rows), batch_size):
-                yield _take(columns, rows[first : first + batch_size])
+            while len(rows):
+                taken, rows = rows[:room], rows[room:]
+                parts.append(_take(columns, taken))
+                room -= len(taken)
+                if not room:
+                    yield joined(parts)
+                    parts, room = [], batch_size
+        if parts:
+            yield joined(parts)
 
 
 def _kind(shard: Shard) -> tuple[object, ...]:

@@ -1,5 +1,6 @@
 """The DataModule over shards."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -31,7 +32,7 @@ class ShardDataModule(BatchDataModule):
 
     def val_dataloader(self) -> Batches:
         batches = partial(self.dataset.validation, _VALIDATION_BATCH)
-        return Batches(batches, sum(1 for _ in batches()))
+        return Batches(batches, math.ceil(self.dataset.validation_rows / _VALIDATION_BATCH))
 
     def _epoch(self) -> Iterator[Columns]:
         trainer: Any = self.trainer  # its type leaves out `overfit_batches`

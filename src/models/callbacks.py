@@ -149,6 +149,11 @@ class LastCheckpoint(ModelCheckpoint):
         self._files, self._history = files, history
         self._ended = self._counts_missing = False
 
+    @property
+    def state_key(self) -> str:
+        """`ModelCheckpoint` would format its settings into this for every hook of every step."""
+        return "LastCheckpoint"
+
     def state_dict(self) -> dict[str, Any]:
         """Nothing: the paths that `ModelCheckpoint` keeps would tie a folder to its place."""
         return {}

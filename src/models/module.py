@@ -14,6 +14,7 @@ from .optimization import Optimization
 
 Batch: TypeAlias = dict[str, torch.Tensor]
 """Columns of rows, by name."""
+_STEPS_A_LOG = 256  # a call of `self.log` costs a good part of a small network's step
 
 
 def rows_in(batch: Batch) -> int:
@@ -26,6 +27,14 @@ class NetworkModule(lightning.LightningModule):
     def __init__(self, net: Net, optimization: Optimization) -> None:
         super().__init__()
         self.net, self.optimization = net, optimization
+        self._losses: list[torch.Tensor] = []  # since the last was logged
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Lightning notes the current hook fifty times a step, and `nn.Module` is slow to set."""
+        if name == "_current_fx_name":
+            self.__dict__[name] = value
+        else:
+            super().__setattr__(name, value)
 
     @abstractmethod
     def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
@@ -36,8 +45,18 @@ class NetworkModule(lightning.LightningModule):
         return self.figures(batch)["loss"]
 
     def training_step(self, batch: Batch, batch_idx: int) -> torch.Tensor:
-        loss, rows = self.loss(batch), rows_in(batch)
-        self.log("train_loss", loss, on_step=False, on_epoch=True, batch_size=rows, sync_dist=True)
+        loss = self.loss(batch)
+        if batch_idx == 0:
+            self._losses.clear()
+        self._losses.append(loss.detach())
+        trainer = self.trainer
+        is_last = trainer.is_last_batch or trainer.global_step + 1 == trainer.max_steps
+        if is_last or batch_idx % _STEPS_A_LOG == 0:
+            mean, steps = torch.stack(self._losses).mean(), len(self._losses)
+            self.log(
+                "train_loss", mean, on_step=False, on_epoch=True, batch_size=steps, sync_dist=True
+            )
+            self._losses.clear()
         return loss
 
     def validation_step(self, batch: Batch, batch_idx: int) -> None:
