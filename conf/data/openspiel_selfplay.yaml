@@ -11,3 +11,4 @@ nodes: 40 # a move
 temperature: 0.1 # how freely it strays from the best move
 random_moves: 0.05
 td_lambda: 0.8 # 0: a played position takes the next search's value; 1: the game's end
+policy: false # begin with rows for a policy head, in a game without chance

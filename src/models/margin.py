@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from ..data.shards import PATTERN
-from ..engines.inference.heads import SCALAR
+from ..engines.inference.heads import SCALAR, Head, policy
 from ..engines.interface import DataSource
 from ..errors import UserError, between
 from .model import Model, Rows
@@ -24,6 +24,12 @@ class Task(NamedTuple):
     centre: np.ndarray  # the features' means
     scale: float  # the usual size of a value, in points
     target: dict[str, float]  # the weight of each label in the target
+    actions: int = 0  # the width of the policy head, if there is one
+    policy_weight: float = 0.0
+
+    @property
+    def heads(self) -> tuple[Head, ...]:
+        return (SCALAR, policy(self.actions)) if self.actions else (SCALAR,)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,10 +39,13 @@ class MarginModel(Model):
     value_mix: float = 0.5
     outcome: Literal["margin", "winner"] = "margin"
     """`winner`: a win counts as the data's mean winning margin, whatever its own."""
+    policy_weight: float = 0.5
+    """Data with a `policy` column adds a policy head, whose cross-entropy has this weight."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         between(0, 1, value_mix=self.value_mix)
+        between(1e-6, 1e6, policy_weight=self.policy_weight)
 
     @property
     def _outcome_label(self) -> str:
@@ -63,19 +72,23 @@ class MarginModel(Model):
         target = {"eval": self.value_mix, self._outcome_label: (1 - self.value_mix) * worth}
         target = {label: weight for label, weight in target.items() if weight}
         values = sum(weight * sample[label].astype(np.float64) for label, weight in target.items())
-        return Task(
+        task = Task(
             spans=_spans(columns),
             centre=sample["features"].mean(axis=0)[columns],
             scale=float(np.sqrt(np.mean(np.square(values)))) or 1.0,
             target=target,
+            actions=sample["policy"].shape[1] if "policy" in sample else 0,
+            policy_weight=self.policy_weight,
         )
+        self.check_parent(task.heads)
+        return task
 
     def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
         task = self.task(data)
         from .margin_module import MarginModule
 
-        net = self.build_net((SCALAR,), task.scale, task.centre)
-        return MarginModule(net, optimization, task.spans, task.target)
+        net = self.build_net(task.heads, task.scale, task.centre)
+        return MarginModule(net, optimization, task.spans, task.target, task.policy_weight)
 
 
 def _spans(columns: np.ndarray) -> list[slice]:

@@ -1,37 +1,55 @@
 """The LightningModule of `MarginModel`."""
 
 import torch
-from torch.nn.functional import mse_loss
+from torch.nn.functional import cross_entropy, mse_loss
 
 from .module import Batch, NetworkModule
 from .nets import Net
 from .optimization import Optimization
 
+_NEVER = -1e4  # as a logit
+
 
 class MarginModule(NetworkModule):
-    """The loss is in points². `spans` and `target` are those of the model's `Task`."""
+    """The value's loss is in points². The last three arguments are those of the model's `Task`."""
 
     def __init__(
-        self, net: Net, optimization: Optimization, spans: list[slice], target: dict[str, float]
+        self,
+        net: Net,
+        optimization: Optimization,
+        spans: list[slice],
+        target: dict[str, float],
+        policy_weight: float = 0.0,
     ) -> None:
         super().__init__(net, optimization)
-        self.spans, self.target = spans, target
+        self.spans, self.target, self.policy_weight = spans, target, policy_weight
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         """Values [N] from rows as the shards have them."""
+        return self._outputs(rows)[..., 0]
+
+    def _outputs(self, rows: torch.Tensor) -> torch.Tensor:
         parts = [rows[:, span] for span in self.spans]
-        return self.net(torch.cat(parts, 1) if len(parts) > 1 else parts[0]).squeeze(-1)
+        return self.net(torch.cat(parts, 1) if len(parts) > 1 else parts[0])
 
     def _target(self, batch: Batch) -> torch.Tensor:
         first, *others = (weight * batch[label].float() for label, weight in self.target.items())
         return sum(others, first)
 
+    def _loss(self, outputs: torch.Tensor, batch: Batch) -> torch.Tensor:
+        if "policy" not in batch:
+            return mse_loss(outputs.squeeze(-1), self._target(batch))
+        shares = batch["policy"].float()  # -1 marks an illegal move, which the search never sees
+        logits = outputs[:, 1:].masked_fill(shares < 0, _NEVER)
+        policy_loss = cross_entropy(logits, shares.clamp(min=0))
+        return mse_loss(outputs[:, 0], self._target(batch)) + self.policy_weight * policy_loss
+
     def loss(self, batch: Batch) -> torch.Tensor:
-        return mse_loss(self(batch["features"]), self._target(batch))
+        return self._loss(self._outputs(batch["features"]), batch)
 
     def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
-        values = self(batch["features"])
-        figures = {"loss": mse_loss(values, self._target(batch))}
+        outputs = self._outputs(batch["features"])
+        values, figures = outputs[:, 0], {"loss": self._loss(outputs, batch)}
         if "margin" in batch:
             figures["mse_margin"] = mse_loss(values, batch["margin"].float())
         return figures

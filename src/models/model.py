@@ -161,8 +161,11 @@ class Model(Settings, ABC):
         else:
             net = OwnNet(self.feature_set, self.hidden, heads, scale, self.architecture)
         if self.parent:
-            if self.parent.heads != heads:
-                found, wanted = ([head.name for head in h] for h in (self.parent.heads, heads))
-                raise UserError(f"model.init has the heads {found}, and the model {wanted}")
+            self.check_parent(heads)
             net.load(self.parent)
         return net
+
+    def check_parent(self, heads: tuple[Head, ...]) -> None:
+        if self.parent and self.parent.heads != heads:
+            found, wanted = ([head.name for head in h] for h in (self.parent.heads, heads))
+            raise UserError(f"model.init has the heads {found}, and the model {wanted}")

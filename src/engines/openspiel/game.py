@@ -10,13 +10,15 @@ import pyspiel
 from ...errors import UserError
 from ..inference.features import FeatureSet
 from ..interface import Outcome
+from ..position_json import read_history
 from ..search.tree import Chances, Successors, TreeGame
+from ..search.tree.rules import PolicyRules
 from .loading import load, parameters_of
-from .survey import TURN, Survey
+from .survey import Survey
 
 State: TypeAlias = Any
-_CHANCE, _OVER = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
-_SHAPE = '{"game": "connect_four", "history": [3, 4]}'
+_OVER = int(pyspiel.PlayerId.TERMINAL)
+_MAX_POLICY_ACTIONS = 1024  # each row of training data has two bytes for every action
 
 
 class _Children:
@@ -29,6 +31,24 @@ class _Children:
 
     def __getitem__(self, index: int) -> State:
         return self._state.child(self._actions[index])
+
+
+class _Policy(PolicyRules):
+    def __init__(self, survey: Survey, actions: int) -> None:
+        self._write_row, self.actions = survey.write_row, actions
+
+    def observe(self, position: State, row: np.ndarray) -> list[int]:
+        history = position.full_history()
+        moved = history[-1].player if history else 0
+        self._write_row(position, moved, position.current_player(), row, 0)
+        return position.legal_actions()
+
+    def step(self, position: State, action: int, row: np.ndarray) -> tuple[State, int, list[int]]:
+        child = position.child(action)
+        if (seat := child.current_player()) == _OVER:
+            return child, seat, []
+        self._write_row(child, position.current_player(), seat, row, 0)
+        return child, seat, child.legal_actions()
 
 
 @functools.cache
@@ -111,34 +131,34 @@ class OpenSpielGame(TreeGame[State]):
         return Outcome(0.5 + ((points > 0) - (points < 0)) / 2, points)
 
     def successors(self, position: State) -> Successors:
-        actions, survey = position.legal_actions(), self.survey
-        observe, tensor = survey.observer.set_from, survey.observer.tensor
-        values = np.zeros((len(actions), len(tensor) + len(TURN)), np.float32)
-        tensors, finished = values[:, : len(tensor)], {}
-        values[:, -3] = position.current_player()
+        actions, survey, mover = position.legal_actions(), self.survey, position.current_player()
+        rows, finished = np.zeros((len(actions), len(survey.features)), np.uint8), {}
         for index, action in enumerate(actions):
             child = position.child(action)
             if (seat := child.current_player()) == _OVER:
                 finished[index] = child.player_return(0)
-                continue
-            observe(child, 0)
-            tensors[index] = tensor
-            if seat:
-                values[index, -1 if seat == _CHANCE else -2] = 1
-        return Successors(_Children(position, actions), survey.encode(values), finished)
+            else:
+                survey.write_row(child, mover, seat, rows, index)
+        return Successors(_Children(position, actions), rows, finished)
+
+    @functools.cached_property
+    def policy_rules(self) -> PolicyRules | None:
+        """Many tensors omit the dice, without which no move can be chosen."""
+        actions = self.spiel.num_distinct_actions()
+        if self.spiel.max_chance_outcomes() or actions > _MAX_POLICY_ACTIONS:
+            return None
+        return _Policy(self.survey, actions)
 
     def parse(self, data: Any) -> State:
-        if not isinstance(data, dict) or not isinstance(history := data.get("history"), list):
-            raise UserError(f"an OpenSpiel position is an object such as {_SHAPE}")
+        history = read_history(data)
         if not self._is_called(name := data.get("game", self._name)):
             raise UserError(f"the position is of {str(name)[:80]}, and the game is {self._name}")
         state = self.initial()
-        for index, item in enumerate(history):
-            action = int(item) if isinstance(item, float) and item.is_integer() else item
+        for index, action in enumerate(history):
             if state.is_terminal():
                 raise UserError(f"history[{index}]: the game is over by then")
-            if str(action) not in map(str, state.legal_actions()):
-                raise UserError(f"history[{index}]: {str(item)[:40]} is not a legal action")
+            if action not in map(str, state.legal_actions()):
+                raise UserError(f"history[{index}]: {action[:40]} is not a legal action")
             state.apply_action(int(action))
         return state
 

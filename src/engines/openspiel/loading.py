@@ -102,8 +102,10 @@ def load(name: str) -> tuple[Any, str]:
     parameters = parameters_of(name)
     game, short = _open(parameters), parameters["name"]
     players = game.num_players()
-    count = [f"it has {players} player{'s' * (players != 1)}, not 2"] * (players != 2)
-    if faults := count + _unfit(game.get_type()):
+    faults = _unfit(game.get_type())
+    if players != 2:
+        faults.insert(0, f"it has {players} {'player' if players == 1 else 'players'}, not 2")
+    if faults:
         raise UserError(f"{name} cannot be played: {'; '.join(faults)}")
     for key, default in game.get_type().parameter_specification.items():
         if key in parameters and parameters[key] == default:

@@ -1,7 +1,7 @@
 """What some fixed random games show of a game: its size, and how to hold its tensor in bytes.
 
 Networks depend on every choice here. To change one, give the feature set a new name.
-Shapes: N rows, T numbers in the observation tensor, F features.
+Shapes: T numbers in the observation tensor.
 """
 
 import logging
@@ -12,7 +12,9 @@ import numpy as np
 from open_spiel.python.observation import make_observation
 
 from ...errors import UserError
+from ..inference.cpu.simd import record_reader
 from ..inference.features import FeatureSet
+from ..jit import array_at, kernel
 
 FEATURES = "observation"
 TURN = ("seat_1_moved", "seat_1_to_move", "chance_due")
@@ -21,6 +23,10 @@ _GAMES, _POSITIONS, _MAX_MOVES = 40, 3000, 1000
 _BLIND = 4  # positions for each tensor
 _LEVELS = 240  # most of a byte, and many small denominators divide it
 _SMALL = 15  # the limit for a number that was never seen above 1, where others were
+_ENCODING = np.dtype(  # the first four are addresses of float32 [T]
+    [(name, "i8") for name in ("tensor", "offsets", "factors", "limits", "is_binary")]
+)
+_encoding_at = record_reader(_ENCODING)
 
 
 class Survey:
@@ -47,14 +53,15 @@ class Survey:
         offsets, factors = -low, np.where(scaled, _LEVELS / span, 1)
         wide = scaled | (span > 1) | (low < 0)
         limits = np.where(wide, 255, _SMALL if wide.any() else 1)
-        self._is_binary = not wide.any()
-        self._offsets = np.append(offsets, np.zeros(len(TURN))).astype(np.float32)
-        self._factors = np.append(factors, np.ones(len(TURN))).astype(np.float32)
-        self._limits = np.append(limits, np.ones(len(TURN))).astype(np.uint8)
+        self._maps = np.array([offsets, factors, limits], np.float32)
+        addresses = [part.ctypes.data for part in (self.observer.tensor, *self._maps)]
+        self._encoding = np.array([(*addresses, not wide.any())], _ENCODING)
+        self._address = self._encoding.ctypes.data
+        limits = np.append(limits, np.ones(len(TURN))).astype(np.uint8)
         typical = np.append(np.maximum(1, span * factors / 4), np.ones(len(TURN)))
         labels = (*(f"tensor_{index}" for index in range(len(span))), *TURN)
         self.features = FeatureSet(
-            name, FEATURES, labels, tuple(self._limits.tolist()), tuple(typical.tolist())
+            name, FEATURES, labels, tuple(limits.tolist()), tuple(typical.tolist())
         )
 
     def _watch(self, state: Any, rng: random.Random) -> list[int]:
@@ -64,7 +71,8 @@ class Survey:
             actions, is_move = state.legal_actions(), not state.is_chance_node()
             # Of Python's random numbers, only `random()` is promised never to change.
             state.apply_action(actions[int(rng.random() * len(actions))])
-            counts += [len(actions)] * is_move
+            if is_move:
+                counts.append(len(actions))
             if is_move and not state.is_terminal():
                 self.observer.set_from(state, 0)
                 tensor = self.observer.tensor
@@ -88,9 +96,25 @@ class Survey:
                 f"{len(children)} positions after the first move, so a network cannot learn it well"
             )
 
-    def encode(self, values: np.ndarray) -> np.ndarray:
-        """uint8 [N, F] from float32 [N, F]. What lies beyond a feature's range is clipped."""
-        if self._is_binary:
-            return values.astype(bool).view(np.uint8)
-        levels = np.rint((values + self._offsets) * self._factors)
-        return np.minimum(np.maximum(levels, 0), self._limits).astype(np.uint8)
+    def write_row(self, state: Any, moved: int, to_move: int, rows: np.ndarray, index: int) -> None:
+        """Write `rows[index]` for an unfinished game. `to_move` is negative if chance is due."""
+        self.observer.set_from(state, 0)
+        _encode(self._address, moved, to_move, rows, index)
+
+
+@kernel
+def _encode(address: int, moved: int, to_move: int, rows: np.ndarray, index: int) -> None:
+    """What lies beyond a feature's range is clipped."""
+    encoding, row, size = _encoding_at(address, 0), rows[index], rows.shape[1] - len(TURN)
+    tensor = array_at(encoding.tensor, size, np.float32)
+    if encoding.is_binary:
+        for i in range(size):
+            row[i] = tensor[i] != 0
+    else:
+        offsets = array_at(encoding.offsets, size, np.float32)
+        factors = array_at(encoding.factors, size, np.float32)
+        limits = array_at(encoding.limits, size, np.float32)
+        for i in range(size):
+            level = np.rint((tensor[i] + offsets[i]) * factors[i])
+            row[i] = np.int32(min(max(level, np.float32(0)), limits[i]))
+    row[size], row[size + 1], row[size + 2] = moved, to_move == 1, to_move < 0

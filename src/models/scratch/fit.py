@@ -42,7 +42,8 @@ def fit(settings: ScratchTrainer, model: MarginModel, data: Dataset, run: Run) -
             began, total, count = time.perf_counter(), 0.0, 0
             for batch in data.training(size, derive(run.seed, "epoch", epoch - 1)):
                 targets, count = _targets(task, batch), count + 1
-                total += learner.learn(batch["features"], targets, rate(), model.weight_decay)
+                rows, policies = batch["features"], batch.get("policy")
+                total += learner.learn(rows, targets, rate(), model.weight_decay, policies)
                 if not math.isfinite(total):
                     raise files.diverged(epoch)
                 advance(note=f"epoch {epoch}, loss {total / count:.4g}")
@@ -66,9 +67,10 @@ def _targets(task: Task, batch: Columns) -> np.ndarray:
 def _validate(learner: Learner, task: Task, data: Dataset) -> dict[str, float]:
     sums, rows = defaultdict[str, float](float), 0
     for batch in data.validation(8192):
-        values = learner.predict(batch["features"]).astype(np.float64)
+        inputs = batch["features"], _targets(task, batch), batch.get("policy")
+        values, losses = (part.astype(np.float64) for part in learner.values_and_losses(*inputs))
         rows += len(values)
-        sums["val_loss"] += float(np.square(values - _targets(task, batch)).sum())
+        sums["val_loss"] += float(losses.sum())
         if "margin" in batch:
             sums["val_mse_margin"] += float(np.square(values - batch["margin"]).sum())
     return {name: total / rows for name, total in sums.items()}

@@ -16,7 +16,7 @@ from numba.extending import intrinsic
 
 from ...engines.inference.cpu.simd import load, nonzero_bytes, record_reader, splat, store
 from ...engines.inference.network import CEILING
-from ...engines.jit import Record, inline, int64, kernel, lowest_bit, subroutine
+from ...engines.jit import Record, array_at, inline, int64, kernel, lowest_bit, subroutine
 
 MULTIPLE = 16
 _FLOAT = 4  # bytes
@@ -158,18 +158,47 @@ def _backward(layers: np.ndarray, slope: float) -> None:
                 cell.value = cell.value if (value > 0) & (value < CEILING) else np.float32(0)
 
 
+@inline
+def _policy_loss(last: Record, shares: np.ndarray, scale: float, weight: float) -> float:
+    """The cross-entropy over the moves whose `shares` are not -1. Sets the logits' slopes."""
+    logits = array_at(last.sums + _FLOAT, len(shares), np.float32)
+    slopes = array_at(last.slopes + _FLOAT, len(shares), np.float32)
+    highest, total, loss = -math.inf, 0.0, 0.0
+    for k in range(len(shares)):
+        if shares[k] >= 0:
+            highest = max(highest, scale * logits[k])
+    for k in range(len(shares)):
+        slopes[k] = math.exp(np.float32(scale * logits[k] - highest)) if shares[k] >= 0 else 0.0
+        total += slopes[k]
+    log_total = math.log(total) + highest
+    for k in range(len(shares)):
+        if shares[k] >= 0:
+            loss += shares[k] * (log_total - scale * logits[k])
+            slopes[k] = weight * scale * (slopes[k] / total - shares[k])
+    return loss
+
+
 @kernel
 def run_rows(
-    layers: np.ndarray, rows: np.ndarray, targets: np.ndarray, weight: float, out: np.ndarray
+    layers: np.ndarray,
+    rows: np.ndarray,
+    targets: np.ndarray,
+    policies: np.ndarray,
+    scale: float,
+    weights: tuple[float, float],
+    out: np.ndarray,
 ) -> None:
-    """Write each row's output, and add `weight` × the gradient of its squared error.
+    """Write each row's value and policy loss to `out` [N, 2], and add to the gradient.
 
-    With `weight` 0 there is no backward pass.
+    `weights` multiply the value's squared error and the policy's loss; with 0 there is no backward
+    pass. `policies` is [N, A], with A = 0 if there is no policy head.
     """
     for n in range(len(rows)):
-        out[n] = _forward(layers, rows[n])
-        if weight:
-            _backward(layers, 2 * weight * (out[n] - targets[n]))
+        out[n, 0] = _forward(layers, rows[n])
+        if policies.shape[1]:
+            out[n, 1] = _policy_loss(layers[len(layers) - 1], policies[n], scale, weights[1])
+        if weights[0]:
+            _backward(layers, 2 * weights[0] * (out[n, 0] - targets[n]))
 
 
 @kernel

@@ -17,7 +17,7 @@ class Learner:
 
     def __init__(self, model: MarginModel, task: Task, seed: int, threads: int = 1) -> None:
         self._features, self._task = model.feature_set, task
-        self._sizes = [len(self._features), *model.hidden, 1]
+        self._sizes = [len(self._features), *model.hidden, 1 + task.actions]
         widths = [self._sizes[0], *(-(-size // MULTIPLE) * MULTIPLE for size in self._sizes[1:])]
         self._shapes = [(inputs + 1, width) for inputs, width in pairwise(widths)]
         size = sum(rows * width for rows, width in self._shapes)
@@ -82,40 +82,60 @@ class Learner:
         for matrix, copy, transposed in zip(later, self._later, self._transposed, strict=True):
             copy[:], transposed[:] = matrix, matrix[:-1].T
 
-    def _run(self, rows: np.ndarray, targets: np.ndarray, weight: float) -> np.ndarray:
-        """The outputs in points, with the rows shared among the threads."""
+    def _run(
+        self, rows: np.ndarray, targets: np.ndarray, policies: np.ndarray | None, learns: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's value in points and its loss, with the rows shared among the threads."""
         self._prepare()
+        scale, policy_weight = self._task.scale, self._task.policy_weight
         rows = np.concatenate([rows[:, span] for span in self._task.spans], axis=1)
-        rows, targets = np.ascontiguousarray(rows), targets / np.float32(self._task.scale)
-        out, share = np.empty(len(rows), np.float32), -(-len(rows) // len(self._layers))
+        rows, scaled = np.ascontiguousarray(rows), targets / np.float32(scale)
+        shares = np.asarray(np.empty((len(rows), 0)) if policies is None else policies, np.float32)
+        weights = (scale**2 / len(rows), policy_weight / len(rows)) if learns else (0.0, 0.0)
+        out, size = np.zeros((len(rows), 2), np.float32), -(-len(rows) // len(self._layers))
 
         def work(thread: int) -> None:
-            part = slice(thread * share, (thread + 1) * share)
+            part, layers = slice(thread * size, (thread + 1) * size), self._layers[thread]
             self._gradients[thread] = 0
-            run_rows(self._layers[thread], rows[part], targets[part], weight, out[part])
+            run_rows(layers, rows[part], scaled[part], shares[part], scale, weights, out[part])
 
         others = [self._pool.submit(work, thread) for thread in range(1, len(self._layers))]
         work(0)
         for other in others:
             other.result()
-        return out * np.float32(self._task.scale)
+        values = out[:, 0] * np.float32(scale)
+        return values, np.square(values - targets) + np.float32(policy_weight) * out[:, 1]
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
         """Values [N] in points, from uint8 rows as the shards have them."""
-        return self._run(rows, np.zeros(len(rows), np.float32), 0.0)
+        return self.values_and_losses(rows, np.zeros(len(rows), np.float32))[0]
 
-    def loss_and_gradient(self, rows: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
-        """The mean squared error in points², and its gradient [P] by `state[0]`."""
-        values = self._run(rows, targets, self._task.scale**2 / len(rows))
+    def values_and_losses(
+        self, rows: np.ndarray, targets: np.ndarray, policies: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        return self._run(rows, targets, policies, learns=False)
+
+    def loss_and_gradient(
+        self, rows: np.ndarray, targets: np.ndarray, policies: np.ndarray | None = None
+    ) -> tuple[float, np.ndarray]:
+        """The mean loss, as `MarginModule` has it, and its gradient [P] by `state[0]`."""
+        _, losses = self._run(rows, targets, policies, learns=True)
         gradient = self._gradients.sum(axis=0)
         first = self._matrices(gradient)[0]
         first[:-1] -= self.centre[:, None] * first[-1]
         first[:-1] /= self.typical
-        return float(np.mean(np.square(values - targets))), gradient
+        return float(losses.mean()), gradient
 
-    def learn(self, rows: np.ndarray, targets: np.ndarray, lr: float, decay: float) -> float:
+    def learn(
+        self,
+        rows: np.ndarray,
+        targets: np.ndarray,
+        lr: float,
+        decay: float,
+        policies: np.ndarray | None = None,
+    ) -> float:
         """One step on a batch, and its loss beforehand."""
-        loss, gradient = self.loss_and_gradient(rows, targets)
+        loss, gradient = self.loss_and_gradient(rows, targets, policies)
         self.steps += 1
         adam_step(self.state, gradient, self.steps, float(lr), float(decay))
         return loss
@@ -128,5 +148,6 @@ class Learner:
             weights=tuple(matrix[:i, :o].T.copy() for matrix, (i, o) in layers),
             biases=tuple(matrix[-1, :o].copy() for matrix, (_, o) in layers),
             scale=self._task.scale,
+            extra_heads=self._task.heads[1:],
             training=training or {},
         )

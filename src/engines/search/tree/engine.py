@@ -1,20 +1,26 @@
 """The tree search over a network, as an engine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
 from ....errors import UserError, at_least, between
 from ...inference.backends import choose_backend, open_evaluator
+from ...inference.cpu.backend import CpuEvaluator
+from ...inference.heads import policy
 from ...inference.net_engine import NetEngine
 from ...inference.network import Network
 from ...interface import Analysis, Budget, Choice, Player
-from .nodes import Decision, Node
+from .nodes import compile_kernels
 from .rules import TreeGame
-from .search import Tree, search
+from .search import search_alone, search_together
+from .trees import Node, PolicyTree, Tree, ValueTree
 
 _DEFAULT_BUDGET = Budget(nodes=2000)
 _DEVICE_BATCH = 256
+_ROOT_NOISE = 0.25  # in self-play, so that a move which the policy dislikes is still tried
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,54 +71,80 @@ class TreeNet(NetEngine[Any]):
 def check_network(network: Network, game: TreeGame[Any]) -> None:
     if (network.features, network.head) != (game.features.name, "scalar"):
         raise UserError(f"net must have the features '{game.features.name}' and the scalar head")
+    rules = game.policy_rules
+    if network.extra_heads and not (rules and network.extra_heads == (policy(rules.actions),)):
+        raise UserError(f"net has a {network.extra_heads[0].name} head that {game.name} cannot use")
+
+
+class TreeSearcher:
+    """Searches positions with one network. Without one, every position is worth 0."""
+
+    def __init__(self, engine: TreeNet, has_policy: bool, for_training: bool = False) -> None:
+        self._game, self._has_policy, self._for_training = engine.game, has_policy, for_training
+        self.scale = abs(engine.network.scale) if engine.network else 1.0
+        """The usual size of a value, in points."""
+        self._exploration = engine.exploration * self.scale
+        self.evaluator = open_evaluator(engine.network, engine.backend) if engine.network else None
+        self._on_cpu = self.evaluator if isinstance(self.evaluator, CpuEvaluator) else None
+
+    def search(
+        self, positions: Sequence[Any], budget: Budget, clock: Callable[[], float]
+    ) -> list[Tree]:
+        if not self._on_cpu:
+            trees = [*map(self._tree, positions)]
+            search_together(trees, self.evaluator or self._zeros, budget, clock)
+            return trees
+        trees = []
+        for position in positions:
+            trees.append(self._tree(position))
+            search_alone(trees[-1], budget, clock)
+        return trees
+
+    def _tree(self, position: Any) -> Tree:
+        arguments = self._game, position, self._exploration, self._on_cpu
+        if self._has_policy:
+            return PolicyTree(*arguments, root_noise=_ROOT_NOISE if self._for_training else 0.0)
+        return ValueTree(*arguments, keep_features=self._for_training)
+
+    def _zeros(self, rows: np.ndarray) -> np.ndarray:
+        rules = self._game.policy_rules
+        return np.zeros((len(rows), 1 + rules.actions if rules else 1), np.float32)
 
 
 class _TreePlayer(Player[Any]):
     def __init__(self, engine: TreeNet) -> None:
-        self._game, self._evaluator = engine.game, open_evaluator(engine.network, engine.backend)
-        self._exploration = engine.exploration * abs(engine.network.scale)
-        self.clock = self._evaluator.clock
-        self.analyze(self._game.chance(self._game.initial(), 0, 0), Budget(nodes=50))  # compiles
+        self._searcher = TreeSearcher(engine, has_policy=bool(engine.network.extra_heads))
+        assert self._searcher.evaluator
+        self.clock = self._searcher.evaluator.clock
+        compile_kernels()
+        self.analyze(engine.game.chance(engine.game.initial(), 0, 0), Budget(nodes=50))  # compiles
 
     def analyze(self, position: Any, budget: Budget, top: int = 1) -> Analysis:
-        return self._report(self._search([position], budget)[0], top)
+        return _report(self._search([position], budget)[0], top)
 
     def analyze_many(self, positions: Sequence[Any], budget: Budget) -> list[Analysis]:
-        return [self._report(tree, 1) for tree in self._search(positions, budget)]
+        return [_report(tree, 1) for tree in self._search(positions, budget)]
 
-    def _search(self, positions: Sequence[Any], budget: Budget) -> list[Tree[Any]]:
-        trees = [Tree(self._game, position, self._exploration) for position in positions]
-        limited = budget.nodes or budget.time_ms
-        search(trees, self._evaluator, budget if limited else _DEFAULT_BUDGET, self.seconds)
-        return trees
-
-    def _report(self, tree: Tree[Any], top: int) -> Analysis:
-        root, choices = tree.root, []
-        for move in root.ranking()[: top or None]:
-            line, value = self._line(root, move), min(max(root.values[move], -root.won), root.won)
-            choices.append(Choice(line[0], value + 0.0, line, _verdict(root, move)))
-        return Analysis(choices, tree.nodes, len(choices[0].line))
-
-    def _line(self, node: Decision, move: int) -> tuple[str, ...]:
-        """The expected moves, up to the next chance event."""
-        child: Node | None = node
-        line: list[str] = []
-        while isinstance(child, Decision):
-            move = child.ranking()[0] if line else move
-            line.append(self._game.moves(child.position)[move])
-            child = child.children.get(move)
-        return tuple(line)
+    def _search(self, positions: Sequence[Any], budget: Budget) -> list[Tree]:
+        is_limited = budget.nodes or budget.time_ms
+        return self._searcher.search(
+            positions, budget if is_limited else _DEFAULT_BUDGET, self.seconds
+        )
 
 
-def _verdict(root: Decision, move: int) -> Literal["win", "loss", "draw"] | None:
+def _report(tree: Tree, top: int) -> Analysis:
+    root, choices = tree.root, []
+    children = tree.children(root)
+    for move in tree.ranking(root, children)[: top or None]:
+        child, line = children[move], tree.line(move)
+        value = min(max(root.sign * child.value, -tree.won), tree.won) + 0.0  # never -0.0
+        proven = _verdict(child, value, tree.won)
+        choices.append(Choice(line[0], value if tree.has_value(child) else None, line, proven))
+    return Analysis(choices, tree.nodes, len(choices[0].line))
+
+
+def _verdict(child: Node, value: float, won: float) -> Literal["win", "loss", "draw"] | None:
     """An exact average over chance events proves nothing, unless it is the most or the least."""
-    value = root.values[move]
-    if move not in root.proven or (abs(value) < root.won and _by_chance(root.children.get(move))):
+    if not child.exact or (abs(value) < won and child.by_chance):
         return None
     return "win" if value > 0 else "loss" if value < 0 else "draw"
-
-
-def _by_chance(node: Node | None) -> bool:
-    if not isinstance(node, Decision):
-        return node is not None
-    return any(map(_by_chance, node.children.values()))

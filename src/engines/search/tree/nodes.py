@@ -1,102 +1,248 @@
-"""The two kinds of node. `value` is in points for seat 0, and `exact` once it is proven."""
+"""The tree in compiled code: one array of nodes, in which a node's children are neighbours.
+
+Every `value` is in points for seat 0. Kernels take the address of a `TREE`, which is the cheapest
+argument for Python to pass.
+"""
 
 import math
-import operator
-from typing import Any, TypeAlias
 
 import numpy as np
 
-from .rules import Chances, Successors
+from ...inference.cpu import forward
+from ...inference.cpu.simd import record_reader
+from ...jit import Record, inline, int64, kernel, subroutine
 
-_CLOSED = -1e30  # the novelty of a move that is proven, and so never searched again
-
-
-class Decision:
-    """A position with a move to make. Its `values`, one a move, are for the mover."""
-
-    __slots__ = (
-        *("children", "exact", "features", "novelty", "position", "positions", "proven"),
-        *("sign", "total", "value", "values", "visits", "won"),
-    )
-
-    def __init__(
-        self, position: Any, seat: int, successors: Successors, values: list[float], won: float
-    ) -> None:
-        """`values` are for seat 0, and `won` is the most that a move can be worth."""
-        self.position, self.positions, self.won = position, successors.positions, won
-        self.features: np.ndarray | None = None
-        self.sign = 1 - 2 * seat
-        self.values = [-value for value in values] if seat else values
-        self.children: dict[int, Node] = {}
-        self.visits, self.novelty, self.total = [0] * len(values), [1.0] * len(values), 0
-        self.proven: set[int] = set()
-        self.exact = False
-        self.value = self.sign * max(self.values)
-        for move, points in successors.finished.items():
-            self.hear(move, float(points), exact=True)
-
-    def select(self, exploration: float) -> int:
-        """The best move, with a bonus for those that were searched little."""
-        weight = exploration * math.sqrt(math.log(self.total + 2))
-        scores = [v + weight * new for v, new in zip(self.values, self.novelty, strict=False)]
-        return scores.index(max(scores))
-
-    def hear(self, move: int, value: float, exact: bool) -> None:
-        """Take the new value of the position after `move`."""
-        self.values[move] = own = self.sign * value
-        self.visits[move] += 1
-        self.total += 1
-        self.novelty[move] = _CLOSED if exact else (1 + self.visits[move]) ** -0.5
-        if exact:
-            self.proven.add(move)
-            self.exact |= own >= self.won or len(self.proven) == len(self.values)
-        best = max(self.values)
-        self.value = self.sign * (min(best, self.won) if self.exact else best)
-
-    def ranking(self) -> list[int]:
-        """The moves, best first. Of equals, the one that took more search to settle comes first."""
-
-        def merit(move: int) -> tuple[float, int]:
-            value = self.values[move]
-            certain = move in self.proven and abs(value) >= self.won  # a network can overshoot
-            return value * math.inf if certain else value, self.visits[move]
-
-        return sorted(range(len(self.values)), key=merit, reverse=True)
+LEAF, DECISION, CHANCE = range(3)
+NODE = np.dtype(
+    [
+        ("value", "f8"),
+        ("visits", "i4"),  # how often a search has changed `value`
+        ("exact", "?"),  # whether `value` is proven
+        ("by_chance", "?"),  # whether it includes a mean over chance events
+        ("kind", "u1"),
+        ("sign", "i1"),  # of a decision: 1 if seat 0 is to move, else -1
+        ("slot", "i4"),  # counts the expanded nodes; Python keeps their positions by it
+        ("first", "i4"),  # child
+        ("count", "i4"),  # of children
+        ("parent", "i4"),
+        ("action", "i4"),  # that leads here
+        ("share", "f8"),  # that action's probability, by chance or by the policy head
+        ("estimate", "f8"),  # with a policy head: the network's own value
+    ],
+    align=True,
+)
+TREE = np.dtype(
+    [
+        ("nodes", "i8"),  # an address
+        ("net", "i8"),  # the address of a `forward.NET`, or 0 if Python brings the outputs
+        ("has_policy", "i8"),
+        ("exploration", "f8"),  # in points
+        ("won", "f8"),  # the most that a move can be worth
+        ("root_noise", "f8"),  # the share of the root's policy that is spread evenly
+        *[(name, "i8") for name in ("used", "slots", "leaf")],
+    ]
+)
+# With a policy head, as multiples of `exploration`:
+_POLICY_BONUS = 3.5  # PUCT's constant
+_UNTRIED_PENALTY = 0.7  # how far below its parent a move is taken to be, until it is tried
+_tree_at, _node_at, _net_at = map(record_reader, (TREE, NODE, forward.NET))
 
 
-class Chance:
-    """A chance event. It has no value until each of its ways has one: a part would be luck."""
+@inline
+def _child(tree: Record, node: Record, index: int) -> Record:
+    return _node_at(tree.nodes, node.first + index)
 
-    __slots__ = ("children", "exact", "positions", "probabilities", "urgency", "value", "values")
 
-    def __init__(self, chances: Chances) -> None:
-        self.positions, self.probabilities = chances
-        self.children: dict[int, Node] = {}
-        self.values: list[float] = []
-        self.urgency: list[float] = []  # a way's probability over its visits
-        self.value: float | None = None
-        self.exact = False
+@subroutine
+def _add_children(tree: Record, kind: int, seat: int, count: int) -> None:
+    leaf = _node_at(tree.nodes, tree.leaf)
+    leaf.kind, leaf.sign, leaf.by_chance = kind, 1 - 2 * seat, kind == CHANCE
+    leaf.slot, leaf.first, leaf.count = tree.slots, tree.used, count
+    tree.slots += 1
+    tree.used += count
+    for index in range(count):  # the rest of a new node is zero
+        child = _child(tree, leaf, index)
+        child.parent, child.action = tree.leaf, index
 
-    def select(self, exploration: float) -> int:
-        """Each way in turn, and from then on in proportion to its probability."""
-        return len(self.values) if self.value is None else self.urgency.index(max(self.urgency))
 
-    def hear(self, way: int, value: float, exact: bool) -> None:
-        """Take the new value of the position after `way`."""
-        if way == len(self.values):
-            self.values.append(value)
-            self.urgency.append(self.probabilities[way])
+@subroutine
+def _evaluate(tree: Record, rows: np.ndarray, outputs: np.ndarray) -> None:
+    net = _net_at(tree.net, 0)
+    for index in range(len(rows)):
+        forward.refresh(net, int64(rows[index].ctypes.data), net.accumulator)
+        bucket = min(int64(rows[index, net.bucket]), net.buckets - 1) if net.bucket >= 0 else 0
+        forward.write_outputs(net, bucket, outputs[index])
+
+
+@kernel
+def expand_with_values(address: int, seat: int, rows: np.ndarray, outputs: np.ndarray) -> int:
+    """Give the leaf a child for each row, with the network's value; the first child's index."""
+    tree = _tree_at(address, 0)
+    if tree.net:
+        _evaluate(tree, rows, outputs)
+    _add_children(tree, int64(DECISION), seat, len(rows))
+    leaf = _node_at(tree.nodes, tree.leaf)
+    for index in range(len(rows)):
+        _child(tree, leaf, index).value = outputs[index, 0]
+    return leaf.first
+
+
+@kernel
+def expand_with_policy(
+    address: int, seat: int, actions: np.ndarray, count: int, rows: np.ndarray, outputs: np.ndarray
+) -> None:
+    """Give the leaf its own value and a child for each of the first `count` actions.
+
+    `rows` has the leaf's one row, and `outputs` its value and then a logit for each action.
+    """
+    tree = _tree_at(address, 0)
+    if tree.net:
+        _evaluate(tree, rows, outputs)
+    _add_children(tree, int64(DECISION), seat, count)
+    leaf, logits = _node_at(tree.nodes, tree.leaf), outputs[0, 1:]
+    leaf.estimate = max(-tree.won, min(tree.won, outputs[0, 0]))
+    highest, total = logits[actions[0]], 0.0
+    for index in range(count):
+        highest = max(highest, logits[actions[index]])
+    for index in range(count):
+        child = _child(tree, leaf, index)
+        child.action, child.share = actions[index], math.exp(logits[actions[index]] - highest)
+        total += child.share
+    noise = tree.root_noise if tree.leaf == 0 else 0.0
+    for index in range(count):
+        child = _child(tree, leaf, index)
+        child.share = (1 - noise) * child.share / total + noise / count
+
+
+@kernel
+def expand_chance(address: int, probabilities: np.ndarray) -> None:
+    tree = _tree_at(address, 0)
+    _add_children(tree, int64(CHANCE), int64(0), len(probabilities))
+    for index in range(len(probabilities)):
+        _child(tree, _node_at(tree.nodes, tree.leaf), index).share = probabilities[index]
+
+
+@kernel
+def set_result(address: int, index: int, points: float) -> None:
+    """The game is over at a node; -1 is the leaf."""
+    tree = _tree_at(address, 0)
+    node = _node_at(tree.nodes, tree.leaf if index < 0 else index)
+    node.value, node.exact, node.visits = points, True, index >= 0
+
+
+@inline
+def _update_decision(tree: Record, node: Record) -> None:
+    """Minimax; or with a policy head, the mean of the open moves by their visits."""
+    best = best_exact = -math.inf
+    total, visits, all_exact = node.sign * node.estimate, 1, True
+    for index in range(node.count):
+        child = _child(tree, node, index)
+        value = node.sign * child.value
+        best, all_exact = max(best, value), all_exact and child.exact
+        node.by_chance |= child.by_chance
+        if child.exact:
+            best_exact = max(best_exact, value)
         else:
-            self.values[way], probability = value, self.probabilities[way]
-            self.urgency[way] /= 1 + self.urgency[way] / (probability or 1)
-        if exact:
-            self.urgency[way] = _CLOSED
-        if len(self.values) == len(self.probabilities):
-            self.exact = max(self.urgency) == _CLOSED
-            if self.exact and min(self.values) == max(self.values):
-                self.value = value  # rounding must not spoil a certain win
-            else:
-                self.value = sum(map(operator.mul, self.values, self.probabilities))
+            total, visits = total + child.visits * value, visits + child.visits
+    node.exact = all_exact or best_exact >= tree.won
+    if node.exact:
+        best = best_exact
+    elif tree.has_policy:
+        best = max(best_exact, total / visits)
+    node.value = node.sign * best
 
 
-Node: TypeAlias = Decision | Chance
+@inline
+def _update_chance(tree: Record, node: Record) -> bool:
+    """Take the mean, unless an event has no value yet: the mean of a part would be luck."""
+    mean, all_exact, all_equal = 0.0, True, True
+    for index in range(node.count):
+        child = _child(tree, node, index)
+        if not child.visits:
+            return False
+        mean, all_exact = mean + child.share * child.value, all_exact and child.exact
+        all_equal = all_equal and child.value == _child(tree, node, 0).value
+    node.exact = all_exact
+    node.value = _child(tree, node, 0).value if all_equal else mean  # rounding would spoil a win
+    return True
+
+
+@inline
+def _select_move(tree: Record, node: Record) -> int:
+    """The best open move, with a bonus for those that were searched little."""
+    visits, tried_share = 0, 0.0
+    for index in range(node.count):
+        child = _child(tree, node, index)
+        visits += child.visits
+        tried_share += child.share if child.visits else 0.0
+    untried = node.sign * node.value - _UNTRIED_PENALTY * tree.exploration * math.sqrt(tried_share)
+    growth = (
+        _POLICY_BONUS * math.sqrt(visits + 1)
+        if tree.has_policy
+        else math.sqrt(math.log(visits + 2))
+    )
+    best, best_score = 0, -math.inf
+    for index in range(node.count):
+        child = _child(tree, node, index)
+        value = node.sign * child.value
+        if tree.has_policy:
+            value, novelty = value if child.visits else untried, child.share / (1 + child.visits)
+        else:
+            novelty = 1 / math.sqrt(1 + child.visits)
+        score = value + tree.exploration * growth * novelty
+        if score > best_score and not child.exact:
+            best, best_score = index, score
+    return best
+
+
+@inline
+def _select_event(tree: Record, node: Record) -> int:
+    """Each event in turn, and from then on in proportion to its probability."""
+    best, best_urgency = 0, -1.0
+    for index in range(node.count):
+        child = _child(tree, node, index)
+        if not child.visits:
+            return index
+        if not child.exact and child.share / child.visits > best_urgency:
+            best, best_urgency = index, child.share / child.visits
+    return best
+
+
+@kernel
+def back_up(address: int) -> None:
+    """Pass the leaf's new value up to the root."""
+    tree = _tree_at(address, 0)
+    index = tree.leaf
+    while True:
+        node = _node_at(tree.nodes, index)
+        if node.kind == DECISION:
+            _update_decision(tree, node)
+        elif node.kind == CHANCE and not _update_chance(tree, node):
+            return  # no visit is counted above, so the next descent goes on with this event
+        node.visits += 1
+        if index == 0:
+            return
+        index = int64(node.parent)
+
+
+@kernel
+def select_leaf(address: int) -> tuple[int, int, bool]:
+    """Go down to the next leaf: its parent's slot, its action, and whether that is by chance.
+
+    The slot is -1 if there is nothing left to decide.
+    """
+    tree = _tree_at(address, 0)
+    parent = node = _node_at(tree.nodes, 0)
+    if node.exact or (node.count == 1 and (node.visits > 1 or not tree.has_policy)):
+        return -1, 0, False
+    while node.kind != LEAF:
+        index = _select_event(tree, node) if node.kind == CHANCE else _select_move(tree, node)
+        parent, tree.leaf = node, node.first + index
+        node = _node_at(tree.nodes, tree.leaf)
+    return int64(parent.slot), int64(node.action), parent.kind == CHANCE
+
+
+def compile_kernels() -> None:
+    """Load or compile the kernels that a search may first need long after it began."""
+    expand_chance.compile("(int64, float64[::1])")  # type: ignore[attr-defined]
+    set_result.compile("(int64, int64, float64)")  # type: ignore[attr-defined]

@@ -1,6 +1,6 @@
 """What the tree search asks of a game. Shapes: M moves, F features."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -23,6 +23,24 @@ class Chances(NamedTuple):
 
     positions: Any  # indexed like `probabilities`
     probabilities: Sequence[float]
+
+
+class PolicyRules(ABC):
+    """What a search with a policy head asks of a game without chance. `row` is uint8 [1, F]."""
+
+    actions: int
+    """Moves are numbered from 0 to one less than this, the width of the policy head."""
+
+    @abstractmethod
+    def observe(self, position: Any, row: np.ndarray) -> list[int]:
+        """Write a position's features, and give its moves in the order of `Game.moves`."""
+
+    @abstractmethod
+    def step(self, position: Any, action: int, row: np.ndarray) -> tuple[Any, int, list[int]]:
+        """The position after a move, its seat to move, and what `observe` gives for it.
+
+        A finished game has no moves, and needs no features.
+        """
 
 
 class TreeGame(Game[P]):
@@ -48,6 +66,11 @@ class TreeGame(Game[P]):
 
     def chances(self, position: P) -> Chances | None:
         """The chance event that is due in an unfinished game, if one is."""
+        return None
+
+    @property
+    def policy_rules(self) -> PolicyRules | None:
+        """None if the game's networks have no policy head."""
         return None
 
     def feature_sets(self) -> Sequence[FeatureSet]:

@@ -1,112 +1,59 @@
-"""Best-first expectiminimax: grow the tree along its best line, one expansion at a time.
+"""Growing trees within a budget. Shapes: N rows, F features, K network outputs."""
 
-Shapes: N rows, F features.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Generic, TypeAlias
+import math
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
-from ...interface import Budget, P
-from .nodes import Chance, Decision, Node
-from .rules import Successors, TreeGame
+from ...interface import Budget
+from .trees import Tree
 
 Evaluate: TypeAlias = Callable[[np.ndarray], np.ndarray]
-"""From uint8 [N, F] to [N, 1], in points for seat 0."""
+"""From uint8 [N, F] to float32 [N, K]."""
 _SEARCH_SHARE = 0.95  # of a time budget; the answer and freeing the tree take the rest
+_MOST_STEPS_UNTIMED = 16  # reading the clock costs a good part of an expansion
+_FEWEST_NODES = 2  # with a policy head, the first gives no move a value
 
 
-class Tree(Generic[P]):
-    """The search of one position. `exploration` is in points."""
+def _limits(budget: Budget) -> tuple[float, float]:
+    """The nodes and the seconds."""
+    seconds = _SEARCH_SHARE * (budget.time_ms or math.inf) / 1000
+    return max(_FEWEST_NODES, budget.nodes or math.inf), seconds
 
-    root: Decision
 
-    def __init__(
-        self, game: TreeGame[P], position: P, exploration: float, keep_features: bool = False
-    ) -> None:
-        self.nodes = 0
-        self._game, self._won = game, game.max_points
-        self._exploration, self._keep_features = exploration, keep_features
-        self._path: list[tuple[Node, int]] = []
-        self._leaf = position
-        self._successors: Successors = game.successors(position)
-
-    @property
-    def waiting(self) -> np.ndarray:
-        """The rows whose values `grow` needs."""
-        return self._successors.features
-
-    def grow(self, values: list[float]) -> None:
-        """Add the leaf, and pass its value up to the root."""
-        seat = self._game.to_move(self._leaf)
-        leaf = Decision(self._leaf, seat, self._successors, values, self._won)
-        if self._keep_features:
-            leaf.features = self.waiting
-        self.nodes += len(values)
-        if not self._path:
-            self.root = leaf
-            return
-        parent, index = self._path[-1]
-        parent.children[index] = leaf
-        self._back_up(leaf.value, leaf.exact)
-
-    def find_leaf(self) -> bool:
-        """Go down to the next position to expand; False if there is nothing left to decide."""
-        game, exploration = self._game, self._exploration
-        while not self.root.exact and len(self.root.values) > 1:
-            node: Node | None = self.root
-            self._path = path = []
-            while node:
-                parent, index = node, node.select(exploration)
-                path.append((parent, index))
-                node = parent.children.get(index)
-            position = parent.positions[index]
-            if type(parent) is Chance and (outcome := game.outcome(position)):
-                self._back_up(float(outcome.points), True)
-            elif chances := game.chances(position):
-                parent.children[index] = Chance(chances)
-            else:
-                self._leaf, self._successors = position, game.successors(position)
-                return True
-        return False
-
-    def _back_up(self, value: float | None, exact: bool) -> None:
-        for node, index in reversed(self._path):
-            if value is None:  # no visit is counted, so the next descent goes on with this event
+def search_alone(tree: Tree, budget: Budget, clock: Callable[[], float]) -> None:
+    """Grow a tree that has an evaluator of its own."""
+    (nodes, seconds), began = _limits(budget), clock()
+    steps, next_check = 0, _FEWEST_NODES if budget.time_ms else -1
+    while True:
+        tree.grow()
+        steps += 1
+        if steps == next_check:
+            spent = max(clock() - began, 1e-9)
+            steps_that_fit = int(min(seconds - spent, seconds) * steps / spent)
+            if steps_that_fit < 1:
                 return
-            node.hear(index, value, exact)
-            value, exact = node.value, node.exact
-
-    def labelled(self) -> Iterator[tuple[np.ndarray, float]]:
-        """The features and searched value of each position after a move. Needs `keep_features`."""
-        stack: list[Any] = [self.root]
-        while stack:
-            node = stack.pop()
-            stack += node.children.values()
-            if type(node) is Decision:
-                assert node.features is not None
-                for move, child in node.children.items():
-                    if child.value is not None:
-                        yield node.features[move], child.value
+            next_check += min(_MOST_STEPS_UNTIMED, (steps_that_fit + 1) // 2)
+        if tree.nodes >= nodes or not tree.find_leaf():
+            return
 
 
-def search(
-    trees: Sequence[Tree[Any]], evaluate: Evaluate, budget: Budget, clock: Callable[[], float]
+def search_together(
+    trees: Sequence[Tree], evaluate: Evaluate, budget: Budget, clock: Callable[[], float]
 ) -> None:
     """Grow the trees side by side, each within `budget`, with one batch of rows for a round."""
-    nodes, seconds = budget.nodes or np.inf, _SEARCH_SHARE * (budget.time_ms or np.inf) / 1000
+    nodes, seconds = _limits(budget)
     spent, last = 0.0, clock()
     while trees:
-        rows = np.concatenate([t.waiting for t in trees]) if trees[1:] else trees[0].waiting
-        values, start = evaluate(rows)[:, 0].tolist(), 0
+        outputs, start = evaluate(np.concatenate([tree.waiting for tree in trees])), 0
         for tree in trees:
             end = start + len(tree.waiting)
-            tree.grow(values[start:end])
+            tree.grow(np.ascontiguousarray(outputs[start:end], np.float32))
             start = end
         if budget.time_ms:
             share = ((now := clock()) - last) / len(trees)
             spent, last = spent + share, now
             if spent + share > seconds:  # another round would not fit
-                return
+                trees = [tree for tree in trees if tree.nodes < _FEWEST_NODES]
         trees = [tree for tree in trees if tree.nodes < nodes and tree.find_leaf()]

@@ -3,6 +3,7 @@
 import math
 import random
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,21 +13,21 @@ from typing import Any
 import numpy as np
 
 from ....errors import at_least, between
-from ...inference.backends import Backend, open_evaluator
+from ...inference.backends import Backend
 from ...inference.features import FeatureSet
 from ...inference.network import Network
 from ...interface import Budget, Columns, DataSource
 from ...selfplay import GameBatch, lambda_returns, play_games
-from .engine import TreeNet
+from .engine import TreeNet, TreeSearcher
 from .rules import TreeGame
-from .search import Evaluate, Tree, search
+from .trees import Node, PolicyTree, Tree, ValueTree
 
-_CPU_BATCH = 16  # shares the cost of a call among games
+_UNTAUGHT_BATCH = 16  # shares the cost of a call among games
 
 
 @dataclass(frozen=True, kw_only=True)
 class TreeSelfPlay(DataSource):
-    """A row for each position that a search expanded, with `eval` in points for seat 0."""
+    """Rows with `eval` in points for seat 0, and for a network with a policy head, `policy`."""
 
     labels = ("eval",)
 
@@ -41,6 +42,8 @@ class TreeSelfPlay(DataSource):
     random_moves: float = 0.05
     td_lambda: float = 0.8
     """For a position that was played: 0 takes the next search's value, and 1 the game's end."""
+    policy: bool = False
+    """Begin with rows for a policy head, if the game can have one. With `net`, its heads decide."""
     engine: TreeNet = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -57,82 +60,154 @@ class TreeSelfPlay(DataSource):
 
     @property
     def batch_size(self) -> int:
-        return max(_CPU_BATCH, self.engine.batch_size if self.network else 1)
+        return self.engine.batch_size if self.network else _UNTAUGHT_BATCH
+
+    @property
+    def has_policy(self) -> bool:
+        """Whether the search uses a policy, and the rows teach one."""
+        if self.network:
+            return bool(self.network.extra_heads)
+        return self.policy and self.plays.policy_rules is not None
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
-        evaluate = open_evaluator(self.network, self.backend) if self.network else _all_even
-        return partial(play_games, partial(_Games, self, evaluate), at_once=self.batch_size)
-
-
-def _all_even(rows: np.ndarray) -> np.ndarray:
-    return np.zeros((len(rows), 1))
+        searcher = TreeSearcher(self.engine, self.has_policy, for_training=True)
+        return partial(play_games, partial(_Games, self, searcher), at_once=self.batch_size)
 
 
 class _Games(GameBatch):
     max_turns = 1000  # a game that is cut off keeps its last value
 
-    def __init__(self, source: TreeSelfPlay, evaluate: Evaluate, seeds: Sequence[int]) -> None:
-        self._evaluate, self._budget = evaluate, Budget(source.nodes)
-        self._games = [_Game(source, seed) for seed in seeds]
+    def __init__(self, source: TreeSelfPlay, searcher: TreeSearcher, seeds: Sequence[int]) -> None:
+        self._searcher, self._budget = searcher, Budget(source.nodes)
+        kind = _PolicyGame if source.has_policy else _ValueGame
+        self._games = [kind(source, searcher.scale, seed) for seed in seeds]
 
     def move(self, games: list[int], turn: int) -> list[bool]:
         playing = [self._games[index] for index in games]
-        trees = [game.tree() for game in playing]
-        search(trees, self._evaluate, self._budget, time.thread_time)
+        positions = [game.position for game in playing]
+        trees = self._searcher.search(positions, self._budget, time.thread_time)
         return [game.move(tree) for game, tree in zip(playing, trees, strict=True)]
 
     def rows(self) -> list[Columns]:
         return [game.rows() for game in self._games]
 
 
-class _Game:
-    def __init__(self, source: TreeSelfPlay, seed: int) -> None:
+class _Game(ABC):
+    """One game, with the values of its searches. A subclass makes the rows."""
+
+    def __init__(self, source: TreeSelfPlay, scale: float, seed: int) -> None:
         self._source, self._rules, self._seed = source, source.plays, seed
-        self._rng, network = random.Random(seed), source.network
-        self._taught, self._scale = bool(network), abs(network.scale) if network else 1.0
-        self._position = self._rules.chance(self._rules.initial(), seed, 0)
-        self._features: list[bytes] = []
-        self._labels: list[float] = []
-        # A move each: the features after it, its value, and the best move's value.
-        self._played: list[tuple[bytes, float, float]] = []
+        self._rng, self._spread = random.Random(seed), source.temperature * scale or 1e-9
+        self.position = self._rules.chance(self._rules.initial(), seed, 0)
+        self._best: list[float] = []  # by turn, for seat 0
+        self._played: list[float] = []
+        self._decays: list[float] = []
 
-    def tree(self) -> Tree[Any]:
-        exploration = self._source.engine.exploration * self._scale
-        return Tree(self._rules, self._position, exploration, keep_features=True)
-
-    def move(self, tree: Tree[Any]) -> bool:
+    def move(self, tree: Tree) -> bool:
         """Note what the search found and make a move; whether the game goes on."""
-        root, rules, move = tree.root, self._rules, self._choose(tree.root.values)
-        for features, value in tree.labelled() if self._taught else ():
-            self._features.append(features.tobytes())
-            self._labels.append(value)
-        assert root.features is not None
-        after = root.positions[move]
-        row = b"" if rules.outcome(after) else root.features[move].tobytes()
-        self._played.append((row, root.sign * root.values[move], root.value))
-        self._position = rules.chance(after, self._seed, len(self._played)) if row else after
-        return not rules.outcome(self._position)
+        root, rules, source = tree.root, self._rules, self._source
+        children = tree.children(root)
+        shares = self._shares(tree, root, children)
+        if len(self._best) < rules.opening_moves or self._rng.random() < source.random_moves:
+            move = self._rng.randrange(len(children))
+        else:
+            values = {i: root.sign * child.value for i, child in enumerate(children) if shares[i]}
+            top = max(values.values())
+            weights = [
+                shares[i] * math.exp((value - top) / self._spread) for i, value in values.items()
+            ]
+            move = self._rng.choices(list(values), weights)[0]
+        after = rules.play(self.position, rules.moves(self.position)[move])
+        is_over = rules.outcome(after) is not None
+        self._best.append(children[tree.ranking(root, children)[0]].value)
+        self._played.append(children[move].value)
+        decay = source.td_lambda if source.network else 1.0
+        self._decays.append(decay if tree.has_value(children[move]) else 0.0)
+        self._record(tree, children, shares, None if is_over else move)
+        self.position = after if is_over else rules.chance(after, self._seed, len(self._best))
+        return not rules.outcome(self.position)
 
-    def _choose(self, values: list[float]) -> int:
-        rng, opening = self._rng, len(self._played) < self._rules.opening_moves
-        if opening or rng.random() < self._source.random_moves:
-            return rng.randrange(len(values))
-        best, spread = max(values), self._source.temperature * self._scale or 1e-9
-        weights = [math.exp((value - best) / spread) for value in values]
-        return rng.choices(range(len(values)), weights)[0]
+    def _returns(self) -> list[float]:
+        """The λ-return before each move, and last the game's end."""
+        outcome = self._rules.outcome(self.position)
+        end = outcome.points if outcome else self._played[-1]
+        return lambda_returns(self._best, self._decays, end, self._played)
 
-    def rows(self) -> Columns:
-        outcome, most = self._rules.outcome(self._position), self._rules.max_points
-        decay = self._source.td_lambda if self._taught else 1.0
-        rows, played, best = zip(*self._played, strict=True)
-        end = outcome.points if outcome else played[-1]
-        after_moves = lambda_returns(best, [decay] * len(best), end, played)[1:]
-        for row, label in zip(reversed(rows), reversed(after_moves), strict=True):
-            if row:
-                self._features.append(row)
-                self._labels.append(label)
-        features = np.frombuffer(bytearray().join(self._features), np.uint8)
+    def _columns(self, rows: list[bytes], labels: list[float]) -> Columns:
+        features, most = np.frombuffer(bytearray().join(rows), np.uint8), self._rules.max_points
         return {
             "features": features.reshape(-1, len(self._rules.features)),
-            "eval": np.array(self._labels, np.float32).clip(-most, most),
+            "eval": np.array(labels, np.float32).clip(-most, most),
         }
+
+    @abstractmethod
+    def _shares(self, tree: Tree, root: Node, children: list[Node]) -> list[float]:
+        """How much the search favours each move, apart from its value."""
+
+    @abstractmethod
+    def _record(
+        self, tree: Any, children: list[Node], shares: list[float], move: int | None
+    ) -> None:
+        """Keep what the rows need of a search. `move` is None if it ended the game."""
+
+    @abstractmethod
+    def rows(self) -> Columns: ...
+
+
+class _ValueGame(_Game):
+    """A row for each position after a move that a search expanded, or that was played."""
+
+    def __init__(self, source: TreeSelfPlay, scale: float, seed: int) -> None:
+        super().__init__(source, scale, seed)
+        self._searched: list[tuple[bytes, float]] = []
+        self._after_moves: list[bytes | None] = []
+
+    def _shares(self, tree: Tree, root: Node, children: list[Node]) -> list[float]:
+        return [1.0] * len(children)
+
+    def _record(
+        self, tree: ValueTree, children: list[Node], shares: list[float], move: int | None
+    ) -> None:
+        assert tree.features
+        if self._source.network:
+            self._searched += [(row.tobytes(), value) for row, value in tree.labelled()]
+        self._after_moves.append(None if move is None else tree.features[0][move].tobytes())
+
+    def rows(self) -> Columns:
+        played = [*zip(self._after_moves, self._returns()[1:], strict=True)]
+        pairs = self._searched + [(row, label) for row, label in reversed(played) if row]
+        return self._columns([row for row, _ in pairs], [label for _, label in pairs])
+
+
+class _PolicyGame(_Game):
+    """A row for each position played. `policy` has each move's share, and -1 for an illegal one."""
+
+    def __init__(self, source: TreeSelfPlay, scale: float, seed: int) -> None:
+        super().__init__(source, scale, seed)
+        self._features: list[bytes] = []
+        self._policies: list[tuple[list[int], list[float]]] = []
+
+    def _shares(self, tree: Tree, root: Node, children: list[Node]) -> list[float]:
+        """By visits; but a proven move gets all with its equals if it is best, and else none."""
+        best = children[tree.ranking(root, children)[0]]
+        if best.exact:
+            weights = [int(child.exact and child.value == best.value) for child in children]
+        else:
+            weights = [0 if child.exact else child.visits for child in children]
+        if not any(weights):  # every move that was tried loses
+            weights = [int(not child.exact) for child in children]
+        total = sum(weights)
+        return [weight / total for weight in weights]
+
+    def _record(
+        self, tree: PolicyTree, children: list[Node], shares: list[float], move: int | None
+    ) -> None:
+        self._features.append(tree.root_features)
+        self._policies.append(([child.action for child in children], shares))
+
+    def rows(self) -> Columns:
+        assert self._rules.policy_rules
+        policy = np.full((len(self._policies), self._rules.policy_rules.actions), -1, np.float16)
+        for row, (actions, shares) in zip(policy, self._policies, strict=True):
+            row[actions] = shares
+        return self._columns(self._features, self._returns()[:-1]) | {"policy": policy}
