@@ -4,13 +4,15 @@ import json
 import math
 import pickle
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from ..errors import UserError
 from .interface import Budget, Engine, Game, Outcome, P
+from .search.compiled import CompiledGame
+from .search.compiled.checks import check_rules
 from .search.tree import TreeGame
 
 _MAX_MOVES = 10_000
@@ -36,7 +38,7 @@ def _random_game(game: Game[P], seed: int) -> Iterator[P]:
     raise AssertionError(f"a random game did not end in {_MAX_MOVES} moves")
 
 
-def _refuses(function: Any, *arguments: Any) -> bool:
+def _refuses(function: Callable[..., object], *arguments: Any) -> bool:
     try:
         function(*arguments)
     except UserError:
@@ -46,6 +48,8 @@ def _refuses(function: Any, *arguments: Any) -> bool:
 
 def check_game(game: Game[P], *, games: int = 5) -> None:
     """Hold `game` to the `Game` interface over some random games."""
+    if isinstance(game, CompiledGame):
+        check_rules(game, games)
     _require(pickle.loads(pickle.dumps(game)).name == game.name, "a game must survive pickling")
     for nonsense in _NONSENSE:
         _require(_refuses(game.parse, nonsense), f"parse({nonsense!r}) must raise UserError")

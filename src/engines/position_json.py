@@ -1,17 +1,17 @@
 """What games share in reading a position from JSON."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from ..errors import UserError, nearest
 
 
 def refuse_unknown_keys(
-    data: dict[str, Any], known: Collection[str], where: str = "position"
+    keys: Iterable[Any], known: Collection[str], where: str = "position"
 ) -> None:
     """A mistyped optional key would otherwise give another position without a word."""
     by_lower_case = {key.lower(): key for key in known}
-    for key in data:
+    for key in keys:
         if key not in known:
             hint = nearest(by_lower_case.get(str(key).lower(), str(key)[:40]), known)
             raise UserError(f"{where} has no key {str(key)[:40]!r}; {hint}")

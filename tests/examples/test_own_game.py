@@ -9,6 +9,8 @@ import pyspiel
 import pytest
 
 from plyground.engines.conformance import check_engine, check_game
+from plyground.engines.interface import Budget
+from plyground.engines.search.compiled import CompiledNet
 from plyground.engines.search.tree import TreeNet
 from plyground.errors import UserError
 
@@ -25,7 +27,28 @@ def kalah(monkeypatch):
 def test_the_game_and_its_engines_conform(kalah, random_network):
     check_game(kalah)
     check_engine(importlib.import_module("kalah.greedy").Greedy())
-    check_engine(TreeNet(plays=kalah, net=random_network(kalah.features, (16,))))
+    for search in (CompiledNet, TreeNet):
+        check_engine(search(plays=kalah, net=random_network(kalah.features, (16,))))
+
+
+def test_endings_get_the_margins_of_brute_force(kalah, random_network):
+    def solve(position):
+        if outcome := kalah.outcome(position):
+            return outcome.points
+        values = [solve(kalah.play(position, move)) for move in kalah.moves(position)]
+        return min(values) if kalah.to_move(position) else max(values)
+
+    player = CompiledNet(plays=kalah, net=random_network(kalah.features, (16,), scale=9)).start()
+    for seat, board in (
+        (0, [0, 1, 0, 0, 2, 1, 20, 0, 0, 1, 0, 1, 1, 21]),
+        (1, [1, 0, 0, 3, 0, 0, 22, 0, 2, 0, 0, 2, 1, 17]),
+    ):
+        position = kalah.parse({"board": board, "seat": seat})
+        for choice in player.analyze(position, Budget(nodes=10**6), top=0).choices:
+            margin = solve(kalah.play(position, choice.move))
+            assert choice.proven and choice.value == pytest.approx(
+                -margin if seat else margin, abs=1e-9
+            )
 
 
 @pytest.mark.parametrize(
@@ -63,7 +86,7 @@ def test_features_that_could_not_be_learnt_are_refused(kalah, part, value, reaso
 @pytest.mark.parametrize(
     ("word", "message"),
     [
-        ("data.temperatur=1", "did you mean data.temperature?"),
+        ("data.td_lamda=1", "did you mean data.td_lambda?"),
         (
             "model.game._target_=plyground.engines.search.tree.TreeGame",
             "TreeGame must define draw, dump",
@@ -90,9 +113,9 @@ def test_the_rules_are_those_of_openspiels_mancala(kalah):
 
 @pytest.mark.usefixtures("kalah")
 def test_it_trains_and_plays(cli):
-    quick = ("selfplay.generations=6", "data.games=60", "match=null", "trainer.threads=1")
+    quick = ("selfplay.generations=3", "data.games=100", "match=null", "trainer.threads=1")
     assert cli("train", *CONF, "model=kalah_mlp", *quick, "seed=1", "out=run").status == 0
     engines = ("engine@candidate=kalah_net", "engine@baseline=kalah_greedy")
     net = "candidate.net=run/net.safetensors"
-    run = cli("arena", *CONF, *engines, net, "nodes=100", "pairs=50", "seed=1")
+    run = cli("arena", *CONF, *engines, net, "nodes=300", "pairs=30", "seed=1")
     assert run.report["verdict"] == "win"

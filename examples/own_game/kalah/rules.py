@@ -1,57 +1,77 @@
-"""The compiled rules. A board is uint8 [15]: each seat's six pits and store, then the mover."""
+"""The compiled rules. `seeds` has each seat's six pits, then its store. A move is a pit from 0."""
 
 import numpy as np
 from numba import njit
 
-PITS, SIDE, TURN, SEEDS = 6, 7, 14, 48
-START = np.array([4, 4, 4, 4, 4, 4, 0, 4, 4, 4, 4, 4, 4, 0, 0], np.uint8)
+from plyground.engines.search.compiled import UNFINISHED, Rules
+
+PITS, SIDE, HOLES, SEEDS = 6, 7, 14, 48
 LEVELS = 14  # a pit's features tell apart 0 to 12 seeds, and more
-FEATURES = TURN + 1 + 2 * PITS * LEVELS
+STATE = np.dtype([("seeds", "u1", HOLES), ("to_move", "u1")])
 
 
-@njit(cache=True)
-def sow(board: np.ndarray, pit: int) -> None:
-    """Empty one of the mover's pits, in place."""
-    first = SIDE * np.int64(board[TURN])
+@njit
+def _in_pits(state: np.record, seat: int) -> int:
+    count = 0
+    for pit in range(PITS):
+        count += state.seeds[SIDE * seat + pit]
+    return count
+
+
+def set_up(state: np.record) -> None:
+    for pit in range(PITS):
+        state.seeds[pit] = state.seeds[SIDE + pit] = SEEDS // (2 * PITS)
+
+
+def legal_moves(state: np.record, moves: np.ndarray) -> int:
+    count = 0
+    for pit in range(PITS - 1, -1, -1):  # the search tries earlier moves first
+        if state.seeds[SIDE * state.to_move + pit]:
+            moves[count] = pit
+            count += 1
+    return count
+
+
+def play(state: np.record, pit: int) -> None:
+    seeds, first = state.seeds, SIDE * state.to_move
     store, other_store = first + PITS, SIDE - first + PITS
     at = first + pit
-    seeds, board[at] = np.int64(board[at]), 0
-    while seeds:
-        at = (at + 1) % TURN
+    in_hand, seeds[at] = np.int64(seeds[at]), 0
+    while in_hand:
+        at = (at + 1) % HOLES
         if at != other_store:
-            board[at] += 1
-            seeds -= 1
+            seeds[at] += 1
+            in_hand -= 1
     opposite = 2 * PITS - at
-    if first <= at < store and board[at] == 1 and board[opposite]:
-        board[store] += 1 + board[opposite]
-        board[at] = board[opposite] = 0
+    if first <= at < store and seeds[at] == 1 and seeds[opposite]:
+        seeds[store] += 1 + seeds[opposite]
+        seeds[at] = seeds[opposite] = 0
     if at != store:  # a last seed in the mover's store earns another move
-        board[TURN] ^= 1
+        state.to_move = 1 - state.to_move
 
 
-@njit(cache=True)
-def margin(board: np.ndarray) -> float:
-    """Seat 0's lead once a side is empty and each seat keeps its own seeds; until then, NaN."""
-    if board[:PITS].any() and board[SIDE : SIDE + PITS].any():
-        return np.nan
-    return 2.0 * board[:SIDE].sum() - SEEDS
+def outcome(state: np.record) -> float:
+    """Once a side is empty, each seat keeps the seeds on its own."""
+    if _in_pits(state, 0) and _in_pits(state, 1):
+        return UNFINISHED
+    return 2.0 * (_in_pits(state, 0) + state.seeds[PITS]) - SEEDS
 
 
-@njit(cache=True)
-def expand(board: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each legal move: the next board, its features and its `margin`."""
-    first = SIDE * np.int64(board[TURN])
-    pits = [pit for pit in range(PITS) if board[first + pit]]
-    boards = np.empty((len(pits), len(board)), np.uint8)
-    features, margins = np.zeros((len(pits), FEATURES), np.uint8), np.empty(len(pits))
-    for move, pit in enumerate(pits):
-        for at in range(len(board)):
-            boards[move, at] = board[at]
-        sow(boards[move], pit)
-        margins[move] = margin(boards[move])
-        for at in range(len(board)):
-            features[move, at] = boards[move, at]
-        for place in range(2 * PITS):
-            seeds = boards[move, place + place // PITS]
-            features[move, TURN + 1 + place * LEVELS + min(seeds, LEVELS - 1)] = 1
-    return boards, features, margins
+def write_features(state: np.record, row: np.ndarray) -> None:
+    for hole in range(HOLES):
+        row[hole] = state.seeds[hole]
+    row[HOLES] = state.to_move
+    for pit in range(2 * PITS):
+        seeds = state.seeds[pit + pit // PITS]
+        row[HOLES + 1 + pit * LEVELS + min(seeds, LEVELS - 1)] = 1
+
+
+RULES = Rules(
+    state=STATE,
+    actions=PITS,
+    set_up=set_up,
+    legal_moves=legal_moves,
+    play=play,
+    outcome=outcome,
+    write_features=write_features,
+)

@@ -71,20 +71,23 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
     def __post_init__(self) -> None:
         _Searching.__post_init__(self)
         between(1, 4096, batch=self.batch)
+        NetEngine.__post_init__(self)  # first, since a module of the user's own sets the backend
         if self.batch == 1 and self.backend in _DEVICE_BACKENDS:
             raise UserError(
                 f"backend={self.backend} needs batch=2 or more; batch=1 runs on the CPU"
             )
-        single = {
-            "table_mb": self.table_mb != _Searching.table_mb,
-            "search.*": self.search not in (Tactics(), FULL_WIDTH),
-            "inference": self.inference != AzulNet.inference,
-        }
-        for key in (key for key, is_set in single.items() if is_set and self.batch_size > 1):
-            raise UserError(f"{key} does not apply to the batched search")
-        NetEngine.__post_init__(self)
+        if self.batch_size > 1:
+            self._refuse_single_search_settings()
         if self.network.head != "scalar":
             raise UserError(f"an Azul network needs the scalar head, not {self.network.head}")
+
+    def _refuse_single_search_settings(self) -> None:
+        if self.table_mb != _Searching.table_mb:
+            raise UserError("table_mb does not apply to the batched search")
+        if self.search not in (Tactics(), FULL_WIDTH):
+            raise UserError("search.* does not apply to the batched search")
+        if self.inference != AzulNet.inference:
+            raise UserError("inference does not apply to the batched search")
 
     @property
     def batch_size(self) -> int:

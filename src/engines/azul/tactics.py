@@ -6,6 +6,7 @@ import numpy as np
 
 from ...errors import between
 from ...settings import Settings
+from ..search.alpha_beta import late_move_reductions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,7 +14,7 @@ class Tactics(Settings):
     """The `search` settings of `azul_net` and `azul_classic`. Each is off at 0 or false."""
 
     unfinished: bool = False
-    """Use a better move that an iteration found before the budget ended it. It failed its SPRT."""
+    """Use a better move that an iteration found before the budget ended it."""
     reduction: float = 0.8
     """A late move is first searched this many plies less deep, times ln depth × ln its number."""
     futility: float = 0.7
@@ -28,9 +29,7 @@ class Tactics(Settings):
 
     def write(self, memory: np.ndarray) -> None:
         """Set them in an array of one `SEARCH`."""
-        depth, tried = np.indices(memory["reductions"].shape[1:])
-        plies = self.reduction * np.log(np.maximum(depth, 1)) * np.log(tried + 1)
-        memory["reductions"] = np.minimum(plies, np.maximum(depth - 1, 0))
+        memory["reductions"] = late_move_reductions(self.reduction, memory["reductions"].shape[1:])
         memory["futility"] = round(100 * self.futility)
         memory["unfinished"], memory["deals"] = self.unfinished, self.deals
 

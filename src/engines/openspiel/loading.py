@@ -73,7 +73,8 @@ def parameters_of(name: str) -> dict[str, Any]:
         fit = [known for known, kind in types.items() if kind.default_loadable and not _unfit(kind)]
         raise UserError(f"OpenSpiel has no game {short}; {nearest(short, fit)}")
     known = types[short].parameter_specification
-    for key in parameters.keys() - {"name", *known}:
+    if unknown := sorted(parameters.keys() - {"name", *known}):
+        key = unknown[0]
         hint = nearest(key, known) if known else "it takes none"
         raise UserError(f"{short} has no parameter {key}; {hint}")
     for key, default in known.items():

@@ -87,9 +87,10 @@ class Survey:
             state.apply_action(state.legal_actions()[0])
         children = {str(child): child for child in map(state.child, state.legal_actions())}
         tensors = set()
-        for child in (child for child in children.values() if not child.is_terminal()):
-            self.observer.set_from(child, 0)
-            tensors.add(self.observer.tensor.tobytes())
+        for child in children.values():
+            if not child.is_terminal():
+                self.observer.set_from(child, 0)
+                tensors.add(self.observer.tensor.tobytes())
         if len(children) > _BLIND * max(1, len(tensors)):
             logging.getLogger(__name__).warning(
                 f"the observation tensor of {name} has only {len(tensors)} values for the "

@@ -11,10 +11,10 @@ from ..jit import Record, copy_record, cpu_ns, inline, int64
 
 DEFAULT_NODES = 20_000
 _UNLIMITED = 2**62
-_NODES_A_CLOCK_CHECK = 512  # reading the CPU clock is a system call
 BUDGET = [
     ("nodes", "i8"),
     ("next_check", "i8"),  # the node count at which to look at the budget
+    ("check_every", "i8"),  # nodes; reading the CPU clock is a system call
     ("max_nodes", "i8"),
     ("deadline", "i8"),  # in nanoseconds of CPU time; 0 for none
     ("stopped", "i8"),
@@ -43,11 +43,11 @@ def limits_of(budget: Budget, depth: int | None) -> tuple[int, int]:
 
 
 @inline
-def start_budget(search: Record, nodes: int, time_ns: int) -> None:
+def start_budget(search: Record, nodes: int, time_ns: int, check_every: int) -> None:
     """A `time_ns` of 0 is no limit."""
     search.deadline = cpu_ns() + time_ns if time_ns else 0
     search.nodes = search.next_check = search.stopped = 0
-    search.max_nodes = nodes
+    search.max_nodes, search.check_every = nodes, check_every
 
 
 @inline
@@ -55,7 +55,7 @@ def out_of_budget(search: Record) -> bool:
     if search.nodes >= search.next_check:
         late = search.deadline != 0 and cpu_ns() >= search.deadline
         search.stopped = late or search.nodes >= search.max_nodes
-        search.next_check = min(search.max_nodes, search.nodes + _NODES_A_CLOCK_CHECK)
+        search.next_check = min(search.max_nodes, search.nodes + search.check_every)
     return search.stopped != 0
 
 

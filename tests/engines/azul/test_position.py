@@ -43,6 +43,9 @@ def paths(data, path=()):
         (["players", 0, "score"], -1, r"players\[0\].score"),
         (["toMove"], True, "toMove"),
         (["bag"], {"red": 20}, "there are 27 red tiles"),
+        (["Bag"], {"red": 2}, "position has no key 'Bag'; did you mean bag"),
+        (["players", 1, "flor"], 2, r"players\[1\] has no key 'flor'; did you mean floor"),
+        (["players", 0, "lines", 1, "colour"], "red", "no key 'colour'; did you mean color"),
         (["gameOver"], True, "gameOver needs"),
     ],
 )

@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pyspiel
@@ -142,6 +143,7 @@ def test_a_tensor_with_negative_and_large_numbers_keeps_its_order():
         def make_py_observer(self, *_):
             return Observer()
 
-    values = np.array([[-n, 100 * n, 0, 0, 0] for n in (0, 1, 8, 20)], np.float32)
-    rows = Survey(Altered(), "altered").encode(values)
+    survey, rows = Survey(Altered(), "altered"), np.zeros((4, 5), np.uint8)
+    for index, moves in enumerate((0, 1, 8, 20)):
+        survey.write_row(SimpleNamespace(move_number=lambda n=moves: n), 0, 0, rows, index)
     assert rows[:, :2].tolist() == [[8, 0], [7, 30], [0, 240], [0, 255]]

@@ -51,3 +51,20 @@ def test_a_costlier_game_gets_fewer_games_unless_they_are_set():
 
     assert games("tic_tac_toe") > games("connect_four") > games("othello") > games("chess") >= 40
     assert games("chess", games=77) == 77
+
+
+def test_policy_rows_mark_illegal_moves_and_favour_a_winning_one():
+    game = OpenSpielGame("tic_tac_toe")
+    for rows in TreeSelfPlay(plays=game, games=1, policy=True).start()(range(10)):
+        empty = rows["features"][:, :9] == 1
+        assert np.array_equal(rows["policy"] >= 0, empty)
+        assert np.allclose(rows["policy"].clip(min=0).sum(axis=1, dtype=float), 1, atol=0.01)
+        assert rows["policy"][-1].max() == 1
+
+
+def test_a_game_with_dice_or_a_network_without_the_head_gives_no_policy(random_network):
+    pig, board = OpenSpielGame("pig(winscore=10)"), OpenSpielGame("tic_tac_toe")
+    for game, net in ((pig, None), (board, random_network(board.features, (16,)))):
+        assert (
+            "policy" not in TreeSelfPlay(plays=game, games=1, net=net, policy=True).start()([0])[0]
+        )

@@ -1,10 +1,9 @@
-_target_: plyground.engines.search.tree.TreeSelfPlay
+_target_: plyground.engines.search.compiled.CompiledSelfPlay
 plays:
   _target_: kalah.game.Kalah
-games: 300 # a generation
-nodes: 40 # a move
+games: 1000 # a generation
+nodes: 300 # a move
 net: null
-backend: auto
-temperature: 0.1
-random_moves: 0.05
+opening_moves: 8
+random_moves: 0.1
 td_lambda: 0.8

@@ -1,8 +1,10 @@
-_target_: plyground.engines.search.tree.TreeNet
+_target_: plyground.engines.search.compiled.CompiledNet
 label: kalah_net
 plays:
   _target_: kalah.game.Kalah
 net: null
-backend: auto
-batch: null
-exploration: 0.4
+depth: null
+table_mb: 4
+search:
+  reduction: 0.8
+  futility: 0.1

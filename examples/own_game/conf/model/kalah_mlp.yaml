@@ -12,7 +12,7 @@ model:
     _target_: kalah.game.Kalah
   features: pits
   hidden: [64, 16]
-  value_mix: 1 # the rows are labelled by `eval` alone
+  value_mix: 1 # data.td_lambda mixes in the game's end
   lr: 0.003
 
 trainer:

@@ -8,6 +8,7 @@ import pydantic
 from pydantic import BeforeValidator, Field
 
 from ....errors import UserError, nearest
+from ...position_json import refuse_unknown_keys
 from ..rules import moves as rules
 from ..rules.state import (
     CENTRE,
@@ -32,14 +33,14 @@ class _Line(pydantic.BaseModel, strict=True, extra="forbid"):
     count: int = Field(0, ge=0)
 
 
-class _Player(pydantic.BaseModel, strict=True):
+class _Player(pydantic.BaseModel, strict=True, extra="forbid"):
     score: int = Field(ge=0, le=255)
     wall: list[str] = Field(min_length=SIZE, max_length=SIZE)
     lines: list[_Line | None] = Field(min_length=SIZE, max_length=SIZE)
     floor: int = Field(ge=0, le=FLOOR_SLOTS)
 
 
-class _Position(pydantic.BaseModel, strict=True):
+class _Position(pydantic.BaseModel, strict=True, extra="forbid"):
     round: int = Field(ge=1, le=10_000)
     toMove: _Seat
     nextFirst: _Seat
@@ -50,6 +51,9 @@ class _Position(pydantic.BaseModel, strict=True):
     bag: _Counts | None = None
     lid: _Counts | None = None
     gameOver: bool = False
+
+
+_MODELS_BY_DEPTH: dict[int, type[pydantic.BaseModel]] = {1: _Position, 3: _Player, 5: _Line}
 
 
 def parse(data: Any) -> np.ndarray:
@@ -117,8 +121,15 @@ def _validated(data: Any) -> _Position:
     try:
         return _Position.model_validate(_with_whole_numbers(data))
     except pydantic.ValidationError as error:
-        first = error.errors()[0]
-        where = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in first["loc"])
+        # An unknown key comes first, as it may be why another is missing.
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        steps = [f"[{p}]" if isinstance(p, int) else f".{p}" for p in first["loc"]]
+        if first["type"] == "extra_forbidden":
+            model = _MODELS_BY_DEPTH[len(steps)]
+            refuse_unknown_keys(
+                first["loc"][-1:], model.model_fields, "position" + "".join(steps[:-1])
+            )
+        where = "".join(steps)
         problem = "Input should be an object" if first["type"] == "model_type" else first["msg"]
         raise UserError(f"position{where}: {problem.lower()}") from None
 

@@ -7,23 +7,32 @@ margin, so that the search plays to win first. A round's end is a leaf: the next
 import numpy as np
 
 from ...inference.cpu import plain
-from ...jit import Record, copy_record, cpu_ns, inline, int64, subroutine
+from ...jit import Record, address_of, copy_record, inline, int64, subroutine
+from ...search.alpha_beta import (
+    AT_LEAST,
+    AT_MOST,
+    FIRST_KEY,
+    SOLVED,
+    entry_at,
+    history_bonus,
+    join_line,
+    next_key,
+    out_of_budget,
+)
 from .. import classic
 from ..features import write_features
 from ..rules.moves import is_legal, make_move, winner
 from ..rules.state import SIZE
 from . import incremental
-from .ordering import FIRST_KEY, MOVE_BITS, list_keys, next_key, reward
-from .stack import NO_MOVE, entry_at
+from .ordering import MOVE_BITS, list_keys, update_history
+from .stack import NO_MOVE
 
 WIN = 1_000_000
 MAX_GUESS = WIN // 4
 INFINITY = 2 * WIN
 INTERIOR = 3 * WIN  # in place of a value: the node needs a search of its own
-_SOLVED = 127  # as a depth: every line reached the end of the round
-_FUTILE = 8  # the greatest depth that is pruned, so that deepening solves a round in the end
-_AT_LEAST, _AT_MOST, _GUESSED = 1, 2, 4
-_NODES_A_CLOCK_CHECK = 512  # reading the CPU clock is a system call
+_MAX_FUTILE_DEPTH = 8  # deeper nodes are never pruned, so that deepening solves a round in the end
+_GUESSED = 4  # a table entry's flag: its value rests on an evaluation
 MOVE_MASK = (1 << MOVE_BITS) - 1
 _SALTS = np.random.default_rng(0).integers(-(2**63), 2**63, 16) | 1
 
@@ -53,7 +62,7 @@ def _classic_step(search: Record, parent: Record, child: Record) -> None:
 
 
 @subroutine
-def _guess(search: Record, ply: int) -> int:
+def _evaluate(search: Record, ply: int) -> int:
     """The evaluation of a frame below the root, for its side to move."""
     frame = search.frames[ply]
     if search.plain:
@@ -99,33 +108,17 @@ def step(search: Record, ply: int, move: int, depth: int) -> int:
         return INTERIOR
     search.guessed += 1
     search.cut_short += state.table != 0
-    value = _guess(search, ply + 1)
+    value = _evaluate(search, ply + 1)
     return value if state.to_move == parent.state.to_move else -value
 
 
 @inline
-def out_of_budget(search: Record) -> bool:
-    if search.nodes >= search.next_check:
-        late = search.deadline != 0 and cpu_ns() >= search.deadline
-        search.stopped = late or search.nodes >= search.max_nodes
-        search.next_check = min(search.max_nodes, search.nodes + _NODES_A_CLOCK_CHECK)
-    return search.stopped != 0
-
-
-@inline
-def join_line(line: Record, move: int, rest: Record) -> None:
-    line.moves[0], line.length = move, rest.length + 1
-    for i in range(rest.length):
-        line.moves[i + 1] = rest.moves[i]
-
-
-@inline
-def _recalls(search: Record, entry: Record, depth: int, alpha: int, beta: int) -> bool:
+def _is_settled_by(search: Record, entry: Record, depth: int, alpha: int, beta: int) -> bool:
     """Whether an entry settles a null-window node; if so, its lines count as searched."""
-    bound = _AT_LEAST if entry.value >= beta else _AT_MOST
+    bound = AT_LEAST if entry.value >= beta else AT_MOST
     if beta - alpha > 1 or entry.depth < depth or not entry.flags & bound:
         return False
-    search.cut_short += entry.depth != _SOLVED
+    search.cut_short += entry.depth != SOLVED
     search.guessed += entry.flags & _GUESSED
     return True
 
@@ -136,11 +129,16 @@ def negamax(search: Record, ply: int, depth: int, alpha: int, beta: int) -> int:
     state, key, hashed = frame.state, key_of(frame.state), int64(NO_MOVE)
     entry = entry_at(search.entries, key >> 36 & search.entry_mask)
     if entry.key == key:
-        if _recalls(search, entry, depth, alpha, beta):
+        if _is_settled_by(search, entry, depth, alpha, beta):
             return int64(entry.value)
         hashed = int64(entry.move)
-    if search.futility and depth <= _FUTILE and beta - alpha == 1 and abs(beta) < MAX_GUESS:
-        guess, margin = _guess(search, ply), search.futility * depth
+    if (
+        search.futility
+        and depth <= _MAX_FUTILE_DEPTH
+        and beta - alpha == 1
+        and abs(beta) < MAX_GUESS
+    ):
+        guess, margin = _evaluate(search, ply), search.futility * depth
         if not alpha - margin < guess < beta + margin:
             search.cut_short += 1
             search.guessed += 1
@@ -156,7 +154,7 @@ def negamax(search: Record, ply: int, depth: int, alpha: int, beta: int) -> int:
                 continue
         else:
             count = count or list_keys(search, frame)
-            last = next_key(frame, count, last)
+            last = next_key(address_of(frame), count, last)  # `moves` is a frame's first field
             move = last & MOVE_MASK
             if last == 0:
                 break
@@ -181,7 +179,7 @@ def negamax(search: Record, ply: int, depth: int, alpha: int, beta: int) -> int:
                 break
         best = max(best, value)
         if value >= beta:
-            _learn(search, frame, move, depth, count, last)
+            _record_refutation(search, frame, move, depth, count, last)
             best_move = move
             break
         if value > alpha:
@@ -189,19 +187,21 @@ def negamax(search: Record, ply: int, depth: int, alpha: int, beta: int) -> int:
             join_line(frame.line, move, search.frames[ply + 1].line)
     if not search.stopped:
         entry.key, entry.value, entry.move = key, best, best_move
-        entry.depth = _SOLVED if search.cut_short == cut_short else depth
-        bounds = _AT_LEAST * (best > floor) | _AT_MOST * (best < beta)
-        entry.flags = bounds | _GUESSED * (search.guessed != guessed)
+        entry.depth = SOLVED if search.cut_short == cut_short else depth
+        bounds = (AT_LEAST if best > floor else 0) | (AT_MOST if best < beta else 0)
+        entry.flags = bounds | (_GUESSED if search.guessed != guessed else 0)
     return best
 
 
 @inline
-def _learn(search: Record, frame: Record, move: int, depth: int, count: int, last: int) -> None:
+def _record_refutation(
+    search: Record, frame: Record, move: int, depth: int, count: int, last: int
+) -> None:
     """Remember a refutation, and think less of the generated moves that came before it."""
     if frame.killers[0] != move:
         frame.killers[0], frame.killers[1] = move, frame.killers[0]
-    amount = 16 * min(depth * depth, 64)
-    reward(search, frame.state, move, amount)
+    amount = history_bonus(depth)
+    update_history(search, frame.state, move, amount)
     for i in range(count):
         if frame.moves[i] > last:
-            reward(search, frame.state, frame.moves[i] & MOVE_MASK, -amount)
+            update_history(search, frame.state, frame.moves[i] & MOVE_MASK, -amount)

@@ -9,10 +9,11 @@ company. Values are those of `search`: hundredths of a point, with `WIN` added t
 import numpy as np
 
 from ...jit import Record, copy_record, inline, int64, kernel, subroutine
+from ...search.alpha_beta import join_line
 from ..features import write_features
 from ..rules.moves import is_legal, list_moves, make_move, winner
 from ..rules.state import MAX_MOVES, MAX_PLIES, STATE
-from .alpha_beta import MAX_GUESS, WIN, join_line
+from .alpha_beta import MAX_GUESS, WIN
 from .stack import LINE, NO_MOVE, ROOT_MOVE
 
 _INFINITY = 2 * WIN
@@ -57,7 +58,7 @@ def _enter(node: Record, alpha: int, beta: int) -> None:
 
 
 @subroutine
-def _rate(lane: Record, ply: int, i: int, move: int, rows: np.ndarray) -> None:
+def _add_move(lane: Record, ply: int, i: int, move: int, rows: np.ndarray) -> None:
     """Fill in entry `i` of the node at `ply` for `move`, asking the network if need be."""
     node, after = lane.stack[ply], lane.stack[ply + 1].state
     seat, last_ply = node.state.to_move, ply + 1 == lane.depth
@@ -94,7 +95,7 @@ def _try_reply(lane: Record, node: Record, child: Record, rows: np.ndarray) -> N
             copy_record(child.state, node.state)
             make_move(child.state, int64(node.moves[i]))
             if is_legal(child.state, reply):
-                _rate(lane, lane.ply + 1, i, reply, rows)
+                _add_move(lane, lane.ply + 1, i, reply, rows)
 
 
 @inline
@@ -113,7 +114,7 @@ def _rank_root_move(lane: Record, root: Record, value: int) -> None:
 
 
 @subroutine
-def _take(lane: Record, value: int) -> None:
+def _record_value(lane: Record, value: int) -> None:
     """The current node's current move is worth `value`."""
     node = lane.stack[lane.ply]
     node.values[node.current] = _TAKEN
@@ -134,7 +135,9 @@ def _best_left(node: Record) -> int:
     best = np.int32(_TAKEN)
     for i in range(node.count):
         best = max(best, node.values[i])
-    for i in range(node.count * (best != _TAKEN)):
+    if best == _TAKEN:
+        return -1
+    for i in range(node.count):
         if node.values[i] == best:
             return i
     return -1
@@ -176,7 +179,7 @@ def _drop_refuted(lane: Record, node: Record, child: Record) -> None:
     for i in range(node.count):
         if -child.values[i] <= node.alpha:
             node.current = i
-            _take(lane, -int64(child.values[i]))
+            _record_value(lane, -int64(child.values[i]))
     child.killer, lane.trying = NO_MOVE, False  # those that are left have withstood it
 
 
@@ -185,7 +188,7 @@ def _leave(lane: Record, node: Record, rows: np.ndarray) -> None:
     """Hand a node's value to its parent."""
     node.killer = node.moves[node.current] if node.best >= node.beta else NO_MOVE
     lane.ply -= 1
-    _take(lane, -int64(node.best))
+    _record_value(lane, -int64(node.best))
     parent = lane.stack[lane.ply]
     can_refute = parent.stage == _ALL and -_INFINITY < parent.alpha < parent.beta
     if lane.ply + 2 == lane.depth and can_refute:
@@ -207,7 +210,7 @@ def _step(lane: Record, rows: np.ndarray) -> None:
             make_move(child.state, int64(node.moves[index]))
             lane.ply += 1
         else:
-            _take(lane, int64(node.values[index]))
+            _record_value(lane, int64(node.values[index]))
     elif node.stage == _ALL or refuted:
         if lane.ply:
             _leave(lane, node, rows)
@@ -218,7 +221,7 @@ def _step(lane: Record, rows: np.ndarray) -> None:
     else:
         _list_next(node)
         for i in range(node.count):
-            _rate(lane, lane.ply, i, int64(node.moves[i]), rows)
+            _add_move(lane, lane.ply, i, int64(node.moves[i]), rows)
 
 
 @kernel

@@ -8,12 +8,12 @@ from ...jit import Record, copy_record, inline, int64, subroutine
 from ..rules.moves import fill_factories, make_move
 from .alpha_beta import INFINITY, INTERIOR, MAX_GUESS, WIN, key_of, negamax, prepare_root, step
 
-_TRUST = 100  # the search's own value counts as so many playouts
+_SEARCH_WEIGHT = 100  # the search's own value counts as so many playouts
 _MULTIPLIER, _INCREMENT = 6364136223846793005, 1442695040888963407  # Knuth's MMIX generator
 
 
 @inline
-def _gather(search: Record, count: int, lowest: int) -> int:
+def _list_rivals(search: Record, count: int, lowest: int) -> int:
     """Make a rival of each distinct end that the first `count` lines reach; count the rivals."""
     rivals = 0
     for index in range(count):
@@ -55,7 +55,7 @@ def play_out(search: Record, count: int, lowest: int) -> None:
     Only their differences change, so that they still compare with the rest. Overwrites the frames.
     """
     sign, seed = 1 - 2 * int64(search.frames[0].state.to_move), key_of(search.frames[0].state)
-    rivals, deals = search.rivals[: _gather(search, count, lowest)], 0
+    rivals, deals = search.rivals[: _list_rivals(search, count, lowest)], 0
     if len(rivals) < 2:
         return
     while deals < search.deals:
@@ -75,4 +75,4 @@ def play_out(search: Record, count: int, lowest: int) -> None:
     for root in search.roots[:count]:
         if root.rival >= 0:
             own = rivals[root.rival].surprise - shared // len(rivals)
-            root.value += own // (deals + _TRUST)
+            root.value += own // (deals + _SEARCH_WEIGHT)

@@ -2,17 +2,13 @@
 
 import numpy as np
 
-from ...inference.cpu.simd import greatest_below, load
-from ...jit import Record, address_of, inline, int64, lowest_bit, subroutine
+from ...jit import Record, inline, lowest_bit, subroutine
+from ...search.alpha_beta import KEY_LANES, MAX_HISTORY, updated_history
 from ..rules.moves import destinations, is_twin
 from ..rules.state import FLOOR, SIZE, byte, unpack_move
 from .stack import HISTORY_SHAPE
 
 MOVE_BITS = 9
-FIRST_KEY = 2**31 - 1
-_LANES = 32
-_HISTORY_BITS = 13
-_MAX_HISTORY = 1 << _HISTORY_BITS
 
 
 def initial_history() -> np.ndarray:
@@ -44,28 +40,17 @@ def list_keys(search: Record, frame: Record) -> int:
             offer -= tiles << 8 * colour
             for row in range(SIZE + 1):
                 worth = search.history[seat, colour, row, _space(board, row) & 7, tiles]
-                key = worth + 2 * _MAX_HISTORY << MOVE_BITS | source << 6 | colour << 3 | row
+                key = worth + 2 * MAX_HISTORY << MOVE_BITS | source << 6 | colour << 3 | row
                 frame.moves[count & 0xFF] = key
                 count += rows >> row & 1
-    for i in range(_LANES):
+    for i in range(KEY_LANES):
         frame.moves[(count & 0xFF) + i] = 0
     return count
 
 
 @inline
-def next_key(frame: Record, count: int, last: int) -> int:
-    """The greatest key below `last`; 0 when there is none."""
-    best = 0
-    for start in range(0, count, _LANES):  # `moves` is a frame's first field
-        best = max(best, greatest_below(load(address_of(frame) + 4 * start, _LANES), last))
-    return best
-
-
-@inline
-def reward(search: Record, state: Record, move: int, amount: int) -> None:
-    """Move a history entry by `amount`, less so as it nears its limit."""
+def update_history(search: Record, state: Record, move: int, amount: int) -> None:
     source, colour, row = unpack_move(move)
     space = _space(state.boards[state.to_move], row) & 7
     at = (state.to_move, colour, row, space, byte(state.sources[source], colour))
-    worth = int64(search.history[at])
-    search.history[at] = worth + amount - (worth * abs(amount) >> _HISTORY_BITS)
+    search.history[at] = updated_history(search.history[at], amount)

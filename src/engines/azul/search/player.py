@@ -7,6 +7,7 @@ from ...inference.cpu.plain import PlainNetwork
 from ...inference.cpu.simd import aligned
 from ...inference.network import Network
 from ...interface import Analysis, Budget, Choice, Player
+from ...search.alpha_beta import limits_of, new_table
 from ..classic import Weights
 from ..formats.notation import MOVE_TEXT
 from ..game import Azul
@@ -15,10 +16,8 @@ from ..tactics import Tactics
 from .alpha_beta import MAX_GUESS, WIN
 from .ordering import initial_history
 from .root import think
-from .stack import ENTRY, MAX_DEPTH, SEARCH
+from .stack import MAX_DEPTH, SEARCH
 
-DEFAULT_NODES = 20_000
-_UNLIMITED = 2**62
 _HISTORY = initial_history()
 
 
@@ -34,9 +33,8 @@ class SearchPlayer(Player[np.ndarray]):
     ) -> None:
         self._depth = depth
         self._memory = aligned(np.zeros(1, SEARCH))
-        entries = 1 << (table_mb * 2**20 // ENTRY.itemsize).bit_length() - 1
-        self._table = aligned(np.zeros(entries * ENTRY.itemsize, np.uint8))
-        self._memory["entries"], self._memory["entry_mask"] = self._table.ctypes.data, entries - 1
+        self._table, self._memory["entry_mask"] = new_table(table_mb)
+        self._memory["entries"] = self._table.ctypes.data
         self._results = self._memory["results"][0]
         tactics.write(self._memory)
         if isinstance(evaluation, PlainNetwork):
@@ -63,9 +61,7 @@ class SearchPlayer(Player[np.ndarray]):
         self._memory["history"] = _HISTORY
 
     def analyze(self, position: np.ndarray, budget: Budget, top: int = 1) -> Analysis:
-        limited = budget.time_ms is not None or self._depth is not None
-        nodes = budget.nodes or (_UNLIMITED if limited else DEFAULT_NODES)
-        time_ns = round((budget.time_ms or 0) * 1e6)
+        nodes, time_ns = limits_of(budget, self._depth)
         depth = min(MAX_DEPTH, self._depth or MAX_DEPTH)
         count, nodes, depth = think(self._memory, position, min(top, 255), depth, nodes, time_ns)
         return Analysis(

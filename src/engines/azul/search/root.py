@@ -2,35 +2,31 @@
 
 import numpy as np
 
-from ...jit import Record, copy_record, cpu_ns, inline, int64, kernel, subroutine
+from ...jit import Record, address_of, copy_record, inline, int64, kernel, subroutine
+from ...search.alpha_beta import (
+    FIRST_KEY,
+    join_line,
+    next_key,
+    out_of_budget,
+    rank_root_move,
+    start_budget,
+)
 from .alpha_beta import (
     INFINITY,
     INTERIOR,
     MAX_GUESS,
     MOVE_MASK,
-    join_line,
     negamax,
-    out_of_budget,
     prepare_root,
     step,
 )
 from .deals import play_out
-from .ordering import FIRST_KEY, list_keys, next_key
+from .ordering import list_keys
 from .stack import NO_MOVE, RIVALS
 
+_NODES_A_CLOCK_CHECK = 512
 _CLOSE = 200  # how far behind the best a rival may be
 _LEAST_NODES = 10_000  # a smaller budget buys too few playouts to tell anything
-
-
-@inline
-def _rank(roots: np.ndarray, index: int) -> None:
-    """Move a root move up, among those before it, to its place. The last slot is spare."""
-    spare = roots[len(roots) - 1]
-    copy_record(spare, roots[index])
-    while index > 0 and roots[index - 1].value < spare.value:
-        copy_record(roots[index], roots[index - 1])
-        index -= 1
-    copy_record(roots[index], spare)
 
 
 @subroutine
@@ -61,18 +57,18 @@ def _iterate(search: Record, count: int, top: int, depth: int, lowest: int) -> i
             return index
         root.value, root.guessed = value, search.guessed != guessed
         join_line(root.line, move, search.frames[1].line)
-        _rank(search.roots, index)
+        rank_root_move(search.roots, index)
     return count
 
 
 @inline
-def _keep(search: Record, count: int) -> None:
+def _save_results(search: Record, count: int) -> None:
     for index in range(count):
         copy_record(search.results[index], search.roots[index])
 
 
 @inline
-def _look_beyond(search: Record, count: int, top: int, depth: int) -> None:
+def _sample_next_round(search: Record, count: int, top: int, depth: int) -> None:
     """Spend what a solved round leaves of the budget on the deals that may follow it."""
     lowest, close = int64(search.roots[0].value - _CLOSE), min(count, RIVALS)
     if top < close:
@@ -80,8 +76,8 @@ def _look_beyond(search: Record, count: int, top: int, depth: int) -> None:
     if not search.stopped:
         play_out(search, close, lowest)
         for index in range(max(close, top)):
-            _rank(search.roots, index)
-        _keep(search, count)
+            rank_root_move(search.roots, index)
+        _save_results(search, count)
 
 
 @kernel
@@ -94,9 +90,8 @@ def think(
     and the last depth that was finished.
     """
     search = searches[0]
-    search.deadline = cpu_ns() + time_ns if time_ns else 0
-    search.nodes = search.next_check = search.stopped = 0
-    search.max_nodes, root = nodes, search.frames[0]
+    start_budget(search, nodes, time_ns, int64(_NODES_A_CLOCK_CHECK))
+    root = search.frames[0]
     copy_record(root.state, states[0])
     prepare_root(search)
     for frame in search.frames:
@@ -104,17 +99,17 @@ def think(
     count, last, finished = list_keys(search, root), FIRST_KEY, 0
     top = min(top or count, count)
     for index in range(count):
-        last = next_key(root, count, last)
+        last = next_key(address_of(root), count, last)
         search.roots[index].line.moves[0] = last & MOVE_MASK
     for depth in range(1, max_depth + 1):
         done = _iterate(search, count, top, depth, int64(-INFINITY))
         if done == count or (search.unfinished and done >= top):
-            _keep(search, count)
+            _save_results(search, count)
         finished += done == count
         if out_of_budget(search) or not search.cut_short:
             break
     solved = not (search.stopped or search.cut_short)
     proven = abs(search.roots[0].value) > MAX_GUESS
     if solved and not proven and count > 1 and search.deals and nodes >= _LEAST_NODES:
-        _look_beyond(search, count, top, finished)
+        _sample_next_round(search, count, top, finished)
     return count, search.nodes, finished

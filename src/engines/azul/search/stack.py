@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...inference.cpu.forward import NET
-from ...inference.cpu.simd import record_reader
+from ...search.alpha_beta import BUDGET, KEY_LANES
 from ..classic import STANDING, WEIGHTS
 from ..rules.state import FACTORY_TILES, MAX_MOVES, MAX_PLIES, SIZE, STATE, TILES_OF_A_COLOUR
 
@@ -14,7 +14,7 @@ LINE = np.dtype([("length", "i2"), ("moves", "i2", MAX_PLIES + 3)])
 
 FRAME = np.dtype(
     [
-        ("moves", "i4", MAX_MOVES + 32),  # sort keys, then zeros up to a whole vector
+        ("moves", "i4", MAX_MOVES + KEY_LANES),  # sort keys, then zeros up to a whole vector
         ("state", STATE),
         ("standings", STANDING, 2),
         ("accumulators", "i8", 2),  # addresses, by the seat whose view they take
@@ -31,20 +31,13 @@ ROOT_MOVE = np.dtype(
 RIVAL = np.dtype([("end", STATE), ("value", "i8"), ("last", "i8"), ("surprise", "i8")], align=True)
 """An end of the round that the root can reach: the search's value, the latest playout's, and the
 sum of the playouts' gains over the search. All are for the side to move at the root."""
-ENTRY = np.dtype(
-    [("key", "i8"), ("value", "i4"), ("move", "i2"), ("depth", "i1"), ("flags", "u1")], align=True
-)
 HISTORY_SHAPE = (2, SIZE, SIZE + 1, SIZE + 1, TILES_OF_A_COLOUR + 1)
 """Seat, colour, row, the free places in that row, tiles taken."""
 
 SEARCH = np.dtype(
     [
         ("frames", FRAME, MAX_PLIES + 1),
-        ("nodes", "i8"),
-        ("next_check", "i8"),  # the node count at which to look at the budget
-        ("max_nodes", "i8"),
-        ("deadline", "i8"),  # in nanoseconds of CPU time; 0 for none
-        ("stopped", "i8"),
+        *BUDGET,
         ("cut_short", "i8"),  # counts the lines that ended in mid-round
         ("guessed", "i8"),  # counts the lines that ended before the game did
         ("entries", "i8"),  # the transposition table's address
@@ -67,4 +60,3 @@ SEARCH = np.dtype(
     ],
     align=True,
 )
-entry_at = record_reader(ENTRY)

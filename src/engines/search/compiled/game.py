@@ -38,6 +38,9 @@ class CompiledGame(TreeGame[Position]):
     symmetries: ClassVar[Sequence[Sequence[int]]] = ()
     """Orders of the features that leave a position's value unchanged, such as a mirror image's."""
 
+    checks_bounds: ClassVar[bool] = False
+    """Whether an index outside an array raises an error, which slows the rules."""
+
     def __post_init__(self) -> None:
         if not isinstance(getattr(self, "rules", None), Rules):
             raise UserError(f"{type(self).__name__} must set rules = Rules(...)")
@@ -49,7 +52,7 @@ class CompiledGame(TreeGame[Position]):
 
     @property
     def compiled(self) -> CompiledRules:
-        return compile_rules(self.rules)
+        return compile_rules(self.rules, self.checks_bounds)
 
     @property
     def opening_moves(self) -> int:

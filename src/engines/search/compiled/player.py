@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....errors import between
+from ....settings import Settings
 from ...inference.cpu import forward
 from ...inference.cpu.backend import CpuEvaluator
 from ...inference.cpu.simd import aligned
@@ -20,7 +21,7 @@ from .vectors import CHUNK
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pruning:
+class Pruning(Settings):
     """The `search` settings of `CompiledNet`. Each is off at 0."""
 
     reduction: float = 0.8
@@ -129,8 +130,13 @@ class CompiledPlayer(Player[Position]):
             raise self._game.compiled.error_in(called, error) from error
 
     def _points(self, value: int) -> float:
-        units = margin_of(value) if abs(value) > PROVEN else value
-        return units * self._game.max_points / FULL
+        unit = self._game.max_points / FULL
+        if abs(value) <= PROVEN:
+            return value * unit
+        points = margin_of(value) * unit
+        return (
+            float(round(points)) if abs(points - round(points)) < unit else points
+        )  # undo rounding
 
     def _choice(self, value: int, guessed: bool, moves: list[int]) -> Choice:
         line, points = tuple(map(self._game.move_text, moves)), self._points(value)

@@ -9,6 +9,7 @@ from . import frames
 from .memory import FULL, INFINITY, MAX_PLY, NO_MOVE, SEARCH, won_value
 from .negamax import search_child
 
+_NODES_A_CLOCK_CHECK = 128  # few, since a game's nodes may be slow
 _search_at = record_reader(SEARCH)
 
 
@@ -53,7 +54,7 @@ def think(
     and one more. Gives the number of moves in `results`, the nodes and the last finished depth.
     """
     search = _search_at(address, 0)
-    start_budget(search, nodes, time_ns)
+    start_budget(search, nodes, time_ns, int64(_NODES_A_CLOCK_CHECK))
     first = search.frames[0]
     own_bytes = array_at(first.state, len(state), np.uint8)
     for i in range(len(state)):
