@@ -10,7 +10,6 @@ from typing import Any
 import numba
 import numpy as np
 from numba import types
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from ....errors import UserError, between
 from ...jit import Record, kernel
@@ -99,7 +98,7 @@ class CompiledRules:
         )
         try:
             dispatcher.compile(signature)
-        except (NumbaError, UnsupportedBytecodeError) as error:
+        except Exception as error:  # Numba raises many kinds
             raise UserError(self._explain(role, error)) from None
         self._dispatchers.append(dispatcher)
         compiled = dispatcher.overloads[signature.args]
@@ -109,6 +108,8 @@ class CompiledRules:
         result = SIGNATURES[role][0]
         returns = "nothing" if result == types.none else f"one {result}"
         reason = re.sub(r"\x1b\[\d*m|Failed in nopython mode pipeline.*\n", "", str(error)).strip()
+        if isinstance(error, KeyError):
+            reason = f"The state has no field {error}."
         return (
             f"{self._rules.describe(role)} does not compile. It must return {returns}, may call "
             f"only Numba functions, and cannot allocate arrays or lists.\n{reason}"

@@ -1,0 +1,155 @@
+"""The searches that any game can use, on one core, beside Azul's own search."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from plyground.engines.azul import features as azul_features
+from plyground.engines.azul.engines import AzulNet
+from plyground.engines.azul.game import Azul
+from plyground.engines.azul.rules import moves as azul_rules
+from plyground.engines.azul.rules.state import STATE
+from plyground.engines.connect_four.engine import ConnectFourNet
+from plyground.engines.inference.heads import policy
+from plyground.engines.inference.network import Network
+from plyground.engines.interface import Budget, Engine, Player
+from plyground.engines.jit import Record, int64
+from plyground.engines.openspiel.game import OpenSpielGame
+from plyground.engines.search.compiled import UNFINISHED, CompiledGame, CompiledNet, Rules
+from plyground.engines.search.tree import TreeNet
+
+GAMES, NODES, TREE_NODES, REPEATS = 2, 50_000, 500, 5
+_FIRST_DEAL = Azul().chance(Azul().initial(), seed=0, turn=0)
+
+
+def _legal_moves(state: Record, moves: np.ndarray) -> int:
+    return azul_rules.list_moves(state, moves, True)
+
+
+def _play(state: Record, move: int) -> None:
+    azul_rules.make_move(state, move)
+
+
+def _outcome(state: Record) -> float:
+    return UNFINISHED if state.table else int64(state.boards[0].score) - state.boards[1].score
+
+
+def _write_features(state: Record, row: np.ndarray) -> None:
+    azul_features.write_features(state, int64(0), len(row), row)
+
+
+class AzulRound(CompiledGame):
+    """A round of Azul on the compiled game interface, to time its nodes there."""
+
+    name = "azul"
+    rules = Rules(
+        state=STATE,
+        actions=6 << 6,
+        legal_moves=_legal_moves,
+        play=_play,
+        outcome=_outcome,
+        write_features=_write_features,
+    )
+    features = azul_features.BAG
+    max_points = 255.0
+
+    def initial(self) -> Any:
+        return self.position_of(_FIRST_DEAL)
+
+
+def played_positions(engine: Engine[Any]) -> list[Any]:
+    """Every position of a few games, each begun with as many first-listed moves as its seed."""
+    game, player, found = engine.game, engine.start(), []
+    for seed in range(GAMES):
+        position, turn = game.initial(), 0
+        while not game.outcome(position):
+            found.append(position := game.chance(position, seed, turn))
+            best = player.analyze(position, Budget(200)).choices[0].move
+            position = game.play(position, best if turn >= seed else game.moves(position)[0])
+            turn += 1
+    return found
+
+
+def search(player: Player[Any], positions: list[Any], nodes: int) -> int:
+    player.new_game(0)
+    return sum(player.analyze(position, Budget(nodes)).nodes for position in positions)
+
+
+def nanoseconds_each(*works: Callable[[], int]) -> list[float]:
+    """The least CPU time for one of the items that each work counts. They take turns."""
+    best = [np.inf] * len(works)
+    for _ in range(REPEATS):
+        for number, work in enumerate(works):
+            began = time.thread_time_ns()
+            items = work()
+            best[number] = min(best[number], (time.thread_time_ns() - began) / items)
+    return best
+
+
+def alpha_beta() -> None:
+    azul, four = AzulNet(backend="cpu"), ConnectFourNet(backend="cpu")
+    generic = CompiledNet(plays=AzulRound(), net=azul.network, backend="cpu")
+    states = played_positions(azul)[::2]
+    own, *others = nanoseconds_each(
+        partial(search, azul.start(), states, NODES),
+        partial(search, four.start(), played_positions(four), NODES),
+        partial(search, generic.start(), [*map(generic.game.position_of, states)], NODES),
+    )
+    print(f"A node of alpha-beta, at up to {NODES:,} nodes a position")
+    print(f"  azul_net {own:.0f} ns")
+    print(f"  connect_four_net {others[0]:.0f} ns: {others[0] / own:.2f}x (target: at most 1.5x)")
+    print(f"  Azul's rules and network in the compiled search {others[1]:.0f} ns: {others[1] / own:.2f}x")
+
+
+def _random_network(game: OpenSpielGame, actions: int) -> Network:
+    rng, sizes = np.random.default_rng(0), [len(game.features), 128, 32, 1 + actions]
+    return Network.of(
+        game.features,
+        weights=tuple(rng.normal(0, 0.5 / i**0.5, (o, i)).astype("f4") for i, o in pairwise(sizes)),
+        biases=tuple(np.zeros(size, np.float32) for size in sizes[1:]),
+        extra_heads=(policy(actions),) if actions else (),
+    )
+
+
+def _bare_calls(game: OpenSpielGame, states: list[Any]) -> int:
+    """What a node with a policy head asks of OpenSpiel."""
+    observe, steps = game.survey.observer.set_from, [(s, s.legal_actions()[0]) for s in states] * 50
+    for state, action in steps:
+        child = state.child(action)
+        if child.current_player() >= 0:
+            observe(child, 0)
+            state.current_player()
+            child.legal_actions()
+    return len(steps)
+
+
+def tree(name: str) -> None:
+    game = OpenSpielGame(name)
+    engines = [
+        TreeNet(plays=game, net=_random_network(game, actions), backend="cpu")
+        for actions in (0, game.spiel.num_distinct_actions())
+    ]
+    states = played_positions(engines[1])[::6]
+    values, guided, bare = nanoseconds_each(
+        *(partial(search, engine.start(), states, TREE_NODES) for engine in engines),
+        partial(_bare_calls, game, states),
+    )
+    print(
+        f"  {name}: {values / 1000:.1f} µs without a policy head, {guided / 1000:.1f} µs with one, "
+        f"of which OpenSpiel's calls are {bare / guided:.0%}"
+    )
+
+
+def main() -> None:
+    alpha_beta()
+    print("A node of openspiel_net, with a 128x32 network of random weights")
+    for name in ("connect_four", "othello"):
+        tree(name)
+
+
+if __name__ == "__main__":
+    main()
