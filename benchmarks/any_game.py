@@ -102,7 +102,7 @@ def alpha_beta() -> None:
     print(f"A node of alpha-beta, at up to {NODES:,} nodes a position")
     print(f"  azul_net {own:.0f} ns")
     print(f"  connect_four_net {others[0]:.0f} ns: {others[0] / own:.2f}x (target: at most 1.5x)")
-    print(f"  Azul's rules and network in the compiled search {others[1]:.0f} ns: {others[1] / own:.2f}x")
+    print(f"  Azul as a compiled game {others[1]:.0f} ns: {others[1] / own:.2f}x")
 
 
 def _random_network(game: OpenSpielGame, actions: int) -> Network:

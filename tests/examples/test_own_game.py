@@ -89,7 +89,7 @@ def test_features_that_could_not_be_learnt_are_refused(kalah, part, value, reaso
         ("data.td_lamda=1", "did you mean data.td_lambda?"),
         (
             "model.game._target_=plyground.engines.search.tree.TreeGame",
-            "TreeGame must define draw, dump",
+            "abstract class TreeGame",
         ),
     ],
 )
