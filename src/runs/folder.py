@@ -25,6 +25,7 @@ class Manifest:
     inputs: dict[str, str]  # digests of the networks and files that it reads
     code: list[str]  # each version that has worked on it, the latest last
     extended: list[str] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)  # shipped networks that other code changed
 
     def save(self, folder: Path) -> None:
         write_json(folder / "run.json", {"format": FORMAT} | asdict(self))
@@ -52,6 +53,7 @@ class Manifest:
         if earlier.command != self.command:
             raise UserError(f"{folder} holds a run of {earlier.command}; give another out=")
         self.extended, differences = list(earlier.extended), []
+        self.replaced = list(earlier.replaced)
         changed = earlier.code[-1] != self.code[-1]
         was, now = earlier._deciding_values(), self._deciding_values()
         for key in _keys_to_compare(was, now, changed):
@@ -61,7 +63,11 @@ class Manifest:
             elif old != new and key not in job.changeable:
                 differences.append(f"{key}={json.dumps(old)}, not {json.dumps(new)}")
         for key in _keys_to_compare(earlier.inputs, self.inputs, changed):
-            if earlier.inputs.get(key) != self.inputs.get(key):
+            if earlier.inputs.get(key) == self.inputs.get(key):
+                continue
+            if changed and earlier._is_shipped(key) and self._is_shipped(key):
+                self.replaced.append(key)
+            else:
                 differences.append(f"other contents in {key}")
         if differences:
             raise UserError(
@@ -73,6 +79,11 @@ class Manifest:
                 "give another out=, or allow_code_change=true"
             )
         self.code = earlier.code + self.code if changed else earlier.code
+
+    def _is_shipped(self, key: str) -> bool:
+        """Whether an input is a network that came with the code, since no `net` was given."""
+        engine, dot, name = key.rpartition(".")
+        return name == "network" and f"{engine}{dot}net" not in self.inputs
 
     def _deciding_values(self) -> dict[str, Any]:
         """The seed and the settings, with each class under the path that it has today."""
@@ -93,6 +104,11 @@ class Manifest:
             found.append(f"this run was extended ({', '.join(self.extended)}){bias}")
         if len(self.code) > 1:
             found.append(f"the code changed during this run ({' to '.join(self.code)})")
+        if self.replaced:
+            found.append(
+                f"a shipped network changed during this run ({', '.join(self.replaced)}), "
+                "so its figures mix two engines"
+            )
         return found
 
 
