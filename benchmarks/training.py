@@ -30,7 +30,7 @@ from plyground.runs.run import Run
 from plyground.runs.tracking import Tracker
 from plyground.workflows.training import Training
 
-BATCH, EPOCHS, BARE_BATCHES, TURNS = 1024, 3, 100, 5
+BATCH, EPOCHS, BARE_BATCHES, TURNS = 1024, 3, 100, 3
 SOURCE = AzulPositions(games=6000, engine=AzulClassic(), nodes=200)
 
 

@@ -91,8 +91,6 @@ class RecordEpochs(Callback):
         self._validated = True
 
     def on_train_epoch_end(self, trainer: Trainer, module: LightningModule) -> None:
-        if trainer.current_epoch < len(self.history):
-            return  # with `max_steps`, Lightning ends a resumed epoch a second time
         figures = {
             name: float(value)
             for name, value in trainer.callback_metrics.items()
@@ -147,7 +145,7 @@ class LastCheckpoint(ModelCheckpoint):
             files.last.parent, "last", save_on_train_epoch_end=True, enable_version_counter=False
         )
         self._files, self._history = files, history
-        self._ended = self._counts_missing = False
+        self._ended = self._schedule_missing = False
 
     @property
     def state_key(self) -> str:
@@ -174,18 +172,21 @@ class LastCheckpoint(ModelCheckpoint):
         self, trainer: Trainer, module: LightningModule, checkpoint: dict[str, Any]
     ) -> None:
         """Format 1 and the scratch trainer have no state of Lightning's loops or scheduler."""
+        self._schedule_missing = not checkpoint["lr_schedulers"]
+        if trainer.max_steps != -1:  # Lightning would count the saved epoch a second time
+            checkpoint.pop("loops", None)
         if "loops" not in checkpoint:
             epochs = len(self._history)
             trainer.fit_loop.epoch_progress.total.load_state_dict(_counted(epochs))
             trainer.fit_loop.epoch_progress.current.load_state_dict(_counted(epochs))
             steps = trainer.fit_loop.epoch_loop.automatic_optimization.optim_progress.optimizer.step
             steps.total.ready = steps.total.completed = checkpoint["global_step"]
-            self._counts_missing = True
+            trainer.fit_loop.epoch_loop._batches_that_stepped = checkpoint["global_step"]  # loggers
 
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
         super().on_train_start(trainer, module)
         for config in trainer.lr_scheduler_configs:
-            if self._counts_missing and config.interval == "step":
+            if self._schedule_missing and config.interval == "step":
                 scheduler: Any = config.scheduler
                 scheduler.last_epoch = trainer.global_step - 1
                 with warnings.catch_warnings(action="ignore"):  # that it steps before its optimiser

@@ -141,10 +141,17 @@ def test_the_scratch_trainer_honours_adamw_and_a_constant_rate(train):
     assert ran.logged["lr"] == [0.01] * 3
 
 
-@pytest.mark.parametrize(("first", "second"), [("scratch", "lightning"), ("lightning", "scratch")])
-def test_each_trainer_resumes_the_others_checkpoint(train, monkeypatch, first, second):
-    small = "trainer.batch_size=512"
-    whole = train("whole", f"trainer={first}", small)
+@pytest.mark.parametrize(
+    ("first", "second", "limit"),
+    [
+        ("scratch", "lightning", []),
+        ("lightning", "scratch", []),
+        ("lightning", "lightning", ["+trainer.max_steps=30"]),
+    ],
+)
+def test_either_trainer_resumes_a_checkpoint(train, monkeypatch, first, second, limit):
+    small = ["trainer.batch_size=512", *limit]
+    whole = train("whole", f"trainer={first}", *small)
 
     def stop_in_epoch_2(files, network, epoch):
         if epoch == 2:
@@ -152,9 +159,9 @@ def test_each_trainer_resumes_the_others_checkpoint(train, monkeypatch, first, s
 
     with monkeypatch.context() as patch:
         patch.setattr("plyground.models.checkpoint.Checkpoints.write_network", stop_in_epoch_2)
-        train("half", f"trainer={first}", small)
+        train("half", f"trainer={first}", *small)
     shutil.copytree("half/checkpoints", "other/checkpoints")
-    ran = train("other", f"trainer={second}", small)
+    ran = train("other", f"trainer={second}", *small)
     assert "Resuming after epoch 1" in ran.err
     for name in ("lr", "val_loss"):
         assert ran.logged[name] == pytest.approx(whole.logged[name], rel=0.002)
