@@ -12,7 +12,7 @@ def analyze(cli, position):
 def test_moves_are_shown_with_their_chances_and_their_distance_from_the_best(cli):
     ran = analyze(cli, POSITIONS[0])
     best, second = ran.report["details"]["moves"]
-    (row,) = (line for line in ran.out.splitlines() if line.startswith(second["move"]))
+    (row,) = (line for line in ran.out.splitlines() if line.lstrip().startswith(second["move"]))
     assert f" {best['value'] - second['value']:.3f} " in row
     assert f"{second['chances']['win_gammon']:.1%}" in row
 
