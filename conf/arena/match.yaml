@@ -13,4 +13,5 @@ tc: null # a clock instead: 120+0.1 is seconds a match and a move
 candidate_budget: {nodes: null, time_ms: null, tc: null} # if set, replaces the three above for it
 baseline_budget: {nodes: null, time_ms: null, tc: null}
 max_moves: 20000 # a longer match counts as half a win
+luck_ply: 0 # 1 costs about 0.6 s a pair of games, and narrows the interval
 mat: false # also write each match to matches/

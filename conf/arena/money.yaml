@@ -16,4 +16,5 @@ candidate_budget: {nodes: null, time_ms: null, tc: null} # if set, replaces the 
 baseline_budget: {nodes: null, time_ms: null, tc: null}
 max_moves: 2000 # a longer game scores 0
 luck: auto # whose 0-ply values measure it: gnubg (no cube) or bg_net (the shipped net)
+luck_ply: 0 # 1 costs about 0.6 s a pair of games, and narrows the interval
 mat: false # also write games.mat

@@ -158,3 +158,18 @@ def test_a_budget_reaches_bg_net_and_the_report_says_that_gnubg_has_none():
     counts = result.engines["candidate"]
     assert 800 < counts["nodes"] / counts["moves"] < 1650
     assert "gnubg takes no budget: it searched to 0-ply" in result.warnings
+
+
+def test_luck_at_one_ply_also_averages_zero_and_is_what_the_arena_books(judge):
+    openings = [[BACKGAMMON.initial().with_dice(3, 1)]]
+    after = BACKGAMMON.play(openings[0][0], "8/5 6/5")
+    games = [[openings[0][0], after.with_dice(*roll)] for roll in ROLLS.tolist()]
+    luck = luck_of(games, judge, 1)
+    assert ROLL_CHANCES @ luck == pytest.approx(luck_of(openings, judge, 1)[0], abs=1e-9)
+    assert luck != luck_of(games, judge)
+    short = {"candidate": NET, "baseline": NET, "pairs": 1, "max_moves": 3, "luck": "bg_net"}
+    booked = [
+        MoneyArena(**short, luck_ply=ply)._table(1)(range(1))[0]["games"][0]["luck"]
+        for ply in (0, 1)
+    ]
+    assert booked[0] != booked[1]

@@ -19,12 +19,12 @@ _OPENING_ROLLS = ROLLS[:, 0] != ROLLS[:, 1]
 
 
 class LuckJudge(Protocol):
-    def roll_equities(self, positions: Sequence[Position]) -> np.ndarray:
+    def roll_equities(self, positions: Sequence[Position], ply: int = 0, /) -> np.ndarray:
         """[N, 21]: the mover's normalised equity after the best play of each of `ROLLS`."""
 
 
 def roll_lucks(
-    rolled: Sequence[Position], openings: Sequence[bool], judge: LuckJudge
+    rolled: Sequence[Position], openings: Sequence[bool], judge: LuckJudge, ply: int = 0
 ) -> list[float]:
     """The luck of each position's dice for the side that rolled them, in normalised equity.
 
@@ -40,7 +40,8 @@ def roll_lucks(
     distinct = list(dict.fromkeys([*before, *other_starter.values()]))
     if not distinct:
         return []
-    equities = dict(zip(distinct, judge.roll_equities(distinct).astype(np.float64), strict=True))
+    judged = judge.roll_equities(distinct, ply).astype(np.float64)
+    equities = dict(zip(distinct, judged, strict=True))
     lucks = []
     for position, unrolled, opening in zip(rolled, before, openings, strict=True):
         by_roll = equities[unrolled]
@@ -52,7 +53,7 @@ def roll_lucks(
     return lucks
 
 
-def luck_of(games: Sequence[Sequence[Position]], judge: LuckJudge) -> list[float]:
+def luck_of(games: Sequence[Sequence[Position]], judge: LuckJudge, ply: int = 0) -> list[float]:
     """Seat 0's luck less seat 1's: in points for a game, and in winning chance for a match.
 
     Each game or match is its positions in order. Those that several share are judged once.
@@ -67,7 +68,7 @@ def luck_of(games: Sequence[Sequence[Position]], judge: LuckJudge) -> list[float
             game_number = position.game
     totals = [0.0] * len(games)
     for index, position, luck in zip(
-        indices, rolled, roll_lucks(rolled, openings, judge), strict=True
+        indices, rolled, roll_lucks(rolled, openings, judge, ply), strict=True
     ):
         _, unit = worth_scale(position.stakes, position.seat)
         totals[index] += -unit * luck if position.seat else unit * luck

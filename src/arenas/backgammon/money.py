@@ -61,6 +61,8 @@ class MoneyArena(PairedDiceArena):
     def _plays_on_device(self) -> bool:
         if self.cube:
             return plays_on_device(self, host_only="the cube")
+        if self.luck_ply:
+            return plays_on_device(self, host_only="luck_ply=1")
         return plays_on_device(self, host_only="luck=gnubg" if self.luck == "gnubg" else None)
 
     def _table(self, seed: int) -> Callable[[range], list[dict[str, Any]]]:

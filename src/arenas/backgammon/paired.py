@@ -16,7 +16,7 @@ from ...engines.backgammon.game import Backgammon, Position
 from ...engines.backgammon.gnubg import Gnubg, budget_warnings
 from ...engines.backgammon.matches.mat_writer import mat_lines
 from ...engines.interface import Budget
-from ...errors import UserError
+from ...errors import UserError, between
 from ...runs.files import replacing
 from ...runs.result import Chart, Metric, Result, Section, Series
 from ...runs.run import Run
@@ -43,13 +43,16 @@ class PairedDiceArena(MatchSettings):
     chart_title: ClassVar[str]
     unit: ClassVar[str]
 
+    luck_ply: int = 0
+    """Of the values that measure luck. 1 is slower, and gives narrower intervals."""
     mat: bool = False
     """Also write the games in the run folder, as `.mat`."""
     judge: Gnubg | BgNet = field(init=False, repr=False)
-    """Whose 0-ply values measure luck."""
+    """Whose values measure luck."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        between(0, 1, luck_ply=self.luck_ply)
         if self.candidate.game.name != GAME:
             raise UserError(f"this arena is for {GAME}, not {self.candidate.game.name}")
         for role, engine in zip(ROLES, (self.candidate, self.baseline), strict=True):
@@ -123,7 +126,7 @@ class PairedDiceArena(MatchSettings):
             for record in records:
                 first, second = record["games"]
                 games = [rules.replay(record["seed"], one["moves"])[:-1] for one in (first, second)]
-                in_seat_0, against_seat_0 = luck_of(games, judge)
+                in_seat_0, against_seat_0 = luck_of(games, judge, self.luck_ply)
                 first["luck"], second["luck"] = in_seat_0, -against_seat_0
             return records
 

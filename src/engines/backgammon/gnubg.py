@@ -78,10 +78,10 @@ class GnubgSearch:
             chances[index, abs(points) - 1 + 3 * (points < 0)] = 1
         return from_chances(chances)
 
-    def roll_values(self, boards: np.ndarray) -> np.ndarray:
-        """float32 [N, 21, 8]: the value of the best move with each of `ROLLS`, at ply 0."""
+    def roll_values(self, boards: np.ndarray, ply: int = 0) -> np.ndarray:
+        """float32 [N, 21, 8]: the value at `ply` of the 0-ply move with each of `ROLLS`."""
         jobs = np.repeat(boards, len(ROLLS), axis=0), np.tile(ROLLS, (len(boards), 1))
-        values = opposite(self.values(self.best_results(*jobs)))
+        values = opposite(self.values(self.best_results(*jobs), ply))
         return values.reshape(len(boards), len(ROLLS), VALUE_WIDTH)
 
     def best_results(self, boards: np.ndarray, dice: np.ndarray, ply: int = 0) -> np.ndarray:
@@ -154,10 +154,10 @@ class GnubgPlayer(Player[Position]):
         start = BACKGAMMON.initial().board
         legal_results(start, (3, 1)), points_won(start)  # compiles
 
-    def roll_equities(self, positions: Sequence[Position]) -> np.ndarray:
-        """[N, 21]: the cubeless equity after the best play of each of `ROLLS`, at ply 0."""
+    def roll_equities(self, positions: Sequence[Position], ply: int = 0) -> np.ndarray:
+        """[N, 21]: the cubeless equity after the best play of each of `ROLLS`, at `ply`."""
         boards = np.stack([position.board for position in positions])
-        return self.search.roll_values(boards)[:, :, EQUITY]
+        return self.search.roll_values(boards, ply)[:, :, EQUITY]
 
     def analyze(self, position: Position, budget: Budget, top: int = 1) -> Analysis:
         if not is_cubeless(position):
