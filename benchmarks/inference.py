@@ -260,9 +260,7 @@ def main() -> None:
     print(f"torch {torch.__version__}, {cores} cores")
     try:
         backends.append(choose_backend(network, "triton"))
-        print(
-            torch.cuda.get_device_name() if on_gpu else "Triton's interpreter: checked, not timed"
-        )
+        print(torch.cuda.get_device_name() if on_gpu else "Triton's interpreter stands in")
     except UserError as error:
         print(f"No GPU figures. {error}")
     if args.only in (None, "batches") and not check_and_time_batches(args, backends, on_gpu):
