@@ -11,15 +11,15 @@ model:
     _target_: plyground.engines.bridge.learning.game.Bridge
   features: calls
   hidden: [96, 32]
-  perfect_defence: 0.35 # the weight of that scoring in the gains; plain scoring has the rest
+  perfect_defence: 0.2 # the weight of that scoring in the gains; plain scoring has the rest
   lr: 0.004
   final_lr_ratio: 0.0
-  weight_decay: 0.1
+  weight_decay: 1.0
   init: null # a network to fine-tune
 
 trainer:
-  max_epochs: 3
-  batch_size: 1024 # pairs of calls
+  max_epochs: 6
+  batch_size: 512 # pairs of calls
 
 match: # match=null skips it
   _target_: plyground.arenas.bidding.arena.BiddingArena

@@ -56,7 +56,7 @@ class TricksModel(_BridgeModel):
 class PolicyModel(_BridgeModel):
     """A value for each call, whose differences are fitted to the IMPs that rollouts gained."""
 
-    perfect_defence: float = 0.35
+    perfect_defence: float = 0.2
     """The weight of perfect-defence scoring in the gains; plain scoring has the rest."""
 
     def __post_init__(self) -> None:

@@ -1,0 +1,17 @@
+# @package _global_
+# A rough first policy, which tells bridge_shipped which calls are worth rolling out:
+# python train.py experiment=bridge_guide out=outputs/bridge_guide
+defaults:
+  - override /model: bridge_policy
+
+seed: 1
+data:
+  games: 200
+  layouts: 16
+model:
+  hidden: [32, 16]
+  weight_decay: 1.0
+trainer:
+  max_epochs: 6
+  batch_size: 256
+match: null
