@@ -1,5 +1,5 @@
 # @package _global_
-# A rough first policy, which tells bridge_shipped which calls are worth rolling out:
+# A rough first policy, which tells data.guide which calls are worth rolling out:
 # python train.py experiment=bridge_guide out=outputs/bridge_guide
 defaults:
   - override /model: bridge_policy
@@ -10,8 +10,7 @@ data:
   layouts: 16
 model:
   hidden: [32, 16]
-  weight_decay: 1.0
+  perfect_defence: 0.35
 trainer:
-  max_epochs: 6
   batch_size: 256
 match: null
