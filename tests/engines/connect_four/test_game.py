@@ -4,9 +4,11 @@ import functools
 import gzip
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 
 from plyground.engines.conformance import check_engine, check_game
 from plyground.engines.connect_four.engine import ConnectFourNet
@@ -164,6 +166,15 @@ def test_it_beats_openspiels_mcts_in_either_role(cli, role):
     run = cli("arena", *engines, "game=connect_four", "nodes=200", "pairs=8", "seed=1")
     score = run.report["metrics"]["score"]["value"]
     assert (score if role == "candidate" else 1 - score) > 0.75
+
+
+def test_gendata_and_the_tuner_take_it(cli):
+    run = cli("gendata", "data=connect_four_selfplay", "games=5", "nodes=20", "table=csv")
+    assert run.report["metrics"]["rows"]["value"] > 50
+    words = ("parameters=[search]", "iterations=2", "batch=2", "confirm_pairs=2", "nodes=100")
+    run = cli("tune", "engine=connect_four_net", *words, "seed=1", "out=tuned")
+    assert run.status == 0
+    assert yaml.safe_load(Path("tuned/tuned.yaml").read_text())
 
 
 def test_the_shipped_network_keeps_most_solved_results(player, reference_data):

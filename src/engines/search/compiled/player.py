@@ -1,6 +1,7 @@
 """The compiled search as a `Player`."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -53,7 +54,8 @@ class CompiledPlayer(Player[Position]):
         self._game, self._depth = game, depth
         self._memory, self._buffers = aligned(np.zeros(1, SEARCH)), list[np.ndarray]()
         self._address = self._memory.ctypes.data
-        self._roots, self._results = np.zeros((2, game.rules.actions + 1), ROOT_MOVE)
+        self._roots: np.ndarray = np.zeros(game.rules.actions + 1, ROOT_MOVE)
+        self._results: np.ndarray = self._roots.copy()
         self._table, self._memory["entry_mask"] = new_table(table_mb)
         self._history = np.zeros((2, game.rules.actions), np.int16)
         self._memory["entries"] = self._table.ctypes.data
@@ -114,7 +116,8 @@ class CompiledPlayer(Player[Position]):
     def best(self, position: Position, budget: Budget) -> tuple[int, float]:
         """The best move's number, and its value in points for the mover."""
         self._think(position, budget, 1)
-        value, _, (_, moves) = self._results.item(0)
+        result: Any = self._results.item(0)
+        value, _, (_, moves) = result
         return moves.item(0), self._points(value)
 
     def _think(self, position: Position, budget: Budget, top: int) -> tuple[int, int, int]:
