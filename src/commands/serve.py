@@ -89,11 +89,13 @@ def _engine_options(settings: ServeSettings) -> Iterator[tuple[str, object]]:
 
 def _read_options() -> tuple[dict[str, DictConfig], dict[str, DictConfig]]:
     """The config with each option of the group: those for one game, and those that take `game`."""
-    fixed, for_any_game = {}, {}
+    fixed: dict[str, DictConfig] = {}
+    for_any_game: dict[str, DictConfig] = {}
     for name in GlobalHydra.instance().config_loader().get_group_options("engine"):
         config = hydra.compose("serve", [f"engine={name}"])
         takes_game = "${game}" in OmegaConf.to_yaml(config.engine)
-        (for_any_game if takes_game else fixed)[name] = config
+        options = for_any_game if takes_game else fixed
+        options[name] = config
     return fixed, for_any_game
 
 

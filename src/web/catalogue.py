@@ -55,7 +55,7 @@ class Catalogue:
         """The engine with this key; without one, the game's default."""
         self.view(game)
         ready = self._ready(game)
-        key = key or next(iter(ready or self.labels().get(game, ())), "")
+        key = key or next(iter(ready or self.labels().get(game, [])), "")
         if key in ready:
             return Entry(key, key, self._engines[game][key], (game, key))
         for path, plays in networks_under(self._runs).items():

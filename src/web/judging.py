@@ -102,7 +102,7 @@ def _value_after(analyst: Analyst, view: GameView, position: Any, move: Any) -> 
 def judgement(view: GameView, turn: Turn, answer: dict[str, Any], played: int | None) -> Judgement:
     """`played` is the index of the turn's move in the answer, if it is there."""
     position = view.read(turn.position)
-    choices = [
+    choices: list[dict[str, Any]] = [
         choice | {"played": index == played}
         for index, choice in enumerate(ranked(view, position, answer["moves"]))
         if index < LISTED_MOVES or index == played

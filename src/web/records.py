@@ -31,7 +31,7 @@ class Match(BaseModel):
     game: str
     names: tuple[str, str]  # by seat
     seat: Seat = 0  # the viewer's
-    turns: list[Turn] = Field([], max_length=MAX_TURNS)
+    turns: list[Turn] = Field(default=[], max_length=MAX_TURNS)
     warnings: list[str] = []  # about what could not be read
 
 
@@ -69,5 +69,5 @@ class Review(Document):
     engine: str
     judgements: list[Judgement]
     totals: tuple[dict[str, str], dict[str, str]]  # by seat: each figure as text, by its label
-    warnings: list[str] = Field([])
+    warnings: list[str] = Field(default=[])
     time: str = Field(default_factory=_now)
