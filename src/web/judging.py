@@ -73,7 +73,10 @@ def judge(analyst: Analyst, view: GameView, turn: Turn) -> Judgement:
         pair = moves[0], moves[played]
         values = [_value_after(analyst, view, position, move["move"]) for move in pair]
         if None not in values:
-            pair[0]["value"], pair[1]["value"] = values
+            # Only these two values compare, and the played move may now be the better.
+            best, own = (move | {"value": value} for move, value in zip(pair, values, strict=True))
+            played = 1 if best["value"] > own["value"] else 0
+            answer["moves"] = [best, own] if played else [own, best]
     return judgement(view, turn, answer, played)
 
 

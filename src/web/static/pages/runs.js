@@ -5,8 +5,8 @@ import { address, byId, html, localTime, showWarnings } from "../parts/dom.js";
 import { keepShowing } from "../parts/polling.js";
 
 const COLUMNS = {
-  time: "Time", command: "Command", compared: "Run", metric: "Metric", value: "Value",
-  interval: "95% interval", n: "n", verdict: "Verdict",
+  compared: "Run", verdict: "Verdict", metric: "Metric", value: "Value", interval: "95% interval",
+  n: "n", command: "Command", time: "Time",
 };
 const SORTED_BY = { value: "number", n: "count", interval: "number" };
 let runs = [];
