@@ -32,6 +32,7 @@ class Match(BaseModel):
     names: tuple[str, str]  # by seat
     seat: Seat = 0  # the viewer's
     turns: list[Turn] = Field(default=[], max_length=MAX_TURNS)
+    from_opening: dict[int, bool] = {}  # by game, if a file says whether it began as usual
     warnings: list[str] = []  # about what could not be read
 
 

@@ -58,7 +58,8 @@ def _review(analyst: EngineAnalyst, match: Match) -> Iterator[review_decisions.J
             played.Turn(BACKGAMMON.parse(turn.position), turn.move or None, row)
             for row, turn in enumerate(turns, 1)
         ]
-        from_opening = decisions[0].position.checkers == BACKGAMMON.initial().checkers
+        is_start = decisions[0].position.checkers == BACKGAMMON.initial().checkers
+        from_opening = match.from_opening.get(number, is_start)
         game = played.PlayedGame(number, decisions, from_opening=from_opening)
         for index in range(len(decisions)):
             yield reviewer.judge(game, index)

@@ -116,7 +116,13 @@ class View(GameView):
             raise UserError(
                 f"the app reviews {MAX_TURNS:,} decisions at most; analyze.py does more"
             )
-        return Match(game=BACKGAMMON.name, names=match.names, turns=turns, warnings=match.warnings)
+        return Match(
+            game=BACKGAMMON.name,
+            names=match.names,
+            turns=turns,
+            from_opening={game.number: game.from_opening for game in match.games},
+            warnings=match.warnings,
+        )
 
     def file_suffix(self, match: Match) -> str:
         """A `.mat` file cannot hold a game that began anywhere but at the opening roll."""
