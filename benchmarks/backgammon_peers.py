@@ -30,7 +30,7 @@ ENGINES: dict[str, Callable[..., Engine[Any]]] = {
     "Sage": Sage,
     OURS: partial(BgNet, backend="cpu"),
 }
-GAMES = {("PureTD", 2): 15, ("Sage", 1): 30, ("Sage", 2): 10}
+GAMES = {("GNU Backgammon", 2): 63, ("PureTD", 2): 15, ("Sage", 1): 30, ("Sage", 2): 10}
 """The points that take fewer games than the file has, unless `--whole` is given."""
 PLIES = (0, 1, 2)
 

@@ -1,5 +1,5 @@
 # @package _global_
-# The shipped backgammon network, from fresh weights on PureTD's labels (6.6 GB).
+# The shipped backgammon network, from fresh weights on PureTD's labels (6.7 GB).
 # After experiment=backgammon_player:
 #   python gendata.py data=backgammon_puretd net=outputs/backgammon_player/net.safetensors \
 #       games=400000 seed=13 out=data/backgammon_labels

@@ -11,6 +11,7 @@ from hydra import compose, initialize_config_module
 from plyground.commands.analyze import choose_job
 from plyground.commands.objects import settings_of
 from plyground.commands.overrides import prepare
+from plyground.engines.backgammon.features import HANDMADE
 from plyground.engines.inference.net_engine import SHIPPED
 
 ROOT = Path(__file__).parents[2]
@@ -125,12 +126,14 @@ def test_every_option_builds(command, group, name):
 
 
 @pytest.mark.parametrize("name", options("experiment"))
-def test_every_recipe_builds(name, tmp_path, monkeypatch):
+def test_every_recipe_builds(name, tmp_path, monkeypatch, random_network):
     monkeypatch.chdir(tmp_path)
     for parent in ("azul_first", "backgammon_distilled", "backgammon_backed_up"):
-        game = parent.split("_")[0]
         Path("outputs", parent).mkdir(parents=True)
-        shutil.copy(SHIPPED / f"{game}.safetensors", f"outputs/{parent}/net.safetensors")
+    shutil.copy(SHIPPED / "azul.safetensors", "outputs/azul_first/net.safetensors")
+    small = random_network(HANDMADE, (256, 96, 32), head="outcomes").to_bytes()
+    for parent in ("backgammon_distilled", "backgammon_backed_up"):
+        Path("outputs", parent, "net.safetensors").write_bytes(small)
     for shards in (
         "backgammon_backups",
         "backgammon_backups_2",
