@@ -106,7 +106,7 @@ def test_it_bids_the_reference_auctions(library, reference_data):
     ("calls", "seat", "suit"), [("1NT P 2H", 2, "S"), ("2H 4C", 1, "S"), ("1NT 2NT", 1, "D")]
 )
 def test_it_reads_our_conventions_only_if_they_are_advertised(library, calls, seat, suit):
-    ours = NaturalBidder(dict.fromkeys(conventions(), True))
+    ours = NaturalBidder({name: not known.rivals for name, known in conventions().items()})
     for told, known in ((ours, True), (ours.concealed(), False)):
         readings = EPBot(library).start(told).read(parse_auction(calls), 1 - seat % 2)
         assert (readings[seat].length[suit].min == 5) == known
@@ -114,7 +114,9 @@ def test_it_reads_our_conventions_only_if_they_are_advertised(library, calls, se
 
 def test_it_takes_every_card_that_the_knobs_can_make(library):
     for on, low in itertools.product((True, False), range(11, 17)):
-        knobs = dict.fromkeys(conventions(), on) | {"notrump_min": low, "notrump_max": low + 2}
+        knobs = {name: on and not known.rivals for name, known in conventions().items()}
+        knobs[("landy", "dont", "cappelletti")[low % 3]] = on
+        knobs |= {"notrump_min": low, "notrump_max": low + 2}
         shown = EPBot(library).start(NaturalBidder(knobs)).read(parse_auction("1NT"), 1)[0]
         assert shown.hcp.min == min(max(low, 12), 15)
 
