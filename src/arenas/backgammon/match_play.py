@@ -12,7 +12,6 @@ from ...engines.backgammon.game import BackgammonMatch, Stakes
 from ...engines.backgammon.rules.stakes import MAX_LENGTH
 from ...errors import between
 from ...runs.result import Metric, Result, Table
-from ..stats.intervals import mean
 from ..stats.pentanomial import SCORES, elo_metrics
 from .paired import PairedDiceArena, write_mat
 
@@ -39,7 +38,7 @@ class MatchArena(PairedDiceArena):
         return game["score"]
 
     def _metrics(self, results: np.ndarray, luck: np.ndarray) -> dict[str, Metric]:
-        adjusted = mean((results - luck).mean(axis=1))
+        adjusted = self._adjusted_mean((results - luck).mean(axis=1))
         if adjusted.ci95:
             adjusted = replace(adjusted, ci95=tuple(np.clip(adjusted.ci95, 0, 1)))
         return {

@@ -71,6 +71,10 @@ class PairedDiceArena(MatchSettings):
     def _luck_judge(self) -> Gnubg | BgNet:
         return BgNet(backend="cpu")
 
+    def _adjusted_mean(self, pairs: np.ndarray) -> Metric:
+        """The mean of the pairs' luck-adjusted results, with its interval."""
+        return mean(pairs)
+
     @abstractmethod
     def _result_of(self, seed: int, game: dict[str, Any]) -> float:
         """The candidate's result, from the referee's record of one game."""
@@ -140,13 +144,15 @@ class PairedDiceArena(MatchSettings):
         result = Result(
             versus(*engines, self.limits),
             self._metrics(results, luck),
-            verdict(mean(margins)),
+            verdict(self._adjusted_mean(margins)),
             notes=[f"The verdict is the luck-adjusted one, with luck by {self.judge.name}."],
             scorer=self.scorer,
             details={"luck": self.judge.name},
             sections=self._chart(results, luck),
         )
-        withhold_if_changed(result, verdict(mean(margins[~forfeited])), int(forfeited.sum()))
+        withhold_if_changed(
+            result, verdict(self._adjusted_mean(margins[~forfeited])), int(forfeited.sum())
+        )
         for engine, limits in zip(engines, self.limits, strict=True):
             if limits:  # a clock is a budget too
                 result.warnings += budget_warnings([engine], Budget(nodes=1))
