@@ -118,8 +118,9 @@ def _random_network(game: OpenSpielGame, actions: int) -> Network:
 def _bare_calls(game: OpenSpielGame, states: list[Any]) -> int:
     """What a node with a policy head asks of OpenSpiel."""
     observe, steps = game.survey.observer.set_from, [(s, s.legal_actions()[0]) for s in states] * 50
+    kept = []  # as a tree keeps them
     for state, action in steps:
-        child = state.child(action)
+        kept.append(child := state.child(action))
         if child.current_player() >= 0:
             observe(child, 0)
             state.current_player()

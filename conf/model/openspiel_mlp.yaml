@@ -14,14 +14,11 @@ model:
   features: observation
   hidden: [128, 32]
   value_mix: 1 # the rows have no other label; data.td_lambda mixes in the game's end
-  policy_weight: 0.5
+  policy_weight: 0.5 # with data.policy=true
   lr: 0.003
   final_lr_ratio: 0.05
   weight_decay: 0.05
   init: null # a network to go on from
-
-data:
-  policy: true # a policy head, in a game without chance
 
 trainer:
   max_epochs: 2 # a generation

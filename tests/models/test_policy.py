@@ -12,7 +12,13 @@ from plyground.models.scratch.learner import Learner
 
 
 def test_both_trainers_have_the_same_loss_and_gradient(cli, tmp_path):
-    words = ("model=openspiel_mlp", "game=tic_tac_toe", "model.hidden=[16]", "match=null")
+    words = (
+        "model=openspiel_mlp",
+        "game=tic_tac_toe",
+        "model.hidden=[16]",
+        "match=null",
+        "data.policy=true",
+    )
     assert cli("train", *words, "selfplay.generations=2", "data.games=40", "out=run").status == 0
     network = Network.load(tmp_path / "run/net.safetensors")
     assert [(head.name, head.width) for head in network.heads] == [("scalar", 1), ("policy", 9)]

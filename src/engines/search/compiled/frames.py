@@ -6,10 +6,11 @@ from ...inference.cpu.forward import change, scalar_output, update, write_output
 from ...inference.cpu.simd import byte_at, load, store
 from ...jit import Record, array_at, inline, int64, lowest_bit, subroutine
 from . import calls
-from .memory import FULL
+from .memory import CACHED_VALUES, FULL
 from .vectors import CHUNK, CHUNK_LANES, differing_bytes
 
 _MIXER = 0x2545F4914F6CDD1D
+_VALUE_BITS = 15  # hold 0 to 2 * FULL
 _ZEROS = np.zeros(CHUNK, np.uint8)
 
 
@@ -57,13 +58,22 @@ def key_of(search: Record, frame: Record) -> int:
     key = _MIXER
     for word in array_at(frame.state, search.state_words, np.int64):
         key = (key ^ word) * _MIXER
-        key = (key ^ key >> 32 & 0xFFFFFFFF) * _MIXER
-    return key
+        key ^= key >> 32 & 0xFFFFFFFF
+    return key * _MIXER
+
+
+@inline
+def evaluate(search: Record, frame: Record, key: int) -> int:
+    """The network's value for the side to move. Recent ones are kept, as positions often recur."""
+    slot, check = key >> 32 & CACHED_VALUES - 1, key & -1 << _VALUE_BITS
+    if search.values[slot] & -1 << _VALUE_BITS != check:
+        search.values[slot] = check | FULL + _run_network(search, frame)
+    return (search.values[slot] & (1 << _VALUE_BITS) - 1) - FULL
 
 
 @subroutine
-def evaluate(search: Record, frame: Record) -> int:
-    """The network's value for the side to move.
+def _run_network(search: Record, frame: Record) -> int:
+    """The value for the side to move.
 
     The first layer's sums are those of the last position that was evaluated, which is a near
     relative. Only the features that differ from its are added in.

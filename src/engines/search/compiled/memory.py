@@ -14,6 +14,7 @@ from .calls import FUNCTIONS
 MAX_DEPTH = 63
 MAX_PLY = 127  # forced moves take no depth
 NO_MOVE = -1
+CACHED_VALUES = 1 << 14
 REDUCED_MOVES = 64  # later moves are reduced like the last of these
 
 FULL = 10_000
@@ -66,6 +67,7 @@ SEARCH = np.dtype(
         ("output_count", "i8"),
         ("futility", "i8"),  # this and the next are the `Pruning`
         ("reductions", "u1", (MAX_DEPTH + 1, REDUCED_MOVES)),  # by depth and moves tried before
+        ("values", "i8", CACHED_VALUES),  # each a key's high bits, then the network's value
         ("frames", FRAME, MAX_PLY + 1),
     ],
     align=True,

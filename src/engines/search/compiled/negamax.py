@@ -46,7 +46,7 @@ def _shifted(value: int, plies: int) -> int:
 @inline
 def _guess(search: Record, frame: Record) -> int:
     search.guesses += 1
-    return frames.evaluate(search, frame)
+    return frames.evaluate(search, frame, frames.key_of(search, frame))
 
 
 @inline
@@ -79,7 +79,7 @@ def _best_move(search: Record, ply: int, depth: int, alpha: int, beta: int, coun
             search.guesses += entry.depth != SOLVED
             return stored
     if search.futility and depth <= _MAX_FUTILE_DEPTH and beta - alpha == 1 and abs(beta) < FULL:
-        guess, margin = frames.evaluate(search, frame), search.futility * depth
+        guess, margin = frames.evaluate(search, frame, key), search.futility * depth
         if not alpha - margin < guess < beta + margin:
             search.guesses += 1
             return guess - margin if guess >= beta else guess + margin
