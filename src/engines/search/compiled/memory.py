@@ -14,7 +14,7 @@ from .calls import FUNCTIONS
 MAX_DEPTH = 63
 MAX_PLY = 127  # forced moves take no depth
 NO_MOVE = -1
-CACHED_VALUES = 1 << 14
+CACHED_VALUES = 1 << 16
 REDUCED_MOVES = 64  # later moves are reduced like the last of these
 
 FULL = 10_000
