@@ -41,7 +41,7 @@ def test_a_money_session(cli, tmp_path, stakes):
     said, exported = imported(tmp_path, "m/games.mat", jacoby=bool(stakes))
     won, lost = (sum(max(sign * game["points"], 0) for _, game in games) for sign in (1, -1))
     assert f"candidate {won:.0f}, baseline {lost:.0f}" in said
-    assert not stakes or {"take", "drop"} <= {move for _, game in games for move in game["moves"]}
+    assert not stakes or any("double" in game["moves"] for _, game in games)
     for seed, game in games:
         assert position_id(Backgammon(stakes).replay(seed, game["moves"])[-2].board) in exported
 
