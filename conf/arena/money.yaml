@@ -15,6 +15,6 @@ tc: null # a game clock instead: 10+0.1 is seconds a game and a move
 candidate_budget: {nodes: null, time_ms: null, tc: null} # if set, replaces the three above for it
 baseline_budget: {nodes: null, time_ms: null, tc: null}
 max_moves: 2000 # a longer game scores 0
-luck: auto # whose 0-ply values measure it: gnubg (no cube) or bg_net (the shipped net)
+luck: auto # whose values measure it: gnubg (no cube) or bg_net (the shipped net)
 luck_ply: 0 # 1 costs about 0.6 s a pair of games, and narrows the interval
 mat: false # also write games.mat

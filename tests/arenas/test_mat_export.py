@@ -55,3 +55,9 @@ def test_matches(cli, tmp_path):
         score[last.winner()] += abs(last.points())
         assert f"candidate {score[half]}, baseline {score[1 - half]}" in said
         assert (score[half] >= 5) == game["score"] and position_id(before_last.board) in exported
+
+
+def test_with_the_cube_the_default_baseline_is_the_gnubg_program(cli):
+    pytest.importorskip("gnubg_nn")
+    done = cli("arena", "arena=money", "cube=true", "pairs=1")
+    assert done.report["engines"]["baseline"]["name"] == "gnubg_cli"

@@ -74,9 +74,16 @@ def test_a_wrong_file_or_engine_is_refused(cli, words, reason):
     assert done.status == 2 and reason in done.err
 
 
-def test_totals_are_near_gnubgs(reference_data):
-    path = reference_data / "backgammon/matches/galaxy-1pt.txt"
-    metrics = MatchReview(engine=replace(NET, ply=1), match=path).run(Run(1)).metrics
-    errors = [metrics[f"checker_error_{number}"] for number in (1, 2)]
-    assert [error.n for error in errors] == [19, 15]
-    assert [error.value for error in errors] == pytest.approx([0.117, 0.301], abs=0.1)
+@pytest.mark.parametrize(
+    ("name", "gnubgs"),
+    [
+        ("galaxy-1pt.txt", [0.117, 0.301]),
+        ("studio-3pt-4016-points.txt", [0.210, 0.086]),
+        ("galaxy-16pt-single-game.txt", [0.0, 0.070]),
+    ],
+)
+def test_totals_are_near_gnubgs(reference_data, name, gnubgs):
+    path = reference_data / "backgammon/matches" / name
+    metrics = MatchReview(engine=replace(NET, ply=2), match=path).run(Run(1)).metrics
+    errors = [metrics[f"checker_error_{number}"].value for number in (1, 2)]
+    assert errors == pytest.approx(gnubgs, abs=0.05)
