@@ -79,7 +79,7 @@ class Catalogue:
         refusals = []
         for engine in self._network_engines(game):
             try:
-                return replace(engine, net=path)
+                return self.view(game).suited(replace(engine, net=path))
             except UserError as error:
                 refusals.append(error)
         raise refusals[0]

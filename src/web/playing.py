@@ -9,9 +9,10 @@ from .records import SavedGame, Turn
 from .view import GameView
 
 
-def _luck(game: SavedGame, turns: int) -> int:
-    """The seed of the deal or roll after so many moves. Taking a move back does not change it."""
-    return derive(game.seed, "luck", turns)
+def _luck(view: GameView, seed: int, turns: list[Turn]) -> int:
+    """The seed of the deal or roll after `turns`. Another move or cube action gets the same."""
+    rolls = sum(bool(_describe_turn(view, turn.position, turn.move)["roll"]) for turn in turns)
+    return derive(seed, "rolls", rolls) if rolls else derive(seed, "moves", len(turns))
 
 
 def seat_to_move(view: GameView, game: SavedGame) -> int | None:
@@ -25,7 +26,9 @@ def after_move(view: GameView, game: SavedGame, move: str, seat: int) -> SavedGa
     if seat_to_move(view, game) != seat:
         raise UserError("it is not that player's turn")
     turns = [*game.turns, Turn(position=game.position, move=move, game=game.game_number)]
-    after = view.rules.advance(view.read(game.position), move, _luck(game, len(turns)), len(turns))
+    after = view.rules.advance(
+        view.read(game.position), move, _luck(view, game.seed, turns), len(turns)
+    )
     result = view.result(after, game.names) if view.rules.outcome(after) else None
     return game.model_copy(update={"turns": turns, "position": view.write(after), "result": result})
 
@@ -51,7 +54,7 @@ def undone(view: GameView, game: SavedGame) -> SavedGame:
 def _next_start(view: GameView, game: SavedGame) -> Any | None:
     if seat_to_move(view, game) is not None:
         return None
-    return view.next_game(view.read(game.position), _luck(game, len(game.turns)))
+    return view.next_game(view.read(game.position), _luck(view, game.seed, game.turns))
 
 
 def with_next_game(view: GameView, game: SavedGame) -> SavedGame:

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import pydantic
 
+from ..engines.interface import Engine
 from ..engines.protocol import EngineAnalyst, read_json
 from ..engines.search.tree import TreeGame
 from ..errors import UserError
@@ -109,6 +110,13 @@ class GameView:
     def start_from(self, position: Any, seed: int) -> Any:
         """The first position of a game that is played on from a given one."""
         return self.rules.chance(position, seed, 0)
+
+    def suited(self, engine: Engine[Any]) -> Engine[Any]:
+        """An engine with a trained network, with any settings that this network needs to play."""
+        return engine
+
+    def check_opponent(self, engine: Engine[Any], start: Any) -> None:
+        """Refuse an engine that could not play a game from `start` to its end."""
 
     def next_game(self, finished: Any, seed: int) -> Any | None:
         """The first position of a match's next game; None if nothing follows."""

@@ -119,6 +119,20 @@ def test_undo_keeps_the_dice(api):
     assert len(rolls) == 1 and None not in rolls
 
 
+def test_a_backgammon_network_without_chances_can_play_with_the_cube(api, server, random_network):
+    network = random_network(BACKGAMMON.feature_sets()[0], [16, 16])
+    server.runs.mkdir(exist_ok=True)
+    (server.runs / "scalar.safetensors").write_bytes(network.to_bytes())
+    games = {game["name"]: game for game in api.get("/catalogue").json()}
+    keys = {label: key for key, label in games["backgammon"]["engines"]}
+    start = {"game": "backgammon", "position": "4HPwATDgc/ABMA:cAkKAAAAAAAA"}
+    game = api.ask("/games", engine=keys["scalar.safetensors"], strength="beginner", **start)
+    api.ask(f"/games/{game['key']}/move", seen=game["position"], move="8/4 6/4")
+    assert api.ask(f"/games/{game['key']}/reply")["turns"][-1]["move"] == "roll"
+    if "gnubg" in keys:
+        assert "no cube" in api.refusal("/games", engine="gnubg", **start)
+
+
 def test_a_folder_whose_name_is_not_unicode_is_listed(api, server):
     (folder := server.runs / "caf\udce9").mkdir(parents=True)
     manifest = {"command": "train", "seed": 1, "settings": {}, "inputs": {}, "code": ["1"]}

@@ -57,6 +57,7 @@ def create(shared: Shared, request: NewGame) -> dict[str, Any]:
         seat = view.rules.to_move(position)
     if view.rules.outcome(position):
         raise UserError("the game is over")
+    view.check_opponent(entry.engine, position)
     game = SavedGame(
         game=request.game,
         names=(entry.label, "You") if seat else ("You", entry.label),

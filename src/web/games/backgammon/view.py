@@ -5,12 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
+from ....engines.backgammon.engine import BgNet
 from ....engines.backgammon.formats.steps import Steps, after_steps, step_orders
 from ....engines.backgammon.formats.svg_board import SEAT_NAMES, board_svg
 from ....engines.backgammon.game import BACKGAMMON, Backgammon, BackgammonMatch, Position, Stakes
+from ....engines.backgammon.gnubg import Gnubg
 from ....engines.backgammon.matches.files import read_match
 from ....engines.backgammon.matches.mat_writer import mat_lines
 from ....engines.backgammon.rules.board import BAR, OFF, OTHER
+from ....engines.inference.heads import SCALAR
+from ....engines.interface import Engine
 from ....errors import UserError
 from ....workflows.backgammon.review_report import BLUNDER, ERROR
 from ...records import MAX_TURNS, Match, Turn
@@ -56,6 +60,17 @@ class View(GameView):
         state = BACKGAMMON.parse(position)
         state = replace(state, stakes=state.stakes or _STAKES["cubeless"])
         return BACKGAMMON.dump(BACKGAMMON.chance(state, seed, 0))
+
+    def suited(self, engine: Engine[Position]) -> Engine[Position]:
+        """A network with a scalar head gives no chances, so it must ignore cube and score."""
+        if isinstance(engine, BgNet) and engine.network.heads == (SCALAR,):
+            return replace(engine, cubeful=False)
+        return engine
+
+    def check_opponent(self, engine: Engine[Position], start: str) -> None:
+        stakes = BACKGAMMON.parse(start).stakes
+        if isinstance(engine, Gnubg) and stakes and stakes.cube_limit > 1:
+            raise UserError("gnubg has no cube: play without the cube, or against gnubg_cli")
 
     def next_game(self, finished: str, seed: int) -> str | None:
         position = BACKGAMMON.parse(finished)
