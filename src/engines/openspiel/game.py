@@ -56,6 +56,13 @@ def _survey(name: str) -> Survey:
     return Survey(*load(name))
 
 
+def _agree(given: Any, own: Any) -> bool:
+    """Whether every parameter that is spelled out, in nested games too, has our own value."""
+    if isinstance(given, dict) and isinstance(own, dict):
+        return all(key in own and _agree(value, own[key]) for key, value in given.items())
+    return given == own
+
+
 class OpenSpielGame(TreeGame[State]):
     """`name` is as `pyspiel.load_game` takes it, with any parameters."""
 
@@ -166,10 +173,10 @@ class OpenSpielGame(TreeGame[State]):
         stem = self._name.partition("(")[0]
         if not isinstance(name, str) or name.partition("(")[0].strip() != stem:
             return False
-        own = self.spiel.get_parameters()  # compared first, since a huge board takes long to load
-        sizes = {key: value for key, value in parameters_of(name).items() if type(value) is int}
-        same_size = all(own.get(key, value) == value for key, value in sizes.items())
-        return same_size and load(name)[1] == self._name
+        # Compared before any loading, since a parameter can name a file or a huge board.
+        defaults = self.spiel.get_type().parameter_specification
+        own = defaults | self.spiel.get_parameters() | {"name": stem}
+        return _agree(parameters_of(name), own) and load(name)[1] == self._name
 
     def dump(self, position: State) -> Any:
         return {"game": self._name, "history": position.history()}

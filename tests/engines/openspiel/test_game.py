@@ -147,3 +147,13 @@ def test_a_tensor_with_negative_and_large_numbers_keeps_its_order():
     for index, moves in enumerate((0, 1, 8, 20)):
         survey.write_row(SimpleNamespace(move_number=lambda n=moves: n), 0, 0, rows, index)
     assert rows[:, :2].tolist() == [[8, 0], [7, 30], [0, 240], [0, 255]]
+
+
+def test_a_position_cannot_make_a_wrapper_load_another_game(tmp_path):
+    (file := tmp_path / "private.efg").write_text("its first line\n")
+    game = OpenSpielGame("misere(game=tic_tac_toe())")
+    assert game.parse({"game": "misere(game = tic_tac_toe())", "history": [4]}).history() == [4]
+    for inner in (f"efg_game(filename={file})", "hex(board_size=100000)"):
+        with pytest.raises(UserError, match="the position is of") as caught:
+            game.parse({"game": f"misere(game={inner})", "history": []})
+        assert "its first line" not in str(caught.value)
