@@ -9,8 +9,9 @@ import os
 import types
 import typing
 from abc import ABCMeta
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,10 +21,28 @@ _PLAIN = {int: "a whole number", float: "a number", bool: "true or false", str: 
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True)
 _TRUTH |= dict.fromkeys(("false", "no", "off", "0"), False)
 _REFUSED = object()
+_PACKAGE = __name__.partition(".")[0]
+_in_config = ContextVar("in_config", default=False)
+
+
+@contextmanager
+def reading_config() -> Iterator[None]:
+    """Meanwhile a user's own classes are checked too, since a config holds only plain values."""
+    token = _in_config.set(True)
+    try:
+        yield
+    finally:
+        _in_config.reset(token)
+
+
+def _is_ours(definition: Any) -> bool:
+    return getattr(definition, "__module__", "").partition(".")[0] == _PACKAGE
 
 
 class _CheckedType(ABCMeta):
     def __call__(cls, *arguments: Any, **keywords: Any) -> Any:
+        if not (_in_config.get() or _is_ours(cls.__init__)):  # type: ignore[misc]
+            return super().__call__(*arguments, **keywords)
         positional = [p.name for p in parameters(cls).values() if p.kind is p.POSITIONAL_OR_KEYWORD]
         by_name = dict(zip(positional, arguments, strict=False))
         if len(by_name) == len(arguments) and not by_name.keys() & keywords.keys():
@@ -40,6 +59,7 @@ class Settings(metaclass=_CheckedType):
 
     Text becomes a `Path`, a list a tuple, and a mapping the dataclass that the hint names. An
     unknown name, a value of another type or one outside a `Literal` raises `UserError`.
+    A user's subclass with arguments of its own gets a Python caller's values as they are.
     """
 
 
@@ -122,10 +142,26 @@ def _as_type(name: str, value: Any, hint: Any) -> Any:
         if inner[1:] == (...,) or (kind is list and inner):
             return kind(convert(f"{name}[{i}]", item, inner[0]) for i, item in enumerate(value))
         return kind(value)
+    if kind in (tuple, list):
+        return _REFUSED
     try:
-        return value if isinstance(value, kind) else _REFUSED
+        if isinstance(value, kind):
+            return value
     except TypeError:  # a protocol that cannot be checked while running
         return value
+    is_group = _is_ours(kind) or dataclasses.is_dataclass(kind)
+    return _REFUSED if is_group or kind is types.NoneType else _as_other(value, hint)
+
+
+def _as_other(value: Any, hint: Any) -> Any:
+    """For a type such as an enum or a set."""
+    import pydantic  # slow to import, and seldom needed
+
+    lax = pydantic.ConfigDict(arbitrary_types_allowed=True)
+    try:
+        return pydantic.TypeAdapter(hint, config=lax).validate_python(value)
+    except (pydantic.ValidationError, pydantic.PydanticUserError):
+        return _REFUSED
 
 
 def _as_plain(value: Any, kind: type) -> Any:

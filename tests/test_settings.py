@@ -1,3 +1,4 @@
+import enum
 import pickle
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from plyground.arenas.stats.sprt import Sprt
 from plyground.engines.azul.engines import AzulClassic, AzulNet, AzulRandom
 from plyground.engines.bridge.natural import NaturalBidder
 from plyground.errors import SettingError, UserError, closest
-from plyground.settings import Settings
+from plyground.settings import Settings, reading_config
 
 BIDDERS = {"candidate": NaturalBidder(), "baseline": NaturalBidder()}
 ENGINES = {"candidate": AzulRandom(), "baseline": AzulRandom()}
@@ -43,11 +44,40 @@ def test_arguments_become_their_declared_types():
         sizes: tuple[int, ...] = ()
         rate: float | None = None
 
-    mine = Mine("a.txt", [np.int64(2), 3.0], rate=1)
+    with reading_config():
+        mine = Mine("a.txt", [np.int64(2), 3.0], rate=1)
     assert (mine.file, mine.sizes, mine.rate) == (Path("a.txt"), (2, 3), 1.0)
     assert [type(value) for value in (*mine.sizes, mine.rate)] == [int, int, float]
-    with pytest.raises(UserError, match="rate=fast is not a number"):
+    with reading_config(), pytest.raises(UserError, match="rate=fast is not a number"):
         replace(mine, rate="fast")
+
+
+def test_a_config_may_give_an_enum_or_a_set():
+    style = enum.Enum("Style", {"BOLD": "bold"})
+
+    @dataclass(frozen=True)
+    class Mine(Settings):
+        plays: style
+        seats: frozenset[int]
+
+    with reading_config():
+        assert Mine("bold", [0, 1]) == Mine(style.BOLD, frozenset({0, 1}))
+        with pytest.raises(UserError, match="plays=timid"):
+            Mine("timid", [])
+
+
+def test_a_users_own_class_gets_a_python_callers_values_untouched():
+    class Mine(AzulRandom):
+        def __init__(self, seen: list[str], depth: int, weights: list[float]):
+            vars(self).update(arguments=(seen, depth, weights))
+
+    class Renamed(AzulNet):
+        name = "renamed"
+
+    given = [], None, np.ones(2)
+    assert [*map(id, Mine(*given).arguments)] == [*map(id, given)]
+    with pytest.raises(UserError, match="inference=plane"):
+        Renamed(inference="plane")
 
 
 def test_only_a_slip_draws_a_suggestion():

@@ -13,7 +13,7 @@ from ..errors import SettingError, UserError
 from ..runs.folder import flatten
 from ..runs.lifecycle import OPTION_KEYS, Options
 from ..runs.run import Job
-from ..settings import convert
+from ..settings import convert, reading_config
 from .hints import with_hint
 
 
@@ -49,7 +49,8 @@ def instantiate(values: dict[str, Any], key: str = "") -> Any:
     """The object for some `plain_values`. An error names the setting, as found under `key`."""
     try:
         # Hydra resolves each value twice: once in advance, and again when it reads it.
-        return hydra.utils.instantiate(_escaped(_escaped(values)), _convert_="all")
+        with reading_config():
+            return hydra.utils.instantiate(_escaped(_escaped(values)), _convert_="all")
     except InstantiationException as error:
         cause = error.__cause__ or error
     # Hydra gives the key only inside its message, so find the innermost group that fails.
