@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import count
 from pathlib import Path
@@ -45,7 +46,12 @@ class Manifest:
             raise UserError(f"{path} is damaged ({error})") from None
 
     def continue_from(
-        self, earlier: "Manifest", job: Job, folder: Path, allow_code_change: bool
+        self,
+        earlier: "Manifest",
+        job: Job,
+        folder: Path,
+        allow_code_change: bool,
+        overrides: Sequence[str] = (),
     ) -> None:
         """Take over the history of the run in `folder`, or say why this is another run."""
         if all(p.name in _BOOKKEEPING or p.name.startswith(".") for p in folder.iterdir()):
@@ -56,7 +62,9 @@ class Manifest:
         self.replaced = list(earlier.replaced)
         changed = earlier.code[-1] != self.code[-1]
         was, now = earlier._deciding_values(), self._deciding_values()
-        for key in _keys_to_compare(was, now, changed):
+        keys = _keys_to_compare(was, now, changed)
+        keys += [key for key in _switched_on(overrides, now) if key not in keys]
+        for key in keys:
             old, new = was.get(key), now.get(key)
             if key in job.extendable and _raised(old, new):
                 self.extended.append(f"{key} from {old:,} to {new:,}")
@@ -115,6 +123,12 @@ class Manifest:
 def _keys_to_compare(was: dict[str, Any], now: dict[str, Any], code_changed: bool) -> list[str]:
     """Other code may have brought new keys, or dropped some."""
     return [key for key in was if key in now] if code_changed else list(was | now)
+
+
+def _switched_on(overrides: Sequence[str], settings: dict[str, Any]) -> list[str]:
+    """The keys that the command line gives a value other than null or false."""
+    typed = [word.partition("=")[0].lstrip("+") for word in overrides]
+    return [key for name in typed for key in (name, f"{name}._target_") if settings.get(key)]
 
 
 def _raised(was: Any, now: Any) -> bool:

@@ -66,7 +66,8 @@ def run_job(
         settings = flatten({key: value for key, value in config.items() if key not in OPTION_KEYS})
         manifest = Manifest(command, seed, settings, fingerprints(job), [executor.code])
         if earlier:
-            manifest.continue_from(earlier, job, folder, options.allow_code_change)
+            allowed = options.allow_code_change
+            manifest.continue_from(earlier, job, folder, allowed, experiment.overrides)
         manifest.save(folder)
         config = config | {"seed": seed, "out": str(folder)}
         write_atomically(folder / "config.yaml", yaml.safe_dump(config, sort_keys=False))
