@@ -1,7 +1,7 @@
 """A command from its words: build the job, and run it once or as a sweep."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -37,10 +37,10 @@ def launch(
     def task(config: DictConfig, words: list[str]) -> float | None:
         state = HydraConfig.get()
         sweeping = state.mode == RunMode.MULTIRUN
-        restore_text(config, words)
+        given = _as_typed(state.overrides.task, restore_text(config, words))
         with logs_unless_refused():
             job, options, plain = settings_of(adjust(config))
-            overrides = tuple(word for word in state.overrides.task if not _is_option(word))
+            overrides = tuple(word for word in given if not _is_option(word))
             if sweeping:
                 options = sweep.join(words, options, adjust)
             else:
@@ -50,16 +50,22 @@ def launch(
             result = runner(command, job, options, plain, Experiment(key, sweep.seed, overrides))
         except RunError:  # in a sweep, Hydra goes on with the other runs and raises it at the end
             if sweeping:
-                sweep.add(None)
+                sweep.add(given, None)
             raise
         if sweeping:
-            sweep.add(result)
+            sweep.add(given, result)
         return result.headline[1].value  # what a sweeper such as Optuna's optimises
 
     try:
         with_config(command, arguments, task)
     finally:
         sweep.report()
+
+
+def _as_typed(overrides: Iterable[str], texts: dict[str, str]) -> list[str]:
+    """A sweep's overrides have `1.1` for `1.10`. `texts` has such values as typed, by key."""
+    parts = (word.partition("=") for word in overrides)
+    return [key + equals + texts.get(key.lstrip("+"), value) for key, equals, value in parts]
 
 
 def _is_option(word: str) -> bool:

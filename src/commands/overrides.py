@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, Quote, QuotedString
+from hydra.core.override_parser.types import ChoiceSweep, Override, Quote, QuotedString
 from hydra.errors import HydraException
 from hydra.utils import get_object
 from omegaconf import DictConfig, OmegaConf
@@ -77,12 +77,30 @@ def declared_types(config: DictConfig, key: str) -> tuple[Any, ...]:
     return (Any,) if takes_any_name and isinstance(target, type) else ()
 
 
-def restore_text(config: DictConfig, words: list[str]) -> None:
-    """Give a text setting its value as typed, where Hydra has read `1.10` or `true` as a value."""
+def restore_text(config: DictConfig, words: list[str]) -> dict[str, str]:
+    """Give a text setting its value as typed, where Hydra has read `1.10` or `true` as a value.
+
+    The answer has those values, by key.
+    """
     last_words = {word.partition("=")[0].lstrip("+"): word for word in words if is_override(word)}
+    restored = {}
     for key, word in last_words.items():
-        if key.startswith("~") or not isinstance(parse(word).value(), int | float):
+        if key.startswith("~") or not (numbers := _typed_numbers(word)):
             continue
         accepted = set(declared_types(config, key))
-        if accepted & {str, Path} and not accepted & {int, float, bool}:
-            OmegaConf.update(config, key, word.partition("=")[2])
+        is_text = accepted & {str, Path} and not accepted & {int, float, bool}
+        if is_text and (text := numbers.get(repr(OmegaConf.select(config, key)))):
+            OmegaConf.update(config, key, text)
+            restored[key] = text
+    return restored
+
+
+def _typed_numbers(word: str) -> dict[str, str]:
+    """The text of each number that a word sets or sweeps over, by the `repr` of its value."""
+    override, texts = parse(word), word.partition("=")[2].split(",")
+    value = override.value()
+    values = value.list if isinstance(value, ChoiceSweep) and value.simple_form else [value]
+    if len(values) != len(texts):
+        return {}
+    pairs = zip(values, texts, strict=True)
+    return {repr(each): text.strip() for each, text in pairs if isinstance(each, int | float)}

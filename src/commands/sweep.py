@@ -63,8 +63,8 @@ class Sweep:
                 self.seed = earlier.seed
         return replace(options, out=self.folder and self.folder / name)
 
-    def add(self, result: Result | None) -> None:
-        given = dict(word.partition("=")[::2] for word in HydraConfig.get().overrides.task)
+    def add(self, overrides: list[str], result: Result | None) -> None:
+        given = dict(word.partition("=")[::2] for word in overrides)
         self.runs.append(([given.get(key, "") for key in self.swept_keys], result))
 
     def report(self) -> None:

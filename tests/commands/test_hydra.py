@@ -41,6 +41,15 @@ def test_a_label_stays_as_typed(cli, label):
     assert report["engines"]["baseline"]["name"] == label.replace("\\", "")
 
 
+def test_a_swept_label_stays_as_typed(cli):
+    program = [sys.executable, "-m", "plyground", "analyze", "engine=azul_random", "position=-"]
+    external = ("engine@baseline=external", f"baseline.command=[{','.join(program)}]")
+    sweep = ("baseline.label=1.9,1.10", "pairs=1", "max_moves=2", "out=swept", "-m")
+    assert cli(*MATCH[:2], *external, *sweep).out.splitlines()[-1].split()[0] == "1.10"
+    report = json.loads(Path("swept/1/report.json").read_text())
+    assert report["engines"]["baseline"]["name"] == "1.10"
+
+
 def test_a_class_that_cannot_be_imported_is_named(cli):
     ran = cli(*MATCH, "candidate._target_=no_such.Engine")
     assert (ran.status, "candidate._target_: cannot import no_such.Engine" in ran.err) == (2, True)
