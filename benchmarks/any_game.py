@@ -1,12 +1,11 @@
 """The searches that any game can use, on one core, beside Azul's own search."""
 
-import time
-from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from support.cpu_time import nanoseconds_each
 
 from plyground.engines.azul import features as azul_features
 from plyground.engines.azul.engines import AzulNet
@@ -22,7 +21,7 @@ from plyground.engines.openspiel.game import OpenSpielGame
 from plyground.engines.search.compiled import UNFINISHED, CompiledGame, CompiledNet, Rules
 from plyground.engines.search.tree import TreeNet
 
-GAMES, NODES, TREE_NODES, REPEATS = 2, 50_000, 500, 5
+GAMES, NODES, TREE_NODES = 2, 50_000, 500
 _FIRST_DEAL = Azul().chance(Azul().initial(), seed=0, turn=0)
 
 
@@ -77,17 +76,6 @@ def played_positions(engine: Engine[Any]) -> list[Any]:
 def search(player: Player[Any], positions: list[Any], nodes: int) -> int:
     player.new_game(0)
     return sum(player.analyze(position, Budget(nodes)).nodes for position in positions)
-
-
-def nanoseconds_each(*works: Callable[[], int]) -> list[float]:
-    """The least CPU time for one of the items that each work counts. They take turns."""
-    best = [np.inf] * len(works)
-    for _ in range(REPEATS):
-        for number, work in enumerate(works):
-            began = time.thread_time_ns()
-            items = work()
-            best[number] = min(best[number], (time.thread_time_ns() - began) / items)
-    return best
 
 
 def alpha_beta() -> None:

@@ -1,11 +1,10 @@
 """Azul on one core: the time a searched node, and the SIMD forward pass beside plain loops."""
 
-import time
-from collections.abc import Callable
 from functools import partial
 
 import numba
 import numpy as np
+from support.cpu_time import nanoseconds_each
 
 from plyground.engines.azul.engines import AzulClassic, AzulNet
 from plyground.engines.azul.features import encode
@@ -15,7 +14,7 @@ from plyground.engines.inference.cpu.backend import CpuEvaluator
 from plyground.engines.interface import Budget, Player
 from plyground.engines.jit import int64
 
-GAMES, NODES, REPEATS = 8, 50_000, 5
+GAMES, NODES = 8, 50_000
 STEPS, CHANGED = 200_000, 6
 
 
@@ -27,17 +26,6 @@ def positions() -> list[np.ndarray]:
             found.append(position := game.chance(position, seed, 0))
             position = game.play(position, player.analyze(position, Budget(2000)).choices[0].move)
     return found
-
-
-def nanoseconds_each(*works: Callable[[], int]) -> list[float]:
-    """The least CPU time for one of the items that each work counts. They take turns."""
-    best = [np.inf] * len(works)
-    for _ in range(REPEATS):
-        for number, work in enumerate(works):
-            began = time.thread_time_ns()
-            items = work()
-            best[number] = min(best[number], (time.thread_time_ns() - began) / items)
-    return best
 
 
 def search(player: Player[np.ndarray], sample: list[np.ndarray]) -> int:
