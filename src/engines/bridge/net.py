@@ -74,7 +74,9 @@ class NetPair(NaturalPair):
         decisions, best = list(ruled), [self._margin] * len(hands)
         for (index, call), gain in zip(others, (other_values - own_values).tolist(), strict=True):
             if gain > best[index]:
-                meaning, _ = alternatives.explained[call]
+                meaning, shown = alternatives.explained[call]
                 reason = f"{meaning.name or 'natural'}, in place of {ruled[index].call}"
+                if hands[index] not in shown:
+                    reason += ", outside what it shows"
                 decisions[index], best[index] = Decision(call, NETWORK, reason, meaning.alert), gain
         return decisions

@@ -36,10 +36,10 @@ def test_a_departure_is_named_and_is_close_to_what_both_sides_read():
             assert (decision.source == NETWORK) == (decision != ruled)
             if decision != ruled:
                 departures += 1
-                assert decision.rule.endswith(f"in place of {ruled.call}")
-                close = RULES.read_caller(before.then(decision.call)).cells & nearby(
-                    hand.hcp, hand.shape
-                )
+                assert f"in place of {ruled.call}" in decision.rule
+                shown = RULES.read_caller(before.then(decision.call))
+                assert decision.rule.endswith("outside what it shows") == (hand not in shown)
+                close = shown.cells & nearby(hand.hcp, hand.shape)
                 outbids = before.contract.declarer % 2 and decision.call[0].isdigit()
                 assert close or outbids
     assert departures > 3
