@@ -71,9 +71,9 @@ def bidding(boards=2000):
 
     bid([boards + 1])  # loads the compiled code
     _, new = timed(lambda: bid(range(1, boards + 1)))
-    _, again = timed(lambda: bid(range(boards - 299, boards + 1)))
+    _, again = timed(lambda: bid(range(boards - 199, boards + 1)))
     print(
-        f"bidding       {boards / new:9,.0f} auctions a second; {300 / again:,.0f} when bid again"
+        f"bidding       {boards / new:9,.0f} auctions a second; {200 / again:,.0f} when bid again"
     )
 
 

@@ -19,7 +19,7 @@ from .rules import Rule
 Side: TypeAlias = System | Pair
 """A system of ours, or an outside bidder that is asked what its calls mean."""
 
-_NODES_KEPT = 2**12  # at about 40 kB each
+_NODES_KEPT = 2**11  # at about 40 kB each; a worker that grows by 300 MB is restarted
 _NATURAL_GAMES = frozenset(("3NT", "4H", "4S", "5C", "5D"))
 _FROM_DEALER = {
     (dealer, name): VULNERABILITIES[

@@ -35,7 +35,7 @@ _OVERCALL = {
 
 
 class _Situation(NamedTuple):
-    """All that a first action depends on. Few differ, so each one's rules are written once."""
+    """All that a first action depends on. Few differ, so their rules are kept."""
 
     contract_level: int
     contract_strain: str
@@ -79,7 +79,7 @@ def first_action(p: Position) -> list[Rule]:
     )
 
 
-@functools.cache
+@functools.lru_cache(maxsize=256)
 def _first_actions(p: _Situation) -> list[Rule]:
     suits = tuple(suit for suit in SUITS if suit not in p.their_suits)
     table = _over_notrump if p.contract_strain == "NT" or not p.their_suits else _over_a_suit
