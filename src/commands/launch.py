@@ -9,11 +9,12 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from ..errors import RunError
+from ..errors import RunError, UserError
 from ..runs.console import logs_unless_refused
 from ..runs.ledger import digest
 from ..runs.lifecycle import OPTION_KEYS, Experiment, Options, run_job
 from ..runs.result import Result
+from ..runs.run import Job
 from ..runs.seeds import fresh_seed
 from ..runs.versions import code_version
 from .composing import with_config
@@ -41,6 +42,7 @@ def launch(
         with logs_unless_refused():
             job, options, plain = settings_of(adjust(config))
             overrides = tuple(word for word in given if not _is_option(word))
+            _refuse_unused(job, overrides)
             if sweeping:
                 options = sweep.join(words, options, adjust)
             else:
@@ -66,6 +68,13 @@ def _as_typed(overrides: Iterable[str], texts: dict[str, str]) -> list[str]:
     """A sweep's overrides have `1.1` for `1.10`. `texts` has such values as typed, by key."""
     parts = (word.partition("=") for word in overrides)
     return [key + equals + texts.get(key.lstrip("+"), value) for key, equals, value in parts]
+
+
+def _refuse_unused(job: Job, overrides: tuple[str, ...]) -> None:
+    unused = job.unused_keys()
+    for word in overrides:
+        if (key := word.partition("=")[0].lstrip("+")) in unused:
+            raise UserError(f"{key} would do nothing, because {unused[key]}")
 
 
 def _is_option(word: str) -> bool:

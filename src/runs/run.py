@@ -105,6 +105,10 @@ class Job(Settings, ABC):
     def check_alone(self) -> None:
         """Refuse what makes sense only inside another job, such as an engine with no network."""
 
+    def unused_keys(self) -> dict[str, str]:
+        """The dotted keys that other settings leave without effect, each with the reason."""
+        return {}
+
     @abstractmethod
     def run(self, run: Run) -> Result:
         """Do the work, or carry on with what `run.folder` holds of it."""

@@ -4,20 +4,32 @@ from dataclasses import replace
 from typing import Any
 
 from ..data.table.source import TableData
+from ..engines.interface import DataSource
 from ..errors import UserError
+from ..models.model import Model
 from ..models.table import model_for_table
+from ..models.trainer import Trainer
 from ..runs.run import Job
 from ..settings import convert
 from .generations import Generations, SelfPlay
 from .training import Training
 
 
-def training(*, selfplay: SelfPlay | None = None, **settings: Any) -> Job:
-    """`settings` are those of `Training`."""
+def training(
+    *,
+    model: Model,
+    data: DataSource | TableData,
+    trainer: Trainer,
+    match: Job | None = None,
+    selfplay: SelfPlay | None = None,
+    **settings: Any,
+) -> Job:
+    """`settings` are the other arguments of `Training`."""
     for group, choice in (("optimizer", "adamw"), ("scheduler", "cosine")):
         if isinstance(settings.get(group), dict):
             raise UserError(f"{group}'s settings need a choice first, such as {group}={choice}")
-    single, selfplay = Training(**settings), convert("selfplay", selfplay, SelfPlay | None)
+    single = Training(model=model, data=data, trainer=trainer, match=match, **settings)
+    selfplay = convert("selfplay", selfplay, SelfPlay | None)
     if isinstance(single.data, TableData):
         if selfplay:
             raise UserError("selfplay needs data that a network plays, not a table")

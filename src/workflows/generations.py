@@ -88,6 +88,9 @@ class Generations(Job):
         assert isinstance(self.training.data, DataSource)
         return self.training.data
 
+    def unused_keys(self) -> dict[str, str]:
+        return self.training.unused_keys()
+
     def run(self, run: Run) -> Result:
         model, source = self.training.model, self._source
         check_no_replay(source, run)

@@ -63,6 +63,20 @@ class Training(Job):
 
             check_parts(self.optimizer, self.scheduler, callbacks)
 
+    def unused_keys(self) -> dict[str, str]:
+        unused = {"model.optimizer": "the optimizer group is set"} if self.optimizer else {}
+        for group, maker, names in (
+            ("optimizer", self.optimizer, ("lr", "weight_decay")),
+            ("scheduler", self.scheduler, ("final_lr_ratio",)),
+        ):
+            if maker:
+                offered = dict.fromkeys(names, object())
+                given = unwrapped(with_defaults(maker, **offered))[1]
+                for name in names:
+                    if given.get(name) is not offered[name]:
+                        unused[f"model.{name}"] = f"this {group} takes no {name} from the model"
+        return unused
+
     def check_alone(self) -> None:
         if self._replays() and isinstance(self.data, TakesNetwork) and self.data.net:
             raise UserError("data.net is for gendata; to begin from a net, set model.init")
