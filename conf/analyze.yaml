@@ -32,6 +32,6 @@ hydra:
         python analyze.py engine=bg_rollout engine.games=1296 'position="4HPwATDgc/ABMA 31"'
         python analyze.py engine=bridge_natural 'position={"hand": "AK2.QJ432.T9.765", "auction": "1NT Pass"}'
         python analyze.py engine=bridge_natural 'auction="1NT Pass 2C Pass 2H"'
-        python analyze.py engine=bridge_natural boards=my.pbn
+        python analyze.py engine=bridge_natural boards=examples/boards.pbn
         python analyze.py engine=openspiel_mcts game=connect_four nodes=10000
         echo '{"hello": 1}' | python analyze.py engine=azul_net position=-

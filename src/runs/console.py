@@ -19,6 +19,7 @@ from .result import Drawing, Result, Table, number
 
 log = logging.getLogger("plyground")
 _SECONDS_BETWEEN_LINES = 10
+_FIGURE = re.compile(r"|–|[+-]?[\d,.]+%?( to [+-]?[\d,.]+%?)?")  # a number or an interval
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -107,8 +108,7 @@ def cell(value: str | float | None) -> str:
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str | float | None]]) -> None:
     table = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column, name in enumerate(header):
-        texts = (cell(row[column]).lstrip("+-") for row in rows)
-        numeric = all(text[:1].isdigit() or text in ("", "–") for text in texts)
+        numeric = all(_FIGURE.fullmatch(cell(row[column])) for row in rows)
         table.add_column(
             Text(printable(name)), justify="right" if numeric else "left", overflow="fold"
         )

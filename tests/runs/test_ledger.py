@@ -3,6 +3,7 @@ from pathlib import Path
 
 import psutil
 
+from plyground.arenas.elo import SCORER
 from plyground.engines.azul.features import SCORED
 
 MATCH = ("arena", "engine@candidate=azul_random", "engine@baseline=azul_random", "pairs=3")
@@ -23,9 +24,7 @@ def test_a_run_is_entered_and_listed(cli):
 
 def test_scorer_versions_are_kept_apart(cli):
     cli(*MATCH)
-    LEDGER.write_text(
-        LEDGER.read_text().replace("pentanomial/1", "pentanomial/0") + '{"format": 1, "ti'
-    )
+    LEDGER.write_text(LEDGER.read_text().replace(SCORER, "pentanomial/0") + '{"format": 1, "ti')
     cli(*MATCH)
     listed = cli("ledger")
     assert "do not compare with those of scorer version pentanomial/0" in listed.out
