@@ -69,5 +69,6 @@ def test_an_arenas_folder_and_its_ledger(stored, cli):
     before = json.loads(Path("arena/report.json").read_text())
     words = ("engine@candidate=azul_classic", "candidate.depth=1", "pairs=1", "nodes=500")
     after = cli("arena", *words, *as_it_was_run("arena"), "ledger=null").report
-    assert (after["metrics"], after["engines"]) == (before["metrics"], before["engines"])
+    engines = {role: counts | {"time_losses": 0} for role, counts in before["engines"].items()}
+    assert (after["metrics"], after["engines"]) == (before["metrics"], engines)
     assert before["title"] in cli("ledger", "ledger=ledger.jsonl").out
