@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import hydra
+from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException, MissingConfigException
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from ..errors import UserError, nearest
+from ..errors import RunError, UserError, nearest
 from ..runs.folder import flatten
 from .hints import CONF, closest_key
 from .overrides import declared_types, is_override, parse, prepare, quoted
@@ -41,6 +43,10 @@ def with_config(
         except OmegaConfBaseException as error:
             raise _Stop from UserError(_one_line(error))
         except (UserError, BrokenPipeError, HydraException) as error:
+            raise _Stop from error
+        except RunError as error:
+            if HydraConfig.get().mode == RunMode.MULTIRUN:
+                raise  # Hydra goes on with the other runs, and raises it at the end
             raise _Stop from error
 
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors reach us, and not Hydra's own printer

@@ -50,7 +50,7 @@ def launch(
         key = sweep.key if sweeping else uuid.uuid4().hex[:12]  # only a sweep's runs share one
         try:
             result = runner(command, job, options, plain, Experiment(key, sweep.seed, overrides))
-        except RunError:  # in a sweep, Hydra goes on with the other runs and raises it at the end
+        except RunError:
             if sweeping:
                 sweep.add(given, None)
             raise

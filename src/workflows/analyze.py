@@ -117,6 +117,8 @@ class Analyze(Job):
         effort = {key: Metric(answer[key]) for key in _EFFORT if answer.get(key) is not None}
         details = {key: value for key, value in answer.items() if key not in _EFFORT}
         sections = _sections(analyst, answer, printed=True)
+        if isinstance(self.engine, SamplingEngine):
+            del effort["cpu_ms"]  # it would leave out the workers' time
         return Result(_title(analyst, [answer]), effort, details=details, sections=sections)
 
     def _analyze_all(self, run: Run) -> Result:
@@ -137,7 +139,8 @@ class Analyze(Job):
             own = _sections(analyst, answer, printed=False)
             sections += [part._replace(title=f"{number}. {part.title}") for part in own]
         metrics = {"positions": Metric(len(answers))}
-        metrics["cpu_ms"] = Metric(sum(answer.get("cpu_ms") or 0 for answer in answers))
+        if not isinstance(self.engine, SamplingEngine):
+            metrics["cpu_ms"] = Metric(sum(answer.get("cpu_ms") or 0 for answer in answers))
         return Result(
             _title(analyst, answers),
             metrics,

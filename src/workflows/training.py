@@ -70,10 +70,10 @@ class Training(Job):
             ("scheduler", self.scheduler, ("final_lr_ratio",)),
         ):
             if maker:
-                offered = dict.fromkeys(names, object())
+                offered = {name: getattr(self.model, name) for name in names}
                 given = unwrapped(with_defaults(maker, **offered))[1]
                 for name in names:
-                    if given.get(name) is not offered[name]:
+                    if given.get(name) != offered[name]:
                         unused[f"model.{name}"] = f"this {group} takes no {name} from the model"
         return unused
 

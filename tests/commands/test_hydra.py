@@ -62,3 +62,15 @@ def test_any_lightning_logger_tracks_a_match(cli):
     theirs = ("logger._target_=lightning.pytorch.loggers.CSVLogger", "+logger.save_dir=logs")
     assert cli(*MATCH, *theirs).status == 0
     assert "final/elo" in next(Path("logs").rglob("metrics.csv")).read_text()
+
+
+def test_a_failed_run_ends_with_our_message_alone_and_a_sweep_goes_on(cli):
+    dead = (*MATCH[:2], "engine@baseline=external", "baseline.command=[false]")
+    ran = cli(*dead, "pairs=2")
+    assert (ran.status, "Error executing job" in ran.err) == (1, False)
+    swept = cli(*dead, "pairs=2,3", "-m")
+    assert swept.status == 1
+    assert [line.split() for line in swept.out.splitlines()[-2:]] == [
+        ["2", "failed"],
+        ["3", "failed"],
+    ]
