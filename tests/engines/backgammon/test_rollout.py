@@ -1,4 +1,5 @@
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,9 @@ from plyground.engines.backgammon.rollout.games import play_out, stratified_dice
 from plyground.engines.backgammon.rules.board import ROLL_CHANCES, START, make_board
 from plyground.engines.interface import Budget
 from plyground.errors import UserError
+from plyground.runs.executor import Executor, Pool
+from plyground.runs.run import Run
+from plyground.workflows.analyze import Analyze
 
 RACE = Position(make_board({11: 1, 8: 1}, {10: 1, 9: 1}).tobytes())
 
@@ -112,3 +116,25 @@ def test_a_rollout_is_extended_in_its_folder_to_the_result_of_one_run(cli):
     whole = cli("analyze", *words, "engine.games=80")
     assert resumed.report["details"] == whole.report["details"]
     assert len(whole.report["details"]["moves"][0]["ci95"]) == 2
+
+
+def test_even_the_first_games_are_shared_among_a_hundred_workers():
+    chunks = []
+
+    class Counting(ThreadPoolExecutor):
+        def submit(self, function, order, games):
+            chunks.append(games)
+            return super().submit(function, order, games)
+
+    class HundredWorkers(Pool):
+        def open(self, workers):
+            return Counting(1), 100
+
+        def close(self, executor):
+            executor.shutdown()
+
+    engine = BgRollout(backend="cpu", games=144, truncate=2)
+    job = Analyze(engine=engine, position=BACKGAMMON.dump(RACE))
+    with Executor(pool=HundredWorkers()) as executor:
+        shared = job.run(Run(3, executor=executor))
+    assert len(chunks) >= 100 and shared.details == job.run(Run(3)).details

@@ -117,7 +117,8 @@ class RolloutPlayer(Player[Position]):
             units = range(end - rollout.games)
             if engine.spread and not in_blocks:
                 setup = partial(_start_worker, engine.bg_net, job)
-                least = _DEVICE_BLOCK if engine.search == "device" else _BLOCK
+                # The host is nearly as fast on a few games as on many, so every worker gets some.
+                least = _DEVICE_BLOCK if engine.search == "device" else 1
                 records = engine.spread(f"from-game-{rollout.games}", setup, len(units), least)
             else:
                 records = job.play(self._player, units)
