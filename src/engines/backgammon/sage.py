@@ -17,7 +17,7 @@ from .outside import BeforeRoll, OutsideEngine, OutsidePlayer, by_name, is_cubel
 from .rules.board import BAR, turned
 from .rules.moves import legal_results
 
-_MODULE = "bgsage"
+_MODULE, _COMPILED_MODULE = "bgsage", "bgbot_cpp"
 _MAX_PLY = 3
 
 
@@ -93,8 +93,32 @@ class SagePlayer(OutsidePlayer):
         ]
 
     def before_roll(self, position: Position) -> BeforeRoll:
+        if self.ply == 0:
+            return self._static_before_roll(position)
         found = self._cubeful.cube_action(_sage_board(position.board), **_situation(position))
         chances = found.probs.to_list()
         if is_cubeless(position):
             return BeforeRoll(chances, found.cubeless_equity)
+        return BeforeRoll(chances, found.equity_nd, found.equity_dt)
+
+    def _static_before_roll(self, position: Position) -> BeforeRoll:
+        """What `cube_action` gives at ply 0, without its loading the networks again each time."""
+        sage, compiled = importlib.import_module(_MODULE), importlib.import_module(_COMPILED_MODULE)
+        board = _sage_board(position.board)
+        opponents = self._cubeless.post_move_analytics(sage.flip_board(board))
+        chances = sage.invert_probs(opponents.probs.to_list())
+        if is_cubeless(position):
+            return BeforeRoll(chances, -opponents.cubeless_equity)
+        situation = _situation(position)
+        found = compiled.cube_decision_1ply(
+            chances,
+            owner=sage.analyzer.resolve_owner(situation["cube_owner"]),
+            cube_x=compiled.cube_efficiency(
+                chances, sage.is_race(board), *compiled.pip_counts(board)
+            ),
+            **{
+                key: situation[key]
+                for key in ("cube_value", "away1", "away2", "is_crawford", "jacoby")
+            },
+        )
         return BeforeRoll(chances, found.equity_nd, found.equity_dt)

@@ -77,3 +77,26 @@ def test_a_missing_or_broken_program_is_named():
         GnubgCli(program="no-such-gnubg")
     with pytest.raises(RunError, match="GNU Backgammon ended"):
         GnubgCli(program="true").start()
+
+
+@needs_sage
+@pytest.mark.parametrize(
+    ("text", "situation"),
+    [
+        ("XGID=-b----E-C---eE---c-e----B-:0:0:1:00:0:0:1:0:10", {"jacoby": True}),
+        ("XGID=-BBBBBB------------bbbbbb-:1:1:1:00", {"cube_value": 2, "cube_owner": "player"}),
+        ("XGID=-BBBBBB----A-----a-bbbbbb-:0:0:1:00:1:4:0:7:10", {"away1": 6, "away2": 3}),
+    ],
+)
+def test_sages_static_cube_decision_is_that_of_its_own_slower_call(text, situation):
+    from bgsage import BgBotAnalyzer
+
+    letters = text.removeprefix("XGID=")[:26]
+    board = ["-ABCDE".find(c) if c <= "E" else -"-abcde".find(c) for c in letters]
+    own = BgBotAnalyzer(eval_level="1ply", parallel_threads=1).cube_action(
+        board, **{"jacoby": False, "beaver": False} | situation
+    )
+    cube = Sage().start().analyze(BACKGAMMON.parse(text), Budget()).details["cube"]
+    assert (cube["no_double"], cube["double_take"]) == pytest.approx(
+        (own.equity_nd, own.equity_dt), abs=1e-5
+    )
