@@ -102,11 +102,12 @@ class Backgammon(Game[Position]):
         return draw_position(position)
 
     def move_details(self, position: Position, move: str) -> dict[str, Any]:
-        """`after` is always the position ID alone; with a cube, `after_full` adds the Match ID."""
+        """`after` is always the position ID alone. With a cube, `after_full` adds the Match ID, or
+        is an XGID if there is a cube limit, which a Match ID cannot hold."""
         if position.stakes is None:
             return {}
         after = self.play(position, move)
-        return {"after": position_id(after.board), "after_full": gnubg_id(after)}
+        return {"after": position_id(after.board), "after_full": write_position(after)}
 
     def can_value(self, position: Position) -> bool:
         return not position.is_over

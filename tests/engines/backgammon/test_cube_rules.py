@@ -84,3 +84,19 @@ def test_cube_actions_do_not_change_the_dice():
 def test_after_is_the_board_and_after_full_has_the_match_id():
     details = BACKGAMMON.move_details(BACKGAMMON.parse("4HPwATDgc/ABMA:cAkFAAAAAAAA"), "24/21")
     assert details == {"after": "4HPwASLgc/ABMA", "after_full": "4HPwASLgc/ABMA:MAEAAAAAAAAA"}
+
+
+@pytest.mark.parametrize(
+    ("fields", "move"),
+    [
+        ("0:0:1:31:0:0:0:0:0", "8/5 6/5"),
+        ("0:0:1:D:0:0:0:0:1", "take"),
+        ("0:0:1:00:2:0:0:9:2", "double"),
+    ],
+)
+def test_after_full_keeps_a_cube_limit(fields, move):
+    position = BACKGAMMON.parse(f"XGID=-b----E-C---eE---c-e----B-:{fields}")
+    after = BACKGAMMON.parse(BACKGAMMON.move_details(position, move)["after_full"])
+    played = BACKGAMMON.play(position, move)
+    assert (after.checkers, after.stakes) == (played.checkers, played.stakes)
+    assert after.stakes.cube_limit == position.stakes.cube_limit < 1024
