@@ -65,7 +65,8 @@ class _MctsPlayer(Player[State]):
         else:
             root, seconds = self._search(position, seed, budget.nodes or _DEFAULT_SIMULATIONS)
         self._seconds += seconds
-        choices = [_choice(child) for child in _ranked(root)[: top or None]]
+        most_points = self._engine.game.max_points
+        choices = [_choice(child, most_points) for child in _ranked(root)[: top or None]]
         return Analysis(choices, root.explore_count)
 
     def _search_for(self, state: State, seed: int, seconds: float, most: int) -> tuple[Any, float]:
@@ -122,11 +123,14 @@ def _ranked(node: Any) -> list[Any]:
     return sorted(node.children, key=merit, reverse=True)
 
 
-def _choice(child: Any) -> Choice:
+def _choice(child: Any, most_points: float) -> Choice:
     move = str(child.action)
+    if not (child.outcome or child.explore_count):
+        return Choice(move, None, (move,))
     if not child.outcome:
-        mean = child.total_reward / child.explore_count if child.explore_count else None
-        return Choice(move, mean, (move,))
+        # The bot keeps no variance, so this is the most that results within `most_points` can have.
+        error = most_points / math.sqrt(child.explore_count)
+        return Choice(move, child.total_reward / child.explore_count, (move,), standard_error=error)
     value = child.outcome[child.player]
     proven: Literal["win", "loss", "draw"] = "win" if value > 0 else "loss" if value else "draw"
     return Choice(move, value, (move,), proven)
