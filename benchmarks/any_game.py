@@ -3,6 +3,7 @@
 from functools import partial
 from itertools import pairwise
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from support.cpu_time import nanoseconds_each
@@ -103,33 +104,39 @@ def _random_network(game: OpenSpielGame, actions: int) -> Network:
     )
 
 
-def _bare_calls(game: OpenSpielGame, states: list[Any]) -> int:
-    """What a node with a policy head asks of OpenSpiel."""
-    observe, steps = game.survey.observer.set_from, [(s, s.legal_actions()[0]) for s in states] * 50
-    kept = []  # as a tree keeps them
-    for state, action in steps:
-        kept.append(child := state.child(action))
-        if child.current_player() >= 0:
-            observe(child, 0)
-            state.current_player()
-            child.legal_actions()
-    return len(steps)
+def _bare_calls(game: OpenSpielGame, expanded: list[Any]) -> int:
+    """The calls that expanding these positions makes into OpenSpiel, and nothing else."""
+    observe, nodes = game.move_writer.observers[0], 0
+    for state in expanded:
+        state.current_player()
+        actions = state.legal_actions()
+        for action in actions:
+            child = state.child(action)
+            if child.current_player() >= 0:
+                observe(child, 0)
+        state.child(actions[0])  # the next leaf
+        nodes += len(actions)
+    return nodes
 
 
 def tree(name: str) -> None:
     game = OpenSpielGame(name)
-    engines = [
+    plain, guided = (
         TreeNet(plays=game, net=_random_network(game, actions), backend="cpu")
         for actions in (0, game.spiel.num_distinct_actions())
-    ]
-    states = played_positions(engines[1])[::6]
-    values, guided, bare = nanoseconds_each(
-        *(partial(search, engine.start(), states, TREE_NODES) for engine in engines),
-        partial(_bare_calls, game, states),
+    )
+    states = played_positions(guided)[::6]
+    player, writer = plain.start(), game.move_writer
+    with patch.object(writer, "write", wraps=writer.write) as write:
+        search(player, states, TREE_NODES)
+    expanded = [call.args[0] for call in write.call_args_list]
+    node, guided_node, calls = nanoseconds_each(
+        *(partial(search, engine.start(), states, TREE_NODES) for engine in (plain, guided)),
+        partial(_bare_calls, game, expanded),
     )
     print(
-        f"  {name}: {values / 1000:.1f} µs without a policy head, {guided / 1000:.1f} µs with one, "
-        f"of which OpenSpiel's calls are {bare / guided:.0%}"
+        f"  {name}: {node / 1000:.1f} µs, of which OpenSpiel's calls are {calls / node:.0%}; "
+        f"{guided_node / 1000:.1f} µs with a policy head"
     )
 
 

@@ -1,11 +1,11 @@
 """An OpenSpiel game as a `Game`. A position is a `pyspiel.State`, and a move an action's number."""
 
 import functools
+import math
 import random
 from typing import Any, TypeAlias
 
 import numpy as np
-import pyspiel
 
 from ...errors import UserError
 from ..inference.features import FeatureSet
@@ -13,11 +13,11 @@ from ..interface import Outcome
 from ..position_json import read_history
 from ..search.tree import Chances, Successors, TreeGame
 from ..search.tree.rules import PolicyRules
+from .encoder import GAME_OVER, Encoder
 from .loading import load, parameters_of
 from .survey import Survey
 
 State: TypeAlias = Any
-_OVER = int(pyspiel.PlayerId.TERMINAL)
 _MAX_POLICY_ACTIONS = 1024  # each row of training data has two bytes for every action
 
 
@@ -34,20 +34,20 @@ class _Children:
 
 
 class _Policy(PolicyRules):
-    def __init__(self, survey: Survey, actions: int) -> None:
-        self._write_row, self.actions = survey.write_row, actions
+    def __init__(self, encoder: Encoder, actions: int) -> None:
+        self._write_one, self.actions = encoder.write_one, actions
 
     def observe(self, position: State, row: np.ndarray) -> list[int]:
         history = position.full_history()
         moved = history[-1].player if history else 0
-        self._write_row(position, moved, position.current_player(), row, 0)
+        self._write_one(position, moved, position.current_player(), row)
         return position.legal_actions()
 
     def step(self, position: State, action: int, row: np.ndarray) -> tuple[State, int, list[int]]:
         child = position.child(action)
-        if (seat := child.current_player()) == _OVER:
+        if (seat := child.current_player()) == GAME_OVER:
             return child, seat, []
-        self._write_row(child, position.current_player(), seat, row, 0)
+        self._write_one(child, position.current_player(), seat, row)
         return child, seat, child.legal_actions()
 
 
@@ -92,6 +92,10 @@ class OpenSpielGame(TreeGame[State]):
     @property
     def features(self) -> FeatureSet:
         return self.survey.features
+
+    @property
+    def symmetries(self) -> list[np.ndarray]:
+        return self.survey.symmetries
 
     @functools.cached_property
     def max_points(self) -> float:
@@ -138,15 +142,17 @@ class OpenSpielGame(TreeGame[State]):
         return Outcome(0.5 + ((points > 0) - (points < 0)) / 2, points)
 
     def successors(self, position: State) -> Successors:
-        actions, survey, mover = position.legal_actions(), self.survey, position.current_player()
-        rows, finished = np.zeros((len(actions), len(survey.features)), np.uint8), {}
-        for index, action in enumerate(actions):
-            child = position.child(action)
-            if (seat := child.current_player()) == _OVER:
-                finished[index] = child.player_return(0)
-            else:
-                survey.write_row(child, mover, seat, rows, index)
-        return Successors(_Children(position, actions), rows, finished)
+        writer = self.survey.encoder
+        _, actions = writer.write(position)
+        points = writer.points[: len(actions)].tolist()
+        finished = {move: end for move, end in enumerate(points) if not math.isnan(end)}
+        return Successors(
+            _Children(position, actions), writer.rows[: len(actions)].copy(), finished
+        )
+
+    @functools.cached_property
+    def move_writer(self) -> Encoder:
+        return self.survey.encoder
 
     @functools.cached_property
     def policy_rules(self) -> PolicyRules | None:
@@ -154,7 +160,7 @@ class OpenSpielGame(TreeGame[State]):
         actions = self.spiel.num_distinct_actions()
         if self.spiel.max_chance_outcomes() or actions > _MAX_POLICY_ACTIONS:
             return None
-        return _Policy(self.survey, actions)
+        return _Policy(self.survey.encoder, actions)
 
     def parse(self, data: Any) -> State:
         history = read_history(data)

@@ -25,7 +25,8 @@ class OpenSpielSelfPlay(TreeSelfPlay):
             survey = self.plays.survey
             nodes = max(self.nodes + survey.branching / 2, survey.branching)
             a_node = 1 + _A_FEATURE * len(survey.features) + _AN_EXPANSION / survey.branching
-            a_game = survey.length * (nodes * a_node + _A_MOVE)
+            searches = max(survey.length - self.opening_moves / 2, survey.length / 2)
+            a_game = searches * (nodes * a_node + _A_MOVE)
             object.__setattr__(
                 self, "games", max(_FEWEST_GAMES, int(round(self.work / a_game, -1)))
             )

@@ -4,6 +4,7 @@ Networks depend on every choice here. To change one, give the feature set a new 
 Shapes: T numbers in the observation tensor.
 """
 
+import functools
 import logging
 import random
 from typing import Any
@@ -12,31 +13,25 @@ import numpy as np
 from open_spiel.python.observation import make_observation
 
 from ...errors import UserError
-from ..inference.cpu.simd import record_reader
 from ..inference.features import FeatureSet
-from ..jit import array_at, kernel
+from .encoder import TURN, Encoder
+from .symmetries import find_symmetries
 
 FEATURES = "observation"
-TURN = ("seat_1_moved", "seat_1_to_move", "chance_due")
-"""Many tensors do not show whose turn it is, so these follow the tensor."""
 _GAMES, _POSITIONS, _MAX_MOVES = 40, 3000, 1000
 _BLIND = 4  # positions for each tensor
 _LEVELS = 240  # most of a byte, and many small denominators divide it
 _SMALL = 15  # the limit for a number that was never seen above 1, where others were
-_ENCODING = np.dtype(  # the first four are addresses of float32 [T]
-    [(name, "i8") for name in ("tensor", "offsets", "factors", "limits", "is_binary")]
-)
-_encoding_at = record_reader(_ENCODING)
 
 
 class Survey:
-    """One thread only: `observer.tensor` is written in place."""
+    """The `features` of a game, and the `encoder` that writes them."""
 
     def __init__(self, game: Any, name: str) -> None:
         if not game.get_type().provides_observation_tensor:
             raise UserError(f"{name} has no observation tensor for a network to learn from")
-        self.observer = make_observation(game)
-        self._low, self._high = np.zeros((2, len(self.observer.tensor)), np.float32)
+        self._game, self._observer = game, make_observation(game)
+        self._low, self._high = np.zeros((2, len(self._observer.tensor)), np.float32)
         self._fractional = np.zeros(len(self._low), bool)
         games = moves = choices = 0
         while games < _GAMES and moves < _POSITIONS:
@@ -54,9 +49,7 @@ class Survey:
         wide = scaled | (span > 1) | (low < 0)
         limits = np.where(wide, 255, _SMALL if wide.any() else 1)
         self._maps = np.array([offsets, factors, limits], np.float32)
-        addresses = [part.ctypes.data for part in (self.observer.tensor, *self._maps)]
-        self._encoding = np.array([(*addresses, not wide.any())], _ENCODING)
-        self._address = self._encoding.ctypes.data
+        self.encoder = Encoder(game, self._maps, is_binary=not wide.any())
         limits = np.append(limits, np.ones(len(TURN))).astype(np.uint8)
         typical = np.append(np.maximum(1, span * factors / 4), np.ones(len(TURN)))
         labels = (*(f"tensor_{index}" for index in range(len(span))), *TURN)
@@ -74,8 +67,8 @@ class Survey:
             if is_move:
                 counts.append(len(actions))
             if is_move and not state.is_terminal():
-                self.observer.set_from(state, 0)
-                tensor = self.observer.tensor
+                self._observer.set_from(state, 0)
+                tensor = self._observer.tensor
                 np.minimum(self._low, tensor, out=self._low)
                 np.maximum(self._high, tensor, out=self._high)
                 self._fractional |= tensor != np.rint(tensor)
@@ -89,33 +82,20 @@ class Survey:
         tensors = set()
         for child in children.values():
             if not child.is_terminal():
-                self.observer.set_from(child, 0)
-                tensors.add(self.observer.tensor.tobytes())
+                self._observer.set_from(child, 0)
+                tensors.add(self._observer.tensor.tobytes())
         if len(children) > _BLIND * max(1, len(tensors)):
             logging.getLogger(__name__).warning(
                 f"the observation tensor of {name} has only {len(tensors)} values for the "
                 f"{len(children)} positions after the first move, so a network cannot learn it well"
             )
 
-    def write_row(self, state: Any, moved: int, to_move: int, rows: np.ndarray, index: int) -> None:
-        """Write `rows[index]` for an unfinished game. `to_move` is negative if chance is due."""
-        self.observer.set_from(state, 0)
-        _encode(self._address, moved, to_move, rows, index)
-
-
-@kernel
-def _encode(address: int, moved: int, to_move: int, rows: np.ndarray, index: int) -> None:
-    """What lies beyond a feature's range is clipped."""
-    encoding, row, size = _encoding_at(address, 0), rows[index], rows.shape[1] - len(TURN)
-    tensor = array_at(encoding.tensor, size, np.float32)
-    if encoding.is_binary:
-        for i in range(size):
-            row[i] = tensor[i] != 0
-    else:
-        offsets = array_at(encoding.offsets, size, np.float32)
-        factors = array_at(encoding.factors, size, np.float32)
-        limits = array_at(encoding.limits, size, np.float32)
-        for i in range(size):
-            level = np.rint((tensor[i] + offsets[i]) * factors[i])
-            row[i] = np.int32(min(max(level, np.float32(0)), limits[i]))
-    row[size], row[size + 1], row[size + 2] = moved, to_move == 1, to_move < 0
+    @functools.cached_property
+    def symmetries(self) -> list[np.ndarray]:
+        """Orders of the features that leave a position's value unchanged."""
+        size = self._maps.shape[1]
+        return [
+            np.append(order, np.arange(size, len(self.features)))
+            for order in find_symmetries(self._game)
+            if np.array_equal(self._maps[:, order], self._maps)
+        ]

@@ -145,7 +145,8 @@ def test_a_tensor_with_negative_and_large_numbers_keeps_its_order():
 
     survey, rows = Survey(Altered(), "altered"), np.zeros((4, 5), np.uint8)
     for index, moves in enumerate((0, 1, 8, 20)):
-        survey.write_row(SimpleNamespace(move_number=lambda n=moves: n), 0, 0, rows, index)
+        state = SimpleNamespace(move_number=lambda n=moves: n)
+        survey.encoder.write_one(state, 0, 0, rows[index : index + 1])
     assert rows[:, :2].tolist() == [[8, 0], [7, 30], [0, 240], [0, 255]]
 
 
@@ -157,3 +158,20 @@ def test_a_position_cannot_make_a_wrapper_load_another_game(tmp_path):
         with pytest.raises(UserError, match="the position is of") as caught:
             game.parse({"game": f"misere(game={inner})", "history": []})
         assert "its first line" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [
+        ("tic_tac_toe", 7),
+        ("connect_four", 1),  # stones fall, so only the mirror
+        ("connect_four(rows=4,columns=4)", 1),
+        ("breakthrough(rows=6,columns=6)", 1),
+        ("othello", 3),  # the rest would change the first four stones
+        ("chess", 0),
+        ("mancala", 0),
+        ("pig", 0),
+    ],
+)
+def test_only_the_symmetries_that_the_rules_have_are_found(name, count):
+    assert len(OpenSpielGame(name).symmetries) == count

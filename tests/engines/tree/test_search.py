@@ -2,11 +2,13 @@
 
 import functools
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from plyground.engines.conformance import check_engine
+from plyground.engines.inference.backends import open_evaluator
 from plyground.engines.inference.heads import policy
 from plyground.engines.interface import Budget
 from plyground.engines.openspiel.game import OpenSpielGame
@@ -151,3 +153,28 @@ def test_a_policy_search_conforms_and_is_the_same_in_a_batch(engine):
 def test_a_network_of_the_same_size_for_other_rules_is_refused(engine):
     with pytest.raises(UserError, match=r"connect_four cannot play connect_four\(x_in_row=3\)"):
         TreeNet(plays=OpenSpielGame("connect_four(x_in_row=3)"), net=engine("connect_four").net)
+
+
+@pytest.mark.parametrize("name", ["connect_four", "pig(winscore=8)", "einstein_wurfelt_nicht"])
+def test_a_games_buffers_give_the_same_search_as_its_successors(engine, name):
+    class Unbuffered(OpenSpielGame):
+        move_writer = None
+
+    buffered = engine(name, backend="cpu")
+    players = buffered.start(), replace(buffered, plays=Unbuffered(name)).start()
+    for moves in range(0, 30, 3):
+        state = after_random_moves(buffered.game, moves, moves)
+        fast, plain = (player.analyze(state, Budget(nodes=300), top=0) for player in players)
+        assert fast == plain
+
+
+@pytest.mark.parametrize("name", ["connect_four", "othello", "oware"])
+def test_updating_from_the_move_before_gives_exactly_the_evaluators_values(engine, name):
+    net = engine(name, backend="cpu")
+    player, evaluate = net.start(), open_evaluator(net.network, "cpu")
+    for moves in range(0, 24, 2):
+        state = after_random_moves(net.game, moves, moves)
+        found, sign = net.game.successors(state), 1 - 2 * state.current_player()
+        wanted = dict(enumerate(evaluate(found.features)[:, 0].clip(-1, 1))) | found.finished
+        values = {c.move: c.value for c in player.analyze(state, Budget(nodes=1), top=0).choices}
+        assert [sign * values[move] for move in net.game.moves(state)] == [*wanted.values()]

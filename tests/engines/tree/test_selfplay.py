@@ -68,3 +68,42 @@ def test_a_game_with_dice_or_a_network_without_the_head_gives_no_policy(random_n
         assert (
             "policy" not in TreeSelfPlay(plays=game, games=1, net=net, policy=True).start()([0])[0]
         )
+
+
+@pytest.mark.parametrize("name", ["tic_tac_toe", "pig(winscore=6)"])
+def test_a_random_opening_never_ends_the_game(name):
+    source = TreeSelfPlay(plays=OpenSpielGame(name), games=1, opening_moves=50, policy=True)
+    games = source.start()(range(30))
+    assert len(games) == 30 and all(len(rows["features"]) == len(rows["eval"]) for rows in games)
+
+
+def test_an_openings_moves_give_no_rows():
+    source = TreeSelfPlay(plays=OpenSpielGame("connect_four"), games=1, opening_moves=3)
+    stones = [rows["features"][:, :84].sum(axis=1).min() for rows in source.start()(range(30))]
+    assert set(stones) == {1, 2, 3, 4}
+
+
+@pytest.mark.parametrize(
+    ("name", "like"), [("tic_tac_toe", "never"), ("pig(winscore=9)", "always")]
+)
+def test_searched_rows_can_be_kept_to_games_with_chance(random_network, name, like):
+    game, counts = OpenSpielGame(name), {}
+    net = random_network(game.features, (16,))
+    for when in ("always", "with_chance", "never"):
+        games = TreeSelfPlay(plays=game, games=1, net=net, searched_rows=when).start()(range(5))
+        counts[when] = sum(len(rows["eval"]) for rows in games)
+    assert counts["always"] > 2 * counts["never"]
+    assert counts["with_chance"] == pytest.approx(counts[like], rel=0.05)
+
+
+def test_each_row_is_repeated_as_its_mirror_image_with_the_same_label():
+    plain, both = (
+        TreeSelfPlay(plays=OpenSpielGame("connect_four"), games=1, symmetries=on).start()([0])[0]
+        for on in (False, True)
+    )
+    rows = plain["features"]
+    mirrored = np.hstack(
+        [rows[:, :126].reshape(-1, 18, 7)[..., ::-1].reshape(-1, 126), rows[:, 126:]]
+    )
+    assert np.array_equal(both["features"], np.vstack([rows, mirrored]))
+    assert both["eval"].tolist() == 2 * plain["eval"].tolist()

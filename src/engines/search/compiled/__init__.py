@@ -1,10 +1,10 @@
 """Alpha-beta search and self-play for any game whose rules are Numba functions."""
 
+from ..vectors import write_bits
 from .engine import CompiledNet, Pruning
 from .game import CompiledGame, Position
 from .rules import UNFINISHED, Rules
 from .selfplay import CompiledSelfPlay
-from .vectors import write_bits
 
 __all__ = [
     "UNFINISHED",

@@ -5,9 +5,9 @@ import numpy as np
 from ...inference.cpu.forward import change, scalar_output, update, write_outputs
 from ...inference.cpu.simd import byte_at, load, store
 from ...jit import Record, array_at, inline, int64, lowest_bit, subroutine
+from ..vectors import CHUNK, CHUNK_LANES, differing_bytes
 from . import calls
 from .memory import CACHED_VALUES, FULL
-from .vectors import CHUNK, CHUNK_LANES, differing_bytes
 
 _MIXER = 0x2545F4914F6CDD1D
 _VALUE_BITS = 15  # hold 0 to 2 * FULL

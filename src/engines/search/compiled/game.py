@@ -36,7 +36,6 @@ class CompiledGame(TreeGame[Position]):
     move_names: ClassVar[Sequence[str]] = ()
     """The text of each move, by its number. Without them a move is its number."""
     symmetries: ClassVar[Sequence[Sequence[int]]] = ()
-    """Orders of the features that leave a position's value unchanged, such as a mirror image's."""
 
     checks_bounds: ClassVar[bool] = False
     """Whether an index outside an array raises an error, which slows the rules."""

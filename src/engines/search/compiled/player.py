@@ -15,10 +15,10 @@ from ...inference.network import Network
 from ...interface import Analysis, Budget, Choice, Player
 from ...jit import kernel
 from ..alpha_beta import KEY_LANES, late_move_reductions, limits_of, new_table
+from ..vectors import CHUNK
 from .game import CompiledGame, Position
 from .memory import FULL, MAX_DEPTH, PROVEN, ROOT_MOVE, SEARCH, margin_of
 from .root import think
-from .vectors import CHUNK
 
 
 @dataclass(frozen=True, kw_only=True)

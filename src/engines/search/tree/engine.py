@@ -13,10 +13,12 @@ from ...inference.heads import policy
 from ...inference.net_engine import NetEngine
 from ...inference.network import Network
 from ...interface import Analysis, Budget, Choice, Player
-from .nodes import compile_kernels
+from .kernels import compile_kernels
+from .policy_tree import PolicyTree
 from .rules import TreeGame
 from .search import search_alone, search_together
-from .trees import Node, PolicyTree, Tree, ValueTree
+from .tree import Node, Tree
+from .value_tree import BufferedValueTree, ValueTree
 
 _DEFAULT_BUDGET = Budget(nodes=2000)
 _DEVICE_BATCH = 256
@@ -104,7 +106,8 @@ class TreeSearcher:
         arguments = self._game, position, self._exploration, self._on_cpu
         if self._has_policy:
             return PolicyTree(*arguments, root_noise=_ROOT_NOISE if self._for_training else 0.0)
-        return ValueTree(*arguments, keep_features=self._for_training)
+        kind = BufferedValueTree if self._on_cpu and self._game.move_writer else ValueTree
+        return kind(*arguments, keep_features=self._for_training)
 
     def _zeros(self, rows: np.ndarray) -> np.ndarray:
         rules = self._game.policy_rules

@@ -1,7 +1,6 @@
 """The tree in compiled code: one array of nodes, in which a node's children are neighbours.
 
-Every `value` is in points for seat 0. Kernels take the address of a `TREE`, which is the cheapest
-argument for Python to pass.
+Every `value` is in points for seat 0.
 """
 
 import math
@@ -10,7 +9,8 @@ import numpy as np
 
 from ...inference.cpu import forward
 from ...inference.cpu.simd import record_reader
-from ...jit import Record, inline, int64, kernel, subroutine
+from ...jit import Record, array_at, inline, int64, subroutine
+from .evaluation import value_of
 
 LEAF, DECISION, CHANCE = range(3)
 NODE = np.dtype(
@@ -45,89 +45,36 @@ TREE = np.dtype(
 # With a policy head, as multiples of `exploration`:
 _POLICY_BONUS = 3.5  # PUCT's constant
 _UNTRIED_PENALTY = 0.7  # how far below its parent a move is taken to be, until it is tried
-_tree_at, _node_at, _net_at = map(record_reader, (TREE, NODE, forward.NET))
+tree_at, node_at, net_at = map(record_reader, (TREE, NODE, forward.NET))
 
 
 @inline
-def _child(tree: Record, node: Record, index: int) -> Record:
-    return _node_at(tree.nodes, node.first + index)
+def child_of(tree: Record, node: Record, index: int) -> Record:
+    return node_at(tree.nodes, node.first + index)
 
 
 @subroutine
-def _add_children(tree: Record, kind: int, seat: int, count: int) -> None:
-    leaf = _node_at(tree.nodes, tree.leaf)
+def add_children(tree: Record, kind: int, seat: int, count: int) -> None:
+    leaf = node_at(tree.nodes, tree.leaf)
     leaf.kind, leaf.sign, leaf.by_chance = kind, 1 - 2 * seat, kind == CHANCE
     leaf.slot, leaf.first, leaf.count = tree.slots, tree.used, count
     tree.slots += 1
     tree.used += count
     for index in range(count):  # the rest of a new node is zero
-        child = _child(tree, leaf, index)
+        child = child_of(tree, leaf, index)
         child.parent, child.action = tree.leaf, index
 
 
 @subroutine
-def _evaluate(tree: Record, rows: np.ndarray, outputs: np.ndarray) -> None:
-    net = _net_at(tree.net, 0)
-    for index in range(len(rows)):
-        forward.refresh(net, int64(rows[index].ctypes.data), net.accumulator)
-        bucket = min(int64(rows[index, net.bucket]), net.buckets - 1) if net.bucket >= 0 else 0
-        forward.write_outputs(net, bucket, outputs[index])
-
-
-@kernel
-def expand_with_values(address: int, seat: int, rows: np.ndarray, outputs: np.ndarray) -> int:
-    """Give the leaf a child for each row, with the network's value; the first child's index."""
-    tree = _tree_at(address, 0)
-    if tree.net:
-        _evaluate(tree, rows, outputs)
-    _add_children(tree, int64(DECISION), seat, len(rows))
-    leaf = _node_at(tree.nodes, tree.leaf)
-    for index in range(len(rows)):
-        _child(tree, leaf, index).value = outputs[index, 0]
-    return leaf.first
-
-
-@kernel
-def expand_with_policy(
-    address: int, seat: int, actions: np.ndarray, count: int, rows: np.ndarray, outputs: np.ndarray
-) -> None:
-    """Give the leaf its own value and a child for each of the first `count` actions.
-
-    `rows` has the leaf's one row, and `outputs` its value and then a logit for each action.
-    """
-    tree = _tree_at(address, 0)
-    if tree.net:
-        _evaluate(tree, rows, outputs)
-    _add_children(tree, int64(DECISION), seat, count)
-    leaf, logits = _node_at(tree.nodes, tree.leaf), outputs[0, 1:]
-    leaf.estimate = max(-tree.won, min(tree.won, outputs[0, 0]))
-    highest, total = logits[actions[0]], 0.0
-    for index in range(count):
-        highest = max(highest, logits[actions[index]])
-    for index in range(count):
-        child = _child(tree, leaf, index)
-        child.action, child.share = actions[index], math.exp(logits[actions[index]] - highest)
-        total += child.share
-    noise = tree.root_noise if tree.leaf == 0 else 0.0
-    for index in range(count):
-        child = _child(tree, leaf, index)
-        child.share = (1 - noise) * child.share / total + noise / count
-
-
-@kernel
-def expand_chance(address: int, probabilities: np.ndarray) -> None:
-    tree = _tree_at(address, 0)
-    _add_children(tree, int64(CHANCE), int64(0), len(probabilities))
-    for index in range(len(probabilities)):
-        _child(tree, _node_at(tree.nodes, tree.leaf), index).share = probabilities[index]
-
-
-@kernel
-def set_result(address: int, index: int, points: float) -> None:
-    """The game is over at a node; -1 is the leaf."""
-    tree = _tree_at(address, 0)
-    node = _node_at(tree.nodes, tree.leaf if index < 0 else index)
-    node.value, node.exact, node.visits = points, True, index >= 0
+def evaluate_children(tree: Record, rows: int) -> None:
+    """Value the leaf's children that have no result. `rows` is the address of their features."""
+    leaf, net, previous = node_at(tree.nodes, tree.leaf), net_at(tree.net, 0), int64(0)
+    size = forward.layer_at(net.layers, 0).inputs
+    for index in range(leaf.count):
+        child, row = child_of(tree, leaf, index), rows + index * size
+        if not child.exact:
+            child.value = value_of(net, array_at(row, size, np.uint8), previous)
+            previous = row
 
 
 @inline
@@ -136,7 +83,7 @@ def _update_decision(tree: Record, node: Record) -> None:
     best = best_exact = -math.inf
     total, visits, all_exact = node.sign * node.estimate, 1, True
     for index in range(node.count):
-        child = _child(tree, node, index)
+        child = child_of(tree, node, index)
         value = node.sign * child.value
         best, all_exact = max(best, value), all_exact and child.exact
         node.by_chance |= child.by_chance
@@ -157,13 +104,13 @@ def _update_chance(tree: Record, node: Record) -> bool:
     """Take the mean, unless an event has no value yet: the mean of a part would be luck."""
     mean, all_exact, all_equal = 0.0, True, True
     for index in range(node.count):
-        child = _child(tree, node, index)
+        child = child_of(tree, node, index)
         if not child.visits:
             return False
         mean, all_exact = mean + child.share * child.value, all_exact and child.exact
-        all_equal = all_equal and child.value == _child(tree, node, 0).value
+        all_equal = all_equal and child.value == child_of(tree, node, 0).value
     node.exact = all_exact
-    node.value = _child(tree, node, 0).value if all_equal else mean  # rounding would spoil a win
+    node.value = child_of(tree, node, 0).value if all_equal else mean  # rounding would spoil a win
     return True
 
 
@@ -172,7 +119,7 @@ def _select_move(tree: Record, node: Record) -> int:
     """The best open move, with a bonus for those that were searched little."""
     visits, tried_share = 0, 0.0
     for index in range(node.count):
-        child = _child(tree, node, index)
+        child = child_of(tree, node, index)
         visits += child.visits
         tried_share += child.share if child.visits else 0.0
     untried = node.sign * node.value - _UNTRIED_PENALTY * tree.exploration * math.sqrt(tried_share)
@@ -183,7 +130,7 @@ def _select_move(tree: Record, node: Record) -> int:
     )
     best, best_score = 0, -math.inf
     for index in range(node.count):
-        child = _child(tree, node, index)
+        child = child_of(tree, node, index)
         value = node.sign * child.value
         if tree.has_policy:
             value, novelty = value if child.visits else untried, child.share / (1 + child.visits)
@@ -200,7 +147,7 @@ def _select_event(tree: Record, node: Record) -> int:
     """Each event in turn, and from then on in proportion to its probability."""
     best, best_urgency = 0, -1.0
     for index in range(node.count):
-        child = _child(tree, node, index)
+        child = child_of(tree, node, index)
         if not child.visits:
             return index
         if not child.exact and child.share / child.visits > best_urgency:
@@ -208,13 +155,11 @@ def _select_event(tree: Record, node: Record) -> int:
     return best
 
 
-@kernel
-def back_up(address: int) -> None:
-    """Pass the leaf's new value up to the root."""
-    tree = _tree_at(address, 0)
+@subroutine
+def update_ancestors(tree: Record) -> None:
     index = tree.leaf
     while True:
-        node = _node_at(tree.nodes, index)
+        node = node_at(tree.nodes, index)
         if node.kind == DECISION:
             _update_decision(tree, node)
         elif node.kind == CHANCE and not _update_chance(tree, node):
@@ -225,24 +170,13 @@ def back_up(address: int) -> None:
         index = int64(node.parent)
 
 
-@kernel
-def select_leaf(address: int) -> tuple[int, int, bool]:
-    """Go down to the next leaf: its parent's slot, its action, and whether that is by chance.
-
-    The slot is -1 if there is nothing left to decide.
-    """
-    tree = _tree_at(address, 0)
-    parent = node = _node_at(tree.nodes, 0)
+@subroutine
+def descend(tree: Record) -> tuple[int, int, bool]:
+    parent = node = node_at(tree.nodes, 0)
     if node.exact or (node.count == 1 and (node.visits > 1 or not tree.has_policy)):
-        return -1, 0, False
+        return int64(-1), int64(0), False
     while node.kind != LEAF:
         index = _select_event(tree, node) if node.kind == CHANCE else _select_move(tree, node)
         parent, tree.leaf = node, node.first + index
-        node = _node_at(tree.nodes, tree.leaf)
+        node = node_at(tree.nodes, tree.leaf)
     return int64(parent.slot), int64(node.action), parent.kind == CHANCE
-
-
-def compile_kernels() -> None:
-    """Load or compile the kernels that a search may first need long after it began."""
-    expand_chance.compile("(int64, float64[::1])")  # type: ignore[attr-defined]
-    set_result.compile("(int64, int64, float64)")  # type: ignore[attr-defined]

@@ -25,6 +25,31 @@ class Chances(NamedTuple):
     probabilities: Sequence[float]
 
 
+class MoveWriter(ABC):
+    """`successors` into buffers that compiled code reads, which spares a search most of its Python.
+
+    A `write` may replace the buffers with larger ones. One thread only.
+    """
+
+    rows: np.ndarray
+    """uint8 [M or more, F]: the features after each move."""
+    points: np.ndarray
+    """float64 [M or more]: seat 0's points after each move that ends the game, and else NaN."""
+    rows_address: int
+    points_address: int
+
+    @abstractmethod
+    def write(self, position: Any) -> tuple[int, list[int]]:
+        """Fill the buffers. Gives the seat to move, and its actions in the order of `Game.moves`.
+
+        There are no actions if the game is over or a chance event is due.
+        """
+
+    @abstractmethod
+    def play(self, position: Any, action: int) -> Any:
+        """The position after one of those actions."""
+
+
 class PolicyRules(ABC):
     """What a search with a policy head asks of a game without chance. `row` is uint8 [1, F]."""
 
@@ -60,12 +85,22 @@ class TreeGame(Game[P]):
     def opening_moves(self) -> int:
         return 4
 
+    @property
+    def symmetries(self) -> Sequence[Sequence[int] | np.ndarray]:
+        """Orders of the features that leave a position's value unchanged, such as a mirror's."""
+        return ()
+
     @abstractmethod
     def successors(self, position: P) -> Successors:
         """For a position with a move to make. The search spends its time here."""
 
     def chances(self, position: P) -> Chances | None:
         """The chance event that is due in an unfinished game, if one is."""
+        return None
+
+    @property
+    def move_writer(self) -> MoveWriter | None:
+        """None if the search is to call `successors`."""
         return None
 
     @property

@@ -1,13 +1,14 @@
 """Growing trees within a budget. Shapes: N rows, F features, K network outputs."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 import numpy as np
 
 from ...interface import Budget
-from .trees import Tree
+from .tree import Tree
 
 Evaluate: TypeAlias = Callable[[np.ndarray], np.ndarray]
 """From uint8 [N, F] to float32 [N, K]."""
@@ -24,19 +25,16 @@ def _limits(budget: Budget) -> tuple[float, float]:
 
 def search_alone(tree: Tree, budget: Budget, clock: Callable[[], float]) -> None:
     """Grow a tree that has an evaluator of its own."""
-    (nodes, seconds), began = _limits(budget), clock()
-    steps, next_check = 0, _FEWEST_NODES if budget.time_ms else -1
-    while True:
-        tree.grow()
-        steps += 1
-        if steps == next_check:
-            spent = max(clock() - began, 1e-9)
-            steps_that_fit = int(min(seconds - spent, seconds) * steps / spent)
-            if steps_that_fit < 1:
-                return
-            next_check += min(_MOST_STEPS_UNTIMED, (steps_that_fit + 1) // 2)
-        if tree.nodes >= nodes or not tree.find_leaf():
-            return
+    nodes, seconds = _limits(budget)
+    if not budget.time_ms:
+        tree.advance(sys.maxsize, nodes)
+        return
+    began, steps, more = clock(), 0, _FEWEST_NODES
+    while more and tree.advance(more, nodes):
+        steps += more
+        spent = max(clock() - began, 1e-9)
+        steps_that_fit = int(max(seconds - spent, 0) * steps / spent)
+        more = min(_MOST_STEPS_UNTIMED, (steps_that_fit + 1) // 2)
 
 
 def search_together(

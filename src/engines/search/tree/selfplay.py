@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -19,8 +19,10 @@ from ...inference.network import Network
 from ...interface import Budget, Columns, DataSource
 from ...selfplay import GameBatch, lambda_returns, play_games
 from .engine import TreeNet, TreeSearcher
+from .policy_tree import PolicyTree
 from .rules import TreeGame
-from .trees import Node, PolicyTree, Tree, ValueTree
+from .tree import Node, Tree
+from .value_tree import ValueTree
 
 _UNTAUGHT_BATCH = 16  # shares the cost of a call among games
 
@@ -44,12 +46,21 @@ class TreeSelfPlay(DataSource):
     """For a position that was played: 0 takes the next search's value, and 1 the game's end."""
     policy: bool = False
     """Begin with rows for a policy head, if the game can have one. With `net`, its heads decide."""
+    opening_moves: int = 0
+    """A game begins with a random number of random moves, up to this. They give no rows."""
+    searched_rows: Literal["always", "with_chance", "never"] = "always"
+    """Without a policy head: whether each position that a search expanded is a row, played or not.
+
+    `with_chance` takes the searches that met a chance event, whose means are free of a game's luck.
+    """
+    symmetries: bool = False
+    """Without a policy head: each row is repeated in each of the game's symmetries."""
     engine: TreeNet = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         at_least(1, nodes=self.nodes)
-        at_least(0, temperature=self.temperature)
+        at_least(0, temperature=self.temperature, opening_moves=self.opening_moves)
         between(0, 1, random_moves=self.random_moves, td_lambda=self.td_lambda)
         engine = TreeNet(plays=self.plays, net=self.net, backend=self.backend)
         object.__setattr__(self, "engine", engine)
@@ -99,16 +110,30 @@ class _Game(ABC):
         self._source, self._rules, self._seed = source, source.plays, seed
         self._rng, self._spread = random.Random(seed), source.temperature * scale or 1e-9
         self.position = self._rules.chance(self._rules.initial(), seed, 0)
-        self._best: list[float] = []  # by turn, for seat 0
+        self._best: list[float] = []  # by search, for seat 0
         self._played: list[float] = []
         self._decays: list[float] = []
+        self._turn = 0
+        if source.opening_moves:
+            self._play_opening(self._rng.randint(0, source.opening_moves))
+
+    def _play_opening(self, moves: int) -> None:
+        """Random moves, short of any that would end the game."""
+        rules = self._rules
+        while self._turn < moves:
+            after = rules.play(self.position, self._rng.choice(rules.moves(self.position)))
+            if not rules.outcome(after):
+                after = rules.chance(after, self._seed, self._turn + 1)
+            if rules.outcome(after):
+                return
+            self.position, self._turn = after, self._turn + 1
 
     def move(self, tree: Tree) -> bool:
         """Note what the search found and make a move; whether the game goes on."""
         root, rules, source = tree.root, self._rules, self._source
         children = tree.children(root)
         shares = self._shares(tree, root, children)
-        if len(self._best) < rules.opening_moves or self._rng.random() < source.random_moves:
+        if self._turn < rules.opening_moves or self._rng.random() < source.random_moves:
             move = self._rng.randrange(len(children))
         else:
             values = {i: root.sign * child.value for i, child in enumerate(children) if shares[i]}
@@ -124,7 +149,8 @@ class _Game(ABC):
         decay = source.td_lambda if source.network else 1.0
         self._decays.append(decay if tree.has_value(children[move]) else 0.0)
         self._record(tree, children, shares, None if is_over else move)
-        self.position = after if is_over else rules.chance(after, self._seed, len(self._best))
+        self._turn += 1
+        self.position = after if is_over else rules.chance(after, self._seed, self._turn)
         return not rules.outcome(self.position)
 
     def _returns(self) -> list[float]:
@@ -155,7 +181,7 @@ class _Game(ABC):
 
 
 class _ValueGame(_Game):
-    """A row for each position after a move that a search expanded, or that was played."""
+    """A row for each position after a move that was played, or that a search expanded."""
 
     def __init__(self, source: TreeSelfPlay, scale: float, seed: int) -> None:
         super().__init__(source, scale, seed)
@@ -169,14 +195,22 @@ class _ValueGame(_Game):
         self, tree: ValueTree, children: list[Node], shares: list[float], move: int | None
     ) -> None:
         assert tree.features
-        if self._source.network:
+        when = self._source.searched_rows
+        is_wanted = tree.root.by_chance if when == "with_chance" else when == "always"
+        if is_wanted and self._source.network:
             self._searched += [(row.tobytes(), value) for row, value in tree.labelled()]
         self._after_moves.append(None if move is None else tree.features[0][move].tobytes())
 
     def rows(self) -> Columns:
         played = [*zip(self._after_moves, self._returns()[1:], strict=True)]
         pairs = self._searched + [(row, label) for row, label in reversed(played) if row]
-        return self._columns([row for row, _ in pairs], [label for _, label in pairs])
+        columns = self._columns([row for row, _ in pairs], [label for _, label in pairs])
+        orders = self._rules.symmetries if self._source.symmetries else ()
+        images = [columns["features"].take(order, axis=1) for order in orders]
+        return {
+            "features": np.concatenate([columns["features"], *images]),
+            "eval": np.tile(columns["eval"], 1 + len(images)),
+        }
 
 
 class _PolicyGame(_Game):

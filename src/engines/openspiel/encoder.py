@@ -1,0 +1,123 @@
+"""From OpenSpiel's states to rows of features.
+
+Shapes: M moves, T numbers in the observation tensor, F features.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyspiel
+from open_spiel.python.observation import make_observation
+
+from ..inference.cpu.simd import record_reader
+from ..jit import Record, array_at, int64, kernel, subroutine
+from ..search.tree.rules import MoveWriter
+
+TURN = ("seat_1_moved", "seat_1_to_move", "chance_due")
+"""Many tensors do not show whose turn it is, so these follow the tensor."""
+GAME_OVER = int(pyspiel.PlayerId.TERMINAL)
+_ENCODING = np.dtype(
+    [
+        *[(name, "i8") for name in ("offsets", "factors", "limits")],  # addresses of float32 [T]
+        ("size", "i8"),  # T
+        ("is_binary", "i8"),
+        *[(name, "i8") for name in ("tensors", "seats", "rows", "points")],  # addresses, by move
+    ]
+)
+_encoding_at = record_reader(_ENCODING)
+
+
+class Encoder(MoveWriter):
+    """OpenSpiel writes each move's tensor to a buffer of its own, and one call encodes them all."""
+
+    def __init__(self, game: Any, maps: np.ndarray, is_binary: bool) -> None:
+        """`maps` is float32 [3, T]: each number's offset, its factor, and the greatest result."""
+        self._game, self._maps, self._observations = game, maps, list[Any]()
+        addresses = [part.ctypes.data for part in maps]
+        self._encoding = np.array([(*addresses, maps.shape[1], is_binary, 0, 0, 0, 0)], _ENCODING)
+        self._address = self._encoding.ctypes.data
+        self.observers: list[Callable[[Any, int], None]] = []
+        """By move, a function that writes a state's tensor, for a seat, to that move's buffer."""
+        self._reserve(1)
+
+    def _reserve(self, moves: int) -> None:
+        while len(self.observers) < moves:
+            observation = make_observation(self._game)
+            self._observations.append(observation)
+            # A game in C++ has a Python wrapper here, which would add a third to each call.
+            self.observers.append(getattr(observation, "_observation", observation).set_from)
+        self._tensors = np.array([each.tensor.ctypes.data for each in self._observations], np.int64)
+        seats = np.zeros(moves, np.int64)
+        self._seats = seats.data  # a memoryview takes a number faster than an array does
+        self.rows = np.zeros((moves, self._maps.shape[1] + len(TURN)), np.uint8)
+        self.points = np.zeros(moves, np.float64)
+        self.rows_address, self.points_address = self.rows.ctypes.data, self.points.ctypes.data
+        encoding = self._encoding
+        encoding["tensors"], encoding["seats"] = self._tensors.ctypes.data, seats.ctypes.data
+        encoding["rows"], encoding["points"] = self.rows_address, self.points_address
+
+    def play(self, position: Any, action: int) -> Any:
+        return position.child(action)
+
+    def write(self, position: Any) -> tuple[int, list[int]]:
+        mover = position.current_player()
+        if mover < 0:
+            return 0, []
+        actions = position.legal_actions()
+        if len(actions) > len(self.observers):
+            self._reserve(len(actions))
+        child_after, observers, seats = position.child, self.observers, self._seats
+        for index, action in enumerate(actions):
+            child = child_after(action)
+            seats[index] = seat = child.current_player()
+            if seat == GAME_OVER:
+                self.points[index] = child.player_return(0)
+            else:
+                observers[index](child, 0)
+        _encode_moves(self._address, mover, len(actions))
+        return mover, actions
+
+    def write_one(self, state: Any, moved: int, to_move: int, rows: np.ndarray) -> None:
+        """Fill `rows` [1, F] for an unfinished game. `to_move` is negative if chance is due."""
+        self.observers[0](state, 0)
+        _encode_one(self._address, moved, to_move, rows)
+
+
+@subroutine
+def _encode(encoding: Record, move: int, moved: int, to_move: int, row: np.ndarray) -> None:
+    """What lies beyond a feature's range is clipped."""
+    size = encoding.size
+    tensor = array_at(array_at(encoding.tensors, move + 1, np.int64)[move], size, np.float32)
+    if encoding.is_binary:
+        for i in range(size):
+            row[i] = tensor[i] != 0
+    else:
+        offsets = array_at(encoding.offsets, size, np.float32)
+        factors = array_at(encoding.factors, size, np.float32)
+        limits = array_at(encoding.limits, size, np.float32)
+        for i in range(size):
+            level = np.rint((tensor[i] + offsets[i]) * factors[i])
+            row[i] = np.int32(min(max(level, np.float32(0)), limits[i]))
+    row[size], row[size + 1], row[size + 2] = moved, to_move == 1, to_move < 0
+
+
+@kernel
+def _encode_moves(address: int, mover: int, count: int) -> None:
+    encoding = _encoding_at(address, 0)
+    seats = array_at(encoding.seats, count, np.int64)
+    points = array_at(encoding.points, count, np.float64)
+    size = encoding.size + len(TURN)
+    for move in range(count):
+        row = array_at(encoding.rows + move * size, size, np.uint8)
+        if seats[move] == GAME_OVER:
+            row[:] = 0
+        else:
+            points[move] = math.nan
+            _encode(encoding, move, mover, seats[move], row)
+
+
+@kernel
+def _encode_one(address: int, moved: int, to_move: int, rows: np.ndarray) -> None:
+    _encode(_encoding_at(address, 0), int64(0), moved, to_move, rows[0])

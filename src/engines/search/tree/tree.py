@@ -1,0 +1,109 @@
+"""The search of one position: a compiled tree, and the game's positions that belong to its nodes.
+
+Shapes: N rows, F features, K network outputs.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...inference.cpu.backend import CpuEvaluator
+from .nodes import DECISION, NODE, TREE
+from .rules import TreeGame
+
+_FIRST_CAPACITY = 128
+
+
+class Node(NamedTuple):
+    """A `NODE`, read from Python."""
+
+    value: float
+    visits: int
+    exact: bool
+    by_chance: bool
+    kind: int
+    sign: int
+    slot: int
+    first: int
+    children: int
+    parent: int
+    action: int
+    share: float
+    estimate: float
+
+
+class Tree(ABC):
+    """A search alternates `grow` and `find_leaf`. `exploration` is in points.
+
+    With `evaluator`, `grow` evaluates the `waiting` rows itself, without leaving compiled code.
+    """
+
+    waiting: np.ndarray
+    """uint8 [N, F]: the rows whose outputs `grow` needs."""
+
+    def __init__(
+        self,
+        game: TreeGame[Any],
+        exploration: float,
+        evaluator: CpuEvaluator | None,
+        has_policy: bool = False,
+        root_noise: float = 0.0,
+    ) -> None:
+        self.game, self.won, self.nodes = game, game.max_points, 0
+        self._evaluator = evaluator
+        self._positions: list[Any] = []  # by slot
+        self._nodes, self._used = np.zeros(_FIRST_CAPACITY, NODE), 1
+        net = evaluator.net.ctypes.data if evaluator else 0
+        fields = self._nodes.ctypes.data, net, has_policy, exploration, self.won, root_noise
+        self._header = np.array([(*fields, self._used, 0, 0)], TREE)
+        self._address = self._header.ctypes.data
+
+    @abstractmethod
+    def grow(self, outputs: np.ndarray | None = None) -> None:
+        """Add the leaf, with float32 [N, K] for the `waiting` rows, and pass its value up."""
+
+    @abstractmethod
+    def find_leaf(self) -> bool:
+        """Go down to the next position to expand; False if there is nothing left to decide."""
+
+    def advance(self, steps: int, most_nodes: float) -> bool:
+        """Expand up to `steps` leaves with the tree's own evaluator; whether the search goes on."""
+        for _ in range(steps):
+            if self.nodes and not self.find_leaf():
+                return False
+            self.grow()
+            if self.nodes >= most_nodes:
+                return False
+        return True
+
+    @abstractmethod
+    def ranking(self, node: Node, children: list[Node]) -> list[int]:
+        """The indices of a decision's moves, best first."""
+
+    def has_value(self, child: Node) -> bool:
+        return True
+
+    def _reserve(self, children: int) -> None:
+        self._used += children
+        if self._used > len(self._nodes):
+            larger = np.zeros(4 * self._used, NODE)
+            larger.view(np.uint8)[: self._nodes.nbytes] = self._nodes.view(np.uint8)
+            self._nodes, self._header["nodes"] = larger, larger.ctypes.data
+
+    @property
+    def root(self) -> Node:
+        return Node._make(self._nodes.item(0))
+
+    def children(self, node: Node) -> list[Node]:
+        return [*map(Node._make, self._nodes[node.first : node.first + node.children].tolist())]
+
+    def line(self, move: int) -> tuple[str, ...]:
+        """A root move and the moves that are expected after it, up to the next chance event."""
+        node, line = self.root, list[str]()
+        while node.kind == DECISION:
+            children = self.children(node)
+            move = self.ranking(node, children)[0] if line else move
+            line.append(self.game.moves(self._positions[node.slot])[move])
+            node = children[move]
+        return tuple(line)
