@@ -2,17 +2,18 @@
 
 The bare loop has its rows ready in memory as floats, and neither shuffles nor validates. A
 trainer's epoch includes reading and shuffling the shards, validating, and saving a checkpoint and
-a network. One thread is timed in CPU time, and several in wall time. The three take turns, since
-a machine's speed drifts, and each one's median counts.
+a network. One thread is timed in CPU time, and several in wall time. A machine's speed drifts, so
+the bare loop runs between each two epochs, and the median of the epochs' ratios counts.
 """
 
 import argparse
 import tempfile
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,7 +23,7 @@ from plyground.data.gendata import generate
 from plyground.engines.azul.engines import AzulClassic
 from plyground.engines.azul.game import Azul
 from plyground.engines.azul.sources import AzulPositions
-from plyground.engines.inference.network import Network
+from plyground.models.checkpoint import Fitted
 from plyground.models.margin import MarginModel
 from plyground.models.trainer import LightningTrainer, ScratchTrainer, Trainer
 from plyground.runs.executor import Executor
@@ -30,7 +31,7 @@ from plyground.runs.run import Run
 from plyground.runs.tracking import Tracker
 from plyground.workflows.training import Training
 
-BATCH, EPOCHS, BARE_BATCHES, TURNS = 1024, 3, 100, 3
+BATCH, EPOCHS, BARE_BATCHES = 1024, 12, 100
 SOURCE = AzulPositions(games=6000, engine=AzulClassic(), nodes=200)
 
 
@@ -38,18 +39,25 @@ def clock(threads: int | None) -> Callable[[], float]:
     return time.process_time if threads == 1 else time.perf_counter
 
 
+@dataclass
 class EpochTimer(Tracker):
-    """Notes the time and the figures at the end of each epoch."""
+    """Notes each epoch's rate, and the bare loop's before and after it."""
 
-    def __init__(self, now: Callable[[], float]) -> None:
-        self.now, self.times, self.figures = now, list[float](), {}
+    now: Callable[[], float]
+    bare_loop: Callable[[], float]
+    rates: list[float] = field(default_factory=list)
+    bare_rates: list[float] = field(default_factory=list)
+    began: float | None = None  # the first epoch, which includes setting up, is not timed
 
-    def log(self, metrics: Mapping[str, float | None], axis: str, step: int) -> None:
-        self.times.append(self.now())
-        self.figures = metrics
+    def log(self, metrics: Mapping[str, Any], axis: str, step: int) -> None:
+        if self.began is not None:
+            self.rates.append(metrics["samples"] / (self.now() - self.began))
+        self.bare_rates.append(self.bare_loop())
+        self.began = self.now()
 
 
-def bare_loop(model: MarginModel, data: Dataset, threads: int) -> float:
+def bare_loop(model: MarginModel, data: Dataset, threads: int) -> Callable[[], float]:
+    """A function that takes some steps, and gives their samples a second."""
     torch.set_num_threads(threads)
     columns = model.feature_set.columns_in(model.game.feature_set(data.features))
     batches = [
@@ -62,47 +70,45 @@ def bare_loop(model: MarginModel, data: Dataset, threads: int) -> float:
     sizes = pairwise([len(model.feature_set), *model.hidden, 1])
     layers = [layer for pair in sizes for layer in (torch.nn.Linear(*pair), torch.nn.ReLU6())]
     net = torch.nn.Sequential(*layers[:-1])
-    optimizer, rates = torch.optim.AdamW(net.parameters(), fused=True), []
-    now = clock(threads)
-    for _ in range(EPOCHS):
+    optimizer, now = torch.optim.AdamW(net.parameters(), fused=True), clock(threads)
+
+    def rate() -> float:
         began = now()
         for rows, targets in batches:
             optimizer.zero_grad()
             torch.nn.functional.mse_loss(net(rows).squeeze(-1), targets).backward()
             optimizer.step()
-        rates.append(BATCH * len(batches) / (now() - began))
-    return float(np.median(rates))
+        return BATCH * len(batches) / (now() - began)
+
+    return rate
 
 
-def trained(model: MarginModel, trainer: Trainer, data: Dataset) -> tuple[Network, EpochTimer]:
-    timer = EpochTimer(clock(trainer.threads))
+def trained(model: MarginModel, trainer: Trainer, data: Dataset, tracker: Tracker) -> Fitted:
     with tempfile.TemporaryDirectory() as folder:
-        run = Run(0, Path(folder), tracker=timer)
-        return Training(model=model, data=SOURCE, trainer=trainer).fit(data, run).network, timer
+        run = Run(0, Path(folder), tracker=tracker)
+        return Training(model=model, data=SOURCE, trainer=trainer).fit(data, run)
 
 
 def compare(hidden: tuple[int, ...], threads: int, data: Dataset) -> None:
     model = MarginModel(
         game=Azul(), features="scored", hidden=hidden, lr=0.008, final_lr_ratio=0.02
     )
-    untrained, _ = trained(replace(model, lr=0), ScratchTrainer(max_epochs=1, threads=1), data)
-    model = replace(model, init=untrained)
+    idle = ScratchTrainer(max_epochs=1, threads=1)
+    model = replace(model, init=trained(replace(model, lr=0), idle, data, Tracker()).network)
     trainers = {
         "lightning": LightningTrainer(max_epochs=EPOCHS, threads=threads, accelerator="cpu"),
         "scratch": ScratchTrainer(max_epochs=EPOCHS, threads=threads),
     }
-    bare_rates, turns = [], {name: [] for name in trainers}
-    for _ in range(TURNS):
-        bare_rates.append(bare_loop(model, data, threads))
-        for name, trainer in trainers.items():
-            _, timer = trained(model, trainer, data)
-            rate = timer.figures["samples"] / np.median(np.diff(timer.times))
-            turns[name].append((rate, timer.figures["val_loss"]))
-    bare = np.median(bare_rates)
-    print(f"{model.name}, {threads} thread(s): the bare loop does {bare:,.0f} samples/s")
-    for name, figures in turns.items():
-        rate, loss = np.median(figures, axis=0)
-        print(f"  {name:10}{rate:10,.0f}  {rate / bare:4.0%} of it  val_loss {loss:.2f}")
+    print(f"{model.name}, {threads} thread(s)")
+    for name, trainer in trainers.items():
+        timer = EpochTimer(clock(threads), bare_loop(model, data, threads))
+        loss = trained(model, trainer, data, timer).history.validation()["val_loss"]
+        bare = np.array([np.mean(around) for around in pairwise(timer.bare_rates)])
+        low, share, high = np.quantile(timer.rates / bare, [0.25, 0.5, 0.75])
+        print(
+            f"  {name:10}{np.median(timer.rates):10,.0f} beside {np.median(bare):9,.0f}:"
+            f" {share:4.0%} (quartiles {low:.0%} and {high:.0%})  val_loss {loss:.2f}"
+        )
 
 
 def main() -> None:

@@ -4,21 +4,26 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import lightning
+import numpy as np
 import torch
 
 
-class Batches:
-    """A loader of `count` batches, made anew for each pass. A column is an array or a tensor."""
+def tensors(batch: Mapping[str, np.ndarray]) -> dict[str, torch.Tensor]:
+    """The columns that a module learns from."""
+    return {name: torch.from_numpy(rows) for name, rows in batch.items() if name != "game"}
 
-    def __init__(self, make: Callable[[], Iterator[Mapping[str, Any]]], count: int) -> None:
+
+class Batches:
+    """A loader of `count` batches, made anew for each pass."""
+
+    def __init__(self, make: Callable[[], Iterator[dict[str, torch.Tensor]]], count: int) -> None:
         self._make, self._count = make, count
 
     def __len__(self) -> int:
         return self._count
 
     def __iter__(self) -> Iterator[dict[str, torch.Tensor]]:
-        for batch in self._make():
-            yield {name: torch.as_tensor(rows) for name, rows in batch.items() if name != "game"}
+        return self._make()
 
 
 class BatchDataModule(lightning.LightningDataModule):
@@ -33,10 +38,8 @@ class BatchDataModule(lightning.LightningDataModule):
     def transfer_batch_to_device(
         self, batch: Any, device: torch.device, dataloader_idx: int
     ) -> Any:
-        return {name: _moved(rows, device) for name, rows in batch.items()}
-
-
-def _moved(rows: torch.Tensor, device: torch.device) -> torch.Tensor:
-    if device.type == "cuda" and rows.is_cpu:  # from pinned memory, so that nothing waits
-        return rows.pin_memory().to(device, non_blocking=True)
-    return rows.to(device)
+        if device.type == "cuda":  # from pinned memory, so that nothing waits
+            batch = {k: rows.pin_memory() if rows.is_cpu else rows for k, rows in batch.items()}
+        elif device.type == "cpu" and all(rows.is_cpu for rows in batch.values()):
+            return batch
+        return super().transfer_batch_to_device(batch, device, dataloader_idx)

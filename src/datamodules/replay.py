@@ -16,7 +16,7 @@ from ..engines.selfplay import ReplaySource
 from ..errors import RunError, UserError
 from ..runs.executor import Executor
 from ..runs.seeds import derive
-from .batches import BatchDataModule, Batches
+from .batches import BatchDataModule, Batches, tensors
 
 _VALIDATION_GAMES = 100
 
@@ -40,16 +40,15 @@ class ReplayDataModule(BatchDataModule):
         return iter(self.buffer)
 
     def train_dataloader(self) -> Batches:
-        return Batches(self.epoch, self.refreshes * self.steps)
+        return Batches(lambda: map(tensors, self.epoch()), self.refreshes * self.steps)
 
     def val_dataloader(self) -> Batches:
         """Games that the latest weights play for the purpose."""
-        games = min(_VALIDATION_GAMES, self.games)
-        return Batches(lambda: iter([self.play(games, derive(self.seed, "validation"))]), 1)
+        games, seed = min(_VALIDATION_GAMES, self.games), derive(self.seed, "validation")
+        return Batches(lambda: iter([tensors(self.play(games, seed))]), 1)
 
     def state_dict(self) -> dict[str, Any]:
-        parts = [{k: torch.from_numpy(rows) for k, rows in part.items()} for part in self.buffer]
-        return {"buffer": parts}
+        return {"buffer": [tensors(part) for part in self.buffer]}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self.buffer.clear()

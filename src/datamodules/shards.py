@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from ..data.dataset import Dataset
-from ..engines.interface import Columns
 from ..errors import at_least
 from ..runs.seeds import derive
-from .batches import BatchDataModule, Batches
+from .batches import BatchDataModule, Batches, tensors
 
 _VALIDATION_BATCH = 8192
+_READ_AHEAD = 32_768  # rows; a batch gathered between two steps finds the CPU's caches cold
 
 
 class ShardDataModule(BatchDataModule):
@@ -31,12 +33,14 @@ class ShardDataModule(BatchDataModule):
         return Batches(self._epoch, self.dataset.training_rows // self.batch_size)
 
     def val_dataloader(self) -> Batches:
-        batches = partial(self.dataset.validation, _VALIDATION_BATCH)
-        return Batches(batches, math.ceil(self.dataset.validation_rows / _VALIDATION_BATCH))
+        count = math.ceil(self.dataset.validation_rows / _VALIDATION_BATCH)
+        return Batches(lambda: map(tensors, self.dataset.validation(_VALIDATION_BATCH)), count)
 
-    def _epoch(self) -> Iterator[Columns]:
+    def _epoch(self) -> Iterator[dict[str, torch.Tensor]]:
         trainer: Any = self.trainer  # its type leaves out `overfit_batches`
-        share = self.share
         epoch = trainer.current_epoch if trainer and not trainer.overfit_batches else 0
-        for batch in self.dataset.training(self.batch_size, derive(self.seed, "epoch", epoch)):
-            yield {name: rows[share] for name, rows in batch.items()}
+        whole = self.dataset.training(self.batch_size, derive(self.seed, "epoch", epoch))
+        share = self.share
+        batches = (tensors({name: rows[share] for name, rows in each.items()}) for each in whole)
+        while some := list(islice(batches, math.ceil(_READ_AHEAD / self.batch_size))):
+            yield from some

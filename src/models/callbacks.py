@@ -25,7 +25,18 @@ from .module import NetworkModule, rows_in
 _STEPS_A_CHECK = 32  # reading the loss waits for a GPU, so it is done now and then
 
 
-class Reproducible(Callback):
+class _Light(Callback):
+    """Lightning passes over a hook that is None. Calling these for nothing would slow each step."""
+
+    on_train_batch_start: Any = None
+    on_before_zero_grad: Any = None
+    on_before_backward: Any = None
+    on_after_backward: Any = None
+    on_before_optimizer_step: Any = None
+    on_train_batch_end: Any = None
+
+
+class Reproducible(_Light):
     """Fixes the threads and each epoch's random numbers, so a resumed run ends as a whole one."""
 
     def __init__(self, seed: int, threads: int | None = 1) -> None:
@@ -38,7 +49,7 @@ class Reproducible(Callback):
         torch.manual_seed(derive(self._seed, "torch", trainer.current_epoch, trainer.global_rank))
 
 
-class StopOnNan(Callback):
+class StopOnNan(_Light):
     """Raises `RunError` at a loss or weight that is not finite, before a checkpoint holds it."""
 
     def __init__(self, folder: Path) -> None:
@@ -56,7 +67,7 @@ class StopOnNan(Callback):
             raise self._files.diverged(trainer.current_epoch + 1)
 
 
-class ExportEachEpoch(Callback):
+class ExportEachEpoch(_Light):
     """Writes `checkpoints/epoch-001.safetensors` and so on, which engines can play."""
 
     def __init__(self, folder: Path) -> None:
@@ -69,7 +80,7 @@ class ExportEachEpoch(Callback):
             self._files.write_network(module.net.export({"epoch": epoch}), epoch)
 
 
-class RecordEpochs(Callback):
+class RecordEpochs(_Light):
     """Adds to `history` all that was logged in each epoch, and the epoch's rates."""
 
     def __init__(self, history: History, tracker: Tracker) -> None:
@@ -102,7 +113,7 @@ class RecordEpochs(Callback):
         self.history.report(self._tracker)
 
 
-class ShowProgress(Callback):
+class ShowProgress(_Light):
     """The progress bar that the other commands have."""
 
     def __init__(self) -> None:
@@ -137,7 +148,7 @@ class ShowProgress(Callback):
         self._bar.close()
 
 
-class LastCheckpoint(ModelCheckpoint):
+class LastCheckpoint(_Light, ModelCheckpoint):
     """Saves `last.ckpt` after each epoch, with our header, and resumes from either trainer's."""
 
     def __init__(self, files: Checkpoints, history: History) -> None:
@@ -146,11 +157,6 @@ class LastCheckpoint(ModelCheckpoint):
         )
         self._files, self._history = files, history
         self._ended = self._schedule_missing = False
-
-    @property
-    def state_key(self) -> str:
-        """`ModelCheckpoint` would format its settings into this for every hook of every step."""
-        return "LastCheckpoint"
 
     def state_dict(self) -> dict[str, Any]:
         """Nothing: the paths that `ModelCheckpoint` keeps would tie a folder to its place."""

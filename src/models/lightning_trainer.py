@@ -4,7 +4,7 @@ import logging
 import signal
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import lightning
@@ -12,6 +12,7 @@ import torch
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch.callbacks import ProgressBar
 from lightning.pytorch.plugins.environments import LightningEnvironment
+from lightning.pytorch.profilers import PassThroughProfiler
 
 from ..errors import RunError, UserError
 from ..settings import with_defaults
@@ -30,6 +31,13 @@ _EXPECTED_WARNINGS = (
     "Be aware that when using `ckpt_path`",
     "`isinstance.treespec, LeafSpec.` is deprecated",
 )
+
+
+class _NoProfiler(PassThroughProfiler):
+    """Lightning's own does nothing too, but through a generator for each of a step's 60 hooks."""
+
+    def profile(self, action_name: str) -> Any:
+        return nullcontext()
 
 
 def quieten() -> None:
@@ -53,9 +61,10 @@ def build_trainer(
         "enable_progress_bar": any(isinstance(each, ProgressBar) for each in callbacks),
         "enable_model_summary": False,
         "num_sanity_val_steps": 0,
+        "profiler": _NoProfiler(),
     }
     if arguments.get("barebones"):
-        defaults["logger"] = False
+        defaults |= {"logger": False, "profiler": None}
     chosen = defaults | arguments
     chosen |= {"callbacks": callbacks, "plugins": [*_listed(arguments.get("plugins")), *plugins]}
     if "plugins" not in arguments:  # one machine, even inside a cluster's job

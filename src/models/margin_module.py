@@ -33,8 +33,11 @@ class MarginModule(NetworkModule):
         return self.net(torch.cat(parts, 1) if len(parts) > 1 else parts[0])
 
     def _target(self, batch: Batch) -> torch.Tensor:
-        first, *others = (weight * batch[label].float() for label, weight in self.target.items())
-        return sum(others, first)
+        (first, weight), *others = self.target.items()
+        target = batch[first].float() * weight
+        for label, weight in others:
+            target.add_(batch[label], alpha=weight)
+        return target
 
     def _loss(self, outputs: torch.Tensor, batch: Batch) -> torch.Tensor:
         if "policy" not in batch:

@@ -59,6 +59,12 @@ class NetworkModule(lightning.LightningModule):
             self._losses.clear()
         return loss
 
+    def optimizer_zero_grad(self, epoch: int, batch_idx: int, optimizer: Any) -> None:
+        """As `optimizer.zero_grad()`, which spends far longer on telling torch's profiler."""
+        for group in optimizer.param_groups:
+            for parameter in group["params"]:
+                parameter.grad = None
+
     def validation_step(self, batch: Batch, batch_idx: int) -> None:
         figures = {f"val_{name}": mean for name, mean in self.figures(batch).items()}
         self.log_dict(figures, batch_size=rows_in(batch), sync_dist=True)

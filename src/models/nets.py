@@ -58,7 +58,7 @@ class Net(nn.Module, ABC):
 class Mlp(Net):
     """It learns on inputs `(x - centre) / typical`, and outputs in units of `scale`.
 
-    Both input maps are folded into the first layer, which spares two passes over the batch.
+    The network file has both input maps folded into the first layer.
     """
 
     centre: torch.Tensor
@@ -77,26 +77,25 @@ class Mlp(Net):
         middle = np.zeros(len(features)) if centre is None else centre
         self.register_buffer("centre", torch.tensor(middle, dtype=torch.float32))
 
-    def _linear(self) -> list[tuple[torch.Tensor, torch.Tensor]]:
-        layers: list[Any] = list(self.layers)
-        weight = layers[0].weight / self.typical
-        first = (weight, layers[0].bias - weight @ self.centre)
-        return [first, *((layer.weight, layer.bias) for layer in layers[1:])]
-
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         return self.first_and_last(rows)[1]
 
     def first_and_last(self, rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """The first hidden layer's activations, and what `forward` gives."""
-        entry, *hidden, last = self._linear()
-        x = first = functional.relu6(functional.linear(rows.to(self.typical.dtype), *entry))
+        entry, *hidden, last = self.layers
+        x, inverse = rows.to(self.typical.dtype, copy=True), self.typical.reciprocal()
+        torch.addcmul(-self.centre * inverse, x, inverse, out=x)  # in one pass over the batch
+        x = first = functional.relu6(entry(x))
         for layer in hidden:
-            x = functional.relu6(functional.linear(x, *layer))
-        return first, self._own_bucket(rows, functional.linear(x, *last))
+            x = functional.relu6(layer(x))
+        return first, self._own_bucket(rows, last(x))
 
     def export(self, training: dict[str, Any] | None = None) -> Network:
-        weights, biases = zip(*(map(_array, layer) for layer in self._linear()), strict=True)
-        parts = {"weights": weights, "biases": biases, "training": training or {}}
+        layers: list[Any] = list(self.layers)
+        weights, biases = [_array(x.weight) for x in layers], [_array(x.bias) for x in layers]
+        weights[0] /= _array(self.typical)
+        biases[0] -= weights[0] @ _array(self.centre)
+        parts = {"weights": tuple(weights), "biases": tuple(biases), "training": training or {}}
         return Network.of(self.features, **parts, **self._outputs())
 
     @torch.no_grad()
