@@ -4,35 +4,20 @@ import dataclasses
 import functools
 import inspect
 import math
-import numbers
 import os
 import types
 import typing
 from abc import ABCMeta
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from .errors import SettingError, UserError, nearest
 
 _PLAIN = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
-_TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True)
-_TRUTH |= dict.fromkeys(("false", "no", "off", "0"), False)
 _REFUSED = object()
 _PACKAGE = __name__.partition(".")[0]
-_in_config = ContextVar("in_config", default=False)
-
-
-@contextmanager
-def reading_config() -> Iterator[None]:
-    """Meanwhile a user's own classes are checked too, since a config holds only plain values."""
-    token = _in_config.set(True)
-    try:
-        yield
-    finally:
-        _in_config.reset(token)
 
 
 def _is_ours(definition: Any) -> bool:
@@ -41,12 +26,8 @@ def _is_ours(definition: Any) -> bool:
 
 class _CheckedType(ABCMeta):
     def __call__(cls, *arguments: Any, **keywords: Any) -> Any:
-        if not (_in_config.get() or _is_ours(cls.__init__)):  # type: ignore[misc]
-            return super().__call__(*arguments, **keywords)
-        positional = [p.name for p in parameters(cls).values() if p.kind is p.POSITIONAL_OR_KEYWORD]
-        by_name = dict(zip(positional, arguments, strict=False))
-        if len(by_name) == len(arguments) and not by_name.keys() & keywords.keys():
-            return _create(super().__call__, cls, by_name | keywords)
+        if _is_ours(cls.__init__):  # type: ignore[misc]
+            return create(cls, arguments, keywords, super().__call__)
         return super().__call__(*arguments, **keywords)
 
     @property
@@ -67,13 +48,33 @@ class Settings(metaclass=_CheckedType):
 def parameters(target: Any) -> dict[str, inspect.Parameter]:
     """The parameters of a class or function, each with its type hint as its annotation."""
     function = target.__init__ if inspect.isclass(target) else target
-    if function is object.__init__:
-        return {}
-    found = list(inspect.signature(function).parameters.values())[inspect.isclass(target) :]
+    try:
+        found = list(inspect.signature(function).parameters.values())[inspect.isclass(target) :]
+    except ValueError:  # some built-in functions have no signature
+        found = list(inspect.signature(lambda *arguments, **keywords: None).parameters.values())
+    if function is object.__init__ and target.__new__ is object.__new__:
+        found = []
     hints = {}
     with suppress(NameError):  # a name that is imported only for type checkers
         hints = typing.get_type_hints(target if dataclasses.is_dataclass(target) else function)
     return {p.name: p.replace(annotation=hints.get(p.name, p.annotation)) for p in found}
+
+
+def takes_any_name(target: Any) -> bool:
+    return any(p.kind is p.VAR_KEYWORD for p in parameters(target).values())
+
+
+def default_of(target: Any, names: Sequence[str]) -> Any:
+    """The default of an argument, or of a field inside it; `Parameter.empty` if it has none."""
+    if names[0] not in parameters(target):
+        return None if takes_any_name(target) else inspect.Parameter.empty
+    parameter = parameters(target)[names[0]]
+    if len(names) == 1:
+        return parameter.default
+    for kind in alternatives(parameter.annotation):
+        if dataclasses.is_dataclass(kind):
+            return default_of(kind, names[1:])
+    return None  # an entry of a mapping
 
 
 def alternatives(hint: Any) -> tuple[Any, ...]:
@@ -82,24 +83,27 @@ def alternatives(hint: Any) -> tuple[Any, ...]:
     return typing.get_args(hint) if is_union else (hint,)
 
 
-def _create(constructor: Any, target: Any, arguments: Mapping[str, Any]) -> Any:
-    named = {
-        name: parameter
-        for name, parameter in parameters(target).items()
-        if parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
-    }
-    takes_any_name = any(p.kind is p.VAR_KEYWORD for p in parameters(target).values())
-    checked = dict(arguments)
-    for name, value in arguments.items():
+def create(
+    target: Any, arguments: Sequence[Any], keywords: Mapping[str, Any], call: Any = None
+) -> Any:
+    """Call `target`, or `call` in its place, with the arguments checked against its type hints."""
+    call, found = call or target, parameters(target).values()
+    named = {p.name: p for p in found if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+    positional = [p.name for p in found if p.kind is p.POSITIONAL_OR_KEYWORD]
+    given = dict(zip(positional, arguments, strict=False))
+    if len(given) < len(arguments) or given.keys() & keywords.keys():
+        return call(*arguments, **keywords)  # it takes `*arguments`, or Python refuses these
+    given |= keywords
+    for name, value in given.items():
         if name in named:
-            checked[name] = convert(name, value, named[name].annotation)
-        elif not takes_any_name:
+            given[name] = convert(name, value, named[name].annotation)
+        elif not takes_any_name(target):
             raise SettingError(str(name), choices=list(named))
     for name, parameter in named.items():
-        if parameter.default is parameter.empty and name not in arguments:
+        if parameter.default is parameter.empty and name not in given:
             raise SettingError(name, " must be set")
     try:
-        return constructor(**checked)
+        return call(**given)
     except SettingError:
         raise
     except UserError as error:  # by convention, a check names the setting first
@@ -126,58 +130,43 @@ def _as_type(name: str, value: Any, hint: Any) -> Any:
         return value if value in inner else _REFUSED
     if kind is Any or kind is inspect.Parameter.empty or not isinstance(kind, type):
         return value
-    if kind in _PLAIN:
-        return _as_plain(value, kind)
     if kind is Path:
         is_name = isinstance(value, os.PathLike) or type(value) in (str, int, float)
         return Path(str(value)).expanduser() if is_name and value != "" else _REFUSED
     if isinstance(value, Mapping) and dataclasses.is_dataclass(kind):
         try:
-            return _create(kind, kind, value)
+            return create(kind, (), value)
         except UserError as error:
             raise SettingError.inside(name, error) from None
     if isinstance(value, dict) and kind in (dict, Mapping) and inner:
         return {key: convert(f"{name}.{key}", item, inner[1]) for key, item in value.items()}
-    if isinstance(value, list | tuple | range) and kind in (tuple, list):
-        if inner[1:] == (...,) or (kind is list and inner):
-            return kind(convert(f"{name}[{i}]", item, inner[0]) for i, item in enumerate(value))
-        return kind(value)
-    if kind in (tuple, list):
-        return _REFUSED
+    if isinstance(value, list | tuple | range) and kind in (tuple, list, Sequence) and inner:
+        hints = inner if kind is tuple and ... not in inner else inner[:1] * len(value)
+        if len(hints) != len(value):
+            return _REFUSED
+        items = [convert(f"{name}[{i}]", item, hints[i]) for i, item in enumerate(value)]
+        return items if kind is list or (kind is Sequence and type(value) is list) else tuple(items)
+    if kind in _PLAIN:
+        if isinstance(value, bool) or (kind is float and str(value).lower() == "nan"):
+            return _REFUSED
+        return _by_pydantic(str(value) if isinstance(value, os.PathLike) else value, kind)
     try:
         if isinstance(value, kind):
             return value
     except TypeError:  # a protocol that cannot be checked while running
         return value
     is_group = _is_ours(kind) or dataclasses.is_dataclass(kind)
-    return _REFUSED if is_group or kind is types.NoneType else _as_other(value, hint)
+    return _REFUSED if is_group or kind is types.NoneType else _by_pydantic(value, hint)
 
 
-def _as_other(value: Any, hint: Any) -> Any:
-    """For a type such as an enum or a set."""
-    import pydantic  # slow to import, and seldom needed
+def _by_pydantic(value: Any, hint: Any) -> Any:
+    import pydantic  # slow to import, and most values have their type already
 
-    lax = pydantic.ConfigDict(arbitrary_types_allowed=True)
+    lax = pydantic.ConfigDict(arbitrary_types_allowed=True, coerce_numbers_to_str=True)
     try:
         return pydantic.TypeAdapter(hint, config=lax).validate_python(value)
     except (pydantic.ValidationError, pydantic.PydanticUserError):
         return _REFUSED
-
-
-def _as_plain(value: Any, kind: type) -> Any:
-    if kind is bool:
-        return _TRUTH.get(str(value).lower(), _REFUSED)
-    if isinstance(value, bool) or not isinstance(value, str | numbers.Real | os.PathLike):
-        return _REFUSED
-    if kind is str:
-        return str(value)
-    with suppress(ValueError, OverflowError):
-        if kind is int and isinstance(value, numbers.Integral):
-            return int(value)
-        number = float(str(value))
-        if not math.isnan(number) and (kind is float or number.is_integer()):
-            return kind(number)
-    return _REFUSED
 
 
 def _complaint(name: str, value: Any, members: tuple[Any, ...]) -> str:
@@ -196,7 +185,7 @@ def _complaint(name: str, value: Any, members: tuple[Any, ...]) -> str:
 
 def _describe(hint: Any) -> str:
     kind = typing.get_origin(hint) or hint
-    if kind in (tuple, list):
+    if kind in (tuple, list, Sequence):
         return "a list, such as [1,2]"
     if kind in (dict, Mapping):
         return "a group of settings"

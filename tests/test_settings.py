@@ -1,6 +1,6 @@
 import enum
 import pickle
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from plyground.arenas.stats.sprt import Sprt
 from plyground.engines.azul.engines import AzulClassic, AzulNet, AzulRandom
 from plyground.engines.bridge.natural import NaturalBidder
 from plyground.errors import SettingError, UserError, closest
-from plyground.settings import Settings, reading_config
+from plyground.settings import Settings, create
 
 BIDDERS = {"candidate": NaturalBidder(), "baseline": NaturalBidder()}
 ENGINES = {"candidate": AzulRandom(), "baseline": AzulRandom()}
@@ -44,12 +44,11 @@ def test_arguments_become_their_declared_types():
         sizes: tuple[int, ...] = ()
         rate: float | None = None
 
-    with reading_config():
-        mine = Mine("a.txt", [np.int64(2), 3.0], rate=1)
+    mine = create(Mine, ["a.txt", [np.int64(2), 3.0]], {"rate": 1})
     assert (mine.file, mine.sizes, mine.rate) == (Path("a.txt"), (2, 3), 1.0)
     assert [type(value) for value in (*mine.sizes, mine.rate)] == [int, int, float]
-    with reading_config(), pytest.raises(UserError, match="rate=fast is not a number"):
-        replace(mine, rate="fast")
+    with pytest.raises(UserError, match="rate=fast is not a number"):
+        create(Mine, ["a.txt"], {"rate": "fast"})
 
 
 def test_a_config_may_give_an_enum_or_a_set():
@@ -60,10 +59,9 @@ def test_a_config_may_give_an_enum_or_a_set():
         plays: style
         seats: frozenset[int]
 
-    with reading_config():
-        assert Mine("bold", [0, 1]) == Mine(style.BOLD, frozenset({0, 1}))
-        with pytest.raises(UserError, match="plays=timid"):
-            Mine("timid", [])
+    assert create(Mine, ["bold", [0, 1]], {}) == Mine(style.BOLD, frozenset({0, 1}))
+    with pytest.raises(UserError, match="plays=timid"):
+        create(Mine, ["timid", []], {})
 
 
 def test_a_users_own_class_gets_a_python_callers_values_untouched():

@@ -15,10 +15,19 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from ..errors import RunError, UserError, nearest
+from ..errors import RunError, UserError, closest, nearest
 from ..runs.folder import flatten
-from .hints import CONF, closest_key
-from .overrides import declared_types, is_override, parse, prepare, quoted
+from .overrides import (
+    CONF,
+    CONF_FOLDER,
+    declared_types,
+    is_override,
+    key_of,
+    parse,
+    prepare,
+    quoted,
+    swept_words,
+)
 
 
 class _Stop(BaseException):
@@ -53,95 +62,86 @@ def with_config(
     logging.getLogger("hydra.utils").disabled = True  # it would repeat them at greater length
     original = sys.argv
     try:
-        while True:
+        try:
             sys.argv = [original[0], *overrides, *flags]  # Hydra wants the overrides together
-            try:
-                return main()
-            except (HydraException, OmegaConfBaseException) as error:
-                mended = _mend(command, overrides, flags)
-                if mended == overrides:
-                    raise UserError(_one_line(error)) from None
-                overrides = mended
+            main()
+        except (HydraException, OmegaConfBaseException):
+            mended = _mend(command, overrides, flags)
+            if mended == overrides:
+                raise
+            overrides = mended
+            sys.argv = [original[0], *overrides, *flags]
+            main()
+    except (HydraException, OmegaConfBaseException) as error:
+        raise UserError(_one_line(error)) from None
     except _Stop as stop:
         raise stop.__cause__ or stop from None
     finally:
         sys.argv = original
 
 
+def config_folder(arguments: list[str]) -> Path | None:
+    """The user's `--config-dir`."""
+    parts = [part for word in arguments if not is_override(word) for part in word.split("=", 1)]
+    folders = [after for flag, after in pairwise(parts) if flag in ("--config-dir", "-cd")]
+    return Path(folders[-1]).resolve() if folders else None
+
+
 def _one_line(error: Exception) -> str:
+    if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
+        group, _, name = error.missing_cfg_file.rpartition("/")
+        return f"there is no {group} called {name}; {nearest(name, error.options)}"
     return " ".join(str(error).strip().splitlines()[:2])
 
 
 def _mend(command: str, overrides: list[str], flags: list[str]) -> list[str]:
     """The overrides, with `++` before each key that a class takes but its config file leaves out.
 
-    Any other key or option that does not exist raises `UserError`.
+    Any other key that does not exist raises `UserError`.
     """
-    try:
-        single = {word: _first_value(word, flags) for word in overrides}
-    except HydraException as error:
-        raise UserError(_one_line(error)) from None
-    mended, accepted = dict(zip(overrides, overrides, strict=True)), _search_path(flags)
+    for word in overrides:
+        if parse(word).is_sweep_override() and not {"-m", "--multirun"} & set(flags):
+            raise UserError(f"{word} has several values; add -m to sweep over them, or quote it")
+    first_values = {word: [*swept_words(word), f"{key_of(word)}=0"][0] for word in overrides}
+    # The groups' options decide which keys exist: `arena=doubles` brings `judge_ply`.
+    folder = config_folder(flags)
+    picks = [word for word in overrides if _picks_an_option(word, folder)]
+    search_path = [f"hydra.searchpath=[{quoted(f'file://{folder}')}]"] if folder else []
     with hydra.initialize_config_module(CONF, version_base="1.3"):
-        config = hydra.compose(command, accepted, return_hydra_config=True)
-        waiting, failures = list(overrides), dict[str, Exception]()
-        # Options go first, since they decide which keys exist: `arena=doubles` brings `judge_ply`.
-        while len(failures) < len(waiting):
-            untried = [word for word in waiting if word not in failures]
-            word = next((word for word in untried if _picks_an_option(word, config)), untried[0])
-            try:
-                config = hydra.compose(command, [*accepted, single[word]], return_hydra_config=True)
-            except (HydraException, OmegaConfBaseException) as error:
-                failures[word] = error
-                continue
-            accepted.append(single[word])
-            waiting.remove(word)
-            failures.clear()
-    for word, failure in failures.items():
-        if not declared_types(config, parse(word).key_or_group) or word.startswith(("~", "++")):
-            raise UserError(_explain(command, word, failure, config))
-        mended[word] = f"++{word.lstrip('+')}"
-    return list(mended.values())
+        words = [*search_path, *(first_values[word] for word in picks)]
+        config = hydra.compose(command, words, return_hydra_config=True)
+    mended = list(overrides)
+    for index, word in enumerate(overrides):
+        if word in picks or word.startswith(("~", "hydra.")):
+            continue
+        key, value = key_of(word), parse(first_values[word]).value()
+        try:
+            OmegaConf.update(config, key, value, force_add=word.startswith("+"))
+        except OmegaConfBaseException as error:
+            if not declared_types(config, key):
+                raise UserError(_explain(command, word, error, config)) from None
+            OmegaConf.update(config, key, value, force_add=True)
+            mended[index] = f"++{word.lstrip('+')}"
+    return mended
 
 
-def _picks_an_option(word: str, config: DictConfig) -> bool:
-    key = parse(word)
-    return key.package is not None or key.key_or_group in config.hydra.runtime.choices
-
-
-def _first_value(word: str, flags: list[str]) -> str:
-    """The word itself, or for a sweep one that sets its first value."""
-    override = parse(word)
-    if not override.is_sweep_override():
-        return word
-    if not {"-m", "--multirun"} & set(flags):
-        raise UserError(f"{word} has several values; add -m to sweep over them, or quote it")
-    first = next(iter(override.sweep_string_iterator())) if override.is_discrete_sweep() else 0
-    return f"{override.get_key_element()}={first}"
-
-
-def _search_path(flags: list[str]) -> list[str]:
-    """The override that does what the command line's `--config-dir` did, if it has one."""
-    parts = [part for flag in flags for part in flag.split("=", 1)]
-    folders = [after for flag, after in pairwise(parts) if flag in ("--config-dir", "-cd")]
-    return [f"hydra.searchpath=[{quoted(f'file://{Path(f).resolve()}')}]" for f in folders[-1:]]
+def _picks_an_option(word: str, folder: Path | None) -> bool:
+    group = parse(word).key_or_group
+    is_group = (CONF_FOLDER / group).is_dir() or (folder and (folder / group).is_dir())
+    return "/" in group or bool(is_group and not isinstance(parse(word).value(), dict))
 
 
 def _explain(command: str, word: str, error: Exception, config: DictConfig) -> str:
     """Why `word` cannot be applied to `config`."""
-    if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
-        group, _, name = error.missing_cfg_file.rpartition("/")
-        return f"there is no {group} called {name}; {nearest(name, error.options)}"
     key = word.partition("=")[0]
     content: Any = OmegaConf.to_container(config)
     groups = [name for name in content.pop("hydra")["runtime"]["choices"] if "hydra" not in name]
-    known = [*flatten(content), *groups]
-    if word.startswith(("+", "~")) or key in known:
+    known = sorted(name for name in (*flatten(content), *groups) if "_target_" not in name)
+    if word.startswith("+") or key in known:
         return f"{word}: {_one_line(error)}"
-    if placed := sorted(name for name in groups if name.split("@")[0] == key.split("@")[0]):
-        return f"there is no setting {key}; did you mean {', '.join(placed)}?"
-    in_empty_group = content.get(key.split(".")[0]) == {}
-    if not in_empty_group and (close := closest_key(key, known)):
+    same_name = [name for name in known if name.split(".")[-1] == key.split(".")[-1]]
+    close = closest(key, known) or min(same_name, key=len, default=None)
+    if close and content.get(key.split(".")[0]) != {}:  # an empty group takes any name
         return f"there is no setting {key}; did you mean {close}?"
     adding = f", and to add one, write +{key}=…" if "." in key else ""
     return f"there is no setting {key}; `{command} --help` lists them{adding}"

@@ -56,10 +56,6 @@ def _dispatch(command: str = "--help", *arguments: str) -> None:
         from .serve import serve
 
         serve(list(arguments))
-    elif command == "analyze":
-        from .analyze import analyze
-
-        analyze(list(arguments))
     else:
         from .launch import launch
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import partial
 from typing import Any
 
 import hydra
@@ -12,27 +13,9 @@ from omegaconf.errors import MissingMandatoryValue
 from ..errors import SettingError, UserError
 from ..runs.folder import flatten
 from ..runs.lifecycle import OPTION_KEYS, Options
-from ..runs.run import Job
-from ..settings import convert, reading_config
-from .hints import with_hint
-
-
-def settings_of(config: DictConfig) -> tuple[Job, Options, dict[str, Any]]:
-    """The job, the options that all commands share, and the plain config that they came from."""
-    plain = plain_values(config)
-    _check_game(config)
-    shared = {key: value for key, value in plain.items() if key in OPTION_KEYS}
-    own = {key: value for key, value in plain.items() if key not in (*OPTION_KEYS, "game")}
-    try:
-        options = Options(**instantiate(shared))
-        job = convert("_target_", instantiate(own), Job)
-    except SettingError as error:
-        raise with_hint(error, plain) from None
-    for key, value in flatten(plain).items():
-        if isinstance(value, float) and not math.isfinite(value):
-            raise UserError(f"{key}={value} is not a number")
-    job.check_alone()
-    return job, options, plain
+from ..runs.run import Job, PlainJob, Runnable
+from ..settings import convert, create, parameters
+from .overrides import CONF_FOLDER, shipped
 
 
 def plain_values(config: DictConfig) -> dict[str, Any]:
@@ -45,25 +28,102 @@ def plain_values(config: DictConfig) -> dict[str, Any]:
     return {str(key): value for key, value in content.items()}
 
 
+def settings_of(command: str, config: DictConfig) -> dict[str, Any]:
+    """The plain values that a command's job and options are built from."""
+    values = plain_values(config)
+    written, game = str(OmegaConf.to_container(config)), values.get("game")
+    if game is None and "${game}" in written:
+        raise UserError("game must be set, such as game=connect_four")
+    if game is not None and not re.search(r"\$\{(oc\.select:)?game\b", written):
+        raise UserError(
+            f"game={game} is not used by these settings; it is for model=openspiel_mlp, "
+            "data=openspiel_selfplay and the engines openspiel_net, openspiel_mcts and external"
+        )
+    return _one_analysis(values) if command == "analyze" else values
+
+
+def _one_analysis(values: dict[str, Any]) -> dict[str, Any]:
+    """The settings of the job in `jobs` whose key is set, or else of a position's analysis."""
+    jobs, defaults = values.pop("jobs"), shipped("analyze")
+    if chosen := next((key for key in jobs if values[key] is not None), None):
+        values["_target_"] = jobs[chosen]
+    taken = {*OPTION_KEYS, "game", "_target_", *parameters(_located(values["_target_"], ""))}
+    for key in [key for key in values if key not in taken]:
+        if values[key] == defaults.get(key):
+            del values[key]
+        elif chosen:
+            raise UserError(f"{key} cannot be used together with {chosen}")
+    return values
+
+
+def options_of(settings: dict[str, Any]) -> Options:
+    return Options(**instantiate({key: settings[key] for key in OPTION_KEYS if key in settings}))
+
+
+def job_of(settings: dict[str, Any]) -> Job:
+    own = {key: value for key, value in settings.items() if key not in (*OPTION_KEYS, "game")}
+    try:
+        job = convert("_target_", instantiate(own), Runnable)
+    except SettingError as error:
+        name = flatten(own).get(error.key) if error.choices is None else None
+        for group in CONF_FOLDER.iterdir() if isinstance(name, str) else ():
+            if group.is_dir() and f"{name}.yaml" in (option.name for option in group.iterdir()):
+                word = f"{error.key}={name}"
+                hint = f"did you mean {group.name}@{word}?"
+                raise UserError(f"{word} would replace its settings; {hint}") from None
+        raise
+    for key, value in flatten(settings).items():
+        if isinstance(value, float) and not math.isfinite(value):
+            raise UserError(f"{key}={value} is not a number")
+    if not isinstance(job, Job):
+        return PlainJob(job)
+    job.check_alone()
+    return job
+
+
 def instantiate(values: dict[str, Any], key: str = "") -> Any:
     """The object for some `plain_values`. An error names the setting, as found under `key`."""
     try:
         # Hydra resolves each value twice: once in advance, and again when it reads it.
-        with reading_config():
-            return hydra.utils.instantiate(_escaped(_escaped(values)), _convert_="all")
+        return hydra.utils.instantiate(_escaped(_escaped(_checking(values, key))), _convert_="all")
     except InstantiationException as error:
-        cause = error.__cause__ or error
-    # Hydra gives the key only inside its message, so find the innermost group that fails.
-    if values.get("_recursive_", True):
-        for name, value in values.items():
-            if isinstance(value, dict):
-                instantiate(value, f"{key}.{name}" if key else name)
-    if isinstance(cause, UserError):
-        raise SettingError.inside(key, cause)
-    if isinstance(cause, ImportError):
-        reason = f"cannot import {values.get('_target_')} ({cause.__cause__ or cause})"
-        raise SettingError.inside(key, SettingError("_target_", f": {reason}"))
-    raise SettingError.inside(key, UserError(f"{type(cause).__name__}: {cause}"))
+        cause = error.__cause__
+        raise cause if isinstance(cause, UserError) else UserError(str(error)) from None
+
+
+def _checking(value: Any, key: str) -> Any:
+    """The config with each `_target_` as a partial, which Hydra hands to `call_checked`."""
+    if isinstance(value, list):
+        return [_checking(item, f"{key}[{index}]") for index, item in enumerate(value)]
+    if not isinstance(value, dict):
+        return value
+    if value.get("_recursive_", True):
+        prefix = f"{key}." if key else ""
+        value = {name: _checking(item, f"{prefix}{name}") for name, item in value.items()}
+    if "_target_" not in value:
+        return value
+    _located(value["_target_"], key)
+    if value.get("_partial_"):
+        return value
+    return {"_target_": f"{__name__}.call_checked", "call": value | {"_partial_": True}, "key": key}
+
+
+def call_checked(call: partial[Any], key: str) -> Any:
+    """Make the call, with its arguments converted to the types that its hints name."""
+    try:
+        return create(call.func, call.args, call.keywords)
+    except UserError as error:
+        raise SettingError.inside(key, error) from None
+    except Exception as error:  # a class of the user's, or of a library, refuses in its own way
+        raise SettingError.inside(key, UserError(f"{type(error).__name__}: {error}")) from None
+
+
+def _located(target: str, key: str) -> Any:
+    try:
+        return hydra.utils.get_object(str(target))
+    except (ImportError, ValueError) as error:
+        reason = f": cannot import {target} ({error.__cause__ or str(error).splitlines()[0]})"
+        raise SettingError.inside(key, SettingError("_target_", reason)) from None
 
 
 def _escaped(value: Any) -> Any:
@@ -73,15 +133,3 @@ def _escaped(value: Any) -> Any:
     if isinstance(value, list):
         return [_escaped(item) for item in value]
     return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
-
-
-def _check_game(config: DictConfig) -> None:
-    """`game` is only a value for other settings to refer to."""
-    written, game = str(OmegaConf.to_container(config)), config.get("game")
-    if game is None and "${game}" in written:
-        raise UserError("game must be set, such as game=connect_four")
-    if game is not None and not re.search(r"\$\{(oc\.select:)?game\b", written):
-        raise UserError(
-            f"game={game} is not used by these settings; it is for model=openspiel_mlp, "
-            "data=openspiel_selfplay and the engines openspiel_net, openspiel_mcts and external"
-        )

@@ -2,9 +2,11 @@
 
 import re
 from contextlib import suppress
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
+import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import ChoiceSweep, Override, Quote, QuotedString
 from hydra.errors import HydraException
@@ -12,8 +14,10 @@ from hydra.utils import get_object
 from omegaconf import DictConfig, OmegaConf
 
 from ..runs.lifecycle import OPTION_KEYS, Options
-from ..settings import alternatives, parameters
+from ..settings import alternatives, parameters, takes_any_name
 
+CONF = "plyground.conf"
+CONF_FOLDER = resources.files(CONF)
 _GENDATA_KEYS = (*OPTION_KEYS, "data", "table", "game", "experiment", "hydra")
 _ITEM = r"""\s*(?:'(?:[^'\\]|\\.)*'\s*|"(?:[^"\\]|\\.)*"\s*|[^\s,'"\[\]][^,\[\]]*)"""
 
@@ -28,8 +32,26 @@ def is_override(word: str) -> bool:
     return bool(re.match(r"[+~]|[\w.@/]+=", word))
 
 
+def key_of(word: str) -> str:
+    return word.partition("=")[0].lstrip("+~")
+
+
+def shipped(name: str) -> dict[str, Any]:
+    """What a file at the top of conf/ holds."""
+    return yaml.safe_load((CONF_FOLDER / f"{name}.yaml").read_bytes())
+
+
 def parse(word: str) -> Override:
     return OverridesParser.create().parse_override(word)
+
+
+def swept_words(word: str) -> list[str]:
+    """A word for each value that `word` gives; none if a sweeper draws them from a range."""
+    override = parse(word)
+    if override.is_discrete_sweep():
+        key = override.get_key_element()
+        return [f"{key}={value}" for value in override.sweep_string_iterator()]
+    return [] if override.is_sweep_override() else [word]
 
 
 def prepare(command: str, word: str) -> str:
@@ -37,7 +59,7 @@ def prepare(command: str, word: str) -> str:
     key, equals, value = word.partition("=")
     if word.startswith("-") or not equals:
         return word
-    root = re.split("[.@/]", key.lstrip("+~"))[0]
+    root = re.split("[.@/]", key_of(word))[0]
     if command == "gendata" and root not in _GENDATA_KEYS and "@" not in key:
         key = key.replace(root, f"data.{root}", 1)  # `games=` is short for `data.games=`
     if key.endswith(("command", "tags")) and (items := _items(value)):
@@ -73,8 +95,7 @@ def declared_types(config: DictConfig, key: str) -> tuple[Any, ...]:
         return ()  # building the settings will say so
     if parameter := parameters(target).get(name):
         return alternatives(parameter.annotation)
-    takes_any_name = any(p.kind is p.VAR_KEYWORD for p in parameters(target).values())
-    return (Any,) if takes_any_name and isinstance(target, type) else ()
+    return (Any,) if isinstance(target, type) and takes_any_name(target) else ()
 
 
 def restore_text(config: DictConfig, words: list[str]) -> dict[str, str]:
@@ -82,10 +103,9 @@ def restore_text(config: DictConfig, words: list[str]) -> dict[str, str]:
 
     The answer has those values, by key.
     """
-    last_words = {word.partition("=")[0].lstrip("+"): word for word in words if is_override(word)}
     restored = {}
-    for key, word in last_words.items():
-        if key.startswith("~") or not (numbers := _typed_numbers(word)):
+    for key, word in {key_of(word): word for word in words}.items():
+        if word.startswith("~") or not (numbers := _typed_numbers(word)):
             continue
         accepted = set(declared_types(config, key))
         is_text = accepted & {str, Path} and not accepted & {int, float, bool}

@@ -1,14 +1,12 @@
 """A sweep: one seed and a folder each for its runs, and a table of them at the end."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 from typing import Literal
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
 
 from ..errors import UserError
 from ..runs.console import log, print_table
@@ -16,16 +14,14 @@ from ..runs.folder import Manifest, new_folder
 from ..runs.lifecycle import Options
 from ..runs.report import write_page
 from ..runs.result import Intervals, Metric, Result, Table
-from .objects import settings_of
-from .overrides import parse
-
-_DEFAULT_FOLDERS = {"run": ".", "sweep": "outputs"}  # as conf/run.yaml has them
+from .objects import job_of, options_of, settings_of
+from .overrides import parse, shipped, swept_words
 
 
 def requested_folder(options: Options, mode: Literal["run", "sweep"]) -> Path | None:
     """`out`, or Hydra's own name for it: `hydra.run.dir` or `hydra.sweep.dir`."""
     folder = str(getattr(HydraConfig.get(), mode).dir)
-    if folder == _DEFAULT_FOLDERS[mode]:
+    if folder == shipped("run")["hydra"][mode]["dir"]:
         return options.out
     if options.out:
         raise UserError(f"out and hydra.{mode}.dir both name the folder; give one of them")
@@ -40,14 +36,13 @@ class Sweep:
     key: str
     seed: int
     folder: Path | None = None
-    swept_keys: list[str] = field(default_factory=list)
+    swept_keys: list[str] | None = None
+    """None if the command line is a single run."""
     runs: list[tuple[list[str], Result | None]] = field(default_factory=list)
     """The swept values of each run, and its result unless it failed."""
 
-    def join(
-        self, words: list[str], options: Options, adjust: Callable[[DictConfig], DictConfig]
-    ) -> Options:
-        """The options of the run that is about to start, with its folder."""
+    def join(self, words: list[str], options: Options) -> Path | None:
+        """The folder of the run that is about to start."""
         state = HydraConfig.get()
         self.folder = requested_folder(options, "sweep")
         name = str(state.job.num if state.sweep.subdir == "." else state.sweep.subdir)
@@ -57,19 +52,21 @@ class Sweep:
             words = [*words, *(f"{k}={v}" for k, v in (state.sweeper.get("params") or {}).items())]
             swept = [override for override in map(parse, words) if override.is_sweep_override()]
             self.swept_keys = [override.get_key_element() for override in swept]
-            for overrides in _combinations(words):  # a wrong value in a late run stops the first
-                settings_of(adjust(hydra.compose(self.command, overrides)))
+            for overrides in product(*map(swept_words, words)):  # a late run's slip stops the first
+                settings = settings_of(self.command, hydra.compose(self.command, list(overrides)))
+                options_of(settings)
+                job_of(settings)
             if self.folder and (earlier := Manifest.load(self.folder / name)):
                 self.seed = earlier.seed
-        return replace(options, out=self.folder and self.folder / name)
+        return self.folder and self.folder / name
 
     def add(self, overrides: list[str], result: Result | None) -> None:
         given = dict(word.partition("=")[::2] for word in overrides)
-        self.runs.append(([given.get(key, "") for key in self.swept_keys], result))
+        self.runs.append(([given.get(key, "") for key in self.swept_keys or ()], result))
 
     def report(self) -> None:
         """Print the table of the runs so far, and write it as sweep.html."""
-        if not self.runs:
+        if self.swept_keys is None or not self.runs:
             return
         keys = [key.lstrip("+") for key in self.swept_keys]
         rows, estimates = [], dict[str, dict[str, Metric]]()
@@ -89,18 +86,3 @@ class Sweep:
         path = (self.folder or new_folder(Path("outputs"), "sweep")) / "sweep.html"
         write_page(path, title, [table, *charts])
         log.info(f"Sweep: {path}")
-
-
-def _combinations(words: list[str]) -> list[list[str]]:
-    """The overrides of every run; none if a sweeper draws them from a range of its own."""
-    choices = []
-    for word in words:
-        override = parse(word)
-        if override.is_discrete_sweep():
-            key = override.get_key_element()
-            choices.append([f"{key}={value}" for value in override.sweep_string_iterator()])
-        elif override.is_sweep_override():
-            return []
-        else:
-            choices.append([word])
-    return [list(combination) for combination in product(*choices)]

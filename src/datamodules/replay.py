@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import torch
 
 from ..data.gendata import start_games
 from ..data.shards import joined

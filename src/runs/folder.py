@@ -1,8 +1,10 @@
 """A run folder's identity, run.json, which decides whether a run may carry on there."""
 
 import json
+import pkgutil
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from itertools import count
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import Any
 
 from ..errors import UserError
 from ..moved import current_path
+from ..settings import default_of
 from .files import read_json, write_json
 from .run import Job
 
@@ -45,13 +48,35 @@ class Manifest:
         except TypeError as error:
             raise UserError(f"{path} is damaged ({error})") from None
 
+    def restore(self, config: dict[str, Any], typed: Sequence[str]) -> tuple[Any, list[str]]:
+        """`config` with this run's values, but at the `typed` keys; and the keys that changed.
+
+        A key that did not exist then is left to its class's default.
+        """
+        stored, now = _with_current_paths(self.settings), _with_current_paths(flatten(config))
+        was, changed = _with_defaults(stored, now), []
+
+        def restored(group: dict[str, Any], prefix: str) -> dict[str, Any]:
+            if stored.get(f"{prefix}_target_") != now.get(f"{prefix}_target_"):
+                return group  # another class, which `continue_from` refuses
+            values = dict(group)
+            for name, value in group.items():
+                if (key := f"{prefix}{name}") in typed or name == "_target_":
+                    continue
+                if isinstance(value, dict):
+                    values[name] = restored(value, f"{key}.")
+                elif was.get(key, value) != value:
+                    changed.append(key)
+                    if key in stored:
+                        values[name] = stored[key]
+                    else:
+                        del values[name]
+            return values
+
+        return restored(config, ""), changed
+
     def continue_from(
-        self,
-        earlier: "Manifest",
-        job: Job,
-        folder: Path,
-        allow_code_change: bool,
-        overrides: Sequence[str] = (),
+        self, earlier: "Manifest", job: Job, folder: Path, allow_code_change: bool
     ) -> None:
         """Take over the history of the run in `folder`, or say why this is another run."""
         if all(p.name in _BOOKKEEPING or p.name.startswith(".") for p in folder.iterdir()):
@@ -61,10 +86,10 @@ class Manifest:
         self.extended, differences = list(earlier.extended), []
         self.replaced = list(earlier.replaced)
         changed = earlier.code[-1] != self.code[-1]
-        was, now = earlier._deciding_values(), self._deciding_values()
-        keys = _keys_to_compare(was, now, changed)
-        keys += [key for key in _switched_on(overrides, now) if key not in keys]
-        for key in keys:
+        was, now = ({"seed": m.seed} | _with_current_paths(m.settings) for m in (earlier, self))
+        if changed:
+            was, now = _with_defaults(was, now), _with_defaults(now, was)
+        for key in _keys_to_compare(was, now, changed):
             old, new = was.get(key), now.get(key)
             if key in job.extendable and _raised(old, new):
                 self.extended.append(f"{key} from {old:,} to {new:,}")
@@ -93,13 +118,6 @@ class Manifest:
         engine, dot, name = key.rpartition(".")
         return name == "network" and f"{engine}{dot}net" not in self.inputs
 
-    def _deciding_values(self) -> dict[str, Any]:
-        """The seed and the settings, with each class under the path that it has today."""
-        return {"seed": self.seed} | {
-            key: current_path(value) if key.endswith("_target_") else value
-            for key, value in self.settings.items()
-        }
-
     def warnings(self) -> list[str]:
         """What a reader of the results must know about how they came about."""
         found = []
@@ -125,10 +143,22 @@ def _keys_to_compare(was: dict[str, Any], now: dict[str, Any], code_changed: boo
     return [key for key in was if key in now] if code_changed else list(was | now)
 
 
-def _switched_on(overrides: Sequence[str], settings: dict[str, Any]) -> list[str]:
-    """The keys that the command line gives a value other than null or false."""
-    typed = [word.partition("=")[0].lstrip("+") for word in overrides]
-    return [key for name in typed for key in (name, f"{name}._target_") if settings.get(key)]
+def _with_current_paths(settings: dict[str, Any]) -> dict[str, Any]:
+    return {k: current_path(v) if k.endswith("_target_") else v for k, v in settings.items()}
+
+
+def _with_defaults(settings: dict[str, Any], others: dict[str, Any]) -> dict[str, Any]:
+    """`settings`, and for each key that only `others` has, its class's default if that is plain."""
+    found = dict(settings)
+    for key in [key for key in others if key not in settings and key != "_target_"]:
+        names = key.removesuffix("._target_").split(".")
+        targets = [others.get(".".join([*names[:n], "_target_"])) for n in range(len(names))]
+        depth = max((n for n, target in enumerate(targets) if target), default=0)
+        with suppress(ImportError, AttributeError, ValueError):  # the class is gone
+            default = default_of(pkgutil.resolve_name(str(targets[depth])), names[depth:])
+            if isinstance(default, int | float | str | tuple | None):
+                found[key] = list(default) if isinstance(default, tuple) else default
+    return found
 
 
 def _raised(was: Any, now: Any) -> bool:

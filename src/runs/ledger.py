@@ -25,22 +25,29 @@ def digest(content: Any) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
 
 
-class Identity(NamedTuple):
-    """What the ledger knows of a run before it has a result."""
+class Experiment(NamedTuple):
+    """One command line, which a sweep makes into several runs."""
 
-    manifest: Manifest
-    comparison: str  # a digest of what decides the play, but for its length and seed
-    experiment: str  # shared by the runs of one sweep
-    overrides: tuple[str, ...]
+    key: str
+    seed: int  # for its runs that have none of their own
+    overrides: tuple[str, ...] = ()  # the words that set this run apart from the defaults
 
-    @classmethod
-    def of(
-        cls, job: Job, manifest: Manifest, experiment: str, overrides: tuple[str, ...]
-    ) -> "Identity":
-        ignored = (*job.extendable, *job.changeable, *job.reporting)
-        settings = {key: value for key, value in manifest.settings.items() if key not in ignored}
-        comparison = digest([settings, manifest.inputs, manifest.code[-1]])
-        return cls(manifest, comparison, experiment, overrides)
+
+def begin(job: Job, manifest: Manifest, experiment: Experiment, folder: Path) -> dict[str, Any]:
+    """What an entry says of a run before it has a result."""
+    ignored = (*job.extendable, *job.changeable, *job.reporting)
+    deciding = {key: value for key, value in manifest.settings.items() if key not in ignored}
+    return {
+        "format": FORMAT,
+        "command": manifest.command,
+        "comparison": digest([deciding, manifest.inputs, manifest.code[-1]]),
+        "experiment": experiment.key,
+        "overrides": experiment.overrides,
+        "seed": manifest.seed,
+        "code": manifest.code[-1],
+        "inputs": manifest.inputs,
+        "folder": str(folder),
+    }
 
 
 def read(path: Path) -> list[dict[str, Any]]:
@@ -66,41 +73,31 @@ def read(path: Path) -> list[dict[str, Any]]:
     return entries
 
 
-def reuse(path: Path, run: Identity) -> str | None:
+def reuse(path: Path, begun: dict[str, Any]) -> str | None:
     """A warning if another experiment made another comparison on this seed."""
-    manifest = run.manifest
     for entry in reversed(read(path)):
-        same_luck = (entry["seed"], entry["command"]) == (manifest.seed, manifest.command)
-        other = entry["experiment"] != run.experiment and entry["comparison"] != run.comparison
+        same_luck = all(entry[key] == begun[key] for key in ("seed", "command"))
+        other = all(entry[key] != begun[key] for key in ("experiment", "comparison"))
         if same_luck and other and entry["scorer"]:
             return (
-                f'seed {manifest.seed} was already used for "{entry["compared"]}" '
+                f'seed {entry["seed"]} was already used for "{entry["compared"]}" '
                 f"({entry['folder']}); a reused seed keeps sampling the same deals"
             )
     return None
 
 
-def append(path: Path, run: Identity, folder: Path, result: Result) -> None:
-    manifest = run.manifest
-    entry = {
-        "format": FORMAT,
+def append(path: Path, begun: dict[str, Any], result: Result) -> None:
+    entry = begun | {
         "time": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-        "command": manifest.command,
         "compared": result.title,
-        "comparison": run.comparison,
-        "experiment": run.experiment,
-        "overrides": run.overrides,
-        "seed": manifest.seed,
-        "code": manifest.code[-1],
         "scorer": result.scorer,
-        "inputs": manifest.inputs,
         "metrics": {name: metric.to_json() for name, metric in result.metrics.items()},
         "verdict": result.verdict,
-        "folder": str(folder),
     }
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(path.with_name(f".{path.name}.lock")), path.open("a+b") as file:
             file.seek(max(0, file.tell() - 1))
-            after_torn_line = file.read(1) not in (b"", b"\n")
-            file.write(b"\n" * after_torn_line + json.dumps(entry).encode() + b"\n")
+            if file.read(1) not in (b"", b"\n"):  # a kill tore the last line
+                file.write(b"\n")
+            file.write(json.dumps(entry).encode() + b"\n")

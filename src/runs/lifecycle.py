@@ -17,7 +17,6 @@ from .report import write_report
 from .result import Result
 from .run import Job, Run
 from .tracking import CsvLogger, LightningLogger
-from .versions import fingerprints
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,19 +42,12 @@ class Options(Settings):
 OPTION_KEYS = tuple(option.name for option in fields(Options))
 
 
-@dataclass(frozen=True)
-class Experiment:
-    """One command line, which a sweep makes into several runs."""
-
-    key: str
-    seed: int  # for its runs that have none of their own
-    overrides: tuple[str, ...] = ()  # the words that set this run apart from the defaults
-
-
 def run_job(
-    command: str, job: Job, options: Options, config: dict[str, Any], experiment: Experiment
+    command: str, job: Job, options: Options, config: dict[str, Any], experiment: ledger.Experiment
 ) -> Result:
     """Run `job`, or carry on with it, in its folder. `config` is what both were built from."""
+    if not (options.out or job.needs_folder()):
+        return job.run(Run(experiment.seed if options.seed is None else options.seed))
     if options.ledger:
         ledger.read(options.ledger)  # refuses a wrong file before there is a folder
     folder = options.out or new_folder(Path("outputs"), command)
@@ -64,22 +56,21 @@ def run_job(
         earlier = Manifest.load(folder)
         seed = options.seed if options.seed is not None else (earlier or experiment).seed
         settings = flatten({key: value for key, value in config.items() if key not in OPTION_KEYS})
-        manifest = Manifest(command, seed, settings, fingerprints(job), [executor.code])
+        manifest = Manifest(command, seed, settings, job.input_digests(), [executor.code])
         if earlier:
-            allowed = options.allow_code_change
-            manifest.continue_from(earlier, job, folder, allowed, experiment.overrides)
+            manifest.continue_from(earlier, job, folder, options.allow_code_change)
         manifest.save(folder)
         config = config | {"seed": seed, "out": str(folder)}
         write_atomically(folder / "config.yaml", yaml.safe_dump(config, sort_keys=False))
         log.info(f"Seed {seed}, folder {folder}")
 
         run = Run(seed, folder, executor, options.logger.start(folder, command, config))
-        identity = ledger.Identity.of(job, manifest, experiment.key, experiment.overrides)
+        entry = ledger.begin(job, manifest, experiment, folder)
         result = None
         try:
             for warning in manifest.warnings():
                 run.warn(warning)
-            if options.ledger and (reuse := ledger.reuse(options.ledger, identity)):
+            if options.ledger and (reuse := ledger.reuse(options.ledger, entry)):
                 run.warn(reuse)
             result = job.run(run)
             executor.close()
@@ -87,7 +78,7 @@ def run_job(
             print_result(result)
             write_report(folder, manifest, config, result)
             if options.ledger and not result.failure:
-                ledger.append(options.ledger, identity, folder, result)
+                ledger.append(options.ledger, entry, result)
             log.info(f"Report: {folder / 'report.html'}")
             if result.failure:
                 raise RunError(result.failure)

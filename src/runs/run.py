@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol, runtime_checkable
 
 import psutil
 
@@ -18,6 +18,7 @@ from .files import writing
 from .result import Result
 from .seeds import derive
 from .tracking import Tracker
+from .versions import fingerprints
 
 
 @dataclass
@@ -92,6 +93,13 @@ class Run:
                     advance(note=self.status)
 
 
+@runtime_checkable
+class Runnable(Protocol):
+    """All that a user's own arena needs."""
+
+    def run(self, run: Run) -> Result: ...
+
+
 class Job(Settings, ABC):
     """What a command's config builds: an arena, a training, a gendata."""
 
@@ -101,6 +109,14 @@ class Job(Settings, ABC):
     """The keys that may differ when a run resumes, because they only add a file."""
     reporting: ClassVar[tuple[str, ...]] = ()
     """The keys that only say how the same play is scored or shown."""
+
+    def needs_folder(self) -> bool:
+        """Whether it gets a run folder and a report even without `out`."""
+        return True
+
+    def input_digests(self) -> dict[str, str]:
+        """Of the networks and files that it reads, by dotted key."""
+        return fingerprints(self)
 
     def check_alone(self) -> None:
         """Refuse what makes sense only inside another job, such as an engine with no network."""
@@ -112,3 +128,18 @@ class Job(Settings, ABC):
     @abstractmethod
     def run(self, run: Run) -> Result:
         """Do the work, or carry on with what `run.folder` holds of it."""
+
+
+@dataclass(frozen=True)
+class PlainJob(Job):
+    """Stands for a user's class that has `run` and is not a `Job`."""
+
+    extendable = ("pairs", "games", "boards", "confirm_pairs")
+
+    inner: Runnable
+
+    def input_digests(self) -> dict[str, str]:
+        return fingerprints(self.inner)
+
+    def run(self, run: Run) -> Result:
+        return self.inner.run(run)

@@ -58,6 +58,9 @@ class Analyze(Job):
     def serves(self) -> bool:
         return self.position == "-"
 
+    def needs_folder(self) -> bool:
+        return not self.serves
+
     def _read_positions(self) -> list[Any]:
         if not isinstance(self.position, str):
             return [self._checked(self.position)]

@@ -9,8 +9,7 @@ from ..errors import UserError
 from ..models.model import Model
 from ..models.table import model_for_table
 from ..models.trainer import Trainer
-from ..runs.run import Job
-from ..settings import convert
+from ..runs.run import Job, Runnable
 from .generations import Generations, SelfPlay
 from .training import Training
 
@@ -20,7 +19,7 @@ def training(
     model: Model,
     data: DataSource | TableData,
     trainer: Trainer,
-    match: Job | None = None,
+    match: Runnable | None = None,
     selfplay: SelfPlay | None = None,
     **settings: Any,
 ) -> Job:
@@ -29,7 +28,6 @@ def training(
         if isinstance(settings.get(group), dict):
             raise UserError(f"{group}'s settings need a choice first, such as {group}={choice}")
     single = Training(model=model, data=data, trainer=trainer, match=match, **settings)
-    selfplay = convert("selfplay", selfplay, SelfPlay | None)
     if isinstance(single.data, TableData):
         if selfplay:
             raise UserError("selfplay needs data that a network plays, not a table")

@@ -19,7 +19,7 @@ from ..errors import UserError, at_least
 from ..models.model import TakesNetwork
 from ..runs.console import log
 from ..runs.result import Chart, Metric, Result, Series, Table
-from ..runs.run import Job, Run
+from ..runs.run import Job, Run, Runnable
 from ..runs.tracking import Tracker
 from ..settings import Settings, unwrapped
 from .training import Training, play_match, training_metrics
@@ -34,7 +34,7 @@ class SelfPlay(Settings):
     """The latest generations whose games are trained on."""
     lr: float = 3e-4
     """For fine-tuning; `model.lr` is for a generation that has to begin from fresh weights."""
-    gate: Job | None = None
+    gate: Runnable | None = None
     """An arena between the new network and its parent. None promotes every one."""
     measure_every: int = 1
     """The closing match is also played after each generation whose number is a multiple of this."""

@@ -19,7 +19,7 @@ from ..models.trainer import LightningTrainer, ScratchTrainer, Trainer, cannot_h
 from ..runs.console import log
 from ..runs.files import write_atomically
 from ..runs.result import Chart, Metric, Result, Series
-from ..runs.run import Job, Run
+from ..runs.run import Job, Run, Runnable
 from ..runs.seeds import derive
 from ..runs.versions import described
 from ..settings import unwrapped, with_defaults
@@ -41,7 +41,7 @@ class Training(Job):
     """Lightning callbacks by name, besides our own."""
     datamodule: Callable[..., Any] | None = None
     """Makes a LightningDataModule, in place of ours."""
-    match: Job | None = None
+    match: Runnable | None = None
     """An arena whose `candidate` gets the new network."""
     notes: tuple[str, ...] = field(default=(), repr=False)
     """For the report."""

@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 from hydra import compose, initialize_config_module
 
-from plyground.commands.analyze import choose_job
-from plyground.commands.objects import settings_of
+from plyground.commands.objects import job_of, options_of, settings_of
 from plyground.commands.overrides import prepare
 from plyground.engines.backgammon.features import HANDMADE
 from plyground.engines.inference.net_engine import SHIPPED
@@ -90,7 +89,9 @@ def test_a_commands_arguments_stay_as_typed():
 def composed(command, *words):
     with initialize_config_module("plyground.conf", version_base="1.3"):
         config = compose(command, [prepare(command, word) for word in words])
-    return settings_of(choose_job(config) if command == "analyze" else config)[0]
+    settings = settings_of(command, config)
+    options_of(settings)
+    return job_of(settings)
 
 
 def test_a_time_budget_drops_the_default_nodes():

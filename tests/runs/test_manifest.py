@@ -8,11 +8,11 @@ from plyground.runs.folder import Manifest
 JOB = EloArena(candidate=AzulRandom(), baseline=AzulRandom())
 
 
-def resume(folder, was, now, overrides=()):
+def resume(folder, was, now):
     """Carry on with other code, given the settings and inputs of both runs."""
     (folder / "records.jsonl").touch()
     manifest = Manifest("arena", 1, *now, ["new"])
-    manifest.continue_from(Manifest("arena", 1, *was, ["old"]), JOB, folder, True, overrides)
+    manifest.continue_from(Manifest("arena", 1, *was, ["old"]), JOB, folder, True)
     return manifest
 
 
@@ -33,11 +33,23 @@ def test_a_users_other_network_is_refused(tmp_path):
         resume(tmp_path, *runs)
 
 
+ELO = {"_target_": "plyground.arenas.elo.EloArena"}
+TRAIN = {"_target_": "plyground.workflows.choose_training.training"}
+
+
 @pytest.mark.parametrize(
-    ("word", "key"), [("tc=1+1", "tc"), ("optimizer=sgd", "optimizer._target_")]
+    ("shared", "key", "off", "on"),
+    [
+        (ELO, "tc", None, "1+1"),
+        (ELO, "sprt.bounds", "normalized", "logistic"),
+        (ELO, "candidate_budget.nodes", None, 5),
+        (TRAIN, "optimizer._target_", None, "torch.optim.SGD"),
+    ],
 )
-def test_a_setting_that_the_older_code_lacked_cannot_be_switched_on(tmp_path, word, key):
-    runs = ({}, {}), ({key: "on", "book": None}, {})
-    assert resume(tmp_path, *runs, ["book=null"]).code == ["old", "new"]
-    with pytest.raises(UserError, match=f"was run with {key}=null"):
-        resume(tmp_path, *runs, [word])
+def test_a_setting_that_the_older_code_lacked_must_have_its_default(tmp_path, shared, key, off, on):
+    if off:
+        assert resume(tmp_path, (shared, {}), (shared | {key: off}, {})).code == ["old", "new"]
+    with pytest.raises(UserError, match=f"was run with {key}="):
+        resume(tmp_path, (shared, {}), (shared | {key: on}, {}))
+    with pytest.raises(UserError, match=f"was run with {key}="):
+        resume(tmp_path, (shared | {key: on}, {}), (shared, {}))
