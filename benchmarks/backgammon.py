@@ -6,7 +6,6 @@ cubeful search beside its cubeless one. gnubg-nn is not the GNU Backgammon progr
 """
 
 import argparse
-import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from support.script import run_script
 
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.features import encode
@@ -23,7 +23,6 @@ from plyground.engines.backgammon.gnubg import GnubgSearch, library_boards
 from plyground.engines.backgammon.rules.moves import legal_results
 from plyground.engines.backgammon.sources import SelfPlay
 from plyground.engines.interface import Budget
-from plyground.errors import UserError
 
 STRETCHES = 20
 BOARDS = 20_000
@@ -117,8 +116,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except UserError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+    run_script(main)

@@ -6,11 +6,12 @@ table gives bg_net's PR at the same ply on those same games. A second run resume
 
 import argparse
 import os
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+from support.script import run_script
 
 from plyground.arenas.moves import MovesArena
 from plyground.engines.backgammon.engine import BgNet
@@ -18,7 +19,6 @@ from plyground.engines.backgammon.gnubg_cli import GnubgCli
 from plyground.engines.backgammon.puretd import PureTd
 from plyground.engines.backgammon.sage import Sage
 from plyground.engines.interface import Engine
-from plyground.errors import UserError
 from plyground.runs.charts import write_svg
 from plyground.runs.result import Chart, Metric, Result, Series
 from plyground.runs.run import Run
@@ -76,8 +76,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except UserError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+    run_script(main)

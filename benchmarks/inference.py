@@ -17,6 +17,7 @@ from functools import partial
 import numpy as np
 import torch
 from support import backgammon_searches, searches
+from support.script import run_script
 
 from plyground.engines.azul import features as azul
 from plyground.engines.azul.engines import AzulNet
@@ -272,8 +273,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except UserError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+    run_script(main)

@@ -6,10 +6,15 @@ import struct
 from pathlib import Path
 
 import pytest
+import safetensors.numpy
 
 from plyground.data.shards import Shard
 from plyground.engines.azul.engines import AzulNet
+from plyground.engines.azul.features import SCORED
+from plyground.engines.azul.game import Azul
+from plyground.engines.inference.module_network import load_network
 from plyground.engines.inference.network import Network
+from plyground.errors import UserError
 
 TRAIN = "model=azul_32x16 model.hidden=[2] data.dir=shards trainer.max_epochs=2 match=null"
 
@@ -19,11 +24,8 @@ def stored(cli, fixtures):
     shutil.copytree(fixtures / "format-1", Path.cwd(), dirs_exist_ok=True)
 
 
-def as_it_was_run(folder):
-    """The words that reopen a run, with the classic weights that it had."""
-    settings = json.loads(Path(folder, "run.json").read_text())["settings"]
-    weights = [f"{key}={value}" for key, value in settings.items() if ".weights." in key]
-    return *weights, f"out={folder}", "allow_code_change=true"
+def reopening(folder):
+    return f"out={folder}", "allow_code_change=true"
 
 
 def evaluate_as_the_docs_say(content, x):
@@ -51,13 +53,43 @@ def test_a_network_and_a_shard(stored):
     assert AzulNet(net=path).network.reference(rows["features"])[:, 0] == pytest.approx(expected)
 
 
+@pytest.fixture
+def raw_rows(fixtures):
+    shard = Shard.open(fixtures / "format-1/shards/shard-000000.safetensors")
+    return shard.columns()["features"][:, Azul().feature_set("raw").columns_in(SCORED)]
+
+
+def test_a_network_with_two_heads(fixtures, raw_rows):
+    path = fixtures / "network-2/two_heads.safetensors"
+    network = Network.load(path)
+    assert [(head.name, head.width) for head in network.heads] == [("scalar", 1), ("policy", 3)]
+    expected = [evaluate_as_the_docs_say(path.read_bytes(), x) for x in raw_rows.tolist()]
+    assert network.reference(raw_rows)[:, 0] == pytest.approx(expected)
+
+
+def test_a_network_of_a_users_module(fixtures, raw_rows):
+    import torch
+
+    def one_layer(inputs, outputs):
+        return torch.nn.Linear(inputs, outputs)
+
+    path = fixtures / "module-network-1/one_layer.safetensors"
+    stored = safetensors.numpy.load_file(path)
+    sums = (raw_rows / stored["typical"]) @ stored["module.weight"].T + stored["module.bias"]
+    values = load_network(path, one_layer).reference(raw_rows)
+    assert values == pytest.approx(2.5 * sums, abs=1e-5)
+    assert AzulNet(net=path, architecture=one_layer).backend == "torch"
+    with pytest.raises(UserError, match="batch=2 or more"):
+        AzulNet(net=path, architecture=one_layer, batch=1)
+
+
 @pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("trainer", ["lightning", "scratch"])
 def test_a_checkpoint_of_the_first_epoch_resumes(stored, cli, fixtures, trainer, version):
     if version == 2:
         shutil.rmtree(f"{trainer}/checkpoints")
         shutil.copytree(fixtures / "checkpoint-2" / trainer, f"{trainer}/checkpoints")
-    words = (*TRAIN.split(), f"trainer={trainer}", *as_it_was_run(trainer))
+    words = (*TRAIN.split(), f"trainer={trainer}", *reopening(trainer))
     metrics = cli("train", *words).report["metrics"]
     assert not Path(trainer, "checkpoints/epoch-001.safetensors").exists()
     assert Network.load(f"{trainer}/checkpoints/epoch-002.safetensors").hidden == (2,)
@@ -68,7 +100,7 @@ def test_a_checkpoint_of_the_first_epoch_resumes(stored, cli, fixtures, trainer,
 def test_an_arenas_folder_and_its_ledger(stored, cli):
     before = json.loads(Path("arena/report.json").read_text())
     words = ("engine@candidate=azul_classic", "candidate.depth=1", "pairs=1", "nodes=500")
-    after = cli("arena", *words, *as_it_was_run("arena"), "ledger=null").report
+    after = cli("arena", *words, *reopening("arena"), "ledger=null").report
     engines = {role: counts | {"time_losses": 0} for role, counts in before["engines"].items()}
     assert (after["metrics"], after["engines"]) == (before["metrics"], engines)
     assert before["title"] in cli("ledger", "ledger=ledger.jsonl").out

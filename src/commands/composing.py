@@ -95,7 +95,7 @@ def _one_line(error: Exception) -> str:
 
 
 def _mend(command: str, overrides: list[str], flags: list[str]) -> list[str]:
-    """The overrides, with `++` before each key that a class takes but its config file leaves out.
+    """The overrides, with `++` before a class's key that has a `+` too few or too many.
 
     Any other key that does not exist raises `UserError`.
     """
@@ -115,12 +115,16 @@ def _mend(command: str, overrides: list[str], flags: list[str]) -> list[str]:
         if word in picks or word.startswith(("~", "hydra.")):
             continue
         key, value = key_of(word), parse(first_values[word]).value()
+        is_declared, adds = bool(declared_types(config, key)), word.startswith("+")
         try:
-            OmegaConf.update(config, key, value, force_add=word.startswith("+"))
+            OmegaConf.update(config, key, value)
+            exists = True
         except OmegaConfBaseException as error:
-            if not declared_types(config, key):
-                raise UserError(_explain(command, word, error, config)) from None
+            if not (is_declared or adds):
+                raise UserError(_explain(command, key, error, config)) from None
             OmegaConf.update(config, key, value, force_add=True)
+            exists = False
+        if is_declared and adds == exists:
             mended[index] = f"++{word.lstrip('+')}"
     return mended
 
@@ -131,14 +135,13 @@ def _picks_an_option(word: str, folder: Path | None) -> bool:
     return "/" in group or bool(is_group and not isinstance(parse(word).value(), dict))
 
 
-def _explain(command: str, word: str, error: Exception, config: DictConfig) -> str:
-    """Why `word` cannot be applied to `config`."""
-    key = word.partition("=")[0]
+def _explain(command: str, key: str, error: Exception, config: DictConfig) -> str:
+    """Why `key` cannot be set in `config`."""
     content: Any = OmegaConf.to_container(config)
     groups = [name for name in content.pop("hydra")["runtime"]["choices"] if "hydra" not in name]
     known = sorted(name for name in (*flatten(content), *groups) if "_target_" not in name)
-    if word.startswith("+") or key in known:
-        return f"{word}: {_one_line(error)}"
+    if key in known:
+        return f"{key}: {_one_line(error)}"
     same_name = [name for name in known if name.split(".")[-1] == key.split(".")[-1]]
     close = closest(key, known) or min(same_name, key=len, default=None)
     if close and content.get(key.split(".")[0]) != {}:  # an empty group takes any name

@@ -108,17 +108,9 @@ class Shard:
             for name, tensor in tensors.items()
             if name != "__metadata__"
         }
+        facts = {key: header[key] for key in ("game", "features", "origin")}
         games, rows = range(*header["games"]), layout["game"][1][0]
-        return cls(
-            path,
-            header["game"],
-            header["features"],
-            games,
-            rows,
-            header["crc32"],
-            header["origin"],
-            layout,
-        )
+        return cls(path, games=games, rows=rows, checksum=header["crc32"], layout=layout, **facts)
 
     def columns(self) -> Columns:
         """Read-only views of the file."""

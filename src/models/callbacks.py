@@ -182,12 +182,10 @@ class LastCheckpoint(_Light, ModelCheckpoint):
         if trainer.max_steps != -1:  # Lightning would count the saved epoch a second time
             checkpoint.pop("loops", None)
         if "loops" not in checkpoint:
-            epochs = len(self._history)
-            trainer.fit_loop.epoch_progress.total.load_state_dict(_counted(epochs))
-            trainer.fit_loop.epoch_progress.current.load_state_dict(_counted(epochs))
-            steps = trainer.fit_loop.epoch_loop.automatic_optimization.optim_progress.optimizer.step
-            steps.total.ready = steps.total.completed = checkpoint["global_step"]
-            trainer.fit_loop.epoch_loop._batches_that_stepped = checkpoint["global_step"]  # loggers
+            loop, steps = trainer.fit_loop, checkpoint["global_step"]
+            loop.epoch_progress.increment_by(len(self._history))
+            loop.epoch_loop.automatic_optimization.optim_progress.optimizer.step.increment_by(steps)
+            loop.epoch_loop._batches_that_stepped = steps  # for loggers
 
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
         super().on_train_start(trainer, module)
@@ -197,10 +195,6 @@ class LastCheckpoint(_Light, ModelCheckpoint):
                 scheduler.last_epoch = trainer.global_step - 1
                 with warnings.catch_warnings(action="ignore"):  # that it steps before its optimiser
                     scheduler.step()
-
-
-def _counted(times: int) -> dict[str, int]:
-    return dict.fromkeys(("ready", "started", "processed", "completed"), times)
 
 
 class CheckpointFiles(TorchCheckpointIO):

@@ -62,12 +62,7 @@ class LightningTrainer(Trainer):
     ) -> None:
         super().__init__(max_epochs=max_epochs, batch_size=batch_size, threads=threads)
         others = others.pop("others", {}) | others  # as `dataclasses.replace` passes them
-        for name, value in {
-            "accelerator": accelerator,
-            "devices": devices,
-            "others": others,
-        }.items():
-            object.__setattr__(self, name, value)
+        vars(self).update(accelerator=accelerator, devices=devices, others=others)  # it is frozen
         if isinstance(devices, int) and devices != -1:
             between(1, MAX_DEVICES, devices=devices)
             at_least(devices, batch_size=batch_size)

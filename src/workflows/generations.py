@@ -145,19 +145,15 @@ class Generations(Job):
         if not self.training.match or number % self.selfplay.measure_every:
             return None
         stage = replace(_stage(run, number).part("match"), seed=run.part("strength").seed)
-        return _headline(play_match(self.training.match, network, stage))
+        return play_match(self.training.match, network, stage).headline[1]
 
 
 def _stage(run: Run, number: int) -> Run:
     return run.quiet_part(f"generation-{number:03}")
 
 
-def _headline(result: Result) -> Metric:
-    return next(iter(result.metrics.values()))
-
-
 def _announce(generation: _Generation, tracker: Tracker) -> None:
-    gate, strength = generation.gate and _headline(generation.gate), generation.strength
+    gate, strength = generation.gate and generation.gate.headline[1], generation.strength
     figures = {"gate": gate, "strength": strength} | generation.training
     values = {name: metric.value for name, metric in figures.items() if metric}
     tracker.log(values | {"promoted": int(generation.promoted)}, "generation", generation.number)
@@ -176,7 +172,7 @@ def _with_history(result: Result, history: list[_Generation]) -> Result:
         (
             g.number,
             g.training.get("val_loss", Metric(None)).value,
-            f"{g.gate.verdict} after {_headline(g.gate).n:,} pairs" if g.gate else "",
+            f"{g.gate.verdict} after {g.gate.headline[1].n:,} pairs" if g.gate else "",
             ("yes" if g.promoted else "no") if g.number else "",
             *(g.strength.cells()[:2] if g.strength else ("", "")),
         )
@@ -193,6 +189,6 @@ def _with_history(result: Result, history: list[_Generation]) -> Result:
         (g.number, s.value, *(s.ci95 or (s.value,) * 2)) for g in history if (s := g.strength)
     ]
     if points:
-        series, unit = Series("champion", *zip(*points, strict=True)), next(iter(result.metrics))
+        series, unit = Series("champion", *zip(*points, strict=True)), result.headline[0]
         result.sections.insert(0, Chart("Strength by generation", "generation", unit, [series]))
     return result

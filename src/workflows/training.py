@@ -87,13 +87,10 @@ class Training(Job):
         return isinstance(trainer, LightningTrainer) and bool(trainer.others.get("fast_dev_run"))
 
     def run(self, run: Run) -> Result:
-        return (self._shortened() if self.is_trial else self)._train_and_play(run)
-
-    def _train_and_play(self, run: Run) -> Result:
-        data = None if self._replays() else self.dataset(run)
-        fitted = self.fit(data, run)
-        network = self.export(fitted, data, run)
-        result = self.conclude(network, run)
+        job = self._shortened() if self.is_trial else self
+        data = None if job._replays() else job.dataset(run)
+        fitted = job.fit(data, run)
+        result = job.conclude(job.export(fitted, data, run), run)
         result.metrics |= training_metrics(fitted.history)
         result.sections.insert(0, loss_chart(fitted.history))
         result.notes[:0] = data.notes if data else ()

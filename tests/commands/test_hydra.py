@@ -74,3 +74,32 @@ def test_a_failed_run_ends_with_our_message_alone_and_a_sweep_goes_on(cli):
         ["2", "failed"],
         ["3", "failed"],
     ]
+
+
+OWN_ARENA = """
+from collections.abc import Sequence
+from pathlib import Path
+
+from plyground.runs.result import Metric, Result
+
+class Plain:
+    def __init__(self, pairs: int, file: Path, sizes: tuple[int, ...], more: Sequence[Path] = ()):
+        self.pairs, self.shown = pairs, repr((file.name, sizes, [path.name for path in more]))
+
+    def run(self, run):
+        (run.folder / "work").touch()
+        return Result(self.shown, {"pairs": Metric(self.pairs)})
+"""
+
+
+def test_a_plain_class_is_an_arena_and_gets_the_types_of_its_hints(cli, tmp_path, monkeypatch):
+    Path("plain_arena.py").write_text(OWN_ARENA)
+    monkeypatch.syspath_prepend(tmp_path)
+    Path("mine/arena").mkdir(parents=True)
+    Path("mine/arena/plain.yaml").write_text(
+        "# @package _global_\n{_target_: plain_arena.Plain, pairs: 1, file: a/b, sizes: [1, 2]}"
+    )
+    words = ("arena", "--config-dir", "mine", "arena=plain", "more=[c/d]", "out=run")
+    assert cli(*words).report["title"] == "('b', (1, 2), ['d'])"
+    assert cli(*words, "pairs=2").report["extended"]
+    assert "sizes[0]=x is not a whole number" in cli(*words, "sizes=[x]").err

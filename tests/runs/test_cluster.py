@@ -77,3 +77,15 @@ def test_other_runs_give_the_local_metrics(cluster, cli, fixtures, words):
         for timing in ("samples_per_second", "ms_per_move"):
             metrics.pop(timing, None)
     assert near == far
+
+
+def test_a_rollout_that_lost_its_last_games_resumes_to_the_local_answer(cluster, cli):
+    words = ("analyze", "engine=bg_rollout", "position=4HPwATDgc/ABMA:cAkFAAAAAAAA", "seed=2")
+    words += ("top=2", "engine.candidates=2", "engine.games=40", "engine.truncate=3")
+    near = cli(*words).report["details"]
+    assert cli(*words, "out=far", *on(cluster)).report["details"] == near
+    records = Path("far/from-game-0/records.jsonl")
+    records.write_text("".join(records.read_text().splitlines(keepends=True)[:25]))
+    Path("far/report.json").unlink()
+    resumed = cli(*words, "out=far", *on(cluster))
+    assert "Resuming after 25 games" in resumed.err and resumed.report["details"] == near

@@ -53,3 +53,10 @@ def test_a_setting_that_the_older_code_lacked_must_have_its_default(tmp_path, sh
         resume(tmp_path, (shared, {}), (shared | {key: on}, {}))
     with pytest.raises(UserError, match=f"was run with {key}="):
         resume(tmp_path, (shared | {key: on}, {}), (shared, {}))
+
+
+def test_a_shipped_config_cannot_switch_on_what_the_older_code_lacked():
+    now = ELO | {"tc": "1+1", "sprt": {"bounds": "normalized"}, "pairs": 9, "nodes": 5}
+    earlier = Manifest("arena", 1, ELO | {"pairs": 4, "nodes": 7}, {}, ["old"])
+    restored = ELO | {"sprt": {"bounds": "normalized"}, "pairs": 9, "nodes": 7}
+    assert earlier.restore(now, typed=["pairs"]) == (restored, ["tc", "nodes"])

@@ -103,3 +103,30 @@ def test_shards_that_other_settings_made_are_not_adopted(cli):
     assert (
         "was made with random_moves=0.05, not 1.0" in cli(*words, "random_moves=1", "out=bare").err
     )
+
+
+def begun_by_other_code(cli, **changes):
+    """A run of two pairs whose settings had these values, or did not exist where None."""
+    cli(*MATCH, "pairs=2")
+    manifest = json.loads(Path("run/run.json").read_text())
+    manifest["settings"] |= changes
+    for key in [key for key, value in changes.items() if value is None]:
+        del manifest["settings"][key]
+    Path("run/run.json").write_text(json.dumps(manifest | {"code": ["older"]}))
+
+
+def test_a_run_of_other_code_keeps_the_defaults_that_it_had(cli):
+    begun_by_other_code(cli, max_moves=777)
+    for more in (["allow_code_change=true"], []):
+        ran = cli(*MATCH, "pairs=2", *more)
+        assert ran.report["config"]["max_moves"] == 777
+        assert "keeps its own max_moves" in ran.err
+    assert "max_moves=777, not 778" in cli(*MATCH, "pairs=2", "max_moves=778").err
+
+
+def test_a_config_file_cannot_switch_on_what_other_code_lacked(cli):
+    begun_by_other_code(cli, tc=None)
+    Path("mine/experiment").mkdir(parents=True)
+    Path("mine/experiment/timed.yaml").write_text("# @package _global_\ntc: 1+1")
+    words = ("--config-dir", "mine", "experiment=timed", "allow_code_change=true")
+    assert 'was run with tc=null, not "1+1"' in cli(*MATCH, "pairs=2", *words).err

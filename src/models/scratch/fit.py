@@ -3,6 +3,8 @@
 import math
 import time
 from collections import defaultdict
+from collections.abc import Iterable
+from itertools import islice
 
 import joblib
 import numpy as np
@@ -36,7 +38,7 @@ def fit(settings: ScratchTrainer, model: MarginModel, data: Dataset, run: Run) -
     def rate() -> float:
         return model.lr * cosine_factor(learner.steps, steps, model.final_lr_ratio)
 
-    learner.predict(next(data.validation(1))["features"])  # compiles, off the clock
+    _validate(learner, task, islice(data.validation(1), 1))  # compiles, off the clock
     with progress("steps", steps, learner.steps) as advance, np.errstate(all="ignore"):
         for epoch in range(len(history) + 1, settings.max_epochs + 1):
             began, total, count = time.perf_counter(), 0.0, 0
@@ -47,7 +49,8 @@ def fit(settings: ScratchTrainer, model: MarginModel, data: Dataset, run: Run) -
                 if not math.isfinite(total):
                     raise files.diverged(epoch)
                 advance(note=f"epoch {epoch}, loss {total / count:.4g}")
-            figures = {"train_loss": total / count} | _validate(learner, task, data)
+            figures = {"train_loss": total / count}
+            figures |= _validate(learner, task, data.validation(8192))
             if not (np.isfinite(learner.state).all() and np.isfinite([*figures.values()]).all()):
                 raise files.diverged(epoch)
             history.add(figures | {"lr": rate()}, count * size, time.perf_counter() - began)
@@ -58,15 +61,12 @@ def fit(settings: ScratchTrainer, model: MarginModel, data: Dataset, run: Run) -
 
 
 def _targets(task: Task, batch: Columns) -> np.ndarray:
-    first, *others = (
-        weight * batch[name].astype(np.float32) for name, weight in task.target.items()
-    )
-    return sum(others, first)
+    return np.sum([w * batch[name].astype(np.float32) for name, w in task.target.items()], axis=0)
 
 
-def _validate(learner: Learner, task: Task, data: Dataset) -> dict[str, float]:
+def _validate(learner: Learner, task: Task, batches: Iterable[Columns]) -> dict[str, float]:
     sums, rows = defaultdict[str, float](float), 0
-    for batch in data.validation(8192):
+    for batch in batches:
         inputs = batch["features"], _targets(task, batch), batch.get("policy")
         values, losses = (part.astype(np.float64) for part in learner.values_and_losses(*inputs))
         rows += len(values)

@@ -82,8 +82,12 @@ class Learner:
         for matrix, copy, transposed in zip(later, self._later, self._transposed, strict=True):
             copy[:], transposed[:] = matrix, matrix[:-1].T
 
-    def _run(
-        self, rows: np.ndarray, targets: np.ndarray, policies: np.ndarray | None, learns: bool
+    def values_and_losses(
+        self,
+        rows: np.ndarray,
+        targets: np.ndarray,
+        policies: np.ndarray | None = None,
+        learns: bool = False,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each row's value in points and its loss, with the rows shared among the threads."""
         self._prepare()
@@ -106,20 +110,11 @@ class Learner:
         values = out[:, 0] * np.float32(scale)
         return values, np.square(values - targets) + np.float32(policy_weight) * out[:, 1]
 
-    def predict(self, rows: np.ndarray) -> np.ndarray:
-        """Values [N] in points, from uint8 rows as the shards have them."""
-        return self.values_and_losses(rows, np.zeros(len(rows), np.float32))[0]
-
-    def values_and_losses(
-        self, rows: np.ndarray, targets: np.ndarray, policies: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        return self._run(rows, targets, policies, learns=False)
-
     def loss_and_gradient(
         self, rows: np.ndarray, targets: np.ndarray, policies: np.ndarray | None = None
     ) -> tuple[float, np.ndarray]:
         """The mean loss, as `MarginModule` has it, and its gradient [P] by `state[0]`."""
-        _, losses = self._run(rows, targets, policies, learns=True)
+        _, losses = self.values_and_losses(rows, targets, policies, learns=True)
         gradient = self._gradients.sum(axis=0)
         first = self._matrices(gradient)[0]
         first[:-1] -= self.centre[:, None] * first[-1]
