@@ -23,7 +23,7 @@ class Batches:
         return self._count
 
     def __iter__(self) -> Iterator[dict[str, torch.Tensor]]:
-        return self._make()
+        yield from self._make()  # lazily, since Lightning calls this once only to try it
 
 
 class BatchDataModule(lightning.LightningDataModule):
