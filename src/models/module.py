@@ -9,6 +9,7 @@ import torch
 from torch.optim.lr_scheduler import ReduceLROnPlateau
 
 from ..settings import unwrapped, with_defaults
+from .adamw import LeanAdamW
 from .nets import Net
 from .optimization import Optimization
 
@@ -71,10 +72,7 @@ class NetworkModule(lightning.LightningModule):
 
     def configure_optimizers(self) -> Any:
         """A scheduler that takes `total_steps` is stepped for each batch, any other each epoch."""
-        make_optimizer, make_scheduler = self.optimization
-        if self._can_fuse():
-            make_optimizer = with_defaults(make_optimizer, fused=True)
-        optimizer = make_optimizer(self.parameters())
+        optimizer, make_scheduler = self._optimizer(), self.optimization.scheduler
         interval = "epoch"
         if "total_steps" in inspect.signature(make_scheduler).parameters:
             steps = self.trainer.estimated_stepping_batches
@@ -84,8 +82,13 @@ class NetworkModule(lightning.LightningModule):
             config["monitor"] = "val_loss"
         return {"optimizer": optimizer, "lr_scheduler": config}
 
-    def _can_fuse(self) -> bool:
-        """Fused AdamW is faster, but Lightning cannot clip its gradients in mixed precision."""
-        kind, keywords = unwrapped(self.optimization.optimizer)
+    def _optimizer(self) -> torch.optim.Optimizer:
+        """AdamW is fused, unless Lightning has to clip its gradients in mixed precision."""
+        make = self.optimization.optimizer
+        kind, keywords = unwrapped(make)
         clips_mixed = self.trainer.gradient_clip_val and "mixed" in self.trainer.precision
-        return kind is torch.optim.AdamW and not (clips_mixed or keywords.get("foreach"))
+        if kind is not torch.optim.AdamW or clips_mixed or keywords.get("foreach"):
+            return make(self.parameters())
+        if self.device.type == "cpu" and keywords.keys() <= {"lr", "weight_decay"}:
+            return LeanAdamW(self.parameters(), **keywords)
+        return with_defaults(make, fused=True)(self.parameters())

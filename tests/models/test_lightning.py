@@ -14,6 +14,7 @@ from plyground.engines.inference.backends import open_evaluator
 from plyground.engines.inference.module_network import load_network
 from plyground.engines.inference.network import Network
 from plyground.errors import UserError
+from plyground.models.adamw import LeanAdamW
 
 PARTS = """
 import lightning, torch
@@ -216,3 +217,15 @@ def test_the_documented_example_fits_under_a_plain_trainer(cli, data):
     values = network.reference(rows["features"][:, : len(network.limits)])[:, 0]
     logged = names["trainer"].callback_metrics["val_mse_margin"].item()
     assert np.mean((values - rows["margin"]) ** 2) == pytest.approx(logged, rel=1e-4)
+
+
+def test_the_lean_adamw_takes_torchs_steps_and_calls_a_hook():
+    weights, calls = [torch.ones(3, 5, requires_grad=True) for _ in range(2)], []
+    ours = LeanAdamW([weights[0], torch.ones(1, requires_grad=True)], lr=0.1, weight_decay=0.2)
+    theirs = torch.optim.AdamW(weights[1:], lr=0.1, weight_decay=0.2, fused=True)
+    for step in range(4):
+        if step == 3:
+            ours.register_step_post_hook(lambda *_: calls.append("hook"))
+        weights[0].grad = weights[1].grad = torch.arange(15.0).reshape(3, 5).add(step).sin()
+        assert ours.step(lambda: 7) == theirs.step(lambda: 7)
+    assert torch.equal(*weights) and calls == ["hook"]
