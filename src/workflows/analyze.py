@@ -177,7 +177,7 @@ def _spread(run: Run, name: str, setup: Setup, count: int, batch: int) -> Iterab
 
 def _title(analyst: Analyst, answers: list[dict[str, Any]]) -> str:
     if any(move.get("value") is not None for answer in answers for move in answer["moves"]):
-        return f"{analyst.name}: values are points for the side to move"
+        return f"{analyst.name}: values are for the side to move"
     return analyst.name
 
 
