@@ -196,11 +196,18 @@ def test_a_module_of_ones_own_trains_resumes_and_plays(train, cli, data, my_part
     assert "cannot run an architecture of your own" in cli(*match, "candidate.backend=cpu").err
 
 
-def test_a_module_of_ones_own_plays_its_own_generations(cli, my_parts):
-    words = "model=openspiel_mlp game=tic_tac_toe trainer=lightning selfplay.generations=2"
+@pytest.mark.parametrize(
+    ("words", "game"),
+    [
+        ("model=openspiel_mlp game=tic_tac_toe", "tic_tac_toe"),
+        ("model=connect_four selfplay.gate=null", "connect_four"),
+    ],
+)
+def test_a_module_of_ones_own_plays_its_own_generations(cli, my_parts, words, game):
     small = "data.games=25 data.nodes=10 match.pairs=2 match.time_ms=null match.nodes=10"
-    ran = cli("train", *words.split(), *small.split(), *OWN)
-    assert ran.report["title"].startswith("Trained tic_tac_toe_Residual"), ran.err
+    twice = "trainer=lightning", "selfplay.generations=2"
+    ran = cli("train", *words.split(), *small.split(), *twice, *OWN)
+    assert ran.report["title"].startswith(f"Trained {game}_Residual"), ran.err
     assert ran.report["metrics"]["elo"]["n"] == 2
 
 

@@ -9,9 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from ....errors import at_least, between
+from ...inference.backends import Backend
 from ...inference.features import FeatureSet
+from ...inference.module_network import ModuleNetwork
 from ...inference.network import Network
-from ...interface import Budget, Columns, DataSource
+from ...interface import Budget, Columns, DataSource, Player
 from ...selfplay import GameBatch, lambda_returns, play_games
 from .engine import CompiledNet
 from .game import CompiledGame, Position
@@ -40,9 +42,9 @@ class CompiledSelfPlay(DataSource):
         at_least(1, nodes=self.nodes)
         at_least(0, opening_moves=self.opening_moves)
         between(0, 1, random_moves=self.random_moves, td_lambda=self.td_lambda)
-        object.__setattr__(
-            self, "engine", CompiledNet(plays=self.plays, net=self.net, backend="cpu")
-        )
+        backend: Backend = "torch" if isinstance(self.net, ModuleNetwork) else "cpu"
+        engine = CompiledNet(plays=self.plays, net=self.net, backend=backend)
+        object.__setattr__(self, "engine", engine)
 
     @property
     def features(self) -> FeatureSet:
@@ -56,6 +58,8 @@ class CompiledSelfPlay(DataSource):
         return replace(self, net=network)
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
+        if tree := self.engine.tree:
+            return partial(play_games, partial(_OneGame, self, tree.start()), at_once=1)
         network = self.network or _network_of_zeros(self.features)
         player = CompiledPlayer(self.plays, network, Pruning(), table_mb=1)
         return partial(play_games, partial(_OneGame, self, player), at_once=1)
@@ -77,7 +81,7 @@ class _OneGame(GameBatch):
     max_turns = 2000
 
     def __init__(
-        self, source: CompiledSelfPlay, player: CompiledPlayer, seeds: Sequence[int]
+        self, source: CompiledSelfPlay, player: Player[Position], seeds: Sequence[int]
     ) -> None:
         self._source, self._game, self._player = source, source.plays, player
         self._seed, self._rng, self._budget = (
@@ -96,7 +100,7 @@ class _OneGame(GameBatch):
         game, source, position = self._game, self._source, self._position
         move = None
         if turn >= self._opening:
-            move, value = self._player.best(position, self._budget)
+            move, value = self._best(position)
             self._labelled.append((position, len(self._values)))
             self._values.append(-value if game.to_move(position) else value)
             self._decays.append(source.td_lambda if source.network else 1.0)
@@ -110,6 +114,13 @@ class _OneGame(GameBatch):
             self._labelled.append((after, len(self._values)))
         self._position = game.chance(after, self._seed, turn + 1)
         return [self._position.points is None]
+
+    def _best(self, position: Position) -> tuple[int, float]:
+        """The best move's number, and its value in points for the mover."""
+        if isinstance(self._player, CompiledPlayer):
+            return self._player.best(position, self._budget)
+        choice = self._player.analyze(position, self._budget).choices[0]
+        return position.actions[self._game.moves(position).index(choice.move)], choice.value or 0.0
 
     def rows(self) -> list[Columns]:
         points = self._position.points
