@@ -211,6 +211,12 @@ def test_a_module_of_ones_own_plays_its_own_generations(cli, my_parts, words, ga
     assert ran.report["metrics"]["elo"]["n"] == 2
 
 
+def test_a_module_of_ones_own_bids(cli, my_parts):
+    small = "data.games=3 data.layouts=2 trainer.max_epochs=1 match.boards=2 seed=1"
+    ran = cli("train", "model=bridge_policy", *small.split(), *OWN)
+    assert ran.report["title"].startswith("Trained bridge_Residual; bridge_net"), ran.err
+
+
 def test_the_documented_example_fits_under_a_plain_trainer(cli, data):
     page = (Path(__file__).parents[2] / "docs/lightning.md").read_text()
     (example,) = [

@@ -1,7 +1,9 @@
 """`bridge_net`: the rules of `bridge_natural`, with a network to judge when to depart from them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -30,12 +32,16 @@ class NetBidder(NaturalBidder):
     net: Path | Network | None = None
     margin: float = 0.3
     """The IMPs that the network must expect another call to gain before it leaves the rules."""
+    architecture: Callable[..., Any] | None = None
+    """For a `net` that was trained with a module of your own: the same `model.architecture`."""
     network: Network = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         at_least(0, margin=self.margin)
-        network = open_network(self.net, "bridge.safetensors", CALL_INPUTS.feature_set, SCALAR)
+        network = open_network(
+            self.net, "bridge.safetensors", CALL_INPUTS.feature_set, SCALAR, self.architecture
+        )
         object.__setattr__(self, "network", network)
 
     @property

@@ -20,11 +20,6 @@ if TYPE_CHECKING:
 class _BridgeModel(Model):
     warm_up_steps = 50
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.architecture is not None:
-            raise UserError("architecture cannot be set: bridge runs multi-layer perceptrons only")
-
     def _centre(self, data: Rows, features: str) -> np.ndarray:
         """The features' means, once the data and the model are both found to have `features`."""
         if (data.game, data.features, self.features) != (self.game.name, features, features):
@@ -39,6 +34,11 @@ class _BridgeModel(Model):
 @dataclass(frozen=True, kw_only=True)
 class TricksModel(_BridgeModel):
     """The likelihood of the solver's tricks under a logistic distribution."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.architecture is not None:
+            raise UserError("architecture cannot be set: data.tricks takes Plyground's own layers")
 
     def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
         from .modules import TricksModule

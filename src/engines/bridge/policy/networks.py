@@ -1,7 +1,8 @@
 """What the two bridge networks share: how inputs become bytes, and how a file is opened."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -32,11 +33,15 @@ class ScaledFeatures:
 
 
 def open_network(
-    given: Path | Network | None, shipped: str, features: FeatureSet, head: Head
+    given: Path | Network | None,
+    shipped: str,
+    features: FeatureSet,
+    head: Head,
+    architecture: Callable[..., Any] | None = None,
 ) -> Network:
     """The network that was given, or else the shipped file of that name."""
     source = given or SHIPPED / shipped
-    network = load_network(source, None)
+    network = load_network(source, architecture)
     if (network.game, network.features, network.heads) != (GAME, features.name, (head,)):
         name = "the network" if source is network else source
         raise UserError(
