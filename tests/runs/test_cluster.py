@@ -79,6 +79,27 @@ def test_other_runs_give_the_local_metrics(cluster, cli, fixtures, words):
     assert near == far
 
 
+def test_a_convention_file_reaches_the_workers_and_so_does_a_mistake_in_it(cluster, cli):
+    source = """from plyground.engines.bridge.convention import Convention, Rule, hcp
+CONVENTION = Convention()
+@CONVENTION.book.after("")
+def opening(p):
+    yield Rule("3NT", hcp >= 12, "a gamble", priority=9)
+@CONVENTION.book.after("3NT (*)")
+def response(p):
+    yield Rule("Pass", hcp >= 0, "enough")
+"""
+    words = ("arena", "arena=bidding", "candidate.convention_files=[m.py]", "boards=3", "seed=1")
+    Path("m.py").write_text(source)
+    metrics = cli(*words, *on(cluster)).report["metrics"]
+    assert metrics == cli(*words, "workers=1").report["metrics"]
+    assert metrics["fired_rate"]["value"] > 0.5
+    Path("m.py").write_text(source.replace("hcp >= 0", "hpc >= 0"))
+    done = cli(*words, *on(cluster))
+    assert done.status == 2
+    assert "m.py, line 8: NameError" in done.err
+
+
 def test_a_rollout_that_lost_its_last_games_resumes_to_the_local_answer(cluster, cli):
     words = ("analyze", "engine=bg_rollout", "position=4HPwATDgc/ABMA:cAkFAAAAAAAA", "seed=2")
     words += ("top=2", "engine.candidates=2", "engine.games=40", "engine.truncate=3")
