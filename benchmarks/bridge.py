@@ -6,6 +6,7 @@ Times are CPU time on one core. Usage: python benchmarks/bridge.py [divergent bo
 import sys
 import time
 from itertools import count, islice
+from statistics import harmonic_mean
 
 from endplay import dds, types
 
@@ -62,21 +63,27 @@ def main(size=80):
     print(f"deal, filter  {250 * BLOCK / seconds:9,.0f} deals a second")
 
 
-def bidding(boards=2000):
-    """On new deals, as an arena bids them; then on deals whose positions are all worked out."""
+def bidding(boards=10_000, at_once=250):
+    """Deal and bid. No deal is bid twice, and at first only the compiled code is warm."""
     pair = NaturalBidder().start(NaturalBidder())
+    numbers = count(1)
 
-    def bid(numbers):
-        return [bid_board(SEEDED.board(number), pair, pair) for number in numbers]
+    def rate(boards, at_once):
+        def bid():
+            for _ in range(boards // at_once):
+                pair.bid_against(pair, [SEEDED.board(n) for n in islice(numbers, at_once)])
 
-    bid([boards + 1])  # loads the compiled code
-    _, new = timed(lambda: bid(range(1, boards + 1)))
-    _, again = timed(lambda: bid(range(boards - 199, boards + 1)))
+        return boards / timed(bid)[1]
+
+    rate(1, 1)  # loads the compiled code
+    fifths = [rate(boards // 5, at_once) for _ in range(5)]
     print(
-        f"bidding       {boards / new:9,.0f} auctions a second; {200 / again:,.0f} when bid again"
+        f"bidding       {harmonic_mean(fifths):9,.0f} auctions a second, {at_once} at once; "
+        f"{fifths[0]:,.0f} in the first fifth, {fifths[-1]:,.0f} in the last"
     )
+    print(f"one at a time {rate(boards // 5, 1):9,.0f} auctions a second, after those")
 
 
 if __name__ == "__main__":
+    bidding()  # first, before anything has filled a cache
     main(*map(int, sys.argv[1:]))
-    bidding()

@@ -1,8 +1,7 @@
 _target_: plyground.engines.bridge.learning.rollouts.CallRollouts
 dir: null
 games: 2000 # auctions
-net: null # the policy that bids at all four seats; null is the rules alone
-guide: null # a policy whose hopeless calls are seldom rolled out; null is net
+net: null # the policy that bids the auctions; null is the rules alone
 tricks: null # a network from train.py model=bridge_tricks; null is the shipped one
 layouts: 48 # deals that are bid out from each position
 agreed_share: 0.4 # of the turns where a rule, and not the floor, made the call

@@ -10,15 +10,15 @@ model:
   game:
     _target_: plyground.engines.bridge.learning.game.Bridge
   features: calls
-  hidden: [96, 32]
-  perfect_defence: 0.2 # the weight of that scoring in the gains; plain scoring has the rest
+  hidden: [128, 32, 32]
+  perfect_defence: 0.25 # the weight of that scoring in the gains; plain scoring has the rest
   lr: 0.004
   final_lr_ratio: 0.0
   weight_decay: 1.0
   init: null # a network to fine-tune
 
 trainer:
-  max_epochs: 6
+  max_epochs: 4
   batch_size: 512 # pairs of calls
 
 match: # match=null skips it

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ...engines.bridge.bidder import Bidder, Pair, bid_board
+from ...engines.bridge.bidder import Bidder, Pair
 from ...engines.bridge.deals.deal_filter import DealFilter
 from ...engines.bridge.deals.dealing import SeededBoards
 from ...engines.bridge.deals.double_dummy import TrickCache
@@ -14,6 +14,7 @@ from ...engines.bridge.epbot import EPBot
 from ...engines.bridge.laws.auction import Auction
 from ...engines.bridge.laws.cards import SEATS, Board, format_deal
 from ...engines.bridge.natural import NaturalPair
+from ...engines.bridge.pair import BidBoard
 from ...engines.bridge.sampler import single_dummy_leads
 from ...engines.bridge.scoring import imps, ns_score_contract, ns_score_pd
 from ...runs.seeds import derive
@@ -87,14 +88,17 @@ class DuplicatePlay:
         )
 
     def __call__(self, indices: range) -> list[Record]:
-        boards = (self._boards[index] for index in indices)
-        return [self.play(self._seeded.board(b) if isinstance(b, int) else b) for b in boards]
+        named = (self._boards[index] for index in indices)
+        boards = [self._seeded.board(b) if isinstance(b, int) else b for b in named]
+        return self.play(boards, [TrickCache(board.deal) for board in boards])
 
-    def play(self, board: Board, solved: TrickCache | None = None) -> Record:
+    def play(self, boards: Sequence[Board], solved: Sequence[TrickCache]) -> list[Record]:
+        first, second = (ours.bid_against(theirs, boards) for ours, theirs in self._tables)
+        return list(map(self._record, boards, solved, first, second))
+
+    def _record(self, board: Board, solved: TrickCache, *bid: BidBoard) -> Record:
         """A swing is the candidate's gain: North-South's score at table 1 less that at table 2."""
-        auctions, decisions = zip(
-            *(bid_board(board, *pairs) for pairs in self._tables), strict=True
-        )
+        auctions, decisions = zip(*bid, strict=True)
         contracts = [auction.contract for auction in auctions]
         fired = auctions[0] != auctions[1]
         tables: list[Record] = [
@@ -112,7 +116,6 @@ class DuplicatePlay:
             "tables": tables,
         }
         differ = contracts[0] != contracts[1]
-        solved = solved or TrickCache(board.deal)
         tricks = [solved.of(contract) if differ else 0 for contract in contracts]
 
         def scores(scoring: str) -> list[int]:

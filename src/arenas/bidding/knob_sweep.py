@@ -192,16 +192,25 @@ class _ArmsPlay:
         return [set(each.keep(self._seeded, block)) if each else None for each in self._filters]
 
     def __call__(self, indices: range) -> list[Record]:
-        return [self._play(self._numbers[index]) for index in indices]
-
-    def _play(self, number: int) -> Record:
-        board = self._seeded.board(number)
-        tricks = TrickCache(board.deal)
-        played = [
-            play.play(board, tricks) if kept is None or number in kept else None
-            for play, kept in zip(self._plays, self._kept((number - 1) // BLOCK), strict=True)
+        boards = [self._seeded.board(self._numbers[index]) for index in indices]
+        tricks = {board.number: TrickCache(board.deal) for board in boards}
+        arms = [self._kept((board.number - 1) // BLOCK) for board in boards]
+        played: list[dict[int, Record]] = []
+        for arm, play in enumerate(self._plays):
+            kept = [b for b, sets in zip(boards, arms, strict=True) if _keeps(sets[arm], b.number)]
+            records = play.play(kept, [tricks[board.number] for board in kept])
+            played.append({record["board"]: record for record in records})
+        return [
+            {"board": number}
+            | {
+                f"imps_{name}": [
+                    arm[number][f"imps_{name}"] if number in arm else 0 for arm in played
+                ]
+                for name in SCORINGS
+            }
+            for number in tricks
         ]
-        return {"board": number} | {
-            f"imps_{name}": [record[f"imps_{name}"] if record else 0 for record in played]
-            for name in SCORINGS
-        }
+
+
+def _keeps(kept: set[int] | None, number: int) -> bool:
+    return kept is None or number in kept

@@ -11,9 +11,9 @@ import numpy as np
 from ...engines.bridge.deals.deal_filter import DealFilter
 from ...engines.bridge.deals.dealing import SeededBoards
 from ...engines.bridge.deals.double_dummy import TrickCache
-from ...engines.bridge.laws.cards import format_deal
+from ...engines.bridge.laws.auction import Auction
+from ...engines.bridge.laws.cards import Board, format_deal
 from ...engines.bridge.natural import NaturalBidder
-from ...engines.bridge.pair import bid_board
 from ...engines.bridge.scoring import SCORER_VERSION, imps
 from ...errors import UserError
 from ...runs.result import HeatMap, Result, Section, Table
@@ -187,13 +187,16 @@ class _CellsPlay:
         self._shape, self._numbers, self._seeded = (len(rows), len(columns)), numbers, seeded
 
     def __call__(self, indices: range) -> list[Record]:
-        return [self._play(self._numbers[index]) for index in indices]
+        boards = [self._seeded.board(self._numbers[index]) for index in indices]
+        cells = [row.bid_against(column, boards) for row, column in self._tables]
+        return [
+            self._record(board, [auction for auction, _ in bid])
+            for board, *bid in zip(boards, *cells, strict=True)
+        ]
 
-    def _play(self, number: int) -> Record:
-        board = self._seeded.board(number)
-        auctions = [bid_board(board, *pairs)[0] for pairs in self._tables]
+    def _record(self, board: Board, auctions: list[Auction]) -> Record:
         contracts, tricks = [auction.contract for auction in auctions], TrickCache(board.deal)
-        record: Record = {"board": number, "deal": format_deal(board.deal)}
+        record: Record = {"board": board.number, "deal": format_deal(board.deal)}
         record["auctions"] = np.reshape([str(each) for each in auctions], self._shape).tolist()
         for name, scorer in SCORINGS.items():
             swings = [0] * len(contracts)

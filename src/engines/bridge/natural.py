@@ -1,22 +1,23 @@
 """`bridge_natural`: the system, the conventions that its knobs switch on, and the floor."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar
 
 from ...errors import UserError, nearest
+from .batch.bidding import bid_by_rules
 from .bidder import Bidder
 from .conventions import conventions
 from .hand_sets.reading import Reading
 from .laws.auction import Auction
-from .laws.cards import Hand
-from .pair import Decision, Pair
+from .laws.cards import Board, Hand
+from .pair import NETWORK, BidBoard, Decision, Pair
 from .rulebook import convention_files
 from .rulebook.agreements import Played, System
 from .rulebook.convention_files import ConventionFile
 from .rulebook.rules import Convention, Knob
-from .rulebook.tree import Node, Side, tree
+from .rulebook.tree import Judge, Methods, Node, Side, tree
 from .system import BOOKS
 
 _NOTRUMP_KNOBS = {"notrump_min": Knob(15, 10, 19), "notrump_max": Knob(17, 10, 19)}
@@ -126,21 +127,24 @@ class NaturalBidder(Bidder):
             {name: False for name, c in self.conventions.items() if not c.natural}
         )
 
-    def start(self, opponents: Bidder) -> "NaturalPair":
-        return NaturalPair(self.system, self._side_of(opponents))
+    @property
+    def judge(self) -> Judge | None:
+        """What may overrule the system and the floor."""
+        return None
 
-    def _side_of(self, opponents: Bidder) -> Side:
-        return opponents.system if isinstance(opponents, NaturalBidder) else opponents.start(self)
+    def start(self, opponents: Bidder) -> "NaturalPair":
+        ours = Methods(self.system, self.judge)
+        if isinstance(opponents, NaturalBidder):
+            return NaturalPair(ours, Methods(opponents.system, opponents.judge))
+        return NaturalPair(ours, opponents.start(self))
 
 
 class NaturalPair(Pair):
-    """A system, and what its players take the opponents to be playing."""
+    """A side's methods, and what its players take the opponents to be playing."""
 
-    follows_rules: ClassVar[bool] = True
-
-    def __init__(self, system: System, opponents: Side) -> None:
-        self.system = system
-        self._trees = (tree(system, opponents), tree(opponents, system))  # we deal, they deal
+    def __init__(self, ours: Methods, opponents: Side) -> None:
+        self.system, self.follows_rules = ours.system, ours.judge is None
+        self._trees = (tree(ours, opponents), tree(opponents, ours))  # we deal, they deal
 
     def node(self, auction: Auction, side: int) -> Node:
         """The auction as this pair understands it when it sits as `side`."""
@@ -149,10 +153,11 @@ class NaturalPair(Pair):
     def decide(self, hand: Hand, auction: Auction) -> Decision:
         return self._trees[len(auction.calls) % 2].node(auction).decide(hand)
 
-    def decide_many(self, hands: list[Hand], auction: Auction) -> list[Decision]:
-        """The decision with each of several hands."""
-        node = self.node(auction, auction.to_call % 2)
-        return [node.decide(hand) for hand in hands]
+    def bid_against(self, east_west: Pair, boards: Sequence[Board]) -> list[BidBoard]:
+        read_alike = isinstance(east_west, NaturalPair) and self._trees == east_west._trees[::-1]
+        if read_alike and self._trees[0].follows_rules:
+            return bid_by_rules(self._trees, boards)
+        return super().bid_against(east_west, boards)
 
     def read(self, auction: Auction, side: int) -> tuple[Reading, ...]:
         readings = self.node(auction, side).position.readings
@@ -161,5 +166,8 @@ class NaturalPair(Pair):
     def describe(self, auction: Auction, call: str) -> Decision:
         node = self.node(auction, auction.to_call % 2)
         meaning, _ = node.explain(call)
-        sources = [o.source for o in node.options_for(call) if o.rule.name == meaning.name]
+        sources = [o.decision.source for o, _ in node.options_for(call) if o.meaning == meaning]
+        is_judged = node.departures and node.departures.shown_by(call) is not None
+        if is_judged and not node.options.making(call):
+            return Decision(call, NETWORK, meaning.name or "natural", meaning.alert)
         return Decision(call, sources[0] if sources else "", meaning.name, meaning.alert)

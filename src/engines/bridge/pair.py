@@ -1,7 +1,8 @@
 """A started bidder, and the auction that two of them make."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
 
 from .hand_sets.reading import Reading
 from .laws.auction import Auction
@@ -17,6 +18,10 @@ class Decision(NamedTuple):
     source: str  # "system", a convention's name, `FLOOR`, `NETWORK`, or an outside bidder's name
     rule: str
     alert: str = ""  # what an artificial call means
+
+
+BidBoard: TypeAlias = tuple[Auction, tuple[Decision, ...]]
+"""A finished auction, and the decision behind each call."""
 
 
 class Pair(ABC):
@@ -39,11 +44,17 @@ class Pair(ABC):
         """What `call` would mean as this pair's next call, to someone who cannot see the hand."""
         return Decision(call, "", "")
 
+    def bid_against(self, east_west: "Pair", boards: Sequence[Board]) -> list[BidBoard]:
+        """Each board's auction when this pair sits North-South. Many at once can be faster."""
+        return [bid_call_by_call(board, self, east_west) for board in boards]
 
-def bid_board(
-    board: Board, north_south: Pair, east_west: Pair
-) -> tuple[Auction, tuple[Decision, ...]]:
+
+def bid_board(board: Board, north_south: Pair, east_west: Pair) -> BidBoard:
     """The finished auction and the decision behind each call. Each player sees one hand."""
+    return north_south.bid_against(east_west, [board])[0]
+
+
+def bid_call_by_call(board: Board, north_south: Pair, east_west: Pair) -> BidBoard:
     auction = Auction(board.dealer, board.vulnerability)
     pairs, decisions = (north_south, east_west), []
     while not auction.is_over:

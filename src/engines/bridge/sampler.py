@@ -13,13 +13,12 @@ from .hand_sets.constraints import SHAPES, unpack
 from .hand_sets.reading import Reading
 from .laws.auction import Auction
 from .laws.cards import RANKS, SUITS, Board, Deal, Hand
+from .laws.holdings import SHAPE_AT
 from .scoring import ns_score_contract
 
 LAYOUTS = 16
 _BATCH, _BATCHES = 1024, 60
 _ORDERINGS = np.array([math.prod(map(math.factorial, shape)) for shape in SHAPES.tolist()], float)
-_SHAPE_AT = np.full((14, 14, 14), -1)
-_SHAPE_AT[tuple(SHAPES[:, :3].T)] = np.arange(len(SHAPES))
 
 
 def sample_layouts(
@@ -52,7 +51,7 @@ def _shapes(hand: Hand, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     first, second = (s.ravel() for s in np.meshgrid(*map(np.flatnonzero, allowed[:2])))
     rest = 13 - np.array(hand.shape) - SHAPES[first] - SHAPES[second]
     dealable = (rest >= 0).all(axis=1)
-    ways = np.column_stack([first[dealable], second[dealable], _SHAPE_AT[*rest[dealable, :3].T]])
+    ways = np.column_stack([first[dealable], second[dealable], SHAPE_AT[*rest[dealable, :3].T]])
     ways = ways[allowed[2, ways[:, 2]]]
     if not len(ways):
         return _shapes(hand, np.ones_like(allowed))

@@ -31,10 +31,12 @@ class PolicyModule(NetworkModule):
     def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
         """`gain` is the IMPs a row from taking each alternative that the network prefers."""
         [values] = self.net.by_head(batch["features"].flatten(0, 1))
-        other, ruled = values.reshape(-1, 2).unbind(1)
+        other, ruled = values.reshape(-1, 2, values.shape[-1]).unbind(1)
+        ahead = other - ruled
+        ahead = ahead[:, 0] + (ahead[:, 1:] * batch["honours"]).sum(dim=1)
         plain, perfect_defence = batch["gains"].unbind(1)
         gains = plain.lerp(perfect_defence, self.perfect_defence)
         return {
-            "loss": (other - ruled - gains).square().mean(),
-            "gain": (gains * (other > ruled)).mean(),
+            "loss": (ahead - gains).square().mean(),
+            "gain": (gains * (ahead > 0)).mean(),
         }

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...engines.bridge.learning.tricks import TRICKS_HEAD
 from ...engines.bridge.net import NetBidder
-from ...engines.inference.heads import SCALAR
+from ...engines.bridge.policy.judge import CALL_HEAD
 from ...errors import UserError, between
 from ..model import Model, Rows
 from ..optimization import Optimization
@@ -56,7 +56,7 @@ class TricksModel(_BridgeModel):
 class PolicyModel(_BridgeModel):
     """A value for each call, whose differences are fitted to the IMPs that rollouts gained."""
 
-    perfect_defence: float = 0.2
+    perfect_defence: float = 0.25
     """The weight of perfect-defence scoring in the gains; plain scoring has the rest."""
 
     def __post_init__(self) -> None:
@@ -66,7 +66,7 @@ class PolicyModel(_BridgeModel):
     def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
         from .modules import PolicyModule
 
-        net = self.build_net((SCALAR,), scale=2.0, centre=self._centre(data, "calls"))
+        net = self.build_net((CALL_HEAD,), scale=2.0, centre=self._centre(data, "calls"))
         return PolicyModule(net, optimization, self.perfect_defence)
 
     def check_engine(self, key: str, engine: Any) -> None:

@@ -1,4 +1,5 @@
 import random
+import zlib
 from importlib import resources
 
 import pytest
@@ -10,7 +11,7 @@ from plyground.engines.bridge.deals.dealing import SeededBoards
 from plyground.engines.bridge.laws.auction import CALLS, Auction, parse_auction
 from plyground.engines.bridge.laws.cards import parse_hand
 from plyground.engines.bridge.natural import NaturalBidder
-from plyground.engines.bridge.pair import FLOOR, bid_board
+from plyground.engines.bridge.pair import FLOOR, bid_board, bid_call_by_call
 from plyground.engines.bridge.rulebook.position import Force
 from plyground.errors import UserError
 
@@ -138,7 +139,7 @@ def test_a_rule_answers_each_convention_whatever_the_next_player_does(calls):
     start, bidder = parse_auction(calls), pair(**ALL_ON)
     for interference in filter(start.allows, CALLS):
         options = bidder.node(start.then(interference), (start.to_call + 1) % 2).options
-        assert FLOOR not in {option.source for option in options}, interference
+        assert FLOOR not in {rule.decision.source for rule in options.rules}, interference
 
 
 @pytest.mark.parametrize(
@@ -185,7 +186,10 @@ def test_a_rule_answers_each_defence_to_no_trump(knob, calls):
     for start in (parse_auction(f"1NT {each}") for each in calls):
         for interference in filter(start.allows, CALLS):
             options = bidder.node(start.then(interference), 1).options
-            assert FLOOR not in {option.source for option in options}, (start, interference)
+            assert FLOOR not in {rule.decision.source for rule in options.rules}, (
+                start,
+                interference,
+            )
 
 
 def test_two_suiters_and_unnamed_suits_read_as_what_they_are():
@@ -221,6 +225,20 @@ def test_every_hand_lies_inside_its_reading_and_the_floor_passes_nothing_forcing
         for said, between, answer in zip(meanings, auction.calls[1:], decisions[2:], strict=False):
             if (said.alert or said.force >= Force.ROUND) and between in ("Pass", "X", "XX"):
                 assert (answer.call, answer.source) != ("Pass", FLOOR), auction
+
+
+@pytest.mark.parametrize("ours", [{}, ALL_ON | {"dont": True, "notrump_min": 12}])
+def test_a_batch_of_boards_is_bid_as_each_would_be_call_by_call(ours):
+    first, second = NaturalBidder(ours), NaturalBidder({"weak_twos": False})
+    pairs, boards = (first.start(second), second.start(first)), SeededBoards(6)
+    boards = [boards.board(number) for number in range(1, 300)]
+    assert pairs[0].bid_against(pairs[1], boards) == [bid_call_by_call(b, *pairs) for b in boards]
+
+
+def test_the_calls_are_those_of_the_first_release():
+    bidder, boards = pair(), [SeededBoards(7).board(number) for number in range(1, 1501)]
+    auctions = "\n".join(str(auction) for auction, _ in bidder.bid_against(bidder, boards))
+    assert zlib.crc32(auctions.encode()) == 2269352167  # as commit 643cfa6 bids them
 
 
 def test_any_hand_gets_a_legal_call_in_any_auction():

@@ -1,19 +1,24 @@
 import numpy as np
 import pytest
 
+from plyground.engines.bridge.batch.bidding import bid_out
 from plyground.engines.bridge.deals.dealing import SeededBoards
 from plyground.engines.bridge.deals.double_dummy import declarer_tricks
+from plyground.engines.bridge.explanation import explain_auction
 from plyground.engines.bridge.hand_sets.constraints import ALL, hcp, length
-from plyground.engines.bridge.laws.auction import Contract, parse_auction
+from plyground.engines.bridge.laws.auction import CALL_NUMBERS, parse_auction
 from plyground.engines.bridge.laws.cards import parse_deal
+from plyground.engines.bridge.laws.holdings import HCP, LENGTH, holdings_of
 from plyground.engines.bridge.learning.layouts import walk_layouts
-from plyground.engines.bridge.learning.rollouts import CallRollouts, bid_out, expected_imps
+from plyground.engines.bridge.learning.rollouts import CallRollouts
+from plyground.engines.bridge.learning.swings import expected_imps
 from plyground.engines.bridge.learning.tricks import trick_chances, trick_features
 from plyground.engines.bridge.natural import NaturalBidder
 from plyground.engines.bridge.net import NetBidder
 from plyground.engines.bridge.pair import NETWORK, bid_board
-from plyground.engines.bridge.policy.alternatives import nearby
-from plyground.engines.bridge.policy.holdings import HCP, LENGTH, holdings_of
+from plyground.engines.bridge.policy.alternatives import choices
+from plyground.engines.bridge.policy.call_features import CallFeatures
+from plyground.engines.bridge.policy.judge import call_values
 from plyground.engines.inference.net_engine import SHIPPED
 from plyground.errors import UserError
 
@@ -22,27 +27,52 @@ DEALS = np.array([holdings_of(list(board.deal)) for board in BOARDS])
 RULES = NaturalBidder().start(NaturalBidder())
 
 
-def test_a_departure_is_named_and_is_close_to_what_both_sides_read():
-    net, departures = NetBidder(margin=0), 0
+def test_every_hand_lies_inside_what_partner_opponents_and_an_explanation_are_told():
+    net, departures, beyond_the_rules = NetBidder(), 0, 0
     ours, theirs = net.start(NaturalBidder()), NaturalBidder().start(net)
-    for board in BOARDS:
+    for board in BOARDS[:40]:
         auction, decisions = bid_board(board, ours, theirs)
-        assert [r.cells for r in ours.read(auction, 0)] == [
-            r.cells for r in theirs.read(auction, 1)
-        ]
+        for hand, read, told in zip(
+            board.deal, ours.read(auction, 0), theirs.read(auction, 1), strict=True
+        ):
+            assert hand in read
+            assert (read.cells == told.cells).all()
         for turn, decision in enumerate(decisions):
-            hand, before = board.deal[auction.seat(turn)], auction.before(turn)
-            ruled = RULES.decide(hand, before)
-            assert (decision.source == NETWORK) == (decision != ruled)
-            if decision != ruled:
+            if decision.source == NETWORK:
+                hand, node = board.deal[auction.seat(turn)], ours.node(auction.before(turn), 0)
+                assert decision.rule.endswith(f"in place of {node.decide_by_rules(hand).call}")
                 departures += 1
-                assert f"in place of {ruled.call}" in decision.rule
-                shown = RULES.read_caller(before.then(decision.call))
-                assert decision.rule.endswith("outside what it shows") == (hand not in shown)
-                close = shown.cells & nearby(hand.hcp, hand.shape)
-                outbids = before.contract.declarer % 2 and decision.call[0].isdigit()
-                assert close or outbids
-    assert departures > 3
+                beyond_the_rules += hand not in node.explain_rules(decision.call)[1]
+    assert departures >= beyond_the_rules > 3
+    both = net.start(net)
+    for board in BOARDS[:10]:
+        for call in explain_auction(both, bid_board(board, both, both)[0]):
+            assert board.deal[call.seat] in call.shown
+            assert call.decision.source
+
+
+def test_a_call_does_not_show_the_hands_that_the_network_takes_from_it():
+    node = NetBidder().start(NetBidder()).node(parse_auction("1H 1S 2H 2S 4H"), 1)
+    by_rules, judged = node.explain_rules("Pass")[1], node.explain("Pass")[1]
+    hands = [hand for n in range(1, 1500) for hand in SeededBoards(9).board(n).deal]
+    left_out = [hand for hand in hands if hand in by_rules and hand not in judged]
+    assert left_out
+    assert all(node.decide(hand).call != "Pass" for hand in left_out)
+
+
+def test_opponents_who_are_not_told_read_its_calls_by_the_rules():
+    assert NetBidder().concealed() == NaturalBidder().concealed()
+
+
+def test_the_values_in_play_are_those_of_the_network_file():
+    network, node = NetBidder().network, RULES.node(parse_auction("1H 1S 2H"), 1)
+    found, rng = choices(node), np.random.default_rng(0)
+    rows = rng.integers([[len(found)], [560], [20]], size=(3, 300))
+    features = CallFeatures(node.position, found)
+    inputs = np.hstack([features.public[rows[0]], features.of_hands(rows)])
+    assert call_values(network, features, rows) == pytest.approx(
+        network.reference(inputs), abs=1e-3
+    )
 
 
 def test_with_a_margin_that_no_call_reaches_it_bids_by_the_rules():
@@ -50,13 +80,19 @@ def test_with_a_margin_that_no_call_reaches_it_bids_by_the_rules():
     assert all(bid_board(b, pair, pair) == bid_board(b, RULES, RULES) for b in BOARDS[:10])
 
 
-def test_a_batch_of_deals_is_bid_as_each_would_be_alone():
-    pair, boards = (
-        NetBidder().start(NetBidder()),
-        [b._replace(dealer=0, vulnerability="None") for b in BOARDS[:12]],
-    )
-    together = dict(bid_out(pair, parse_auction(""), {b.number: list(b.deal) for b in boards}))
-    assert together == {b.number: bid_board(b, pair, pair)[0].contract for b in boards}
+@pytest.mark.parametrize("calls", ["", "1S X", "1NT P 2C 4S", "1H P 3H P 4NT"])
+def test_a_rollout_reaches_the_contract_that_bidding_call_by_call_does(calls):
+    """Most of these hands do not fit the calls that are given."""
+    start, expected = parse_auction(calls, vulnerability="EW"), []
+    for board in BOARDS:
+        auction = start
+        while not auction.is_over:
+            auction = auction.then(RULES.decide(board.deal[auction.to_call], auction).call)
+        if contract := auction.contract:
+            expected.append([CALL_NUMBERS[contract.bid], len(contract.penalty), contract.declarer])
+        else:
+            expected.append([0, 0, 0])
+    assert bid_out(RULES.node(start, 0), DEALS).tolist() == expected
 
 
 def test_a_network_of_another_kind_is_refused():
@@ -82,8 +118,8 @@ def test_expected_imps_are_those_of_the_score_table():
     chances = np.zeros((2, 2, 5, 14))
     chances[:, 0, 0, [9, 10]] = 0.5  # North-South take nine or ten tricks in spades
     chances[:, 1, 1, 8] = 1  # East-West take eight in hearts
-    game = Contract(4, "S", "", 0)
-    others = [Contract(3, "S", "", 2), Contract(4, "H", "X", 1)]
+    game = CALL_NUMBERS["4S"], 0, 0
+    others = [(CALL_NUMBERS["3S"], 0, 2), (CALL_NUMBERS["4H"], 1, 1)]
     # Against 3S: +620 for +170 is 10, and -100 or -200 for +140 is -6 or -8. Against 4HX, +300:
     # 8, and -9 or -11.
     assert expected_imps([game] * 2, others, chances, "NS").tolist() == [[2, 1], [-0.5, -1.5]]
@@ -109,15 +145,15 @@ def test_the_tricks_network_is_near_the_solver_and_ignores_the_names_of_suits():
 
 
 def test_a_game_s_rows_depend_on_its_seed_alone():
-    play = CallRollouts(games=1, layouts=4, guide=SHIPPED / "bridge.safetensors").start()
+    play = CallRollouts(games=1, layouts=8, net=SHIPPED / "bridge.safetensors").start()
     first, second = play([1, 2, 3])[::-1], play([3, 2, 1])
     assert sum(len(rows["gains"]) for rows in first) > 0
     for a, b in zip(first, second, strict=True):
-        assert all((a[name] == b[name]).all() for name in ("features", "gains"))
+        assert all((a[name] == b[name]).all() for name in ("features", "honours", "gains"))
 
 
 def test_the_policy_trains_by_self_play_and_then_bids(cli):
-    words = ("data.games=5", "data.layouts=6", "model.hidden=[8]", "trainer.batch_size=8")
+    words = ("data.games=3", "data.layouts=6", "model.hidden=[8]", "trainer.batch_size=8")
     words += ("trainer.max_epochs=1", "selfplay.generations=2", "match.boards=3")
     done = cli("train", "model=bridge_policy", *words, "seed=1", "workers=1", "logger=csv")
     assert done.status == 0, done.err

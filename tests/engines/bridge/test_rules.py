@@ -7,14 +7,14 @@ from plyground.engines.bridge.laws.auction import parse_auction
 from plyground.engines.bridge.laws.cards import parse_hand
 from plyground.engines.bridge.rulebook.agreements import Played, System
 from plyground.engines.bridge.rulebook.rules import Book, Convention, Rule, parse_pattern
-from plyground.engines.bridge.rulebook.tree import tree
+from plyground.engines.bridge.rulebook.tree import Methods, tree
 
 
 def opening(*rules):
     book = Book()
     book.after("")(lambda _: [*rules, Rule("Pass", ANY, "the rest")])
     system = System((), (Played("test", Convention(book=book)),), (15, 17))
-    return tree(system, system).node(parse_auction(""))
+    return tree(Methods(system), Methods(system)).node(parse_auction(""))
 
 
 def test_constraints_mean_what_they_say():

@@ -10,11 +10,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..hand_sets.constraints import ALL, Cells, unpack
+from ..hand_sets.constraints import ALL, NO_CELLS, Cells, unpack
 from ..laws.auction import PASS, Auction
 from ..natural import NaturalPair
 from ..pair import Pair
-from ..rulebook.position import Meaning
 from ..rulebook.rules import Pattern, begins
 from ..rulebook.tree import Node
 from .dealing import BLOCK, SeededBoards, cells_of
@@ -63,8 +62,9 @@ class DealFilter:
     def _tabulate(self, start: Auction) -> list[np.ndarray]:
         """For each seat, [cell, byte] bits that say which triggers a hand meets."""
         anything = (ALL,) * 4
-        found = {t for side in self._sides for t in self._walk(start, side, anything)}
-        triggers = [anything] if self._unbounded else list(found) or [(0,) * 4]
+        walked = (t for side in self._sides for t in self._walk(start, side, anything))
+        found = {np.array(trigger).tobytes(): trigger for trigger in walked}
+        triggers = [anything] if self._unbounded else list(found.values()) or [(NO_CELLS,) * 4]
         return [
             np.packbits([unpack(trigger[seat]).ravel() for trigger in triggers], axis=0).T.copy()
             for seat in range(4)
@@ -86,8 +86,9 @@ class DealFilter:
         def holding(cells: Cells) -> Trigger:
             return (*hands[:seat], hands[seat] & cells, *hands[seat + 1 :])
 
-        parted = self._parting(first, second) if any(len(p) == turn for p in patterns) else 0
-        if hands[seat] & parted:
+        at_a_pattern = any(len(p) == turn for p in patterns)
+        parted = self._parting(first, second) if at_a_pattern else NO_CELLS
+        if (hands[seat] & parted).any():
             yield holding(parted)
         onward = {call for p in patterns if len(p) > turn for call in p[turn]}
         for call in filter(auction.allows, onward | (set() if turn else {PASS})):
@@ -97,26 +98,25 @@ class DealFilter:
                 cells = _making(self._opponents.node(auction, 1 - side), call)
             else:
                 cells = ALL  # another bidder is not bound by what its calls are said to show
-            if hands[seat] & cells:
+            if (hands[seat] & cells).any():
                 yield from self._walk(auction.then(call), side, holding(cells))
 
     def _parting(self, first: Node, second: Node) -> Cells:
         """The hands with which the call, or what it shows, may differ between two systems."""
-        cells = 0
-        for rule, source, hands in first.options + second.options:
-            if source in self._knobs or _says(first, rule.call) != _says(second, rule.call):
-                cells |= hands
+        cells = NO_CELLS
+        for (decision, _, _), hands in (*first.options.pairs(), *second.options.pairs()):
+            if decision.source in self._knobs or not _say_the_same(first, second, decision.call):
+                cells = cells | hands
         return cells
 
 
-def _says(node: Node, call: str) -> tuple[Meaning, Cells]:
-    meaning, shown = node.explain(call)
-    return meaning, shown.cells
+def _say_the_same(first: Node, second: Node, call: str) -> bool:
+    (meaning, shown), (other_meaning, other_shown) = first.explain(call), second.explain(call)
+    return meaning == other_meaning and np.array_equal(shown.cells, other_shown.cells)
 
 
 def _making(node: Node, call: str) -> Cells:
-    cells = 0
-    for option in node.options:
-        if option.rule.call == call:
-            cells |= option.cells
+    cells = NO_CELLS
+    for _, hands in node.options.making(call):
+        cells = cells | hands
     return cells

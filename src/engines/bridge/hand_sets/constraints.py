@@ -1,11 +1,13 @@
 """Constraints on a hand: what rules are written in, and what readings are computed from.
 
-A *cell* is a high-card count with one of the 560 shapes, and a set of cells is the bits of an int.
-So "the hands that this rule takes and no earlier rule does" is exact, and costs a microsecond.
+A *cell* is a high-card count with one of the 560 shapes. A set of cells is an array with an integer
+for each shape, whose bits are the counts. So "the hands that this rule takes and no earlier rule
+does" is exact, and costs a microsecond. These arrays are shared, and are never changed in place.
 """
 
 import functools
 import operator
+import weakref
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -13,26 +15,44 @@ import numpy as np
 
 from ..laws.cards import SHAPE_INDEX, SUITS, Hand
 
-Cells: TypeAlias = int
+Cells: TypeAlias = np.ndarray
 F = TypeVar("F", bound=Callable[..., Any])
 
 SHAPES = np.array(list(SHAPE_INDEX))
 """[shape, suit] lengths, spades first."""
 GRID = (38, len(SHAPES))
 """The dimensions of an array over cells: [high-card points, shape]."""
-ALL: Cells = (1 << GRID[0] * GRID[1]) - 1
+_COUNT_BITS = 1 << np.arange(GRID[0])
+ALL: Cells = np.full(GRID[1], _COUNT_BITS.sum())
+NO_CELLS: Cells = np.zeros_like(ALL)
 
 
 def pack(mask: np.ndarray) -> Cells:
     """The cells of a mask over `GRID`, or over shapes alone."""
-    data = np.packbits(mask, bitorder="little").tobytes()
-    return int.from_bytes(data * GRID[0] if mask.ndim == 1 else data, "little")
+    return ALL * mask if mask.ndim == 1 else _COUNT_BITS @ mask
 
 
 def unpack(cells: Cells) -> np.ndarray:
     """The mask over `GRID` of some cells."""
-    data = np.frombuffer(cells.to_bytes(GRID[0] * GRID[1] // 8, "little"), np.uint8)
-    return np.unpackbits(data, bitorder="little").view(bool).reshape(GRID)
+    return cells & _COUNT_BITS[:, None] != 0
+
+
+def has_hand(cells: Cells, hand: Hand) -> bool:
+    return bool(cells.item(hand.shape_index) >> hand.hcp & 1)
+
+
+def _remembered(method: F) -> F:
+    """Tables write the same conditions in position after position, so keep the results."""
+    return cast(F, functools.lru_cache(maxsize=4096)(method))
+
+
+_SHARED: weakref.WeakValueDictionary[bytes, Cells] = weakref.WeakValueDictionary()
+
+
+def _shared(cells: Cells) -> Cells:
+    """One read-only array for all equal sets. Thousands of rules come to the same few."""
+    data = np.asarray(cells, np.int64).reshape(GRID[1]).tobytes()
+    return _SHARED.setdefault(data, np.frombuffer(data, np.int64))
 
 
 class Constraint:
@@ -45,29 +65,37 @@ class Constraint:
     __slots__ = ("may", "must", "test")
 
     def __init__(self, may: Cells, must: Cells, test: Callable[[Hand], bool] | None = None) -> None:
-        self.may, self.must, self.test = may, must, test
+        self.may, self.test = _shared(may), test
+        self.must = self.may if must is may else _shared(must)
+
+    @property
+    def addresses(self) -> tuple[int, int]:
+        """Where compiled code finds `may` and `must`, for as long as this constraint lives."""
+        return self.may.ctypes.data, self.must.ctypes.data
 
     def holds(self, hand: Hand) -> bool:
-        cell = hand.cell
-        return bool(self.must & cell or (self.test and self.may & cell and self.test(hand)))
+        if has_hand(self.must, hand):
+            return True
+        return bool(self.test and has_hand(self.may, hand) and self.test(hand))
 
+    @_remembered
     def __and__(self, other: "Constraint") -> "Constraint":
         if other is ANY or self is NEVER:
             return self
         may = self.may & other.may
-        if not may:
-            return NEVER
         if not self.test and not other.test:
             return Constraint(may, may)
         must = self.must & other.must
         return Constraint(may, must, lambda hand: self.holds(hand) and other.holds(hand))
 
+    @_remembered
     def __or__(self, other: "Constraint") -> "Constraint":
         if not self.test and not other.test:
             return exactly(self.may | other.may)
         may, must = self.may | other.may, self.must | other.must
         return Constraint(may, must, lambda hand: self.holds(hand) or other.holds(hand))
 
+    @_remembered
     def __invert__(self) -> "Constraint":
         if not self.test:
             return exactly(ALL ^ self.may)
@@ -83,10 +111,10 @@ def exactly(cells: Cells) -> Constraint:
 
 def honours(test: Callable[[Hand], bool]) -> Constraint:
     """A constraint that looks at the cards themselves, and so adds nothing to a reading."""
-    return Constraint(ALL, 0, test)
+    return Constraint(ALL, NO_CELLS, test)
 
 
-ANY, NEVER = exactly(ALL), exactly(0)
+ANY, NEVER = exactly(ALL), exactly(NO_CELLS)
 
 
 def every(*constraints: Constraint) -> Constraint:
@@ -95,11 +123,6 @@ def every(*constraints: Constraint) -> Constraint:
 
 def some(*constraints: Constraint) -> Constraint:
     return functools.reduce(operator.or_, constraints) if constraints else NEVER
-
-
-def _remembered(method: F) -> F:
-    """Tables make the same comparisons in position after position, so keep the results."""
-    return cast(F, functools.lru_cache(maxsize=1024)(method))
 
 
 class Measure:

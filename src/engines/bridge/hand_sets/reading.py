@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...jit import inline, kernel, lowest_bit
+from ...jit import Record, inline, kernel, lowest_bit, subroutine
 from ..laws.cards import SUITS, Hand
-from .constraints import ALL, GRID, SHAPES, Cells, Constraint, every, hcp, length, pack
+from .constraints import GRID, SHAPES, Cells, Constraint, every, has_hand, hcp, length, pack
 from .valuation import balanced, distribution, longest, second_longest
 
 
@@ -28,7 +28,33 @@ def _chances() -> np.ndarray:
 CHANCES = _chances()
 POSSIBLE: Cells = pack(CHANCES > 0)
 _HCP_TAIL, _LENGTH_TAIL = 0.12, 0.17  # the share of hands below `low`, and above `high`
-_DISTRIBUTION = np.array([extra.values for extra in distribution.values()], float)
+_EXTRAS = np.array([extra.values for extra in distribution.values()], float).T.copy()
+# Shapes with the same four lengths, such as all the 4-4-3-2s, have the same chances.
+_, _FIRST_SHAPES, _PATTERNS = np.unique(
+    np.sort(SHAPES), axis=0, return_index=True, return_inverse=True
+)
+_PATTERN_CHANCES = CHANCES[:, _FIRST_SHAPES].copy()
+_AT_LEAST = np.pad(_PATTERN_CHANCES, ((0, 1), (0, 0)))[::-1].cumsum(axis=0)[::-1].T.copy()
+"""[pattern, hcp] the chance of one shape of the pattern with so many points or more."""
+_COUNTS, _SHAPE_COUNT = GRID
+_PATTERN_COUNT = len(_FIRST_SHAPES)
+
+SUMS = np.dtype(
+    [
+        ("by_value", np.float64, (5, _COUNTS)),  # the chances of each count, and of each length
+        ("extras", np.float64, 5),
+        # How many more shapes of each pattern have this count than have the one below.
+        ("steps", np.int8, (_COUNTS + 1, _PATTERN_COUNT)),
+    ],
+    align=True,
+)
+"""Scratch space for `summarise`."""
+
+FIGURES_SHAPE = (6, 6)
+POINTS, DISTRIBUTION = 0, 5
+"""Rows of a reading's `figures`. Those between are the suits' lengths, from spades."""
+MIN, MAX, LOW, HIGH, MEAN, VARIANCE = range(6)
+"""Its columns. In the row `DISTRIBUTION` they are the strains instead, from spades."""
 
 
 class Spread(NamedTuple):
@@ -65,61 +91,109 @@ def _six_places(value: float) -> float:
     return np.rint(value * 1e6) / 1e6
 
 
-@kernel
-def _summarise(
-    words: np.ndarray, by_shape: np.ndarray, by_value: np.ndarray, out: np.ndarray
-) -> None:
-    """Rows 0 to 4 of `out` get the spreads of the points and the four lengths, and row 5 the mean
-    distribution points of each strain. `by_shape` and `by_value` [5, value] must be zeros."""
-    shapes, total = len(SHAPES), 0.0
-    for points in range(len(CHANCES)):
-        first, chance = points * shapes // 16, 0.0
-        for word in range(shapes // 16):
-            bits = np.int64(words[first + word]) if first + word < len(words) else 0
-            while bits:
-                shape = 16 * word + lowest_bit(bits)
-                by_shape[shape] += CHANCES[points, shape]
-                chance += CHANCES[points, shape]
-                bits &= bits - 1
-        by_value[0, points] = chance
+@subroutine
+def summarise(cells: np.ndarray, sums: Record, out: np.ndarray) -> None:
+    """Write a reading's `figures`, taking each shape's counts a run at a time.
+
+    `sums` must be zeros, and is left so.
+    """
+    steps, by_value, extras = sums.steps, sums.by_value, sums.extras
+    total = 0.0
+    for shape in range(_SHAPE_COUNT):
+        if not cells[shape]:
+            continue
+        edges, pattern, chance = cells[shape] ^ cells[shape] << 1, _PATTERNS[shape], 0.0
+        while edges:
+            first = lowest_bit(edges)
+            edges &= edges - 1
+            end = lowest_bit(edges)
+            edges &= edges - 1
+            steps[first, pattern] += 1
+            steps[end, pattern] -= 1
+            chance += _AT_LEAST[pattern, first] - _AT_LEAST[pattern, end]
         total += chance
-    for points in range(len(CHANCES)):
-        by_value[0, points] /= total
-    for shape in range(shapes):
-        if by_shape[shape]:
-            chance = by_shape[shape] / total
-            for suit in range(4):
-                by_value[1 + suit, SHAPES[shape, suit]] += chance
-            for strain in range(len(_DISTRIBUTION)):
-                out[5, strain] += chance * _DISTRIBUTION[strain, shape]
+        for suit in range(4):
+            by_value[1 + suit, SHAPES[shape, suit]] += chance
+        for strain in range(5):
+            extras[strain] += chance * _EXTRAS[shape, strain]
+    for count in range(_COUNTS):
+        chance = 0.0
+        for pattern in range(_PATTERN_COUNT):
+            chance += steps[count, pattern] * _PATTERN_CHANCES[count, pattern]
+            steps[count + 1, pattern] += steps[count, pattern]
+            steps[count, pattern] = 0
+        by_value[POINTS, count] = chance
     for row in range(5):
-        _spread(by_value[row], _LENGTH_TAIL if row else _HCP_TAIL, out[row])
-        out[5, row] = _six_places(out[5, row])
+        values = by_value[row] if row == POINTS else by_value[row, :14]
+        for value in range(len(values)):
+            values[value] /= total
+        _spread(values, _HCP_TAIL if row == POINTS else _LENGTH_TAIL, out[row])
+        out[DISTRIBUTION, row] = _six_places(extras[row] / total)
+        for value in range(len(values)):
+            values[value] = 0
+        extras[row] = 0
+    out[DISTRIBUTION, 5] = 0
+
+
+@kernel
+def _find_figures(cells: np.ndarray, sums: np.ndarray, out: np.ndarray) -> None:
+    summarise(cells, sums[0], out)
+
+
+def _as_spread(row: list[float]) -> Spread:
+    least, most, low, high, mean, variance = row
+    return Spread(int(least), int(most), int(low), int(high), mean, variance)
+
+
+def partners_points(figures: np.ndarray) -> tuple[float, float]:
+    """A share and a mean, from the figures of the four readings, the caller's first. Partner is
+    expected to hold the mean less that share of the caller's points.
+
+    The pack has 40 points. Whatever the three averages leave over or short of that is shared among
+    the hidden hands by how little is known of each.
+    """
+    lho, partner, rho = figures[1, POINTS], figures[2, POINTS], figures[3, POINTS]
+    unknown = partner[VARIANCE] + lho[VARIANCE] + rho[VARIANCE]
+    share = round(float(4 * partner[VARIANCE] / (unknown + 1))) / 4
+    return share, float(partner[MEAN] + share * (40 - (partner[MEAN] + lho[MEAN] + rho[MEAN])))
 
 
 class Reading:
-    """The hands that a player can hold. `hand in reading` says whether one is among them."""
+    """The hands that a player can hold. `hand in reading` says whether one is among them.
 
-    __slots__ = ("cells", "distribution", "figures", "hcp", "length", "lows")
+    Make one with `reading`, unless `cells` is sure to be a part of `POSSIBLE` and not empty.
+    """
 
-    def __init__(self, cells: Cells) -> None:
-        self.cells = cells & POSSIBLE
-        data = self.cells.to_bytes((self.cells.bit_length() + 15) // 16 * 2, "little")
-        self.figures = np.zeros((6, len(Spread._fields)))
-        """The spreads of the points and of each suit's length, then `distribution`, as rows."""
-        scratch = np.zeros(GRID[1]), np.zeros((5, GRID[0]))
-        _summarise(np.frombuffer(data, "<u2"), *scratch, self.figures)
-        *rows, extras = self.figures.tolist()
-        self.hcp, *lengths = [
-            Spread(int(least), int(most), int(low), int(high), mean, variance)
-            for least, most, low, high, mean, variance in rows
-        ]
-        self.length = dict(zip(SUITS, lengths, strict=True))
-        self.lows = [held.low for held in lengths]
-        self.distribution: dict[str, float] = dict(zip(distribution, extras, strict=False))
+    __slots__ = ("_hcp", "_length", "cells", "figures")
+
+    def __init__(self, cells: Cells, figures: np.ndarray | None = None) -> None:
+        if figures is None:
+            figures = np.empty(FIGURES_SHAPE)
+            _find_figures(cells, np.zeros(1, SUMS), figures)
+        self.cells, self.figures = cells, figures
+        self._hcp: Spread | None = None
+        self._length: dict[str, Spread] = {}
+
+    @property
+    def hcp(self) -> Spread:
+        if self._hcp is None:
+            self._hcp = _as_spread(self.figures[POINTS].tolist())
+        return self._hcp
+
+    @property
+    def length(self) -> dict[str, Spread]:
+        if not self._length:
+            rows = self.figures[1:DISTRIBUTION].tolist()
+            self._length = dict(zip(SUITS, map(_as_spread, rows), strict=True))
+        return self._length
+
+    @property
+    def distribution(self) -> dict[str, float]:
+        """The mean points for distribution in each strain."""
+        return dict(zip(distribution, self.figures[DISTRIBUTION].tolist(), strict=False))
 
     def __contains__(self, hand: Hand) -> bool:
-        return bool(self.cells & hand.cell)
+        return has_hand(self.cells, hand)
 
     @property
     def is_balanced(self) -> bool:
@@ -141,7 +215,7 @@ class Reading:
         return ", ".join([*parts, *two_suits[2:], *self._unnamed_suit()])
 
     def _always(self, constraint: Constraint) -> bool:
-        return self.cells & constraint.may == self.cells
+        return not (self.cells & ~constraint.may).any()
 
     def _either_longer(self) -> tuple[str, ...]:
         """Two suits and their description, if they add up to more than their least lengths do."""
@@ -168,10 +242,10 @@ def _range(low: int, high: int) -> str:
     return str(low) if low == high else f"{low}-{high}"
 
 
-@functools.lru_cache(maxsize=4096)
 def reading(cells: Cells) -> Reading:
     """The reading of these cells, or of any hand at all if no hand fits them."""
-    return Reading(cells if cells & POSSIBLE else ALL)
+    cells = cells & POSSIBLE
+    return Reading(cells if cells.any() else POSSIBLE)
 
 
 def ranges(points: tuple[int, int], lengths: Mapping[str, tuple[int, int]]) -> Reading:

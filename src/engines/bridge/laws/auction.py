@@ -12,6 +12,7 @@ STRAINS = ("C", "D", "H", "S", "NT")
 STRAINS_FROM_SPADES = (*SUITS, "NT")
 BIDS = tuple(f"{level}{strain}" for level in range(1, 8) for strain in STRAINS)
 CALLS = (PASS, DOUBLE, REDOUBLE, *BIDS)
+CALL_NUMBERS = {call: number for number, call in enumerate(CALLS)}
 HEIGHT = {bid: height for height, bid in enumerate(BIDS)}
 LOWEST_LEVELS = {
     bid: {s: int(bid[0]) + (STRAINS.index(s) <= STRAINS.index(bid[1:])) for s in STRAINS}
@@ -105,9 +106,14 @@ class Auction(_Calls):
     @cached_property
     def contract(self) -> Contract | None:
         """The contract if everyone passes from here; None while nobody has bid."""
-        for turn in reversed(range(len(self.calls))):
-            if self.calls[turn] != PASS:
-                return self.before(turn)._contract_after(self.calls[turn])
+        calls, penalty = self.calls, ""
+        for turn in reversed(range(len(calls))):
+            call = calls[turn]
+            if call in HEIGHT:
+                first = next(t for t in range(turn % 2, turn + 1, 2) if calls[t][1:] == call[1:])
+                return Contract(int(call[0]), call[1:], penalty, self.seat(first))
+            if call != PASS and not penalty:
+                penalty = call
         return None
 
     def _contract_after(self, call: str) -> Contract | None:

@@ -48,13 +48,13 @@ class Hand:
     holdings: tuple[str, ...]
     shape: tuple[int, ...] = field(init=False, repr=False, compare=False)
     hcp: int = field(init=False, repr=False, compare=False)
-    cell: int = field(init=False, repr=False, compare=False)
-    """Its high-card points and shape, as one bit of a set of hands."""
+    shape_index: int = field(init=False, repr=False, compare=False)
+    """Its shape's number in `SHAPE_INDEX`, or one past the last if it has not thirteen cards."""
 
     def __post_init__(self) -> None:
         shape, hcp = tuple(map(len, self.holdings)), sum(map(holding_hcp, self.holdings))
-        cell = 1 << hcp * len(SHAPE_INDEX) + SHAPE_INDEX[shape] if shape in SHAPE_INDEX else 0
-        vars(self).update(shape=shape, hcp=hcp, cell=cell)
+        index = SHAPE_INDEX.get(shape, len(SHAPE_INDEX))
+        vars(self).update(shape=shape, hcp=hcp, shape_index=index)
 
     def __getitem__(self, suit: str) -> str:
         return self.holdings[SUITS.index(suit)]

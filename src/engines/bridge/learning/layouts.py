@@ -9,11 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...jit import inline, kernel, popcount
-from ..hand_sets.constraints import GRID, SHAPES, Cells
+from ..hand_sets.constraints import Cells
+from ..laws.holdings import SHAPE_AT
 
-_STEPS = 600  # between two layouts
-_SHAPE_AT = np.zeros((14, 14, 14), np.int16)
-_SHAPE_AT[tuple(SHAPES[:, :3].T)] = np.arange(len(SHAPES))
+_STEPS = 400  # between two layouts
 _ACES = sum(1 << 13 * suit for suit in range(4))
 _SUIT = 2**13 - 1
 
@@ -22,13 +21,11 @@ def walk_layouts(
     deal: np.ndarray, allowed: Sequence[Cells], count: int, rng: np.random.Generator
 ) -> np.ndarray:
     """[count, seat, suit] holdings, from the [seat, suit] `deal` and the hands allowed by seat."""
-    size = GRID[0] * GRID[1] // 8
-    sets = np.frombuffer(b"".join(cells.to_bytes(size, "little") for cells in allowed), np.uint8)
     hands = (deal << 13 * np.arange(4)).sum(axis=1)
     owners = ((hands[:, None] >> np.arange(52)) & 1).argmax(axis=0)
     layouts = np.empty((count, 4), np.int64)
     swaps = rng.integers(52, size=(count, _STEPS, 2), dtype=np.uint8)
-    _walk(hands, owners, sets.reshape(4, size), swaps, layouts)
+    _walk(hands, owners, np.array(allowed), swaps, layouts)
     return (layouts[..., None] >> 13 * np.arange(4)) & _SUIT
 
 
@@ -38,8 +35,7 @@ def _fits(hand: int, cells: np.ndarray) -> bool:
     for rank in range(4):
         hcp += (4 - rank) * popcount(hand & _ACES << rank)
     spades, hearts = popcount(hand & _SUIT), popcount(hand >> 13 & _SUIT)
-    cell = hcp * len(SHAPES) + _SHAPE_AT[spades, hearts, popcount(hand >> 26 & _SUIT)]
-    return bool(cells[cell >> 3] >> (cell & 7) & 1)
+    return bool(cells[SHAPE_AT[spades, hearts, popcount(hand >> 26 & _SUIT)]] >> hcp & 1)
 
 
 @kernel

@@ -1,12 +1,10 @@
 """The policy's training rows: how many IMPs another call gains over the rules' call.
 
 A game is one auction. At some of its turns, many layouts that fit the calls so far are bid to the
-end after each plausible call, and the contracts are scored by the tricks network. The layouts share
-the positions that they pass through, and a position costs far more than a hand in it.
+end by the rules after each plausible call, and the contracts are scored by the tricks network. The
+layouts share the positions that they pass through, and a position costs far more than a hand in it.
 """
 
-import functools
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,36 +15,39 @@ from ....errors import between
 from ...inference.features import FeatureSet
 from ...inference.network import Network
 from ...interface import Columns, DataSource
+from ..batch.bidding import bid_out
 from ..deals.dealing import deal_of
-from ..laws.auction import STRAINS_FROM_SPADES, Auction, Contract
-from ..laws.cards import VULNERABILITIES, Board, Hand
+from ..hand_sets.valuation import stopper
+from ..laws.auction import CALL_NUMBERS
+from ..laws.cards import VULNERABILITIES, Board
+from ..laws.holdings import HCP, hand_of, holdings_of, shape_indices
 from ..natural import NaturalBidder, NaturalPair
 from ..net import NetBidder
 from ..pair import FLOOR, bid_board
-from ..policy.alternatives import Alternatives, may_depart, nearby
-from ..policy.call_features import CALL_INPUTS, call_features
-from ..policy.hand_view import HandView
-from ..policy.holdings import hands_of, holdings_of
+from ..policy.alternatives import Choice, choices, may_depart
+from ..policy.call_features import CALL_INPUTS, CallFeatures
+from ..policy.honours import honour_signs
+from ..policy.judge import call_values
 from ..policy.networks import open_network
-from ..scoring import imps, ns_score_contract, ns_score_pd
+from ..rulebook.tree import Node
 from .layouts import walk_layouts
+from .swings import expected_imps
 from .tricks import TRICK_INPUTS, TRICKS_HEAD, trick_chances
 
-_HOPELESS, _HOPELESS_SHARE, _FEW_HANDS = -1.25, 0.08, 6
-_IMPS_BY_TENS = np.array([imps(10 * tens) for tens in range(-1600, 1601)], np.float32)
+_HOPELESS, _HOPELESS_SHARE, _FEW_HANDS = -1.25, 0.08, 4
 
 
 @dataclass(frozen=True, kw_only=True)
 class CallRollouts(DataSource):
-    """A row has `features` [2, F] of an alternative call and of the rules' call, and `gains` [2]:
-    the caller's expected IMPs from the alternative, on plain scoring and with perfect defence."""
+    """A row has `features` [2, F] of an alternative call and of the rules' call, the hand's
+    `honours` [2], and `gains` [2]: the caller's expected IMPs from the alternative, on plain
+    scoring and with perfect defence."""
 
     tabular = False
 
     net: Path | Network | None = None
-    """The policy that bids at all four seats; without one, the rules do."""
-    guide: Path | Network | None = None
-    """A policy that saves rollouts: calls that it finds hopeless are seldom tried. Or `net`."""
+    """The policy that bids the auctions, and so says what each call shows; without one, the rules
+    do. Calls that it finds hopeless are seldom rolled out."""
     tricks: Path | Network | None = None
     """The tricks network; by default the shipped one."""
     layouts: int = 48
@@ -54,7 +55,6 @@ class CallRollouts(DataSource):
     agreed_share: float = 0.4
     """The share of the turns that are rolled out, where a rule and not the floor made the call."""
     tricks_network: Network = field(init=False, repr=False, compare=False)
-    guide_network: Network | None = field(init=False, repr=False, compare=False)
     bidder: NaturalBidder = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -66,8 +66,6 @@ class CallRollouts(DataSource):
         )
         object.__setattr__(self, "tricks_network", network)
         object.__setattr__(self, "bidder", NetBidder(net=self.net) if self.net else NaturalBidder())
-        guide = NetBidder(net=self.guide).network if self.guide else self.network
-        object.__setattr__(self, "guide_network", guide)
 
     @property
     def features(self) -> FeatureSet:
@@ -88,136 +86,118 @@ class CallRollouts(DataSource):
         deal = deal_of(rng.permutation(52).reshape(4, 13))
         board = Board(1, deal, 0, VULNERABILITIES[rng.integers(4)])
         auction, decisions = bid_board(board, pair, pair)
-        features = [np.empty((0, 2, len(self.features)), np.uint8)]
-        gains = [np.empty((0, 2), np.float32)]
-        for turn, decision in enumerate(decisions):
-            before = auction.before(turn)
-            wanted = decision.source == FLOOR or rng.random() < self.agreed_share
-            if wanted and may_depart(pair.node(before, turn % 2).position, decision):
-                layouts = self._layouts(pair, board, before, rng)
-                if rows := self._rows(pair, before, layouts, rng):
-                    features.append(rows[0])
-                    gains.append(rows[1])
-        return {"features": np.concatenate(features), "gains": np.concatenate(gains)}
-
-    def _layouts(
-        self, pair: NaturalPair, board: Board, auction: Auction, rng: np.random.Generator
-    ) -> np.ndarray:
-        """[layout, seat, suit] holdings that fit the readings, and the honours that were shown."""
-        allowed = [
-            shown.cells if hand in shown else nearby(hand.hcp, hand.shape)
-            for hand, shown in zip(board.deal, pair.read(auction, 0), strict=True)
+        nodes = [pair.node(auction.before(turn), turn % 2) for turn in range(len(decisions))]
+        parts: list[Columns] = [
+            {
+                "features": np.empty((0, 2, len(self.features)), np.uint8),
+                "honours": np.empty((0, 2), np.int8),
+                "gains": np.empty((0, 2), np.float32),
+            }
         ]
-        layouts = walk_layouts(holdings_of(list(board.deal)), allowed, self.layouts, rng)
-        for turn, call in enumerate(auction.calls):
-            node, seat = pair.node(auction.before(turn), turn % 2), turn % 4
-            about_honours = any(option.rule.when.test for option in node.options_for(call))
-            if about_honours and len(layouts) and node.decide(board.deal[seat]).call == call:
-                layouts = layouts[[node.decide(h).call == call for h in hands_of(layouts[:, seat])]]
-        return layouts
+        for turn, node in enumerate(nodes):
+            ruled = node.decide_by_rules(deal[turn % 4])
+            wanted = ruled.source == FLOOR or rng.random() < self.agreed_share
+            if wanted and may_depart(node.position, ruled) and (found := choices(node)):
+                layouts = _layouts(board, nodes[: turn + 1], self.layouts, rng)
+                if len(layouts) and (rows := self._rows(node, found, layouts, rng)):
+                    parts.append(rows)
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def _rows(
-        self, pair: NaturalPair, auction: Auction, layouts: np.ndarray, rng: np.random.Generator
-    ) -> tuple[np.ndarray, np.ndarray] | None:
-        if not len(layouts):
+        self, node: Node, found: list[Choice], layouts: np.ndarray, rng: np.random.Generator
+    ) -> Columns | None:
+        p, seat = node.position, node.position.auction.to_call
+        hands = layouts[:, seat]
+        shapes, hcps = shape_indices(hands), HCP[hands].sum(axis=1)
+        layout, made = _comparisons(node, found, hands)
+        if not len(layout):
             return None
-        seat = auction.to_call
-        node = pair.node(auction, seat % 2)
-        view = HandView(node.position, hands_of(layouts[:, seat]))
-        ruled = [node.decide(hand) for hand in view.hands]
-        alternatives = Alternatives(node, view, ruled)
-        if not (others := alternatives.pairs):
-            return None
-        own = [(index, ruled[index].call) for index, _ in others]
-        rows = call_features(view, ruled, alternatives.explained, others + own)
-        features = np.stack(np.split(rows, 2), axis=1)
-        if self.guide_network:
-            values = self.guide_network.reference(rows)[:, 0].reshape(2, -1)
-            kept = _worth_trying([call for _, call in others], values[0] - values[1], rng)
-            others, own = ([pairs[row] for row in kept] for pairs in (others, own))
-            features = features[kept]
-            if not kept:
+        inputs = CallFeatures(p, found)
+
+        def rows_of(layout: np.ndarray, made: np.ndarray) -> np.ndarray:
+            both = np.tile(layout, 2)
+            return np.array([made.ravel(), shapes[both], hcps[both]])
+
+        if self.network:
+            values = call_values(self.network, inputs, rows_of(layout, made))[:, 0].reshape(2, -1)
+            kept = _worth_trying(made[0], values[0] - values[1], rng)
+            layout, made = layout[kept], made[:, kept]
+            if not len(layout):
                 return None
 
-        used = sorted({index for index, _ in others})
-        deals = {index: hands_of(layouts[index]) for index in used}
-        contracts: dict[tuple[int, str], Contract | None] = {}
-        for call in alternatives.explained:
-            bidding = {index: deals[index] for index, made in others + own if made == call}
-            for index, contract in bid_out(pair, auction.then(call), bidding):
-                contracts[index, call] = contract
-        chances = trick_chances(self.tricks_network, layouts[used])
-        gains = expected_imps(
-            [contracts[key] for key in others],
-            [contracts[key] for key in own],
-            chances[np.searchsorted(used, [index for index, _ in others])],
-            auction.vulnerability,
-        )
-        return features, -gains if seat % 2 else gains
+        calls = np.array([choice.meaning.call for choice in found])[made]
+        contracts = np.empty((*made.shape, 3), np.int64)
+        for call in np.unique(calls).tolist():
+            sides, rows = np.nonzero(calls == call)
+            bidding, places = np.unique(layout[rows], return_inverse=True)
+            contracts[sides, rows] = _contracts_after(node, call, layouts[bidding])[places]
+        used, places = np.unique(layout, return_inverse=True)
+        chances = trick_chances(self.tricks_network, layouts[used])[places]
+        gains = expected_imps(contracts[0], contracts[1], chances, p.auction.vulnerability)
+        columns = np.hstack([inputs.public[made.ravel()], inputs.of_hands(rows_of(layout, made))])
+        features = np.stack(np.split(columns, 2), axis=1)
+        honours = honour_signs(p, hands[layout])
+        return {"features": features, "honours": honours, "gains": -gains if seat % 2 else gains}
 
 
-def _worth_trying(calls: list[str], gains: np.ndarray, rng: np.random.Generator) -> list[int]:
-    """The rows whose expected gain gives hope, and now and then all the rows of a call.
+def _layouts(board: Board, nodes: list[Node], count: int, rng: np.random.Generator) -> np.ndarray:
+    """[layout, seat, suit] holdings that fit the last node's readings, and the honours shown."""
+    last = nodes[-1].position
+    allowed = [reading.cells for reading in last.readings]
+    layouts = walk_layouts(holdings_of(list(board.deal)), allowed, count, rng)
+    for turn, (node, call) in enumerate(zip(nodes, last.auction.calls, strict=False)):
+        about_honours = any(option.test for option, _ in node.options.making(call))
+        if (
+            about_honours
+            and len(layouts)
+            and node.decide_by_rules(board.deal[turn % 4]).call == call
+        ):
+            hands = map(hand_of, layouts[:, turn % 4])
+            layouts = layouts[[node.decide_by_rules(hand).call == call for hand in hands]]
+    return layouts
 
-    A call that few hands would try is often dropped too, since they share few positions.
+
+def _comparisons(
+    node: Node, found: list[Choice], hands: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each alternative that one of `hands` has: the hand's index [row], and the indices of the
+    alternative and of the ruled call among the choices [2, row]."""
+    p, rows = node.position, []
+    ruled_at = {(c.meaning.call, c.by_floor): index for index, c in enumerate(found) if c.ruled}
+    calls = [choice.meaning.call for choice in found if not choice.ruled]
+    cells = np.array([choice.cells for choice in found if not choice.ruled])
+    is_open = cells[:, shape_indices(hands)] >> HCP[hands].sum(axis=1) & 1  # [alternative, hand]
+    for index in np.flatnonzero(is_open.any(axis=0)).tolist():
+        hand = hand_of(hands[index])
+        ruled = node.decide_by_rules(hand)
+        own = ruled_at.get((ruled.call, ruled.source == FLOOR))
+        if own is None or not may_depart(p, ruled):
+            continue
+        stopped = not p.facts.needs_stopper or stopper(*p.their_suits).holds(hand)
+        for other, call in enumerate(calls):
+            if is_open[other, index] and call != ruled.call and (stopped or call[1:] != "NT"):
+                rows.append((index, other, own))
+    columns = np.array(rows, np.int64).reshape(-1, 3).T
+    return columns[0], columns[1:]
+
+
+def _worth_trying(choice: np.ndarray, gains: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Which rows to keep: those whose expected gain gives hope, and now and then all of a choice's.
+
+    A choice that few hands would try is often dropped too, since they share few positions.
     """
-    kept = []
-    for call in dict.fromkeys(calls):
-        rows = [row for row, other in enumerate(calls) if other == call]
-        hopeful = [row for row in rows if gains[row] > _HOPELESS]
-        if rng.random() < _HOPELESS_SHARE:
-            kept += rows
-        elif rng.random() < len(hopeful) / _FEW_HANDS:
-            kept += hopeful
-    return kept
+    hopeful = gains > _HOPELESS
+    hopes = np.bincount(choice, hopeful)
+    explores, tries = rng.random((2, len(hopes)))
+    return (explores < _HOPELESS_SHARE)[choice] | (hopeful & (tries < hopes / _FEW_HANDS)[choice])
 
 
-def bid_out(
-    pair: NaturalPair, auction: Auction, deals: dict[int, list[Hand]]
-) -> list[tuple[int, Contract | None]]:
-    """The contract that each of the numbered deals reaches from `auction`."""
-    if auction.is_over or not deals:
-        return [(index, auction.contract) for index in deals]
-    seat = auction.to_call
-    decisions = pair.decide_many([deal[seat] for deal in deals.values()], auction)
-    by_call: dict[str, dict[int, list[Hand]]] = defaultdict(dict)
-    for (index, deal), decision in zip(deals.items(), decisions, strict=True):
-        by_call[decision.call][index] = deal
-    return [
-        end for call, some in by_call.items() for end in bid_out(pair, auction.then(call), some)
-    ]
-
-
-def expected_imps(
-    first: Sequence[Contract | None],
-    second: Sequence[Contract | None],
-    chances: np.ndarray,
-    vulnerability: str,
-) -> np.ndarray:
-    """[row, scoring] North-South's gain from `first` over `second`, given [row, side, strain,
-    tricks] chances. Tricks in different strains, or for different sides, count as independent."""
-    rows = np.arange(len(chances))
-    scores, cells = [], []
-    for contracts in (first, second):
-        scores.append(np.array([_tens(contract, vulnerability) for contract in contracts]))
-        cells.append(np.array([_cell(contract) for contract in contracts]))
-    a, b = (chances[rows, cell[:, 0], cell[:, 1]].astype(np.float32) for cell in cells)
-    joint = a[:, :, None] * b[:, None, :]
-    same = (cells[0] == cells[1]).all(axis=1)
-    joint[same] = a[same, :, None] * np.eye(14, dtype=np.float32)
-    differences = scores[0][..., :, None] - scores[1][..., None, :]
-    swings = _IMPS_BY_TENS[differences + len(_IMPS_BY_TENS) // 2]
-    return np.einsum("rsab,rab->rs", swings, joint)
-
-
-def _cell(contract: Contract | None) -> tuple[int, int]:
-    return (
-        (contract.declarer % 2, STRAINS_FROM_SPADES.index(contract.strain)) if contract else (0, 0)
-    )
-
-
-@functools.cache
-def _tens(contract: Contract | None, vulnerability: str) -> np.ndarray:
-    """[scoring, tricks] North-South's score in tens of points."""
-    scorers = (ns_score_contract, ns_score_pd)
-    return np.array([[f(contract, n, vulnerability) // 10 for n in range(14)] for f in scorers])
+def _contracts_after(node: Node, call: str, layouts: np.ndarray) -> np.ndarray:
+    """[layout, 3] the contracts that the rules reach once `call` is made."""
+    auction = node.position.auction.then(call)
+    if not auction.is_over:
+        return bid_out(node.child(call), layouts)
+    assert auction.contract is not None
+    contract = auction.contract
+    ended = CALL_NUMBERS[contract.bid], len(contract.penalty), contract.declarer
+    return np.tile(ended, (len(layouts), 1))

@@ -15,7 +15,7 @@ from ...interface import Columns, DataSource
 from ..deals.dealing import deal_of
 from ..deals.double_dummy import declarer_tricks
 from ..laws.auction import STRAINS_FROM_SPADES
-from ..policy.holdings import HAS, HCP, LENGTH, LOSERS, TOP_RUN, holdings_of
+from ..laws.holdings import HAS, HCP, LENGTH, LOSERS, TOP_RUN, holdings_of
 from ..policy.networks import Ranges, ScaledFeatures
 
 TRICKS_HEAD = Head("tricks", 2)

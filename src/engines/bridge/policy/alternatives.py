@@ -1,108 +1,152 @@
-"""The calls that the network may choose in place of the rules' own.
+"""The calls that the network may choose in place of the rules' own, and with which hands.
 
-The network brings judgement and no new agreements. Partner and opponents read each call alike, by
-the rules, so a call is open only to hands that are close to what the rules say it shows.
+They are natural: a bid names a strain in which a fit is likely, and a double shows values.
 """
 
 import functools
+import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from ..hand_sets.constraints import GRID, SHAPES, Cells, pack
-from ..hand_sets.reading import Reading
-from ..hand_sets.valuation import needed
+from ..hand_sets.constraints import (
+    ALL,
+    ANY,
+    NEVER,
+    NO_CELLS,
+    SHAPES,
+    Cells,
+    Constraint,
+    hcp,
+    length,
+    pack,
+    some,
+    unpack,
+)
+from ..hand_sets.reading import CHANCES, Reading
+from ..hand_sets.valuation import needed, shortest
 from ..laws.auction import DOUBLE, GAME_LEVEL, PASS, STRAINS_FROM_SPADES
 from ..pair import FLOOR, Decision
-from ..rulebook.floor import ACE_ASK
-from ..rulebook.position import Force, Meaning, Position
+from ..rulebook.floor.reasons import ACE_ASK
+from ..rulebook.outlook import Outlook
+from ..rulebook.position import Meaning, Position
 from ..rulebook.tree import Node
-from .hand_view import LOW, NOTRUMP, HandView
 
 HCP_LEEWAY = 3
-"""A hand may be this many points, and one card of shape, from what its call shows."""
-_SACRIFICE_TRUMPS = 8.5  # with so many expected, outbidding them promises no points
+"""An agreed call is open to hands this many points, and one card of shape, from what it shows."""
+_RARE = 2.0**-16  # a cell with less of the reading's chance is left to the rules, to save time
+_SACRIFICE_TRUMPS = 8.5  # with so many expected, outbidding them needs no points
+_NEAR = np.abs(SHAPES[:, None] - SHAPES).sum(axis=2) <= 2
+_NEIGHBOURS = np.array([np.resize(np.flatnonzero(row), 13) for row in _NEAR]).T
+"""[13, shape] the shape itself and those that are one card from it."""
 
 
-@functools.lru_cache(maxsize=4096)
-def nearby(hcp: int, shape: tuple[int, ...]) -> Cells:
-    """The hands within the leeway of one with these points and this shape."""
-    rows = range(max(hcp - HCP_LEEWAY, 0), min(hcp + HCP_LEEWAY + 1, GRID[0]))
-    return sum(_nearby_shapes(shape) << row * GRID[1] for row in rows)
+class Choice(NamedTuple):
+    """A call that the network is to value, for some hands."""
+
+    meaning: Meaning
+    shown: Reading  # by the rules alone
+    cells: Cells
+    ruled: bool = False  # the rules make it with these hands
+    by_floor: bool = False
 
 
-@functools.cache
-def _nearby_shapes(shape: tuple[int, ...]) -> int:
-    return pack(np.abs(SHAPES - shape).sum(axis=1) <= 2) & (1 << GRID[1]) - 1
-
-
-class Alternatives:
-    """For each hand of `view`, the calls worth comparing with its `ruled` decision."""
-
-    def __init__(self, node: Node, view: HandView, ruled: list[Decision]) -> None:
-        self.explained: dict[str, tuple[Meaning, Reading]] = {}
-        """The meaning of each of these calls, and of the ruled calls that they compete with."""
-        self.pairs: list[tuple[int, str]] = []
-        """A hand's index, and a call."""
-        free = np.array([may_depart(node.position, decision) for decision in ruled])
-        for call, plausible, sacrifice in _plausible(view):
-            hands = [i for i in np.flatnonzero(plausible & free).tolist() if ruled[i].call != call]
-            if not hands or call not in node.position.auction.legal_calls:
-                continue
-            meaning, shown = node.explain(call)
-            if meaning.alert and meaning.name != ACE_ASK:
-                continue
-            agreed = any(option.source != FLOOR for option in node.options_for(call))
-            unlimited = sacrifice & (not agreed and meaning.force == Force.NONE)
-            self.explained[call] = meaning, shown
-            self.pairs += [
-                (index, call)
-                for index in hands
-                if unlimited[index]
-                or shown.cells & nearby(view.hands[index].hcp, view.hands[index].shape)
-            ]
-        for call in sorted({ruled[i].call for i, _ in self.pairs} - self.explained.keys()):
-            self.explained[call] = node.explain(call)
+def choices(node: Node) -> list[Choice]:
+    """The alternatives to the rules' calls, and then those of the rules' calls that have any."""
+    p = node.position
+    ruled: dict[tuple[str, bool], Cells] = {}
+    for (decision, _, _), cells in node.options.pairs():
+        if may_depart(p, decision):
+            key = decision.call, decision.source == FLOOR
+            ruled[key] = ruled.get(key, NO_CELLS) | cells
+    if not ruled:
+        return []
+    common = _common(math.ceil(math.log2(CHANCES[unpack(p.me.cells)].sum())))
+    others = []
+    for call, plausible in _plausible(p):
+        rivals = [cells for (made, _), cells in ruled.items() if made != call]
+        if not rivals or not p.auction.allows(call):
+            continue
+        cells = _union(rivals) & plausible.may & common
+        if cells.any() and (choice := _alternative(node, call, cells)):
+            others.append(choice)
+    own = []
+    for (call, by_floor), cells in ruled.items():
+        cells = cells & _union([other.cells for other in others if other.meaning.call != call])
+        if cells.any():
+            own.append(Choice(*node.explain_rules(call), cells, True, by_floor))
+    return others + own
 
 
 def may_depart(position: Position, ruled: Decision) -> bool:
-    """Whether the network is asked. It always is in place of the floor.
-
-    An agreed call stands if it is artificial or answers one that is, and until the bidding has left
-    the one level: rollouts from there are long, and the system knows those auctions best.
-    """
+    """Whether the network is asked. Openings, agreed artificial calls and their answers stand."""
     if position.contract is None:
         return False
-    if ruled.source == FLOOR:
-        return True
-    return position.contract.level > 1 and not (ruled.alert or position.said(2).alert)
+    return ruled.source == FLOOR or not (ruled.alert or position.said(2).alert)
 
 
-def _plausible(view: HandView) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    """Calls, each with the hands for which it is not absurd, and for which it is a sacrifice."""
-    p, nobody = view.position, np.zeros(len(view.hands), bool)
-    if p.contract is None:
-        return
-    if not p.forced:
-        yield PASS, ~nobody, nobody
+def _alternative(node: Node, call: str, cells: Cells) -> Choice | None:
+    meaning, shown = node.explain_rules(call)
+    if meaning.name != ACE_ASK and (meaning.alert or call == "4NT"):
+        return None
+    agreed = any(option.decision.source != FLOOR for option, _ in node.options_for(call))
+    if agreed and call != PASS:
+        cells = cells & nearby(shown.cells)
+    return Choice(meaning, shown, cells) if cells.any() else None
+
+
+def nearby(cells: Cells) -> Cells:
+    """The hands within the leeway of these."""
+    cells = np.bitwise_or.reduce(cells[_NEIGHBOURS])
+    for _ in range(HCP_LEEWAY):
+        cells = cells | cells << 1 | cells >> 1
+    return cells & ALL
+
+
+def _union(sets: list[Cells]) -> Cells:
+    return functools.reduce(np.bitwise_or, sets, NO_CELLS)
+
+
+@functools.cache
+def _common(log_chance: int) -> Cells:
+    """The cells that are not rare in a reading whose chance is 2 to this power."""
+    return pack(_RARE * 2.0**log_chance <= CHANCES)
+
+
+def _plausible(p: Position) -> Iterator[tuple[str, Constraint]]:
+    """Calls, each with the hands for which it is not absurd."""
+    assert p.contract is not None
+    us = Outlook(p)
+    if not p.forced or (p.contract.penalty == DOUBLE and not p.ours):
+        yield PASS, ANY
     if not p.ours:
-        yield DOUBLE, (view.hcp >= 7) & (view.our_hcp >= 21 - p.contract.level), nobody
-    for index, strain in enumerate(STRAINS_FROM_SPADES):
-        if strain in p.their_suits:
-            continue
-        cheapest, points = p.level(strain), view.points[:, index]
-        fit, trumps = view.lengths.min(axis=1) >= 1, np.zeros(len(view.hands))
-        if index != NOTRUMP:
-            trumps, partners = view.trumps[:, index], view.shown[2, 1 + index, LOW]
-            own = view.lengths[:, index] >= (4 if cheapest == 1 else 5)
-            fit = (trumps >= 7) & (own | (partners >= 4) | (view.lengths[:, index] + partners >= 7))
-        for level in sorted({cheapest, min(cheapest + 1, 3), GAME_LEVEL[strain], 6}):
-            if not cheapest <= level <= 7 or (strain == "NT" and level in (4, 5)):
-                continue
-            outbids = not p.ours and (level == cheapest or level == GAME_LEVEL[strain] == 4)
-            sacrifice = fit & outbids & (trumps >= max(_SACRIFICE_TRUMPS, level + 4.5))
-            short = 3 if strain == "NT" or level >= 6 else 4 + outbids
-            strong = points >= needed(level, strain) - short
-            yield f"{level}{strain}", sacrifice | (fit & strong), sacrifice
+        yield DOUBLE, (hcp >= 5) & us.likely(None, 20 - p.contract.level)
+    for strain in STRAINS_FROM_SPADES:
+        if strain not in p.their_suits:
+            yield from _plausible_bids(p, us, strain)
     if p.ours:
-        yield "4NT", view.points.max(axis=1) >= needed(6, "S") - 3, nobody
+        yield "4NT", some(*(us.likely(suit, needed(6, suit) - 4) for suit in length))
+
+
+def _plausible_bids(p: Position, us: Outlook, strain: str) -> Iterator[tuple[str, Constraint]]:
+    cheapest = p.level(strain)
+    levels = sorted({cheapest, min(cheapest + 1, 3), GAME_LEVEL[strain], 6})
+    levels = [level for level in levels if cheapest <= level <= 7]
+    if strain == "NT":
+        for level in (level for level in levels if level not in (4, 5)):
+            yield f"{level}NT", (shortest >= 1) & us.likely("NT", needed(level, "NT") - 3.5)
+        return
+    held, partners = length[strain], p.partner.length[strain]
+    own_suit = 4 if cheapest == 1 else 5
+    fewest = 0 if partners.low >= 4 else min(own_suit, 7 - partners.low)
+    fit = held >= max(fewest, math.ceil(6.75 - partners.mean))
+    for level in levels:
+        outbids = not p.ours and (level == cheapest or level == GAME_LEVEL[strain] == 4)
+        trumps = max(_SACRIFICE_TRUMPS, level + 4.5)
+        sacrifice = held >= math.ceil(trumps - partners.mean) if outbids else NEVER
+        short = 3.5 if level >= 6 else 5 if outbids else 4
+        yield (
+            f"{level}{strain}",
+            fit & (sacrifice | us.likely(strain, needed(level, strain) - short)),
+        )

@@ -29,7 +29,10 @@ class ScaledFeatures:
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         """`values` has the features, in order, as its last dimension."""
-        return np.clip((values - self._low) * self._factor + 0.5, 0, 255).astype(np.uint8)
+        scaled = values - self._low.astype(np.result_type(values, np.float32))
+        scaled *= self._factor.astype(scaled.dtype)
+        scaled += 0.5
+        return np.clip(scaled, 0, 255, out=scaled).astype(np.uint8)
 
 
 def open_network(

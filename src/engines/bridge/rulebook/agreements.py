@@ -1,12 +1,15 @@
 """Everything that a pair has agreed, and the rules that this gives in a position."""
 
+import functools
 from typing import NamedTuple
 
-from ..laws.auction import PASS
-from .position import KnobValues, Position
-from .rules import Book, Convention, Pattern, Rule, Table
+import numpy as np
 
-SYSTEM = "system"
+from ..laws.auction import PASS
+from .agreed_rules import NO_RULES, SYSTEM, AgreedRules, merged
+from .facts import Facts
+from .position import KnobValues, Position
+from .rules import Convention, FactsTable, Pattern, Rule, SystemBook, Table
 
 
 class Played(NamedTuple):
@@ -20,7 +23,7 @@ class Played(NamedTuple):
 class System(NamedTuple):
     """Everything that a pair has agreed."""
 
-    books: tuple[Book, ...]
+    books: tuple[SystemBook, ...]
     conventions: tuple[Played, ...]
     notrump: tuple[int, int]
 
@@ -41,23 +44,30 @@ class _Entry(NamedTuple):
     patterns: list[Pattern] | None  # what is left of each pattern; None matches any auction
 
 
-class AgreedRules(NamedTuple):
-    rules: list[tuple[Rule, str]]  # each with its source, in the order of trying
-    idle_sources: frozenset[str] = frozenset()
-    """Conventions that use only idle calls here. They leave the readings of all other calls as
-    they are, so that they change nothing on a deal where they are not used."""
+@functools.cache
+def _narrow_tables(
+    books: tuple[SystemBook, ...],
+) -> tuple[tuple[FactsTable, ...], set[str], set[Table]]:
+    return (
+        tuple(table for book in books for table in book.facts_tables),
+        {name for book in books for name in book.answered},
+        {table for book in books for table in book.narrow},
+    )
 
 
 class TableIndex:
     """One side's tables that match an auction so far. `after` follows the auction by a call."""
 
-    def __init__(self, entries: list[_Entry]) -> None:
-        self._entries = entries
-        self._after: dict[str, TableIndex] = {}
-        self._settled = all(entry.patterns is None for entry in entries)
+    def __init__(self, entries: list[_Entry], books: tuple[SystemBook, ...] = ()) -> None:
+        self._entries, self._books = entries, books
+        self.settled = all(entry.patterns is None for entry in entries)
         matching = [entry for entry in entries if entry.patterns is None or () in entry.patterns]
         self._system = [entry.table for entry in matching if entry.source == SYSTEM]
         self._conventions = [entry for entry in matching if entry.source != SYSTEM]
+        self._facts_tables, self.answered, narrow = _narrow_tables(books)
+        """`answered` are the names of partner's rules that have a table to answer them."""
+        self.needs_position = any(entry.table not in narrow for entry in matching)
+        """If not, and partner's call is not among the `answered`, `plain_rules` will do."""
 
     @classmethod
     def at_opening(cls, ours: System, theirs: System | None) -> "TableIndex":
@@ -73,35 +83,54 @@ class TableIndex:
                 _Entry(table, source, knobs, patterns or None)
                 for book, source, knobs in books
                 for patterns, table in book.tables
-            ]
+            ],
+            ours.books,
         )
 
     def after(self, call: str) -> "TableIndex":
-        if self._settled:
+        if self.settled:
             return self
-        if call not in self._after:
-            entries = []
-            for entry in self._entries:
-                if entry.patterns is None:
-                    entries.append(entry)
-                elif rest := [p[1:] for p in entry.patterns if p and call in p[0]]:
-                    entries.append(entry._replace(patterns=rest))
-            self._after[call] = TableIndex(entries)
-        return self._after[call]
+        entries = []
+        for entry in self._entries:
+            table, source, knobs, patterns = entry
+            if patterns is None:
+                entries.append(entry)
+            elif rest := [p[1:] for p in patterns if p and call in p[0]]:
+                entries.append(_Entry(table, source, knobs, rest))
+        return TableIndex(entries, self._books)
 
     def rules(self, position: Position) -> AgreedRules:
-        base = [(rule, SYSTEM) for table in self._system for rule in table(position)]
-        added = [
-            (rule, entry.source)
-            for entry in self._conventions
-            for rule in entry.table(position.with_knobs(entry.knobs))
-        ]
-        if not added:  # the system's own rules are written in the order of trying
-            return AgreedRules(base)
-        busy = {PASS, *(rule.call for rule, _ in base)}
-        idle = {source for _, source in added} - {s for rule, s in added if rule.call in busy}
-        names = {(rule.call, rule.name) for rule, _ in added}
-        taken = {call for call, _ in names} - {PASS}
-        kept = [(r, s) for r, s in base if r.call not in taken or (r.call, r.name) in names]
-        ordered = sorted(added + kept, key=lambda pair: -pair[0].priority)
-        return AgreedRules(ordered, frozenset(idle))
+        base: list[Rule] = []
+        for table in self._system:
+            base += table(position)
+        added: list[tuple[Rule, str]] = []
+        for entry in self._conventions:
+            added += [(r, entry.source) for r in entry.table(position.with_knobs(entry.knobs))]
+        return merged(tuple(base), tuple(added))
+
+    def plain_rules(self, partner_acted: bool, facts: np.ndarray) -> AgreedRules:
+        """The same as `rules`, from a position's `facts_record` alone."""
+        return NO_RULES if partner_acted else _from_facts(self._facts_tables, facts.item())
+
+
+@functools.lru_cache(maxsize=16384)
+def _from_facts(tables: tuple[FactsTable, ...], facts: tuple[int, ...]) -> AgreedRules:
+    named = Facts._make(facts)
+    return merged(tuple([rule for table in tables for rule in table(named)]))
+
+
+class Indices:
+    """The tables of both sides, the dealer's first."""
+
+    def __init__(self, by_side: tuple[TableIndex, TableIndex], opened: bool = False) -> None:
+        self.by_side, self._opened = by_side, opened
+        self._after: dict[str, Indices] = {}
+
+    def after(self, call: str) -> "Indices":
+        if call not in self._after:
+            first, second = self.by_side
+            # Patterns leave out the passes before the opening.
+            same = (first.settled and second.settled) or (call == PASS and not self._opened)
+            following = self if same else Indices((first.after(call), second.after(call)), True)
+            self._after[call] = following
+        return self._after[call]

@@ -14,6 +14,7 @@ from ..laws.auction import CALLS, STRAINS
 from .position import Force, Position
 from .rules import Book, Convention, Rule, Table
 
+_KINDS = {"when": Constraint, "name": str, "force": Force, "alert": str, "priority": int}
 _MOST_BYTES = 1_000_000
 # The cheapest bid in a strain, or a jump, can lie above 7NT. It is illegal, and no mistake.
 _WRITABLE = {*CALLS, *(f"{level}{strain}" for level in (8, 9, 10) for strain in STRAINS)}
@@ -71,8 +72,10 @@ def checked(convention: object, path: str) -> Convention:
 
 
 def _checked_table(table: Table, path: str) -> Table:
+    first = inspect.unwrap(table).__code__.co_firstlineno if inspect.isfunction(table) else None
+
     def checked_rules(position: Position) -> Iterator[Rule]:
-        line = inspect.unwrap(table).__code__.co_firstlineno if inspect.isfunction(table) else None
+        line = first
         try:
             rules = table(position)
             for rule in rules:
@@ -92,8 +95,7 @@ def _check_rule(rule: object) -> None:
         raise UserError(f"a table must yield Rule(...), not {rule!r}")
     if rule.call not in _WRITABLE:
         raise UserError(f"the rule {rule.name!r} makes {rule.call}, which is no call")
-    kinds = {"when": Constraint, "name": str, "force": Force, "alert": str, "priority": int}
-    for field, kind in kinds.items():
+    for field, kind in _KINDS.items():
         if not isinstance(value := getattr(rule, field), kind):
             raise UserError(f"a rule's `{field}` must be a {kind.__name__}, not {value!r}")
 

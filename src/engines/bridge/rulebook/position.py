@@ -1,34 +1,17 @@
 """An auction as the next player to call understands it. Tables of rules are functions of this."""
 
-import copy
-import enum
-from typing import Any, NamedTuple
+import itertools
+from typing import Any
+
+import numpy as np
 
 from ....errors import UserError, nearest
 from ..hand_sets.reading import Reading
-from ..laws.auction import BIDS, GAME_LEVEL, HEIGHT, LOWEST_LEVELS, PASS, Auction
-from ..laws.cards import SUITS
+from ..laws.auction import LOWEST_LEVELS, PASS, Auction
+from .facts import FACTS, Facts, find_facts
+from .meanings import Force, Meaning
 
-_GAMES = frozenset(bid for bid in BIDS if int(bid[0]) >= GAME_LEVEL[bid[1:]])
-
-
-class Force(enum.IntEnum):
-    """What a call asks of partner."""
-
-    CLOSE = -1  # pass: the caller has placed the contract
-    NONE = 0
-    ROUND = 1  # bid once more, unless the next opponent does
-    GAME = 2  # do not stop below game
-
-
-class Meaning(NamedTuple):
-    """What a call says to those who cannot see the hand."""
-
-    call: str = PASS
-    name: str = ""
-    force: Force = Force.NONE
-    alert: str = ""
-
+__all__ = ["Force", "KnobValues", "Meaning", "Position"]
 
 _NOTHING_SAID = Meaning()
 
@@ -49,36 +32,40 @@ class Position:
         readings: tuple[Reading, ...],
         meanings: tuple[Meaning, ...],
         knobs: KnobValues,
-        calls: tuple[str, ...] = (),
+        facts_record: np.ndarray | None = None,  # if it has been found already
     ) -> None:
         self.auction, self.readings, self.meanings, self.knobs = auction, readings, meanings, knobs
-        self.calls = calls
+        self.calls = tuple(itertools.dropwhile(PASS.__eq__, auction.calls))
         """The calls from the opening bid on, which is what patterns match."""
         seat = len(meanings) % 4
         self.me, self.lho, self.partner, self.rho = readings[seat:] + readings[:seat]
-        self.contract = contract = auction.contract
-        bid = contract.bid if contract else ""
-        self.ours = contract is not None and contract.declarer % 2 == seat % 2
-        self.in_game = self.ours and bid in _GAMES
-        """The contract is ours, and is game or more."""
+        self.figures = np.array([r.figures for r in (self.me, self.lho, self.partner, self.rho)])
         self.vulnerable = auction.vulnerable(seat)
-        self.their_suits = self._their_suits()
-        """The suits that an opponent has shown and we have not."""
-        self.game_forced = self._game_forced()
-        """Our side has forced to game and has not yet bid one."""
-        self._levels = LOWEST_LEVELS[bid]
+        if facts_record is None:
+            facts_record = np.empty(1, FACTS)
+            find_facts(self.said_codes(), self.figures, self.vulnerable, facts_record)
+        self.facts_record = facts_record
+        self.facts = facts = Facts._make(self.facts_record.item())
+        """`Facts` explains the next six."""
+        self.ours, self.in_game = bool(facts.ours), bool(facts.in_game)
+        self.forced, self.game_forced = bool(facts.forced), bool(facts.game_forced)
+        self.last_chance, self.their_suits = bool(facts.last_chance), facts.their_suits
+        self.contract = auction.contract
+        self._levels = LOWEST_LEVELS[self.contract.bid if self.contract else ""]
 
     def after(self, meaning: Meaning, shown: Reading, knobs: KnobValues) -> "Position":
         """The next player's position, once the caller has made a call that shows `shown`."""
-        seat, call = len(self.meanings) % 4, meaning.call
+        seat = len(self.meanings) % 4
         readings = (*self.readings[:seat], shown, *self.readings[seat + 1 :])
-        calls = (*self.calls, call) if self.calls or call != PASS else ()
-        return Position(self.auction.then(call), readings, (*self.meanings, meaning), knobs, calls)
+        return Position(self.auction.then(meaning.call), readings, (*self.meanings, meaning), knobs)
 
     def with_knobs(self, knobs: KnobValues) -> "Position":
-        position = copy.copy(self)
-        position.knobs = knobs
+        position = object.__new__(Position)  # `copy.copy` takes five times as long
+        vars(position).update(vars(self), knobs=knobs)
         return position
+
+    def said_codes(self) -> np.ndarray:
+        return np.array([meaning.code() for meaning in self.meanings], np.int64)
 
     def said(self, turns_ago: int) -> Meaning:
         """The meaning of an earlier call: 2 is partner's last, 4 the caller's own."""
@@ -100,35 +87,3 @@ class Position:
     @property
     def passed_hand(self) -> bool:
         return len(self.auction.calls) >= 4 and not self.acted(4)
-
-    @property
-    def last_chance(self) -> bool:
-        """A pass would end the auction."""
-        return self.calls[-2:] == (PASS, PASS)
-
-    @property
-    def forced(self) -> bool:
-        """A pass would leave partner in a forcing or artificial call, or short of a forced game."""
-        partners = self.said(2)
-        if (partners.force >= Force.ROUND or partners.alert) and self.calls[-1] not in HEIGHT:
-            return True
-        undoubled = self.contract is not None and not self.contract.penalty
-        return self.game_forced and (self.ours or (self.last_chance and undoubled))
-
-    def _their_suits(self) -> tuple[str, ...]:
-        suits: tuple[str, ...] = ()
-        for suit, left, right in zip(SUITS, self.lho.lows, self.rho.lows, strict=True):
-            held = left if left > right else right
-            if held >= 5 or (held >= 3 and suit in [call[1:] for call in self.calls[-1::-2]]):
-                ours = max(self.me.length[suit].low, self.partner.length[suit].low)
-                if ours <= max(held, 4):
-                    suits += (suit,)
-        return suits
-
-    def _game_forced(self) -> bool:
-        forced = False
-        for call, _, force, _ in self.meanings[-2::-2]:
-            if call in _GAMES:
-                return False
-            forced = forced or force == Force.GAME
-        return forced

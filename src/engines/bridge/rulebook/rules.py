@@ -9,6 +9,7 @@ from ....errors import UserError, between
 from ..hand_sets.constraints import Constraint
 from ..laws.auction import BIDS, CALLS
 from ..laws.cards import MAJORS, MINORS, SUITS
+from .facts import Facts
 from .position import Force, Position
 
 
@@ -29,6 +30,7 @@ class Rule(NamedTuple):
 
 Pattern: TypeAlias = tuple[frozenset[str], ...]
 Table: TypeAlias = Callable[[Position], Iterable[Rule]]
+FactsTable: TypeAlias = Callable[[Facts], Iterable[Rule]]
 
 _CLASSES = {"*": CALLS, "bid": BIDS} | {
     f"{level}{letter}": [f"{level}{suit}" for suit in suits]
@@ -84,6 +86,32 @@ class Book:
     def anywhere(self, table: Table) -> Table:
         """Decorate a function that is asked in every position, and itself says if it applies."""
         return self.after()(table)
+
+
+class SystemBook(Book):
+    """A book of the system's, with two narrow kinds of `anywhere` that most positions can skip."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.answered: set[str] = set()
+        self.facts_tables: list[FactsTable] = []
+        self.narrow: set[Table] = set()
+
+    def answering(self, *names: str) -> Callable[[Table], Table]:
+        """Decorate a table for wherever partner's last call was by a rule of one of these names."""
+
+        def register(table: Table) -> Table:
+            self.answered.update(names)
+            self.narrow.add(self.anywhere(lambda p: table(p) if p.said(2).name in names else ()))
+            return table
+
+        return register
+
+    def while_partner_is_silent(self, table: FactsTable) -> FactsTable:
+        """Decorate a table for wherever partner has only passed. It is given the facts alone."""
+        self.facts_tables.append(table)
+        self.narrow.add(self.anywhere(lambda p: () if p.facts.partner_acted else table(p.facts)))
+        return table
 
 
 @dataclass(frozen=True)

@@ -4,131 +4,133 @@ All of this is public, so a node is worked out once and serves every deal that r
 """
 
 import functools
+from abc import ABC, abstractmethod
 from typing import NamedTuple, TypeAlias
 
 from ..hand_sets.constraints import ALL, Cells, length
 from ..hand_sets.reading import POSSIBLE, Reading, reading
-from ..laws.auction import PASS, Auction
+from ..laws.auction import Auction
 from ..laws.cards import SUITS, VULNERABILITIES, Hand, is_vulnerable
-from ..pair import FLOOR, Decision, Pair
-from .agreements import System, TableIndex
-from .floor import floor
-from .position import Force, KnobValues, Meaning, Position
-from .rules import Rule
+from ..pair import Decision, Pair
+from .agreed_rules import AgreedRules, Option
+from .agreements import Indices, System, TableIndex
+from .options import Options, find_options
+from .position import KnobValues, Meaning, Position
 
-Side: TypeAlias = System | Pair
-"""A system of ours, or an outside bidder that is asked what its calls mean."""
-
-_NODES_KEPT = 2**11  # at about 40 kB each; a worker that grows by 300 MB is restarted
-_NATURAL_GAMES = frozenset(("3NT", "4H", "4S", "5C", "5D"))
-_FROM_DEALER = {
-    (dealer, name): VULNERABILITIES[
-        is_vulnerable(name, dealer) + 2 * is_vulnerable(name, dealer + 1)
-    ]
-    for dealer in range(4)
-    for name in VULNERABILITIES
-}
+_NODES_KEPT = 2**11  # at 25 to 50 kB each; a worker that grows by 300 MB is restarted
 
 
-class Option(NamedTuple):
-    """A rule that some hand can reach in a position."""
+class Departures(ABC):
+    """The calls that replace the rules' own in one position."""
 
-    rule: Rule
-    source: str
-    cells: Cells  # the hands that it stands for
+    @abstractmethod
+    def decide(self, hand: Hand, ruled: Decision) -> Decision:
+        """The call with `hand`, for which the rules give `ruled`."""
+
+    @abstractmethod
+    def shown_by(self, call: str) -> Cells | None:
+        """Those of the caller's possible hands that may now make `call`; None if none does."""
+
+
+class Judge(ABC):
+    """Something that has the last word on a side's calls, such as a network. It can be hashed."""
+
+    @abstractmethod
+    def departures(self, node: "Node") -> Departures | None:
+        """None if the rules stand for every hand."""
+
+
+class Methods(NamedTuple):
+    """How one of our own bidders chooses its calls."""
+
+    system: System
+    judge: Judge | None = None
+
+
+Side: TypeAlias = Methods | Pair
+"""One of our bidders, or an outside one that is asked what its calls mean."""
+
+
+@functools.cache
+def vulnerability_from_dealer(dealer: int, vulnerability: str) -> str:
+    """The vulnerability once the table is turned to make the dealer seat 0."""
+    dealers, others = is_vulnerable(vulnerability, dealer), is_vulnerable(vulnerability, dealer + 1)
+    return VULNERABILITIES[dealers + 2 * others]
 
 
 class Node:
     """A position with the rules that apply in it. The dealer is seat 0, whoever dealt."""
 
-    __slots__ = ("_any_hand_options", "_indices", "_options", "_side", "position")
+    def __init__(self, position: Position, tree: "Tree", indices: Indices) -> None:
+        self.position, self.tree, self.indices = position, tree, indices
+        self._side = tree.sides[len(position.meanings) % 2]
 
-    def __init__(self, position: Position, side: Side, indices: tuple[TableIndex, ...]) -> None:
-        self.position, self._side, self._indices = position, side, indices
-        self._options: list[Option] | None = None
-        self._any_hand_options: list[Option] | None = None
+    @functools.cached_property
+    def agreed_rules(self) -> AgreedRules:
+        return self.indices.by_side[len(self.position.meanings) % 2].rules(self.position)
+
+    @functools.cached_property
+    def options(self) -> Options:
+        """The rules for the hands that the caller has shown."""
+        return find_options(self.position, self.agreed_rules, self.position.me.cells)
 
     @property
-    def options(self) -> list[Option]:
-        """The rules for the hands that the caller has shown, in the order of trying."""
-        if self._options is None:
-            self._options = self._find_options(self.position.me.cells)
-        return self._options
+    def any_hand_options(self) -> Options:
+        """The same for every hand, since an auction that was given need not fit the cards."""
+        return _any_hand_options(self)
 
-    @property
-    def any_hand_options(self) -> list[Option]:
-        """The same for every hand. One lies outside its reading if it did not follow the rules."""
-        if self._any_hand_options is None:
-            self._any_hand_options = self._find_options(POSSIBLE)
-        return self._any_hand_options
+    @functools.cached_property
+    def departures(self) -> Departures | None:
+        judge = self._side.judge if isinstance(self._side, Methods) else None
+        return judge.departures(self) if judge else None
 
     def decide(self, hand: Hand) -> Decision:
-        cell = hand.cell
-        for rule, source, cells in (
-            self.options if self.position.me.cells & cell else self.any_hand_options
-        ):
-            if cells & cell and rule.when.holds(hand):
-                return Decision(rule.call, source, rule.name, rule.alert)
-        raise AssertionError("the floor covers every hand")
+        ruled = self.decide_by_rules(hand)
+        return self.departures.decide(hand, ruled) if self.departures else ruled
 
-    def options_for(self, call: str) -> list[Option]:
+    def decide_by_rules(self, hand: Hand) -> Decision:
+        decision = self.options.choose(hand) or self.any_hand_options.choose(hand)
+        assert decision, "the floor covers every hand"
+        return decision
+
+    def options_for(self, call: str) -> list[tuple[Option, Cells]]:
         """The rules that make `call`, or failing that those that would with another hand."""
-        options = [option for option in self.options if option.rule.call == call]
-        return options or [option for option in self.any_hand_options if option.rule.call == call]
+        return self.options.making(call) or self.any_hand_options.making(call)
 
     def explain(self, call: str) -> tuple[Meaning, Reading]:
         """What `call` would mean here, and all that it would leave known of the caller's hand."""
-        if not isinstance(self._side, System):
+        if isinstance(self._side, Pair):
             return Meaning(call), self._side.read_caller(self.position.auction.then(call))
+        meaning, shown = self.explain_rules(call)
+        cells = self.departures.shown_by(call) if self.departures else None
+        return meaning, shown if cells is None else Reading(cells)
+
+    def explain_rules(self, call: str) -> tuple[Meaning, Reading]:
+        """The same, if the rules alone make the calls."""
+        rules, shown = self.options.rules, self.position.me
+        if len(rules) == 1 and rules[0].meaning.call == call:  # every hand makes it
+            return rules[0].meaning, shown
         options = self.options_for(call)
         if not options:  # not a call of this system: a suit is taken at its word
-            shown = (length[call[1:]] >= 4).may if call[1:] in SUITS else ALL
-            return Meaning(call), reading(self.position.me.cells & shown or shown)
-        rule, _, cells = options[0]
-        for other in options[1:]:
-            cells |= other.cells
-            if (bool(other.rule.alert), other.rule.force) > (bool(rule.alert), rule.force):
-                rule = other.rule
-        return Meaning(call, rule.name, rule.force, rule.alert), reading(cells)
+            suit = (length[call[1:]] >= 4).may if call[1:] in SUITS else ALL
+            cells = shown.cells & suit
+            return Meaning(call), reading(cells if cells.any() else suit)
+        (_, meaning, _), cells = options[0]
+        for (_, other, _), more in options[1:]:
+            cells = cells | more
+            if (bool(other.alert), other.force) > (bool(meaning.alert), meaning.force):
+                meaning = other
+        return meaning, Reading(cells.copy())
 
-    def _find_options(self, left: Cells) -> list[Option]:
-        """Each rule stands for the hands that meet it and that no earlier rule is sure to take."""
-        position, options, unread = self.position, [], left
-        agreed, idle_sources = self._indices[len(position.meanings) % 2].rules(position)
-        legal = position.auction.legal_calls
-        for rule, source in agreed:
-            if (cells := rule.when.may & unread) and rule.call in legal:
-                options.append(Option(rule, source, cells))
-                taken = cells & rule.when.must if rule.when.test else cells
-                if source not in idle_sources:
-                    unread ^= taken
-                left = left ^ (left & taken) if idle_sources else unread
-                if not left:
-                    return options
-        reserved = {rule.call for rule, _ in agreed if not _open_to_all(rule)}
-        for rule in floor(position, reserved, unread):
-            if (cells := rule.when.may & unread) and rule.call in legal:
-                options.append(Option(rule, FLOOR, cells))
-                taken = cells & rule.when.must if rule.when.test else cells
-                unread ^= taken
-                left = left ^ (left & taken) if idle_sources else unread
-                if not left:
-                    break
-        return options
-
-    def child(self, call: str, next_side: Side, knobs: KnobValues) -> "Node":
-        meaning, shown = self.explain(call)
-        position = self.position.after(meaning, shown, knobs)
-        first, second = self._indices
-        if position.calls:  # patterns leave out the passes before the opening
-            first, second = first.after(call), second.after(call)
-        return Node(position, next_side, (first, second))
+    def child(self, call: str) -> "Node":
+        knobs = self.tree.knobs[(len(self.position.meanings) + 1) % 2]
+        position = self.position.after(*self.explain(call), knobs)
+        return Node(position, self.tree, self.indices.after(call))
 
 
-def _open_to_all(rule: Rule) -> bool:
-    """A pass, or a natural bid of game, which the floor may make with other hands as well."""
-    natural = not rule.alert and rule.force <= Force.NONE
-    return rule.call == PASS or (natural and rule.call in _NATURAL_GAMES)
+@functools.lru_cache(maxsize=16)  # they are large, and seldom needed for long
+def _any_hand_options(node: Node) -> Options:
+    return find_options(node.position, node.agreed_rules, POSSIBLE)
 
 
 class Tree:
@@ -136,15 +138,18 @@ class Tree:
 
     def __init__(self, sides: tuple[Side, Side]) -> None:
         self.sides = sides
-        systems = [side if isinstance(side, System) else None for side in sides]
+        self.follows_rules = all(isinstance(side, Methods) and not side.judge for side in sides)
+        systems = [side.system if isinstance(side, Methods) else None for side in sides]
         self.knobs = [system.knobs if system else KnobValues() for system in systems]
-        self.indices = tuple(
+        first, second = (
             TableIndex.at_opening(ours, theirs) if ours else TableIndex([])
             for ours, theirs in (systems, systems[::-1])
         )
+        self.indices = Indices((first, second))
 
     def node(self, auction: Auction) -> Node:
-        return _node(self, _FROM_DEALER[auction.dealer, auction.vulnerability], auction.calls)
+        vulnerability = vulnerability_from_dealer(auction.dealer, auction.vulnerability)
+        return _node(self, vulnerability, auction.calls)
 
 
 @functools.lru_cache(maxsize=128)
@@ -155,9 +160,7 @@ def tree(dealers: Side, others: Side) -> Tree:
 
 @functools.lru_cache(maxsize=_NODES_KEPT)
 def _node(of: Tree, vulnerability: str, calls: tuple[str, ...]) -> Node:
-    side = len(calls) % 2
     if calls:
-        before = _node(of, vulnerability, calls[:-1])
-        return before.child(calls[-1], of.sides[side], of.knobs[side])
+        return _node(of, vulnerability, calls[:-1]).child(calls[-1])
     position = Position(Auction(0, vulnerability), (reading(ALL),) * 4, (), of.knobs[0])
-    return Node(position, of.sides[0], of.indices)
+    return Node(position, of, of.indices)

@@ -6,13 +6,14 @@ from ..hand_sets.constraints import ANY, every, hcp, length, some
 from ..hand_sets.valuation import best_suit, good_suit, needed, points, semi_balanced, stopper
 from ..laws.auction import DOUBLE, HEIGHT, PASS, REDOUBLE
 from ..laws.cards import MAJORS, SUITS
+from ..rulebook.facts import Facts
 from ..rulebook.outlook import Outlook
 from ..rulebook.position import Force, Position
-from ..rulebook.rules import Book, Rule
+from ..rulebook.rules import Rule, SystemBook
 from .overcalls import TAKEOUT
 from .responses import major_to_show
 
-BOOK = Book()
+BOOK = SystemBook()
 
 NEGATIVE = "negative double"
 
@@ -91,10 +92,10 @@ def notrump_overcalled(p: Position) -> Iterator[Rule]:
         yield Rule(DOUBLE, four & short & values, NEGATIVE, Force.ROUND)
 
 
-@BOOK.anywhere
+@BOOK.answering("overcall")
 def advancing_an_overcall(p: Position) -> Iterator[Rule]:
     """Raises of a major, and a suit of one's own. No-trump and minor raises are the floor's."""
-    if p.said(2).name != "overcall" or p.acted(4) or not p.their_suits:
+    if p.acted(4) or not p.their_suits:
         return
     level, suit = int(p.calls[-2][0]), p.calls[-2][1]
     if suit in MAJORS:
@@ -108,28 +109,27 @@ def advancing_an_overcall(p: Position) -> Iterator[Rule]:
             )
 
 
-@BOOK.anywhere
-def doubling_again(p: Position) -> Iterator[Rule]:
+@BOOK.while_partner_is_silent
+def doubling_again(p: Facts) -> Iterator[Rule]:
     """With a silent partner and no fit found, a low double by the player who has bid is takeout."""
-    contract = p.contract
-    if contract is None or p.ours or contract.penalty or p.acted(2) or not p.acted(4):
+    if p.ours or p.doubled or not p.acted:
         return
-    if contract.level > 3 or contract.strain not in p.their_suits or p.me.hcp.high < 12:
+    if p.level > 3 or p.strain not in p.their_suits or p.high_hcp < 12:
         return
     others = [suit for suit in SUITS if suit not in p.their_suits]
-    shape = (length[contract.strain] <= 2) & every(
+    shape = (length[p.strain] <= 2) & every(
         *(length[s].between(2 + (s in MAJORS), 5) for s in others)
     )
-    least = 11 + 2 * contract.level - 3 * (p.last_chance and len(p.calls) == 4)
-    least = max(least, p.me.hcp.low + 3 * (p.said(4).call == DOUBLE))
-    strong = (hcp >= 19) & (length[contract.strain] <= 3) & every(*(length[s] <= 5 for s in others))
+    least = 11 + 2 * p.level - 3 * (p.last_chance and p.calls == 4)
+    least = max(least, p.low_hcp + 3 * p.just_doubled)
+    strong = (hcp >= 19) & (length[p.strain] <= 3) & every(*(length[s] <= 5 for s in others))
     yield Rule(DOUBLE, (shape & (hcp >= least)) | strong, TAKEOUT, Force.ROUND)
 
 
-@BOOK.anywhere
+@BOOK.answering(TAKEOUT, NEGATIVE)
 def advancing_a_double(p: Position) -> Iterator[Rule]:
     """Convert the double with their suit, or name a major at the level that the hand is worth."""
-    if p.said(2).name not in (TAKEOUT, NEGATIVE) or p.calls[-1] != PASS:
+    if p.calls[-1] != PASS:
         return
     assert p.contract is not None
     level, theirs, us = p.contract.level, p.contract.strain, Outlook(p)

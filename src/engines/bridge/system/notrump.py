@@ -9,9 +9,9 @@ from ..laws.auction import DOUBLE, PASS
 from ..laws.cards import MAJORS, MINORS
 from ..rulebook.outlook import Outlook
 from ..rulebook.position import Force, Position
-from ..rulebook.rules import Book, Rule
+from ..rulebook.rules import Rule, SystemBook
 
-BOOK = Book()
+BOOK = SystemBook()
 
 ONE_NOTRUMP = ("1NT", "(1x) 1NT", "(1x) Pass (Pass) 1NT")
 TWO_NOTRUMP = ("2NT", "2C (Pass|X) 2D (Pass|X) 2NT", "(2D|2M) 2NT", "(2D|2M) Pass (Pass) 2NT")

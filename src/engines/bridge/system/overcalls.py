@@ -16,10 +16,11 @@ from ..hand_sets.valuation import (
 )
 from ..laws.auction import DOUBLE, LOWEST_LEVELS, PASS
 from ..laws.cards import MAJORS, SUITS
-from ..rulebook.position import Force, Position
-from ..rulebook.rules import Book, Rule
+from ..rulebook.facts import Facts
+from ..rulebook.position import Force
+from ..rulebook.rules import Rule, SystemBook
 
-BOOK = Book()
+BOOK = SystemBook()
 
 TAKEOUT = "takeout double"
 
@@ -61,25 +62,24 @@ def takeout_shape(p: _Situation) -> Constraint:
     return every(*(length[suit] <= 2 for suit in theirs), *(length[suit] >= 3 for suit in unbid))
 
 
-@BOOK.anywhere
-def first_action(p: Position) -> list[Rule]:
-    if p.contract is None or p.acted(2) or p.acted(4):
+@BOOK.while_partner_is_silent
+def first_action(p: Facts) -> list[Rule]:
+    if not p.level or p.acted:
         return []
-    shown = p.lho.hcp.low + p.rho.hcp.low
+    shown = p.their_hcp
     if shown >= 22:
         shift = 3
     elif p.last_chance:  # partner is marked with values
-        shift = -2 if p.contract.level <= 2 and shown < 19 else 0
+        shift = -2 if p.level <= 2 and shown < 19 else 0
     else:
         shift = int(shown >= 17)
-    level, strain, _, _ = p.contract
-    calls = min(len(p.calls), 4)
+    calls, last_chance, vulnerable = min(p.calls, 4), bool(p.last_chance), bool(p.vulnerable)
     return _first_actions(
-        _Situation(level, strain, p.their_suits, shift, calls, p.last_chance, p.vulnerable)
+        _Situation(p.level, p.strain, p.their_suits, shift, calls, last_chance, vulnerable)
     )
 
 
-@functools.lru_cache(maxsize=256)
+@functools.lru_cache(maxsize=2048)
 def _first_actions(p: _Situation) -> list[Rule]:
     suits = tuple(suit for suit in SUITS if suit not in p.their_suits)
     table = _over_notrump if p.contract_strain == "NT" or not p.their_suits else _over_a_suit

@@ -16,9 +16,9 @@ from ..laws.auction import HEIGHT, PASS
 from ..laws.cards import MAJORS, SUITS
 from ..rulebook.outlook import Outlook
 from ..rulebook.position import Force, Position
-from ..rulebook.rules import Book, Rule
+from ..rulebook.rules import Rule, SystemBook
 
-BOOK = Book()
+BOOK = SystemBook()
 
 
 @BOOK.after("1x (Pass|X|1x) 1x|1NT (Pass|X)")

@@ -7,9 +7,9 @@ from ..hand_sets.valuation import balanced, best_suit, longest, points
 from ..laws.auction import PASS
 from ..laws.cards import MAJORS, MINORS, SUITS
 from ..rulebook.position import Force, Position
-from ..rulebook.rules import Book, Rule
+from ..rulebook.rules import Rule, SystemBook
 
-BOOK = Book()
+BOOK = SystemBook()
 
 _RESPONDS = (hcp >= 6) | ((hcp >= 4) & (hcp + longest >= 10))
 

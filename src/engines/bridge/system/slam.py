@@ -6,12 +6,12 @@ from ..hand_sets.constraints import hcp
 from ..hand_sets.valuation import aces, needed
 from ..laws.auction import HEIGHT, PASS
 from ..laws.cards import SUITS
-from ..rulebook.floor import ACE_ASK
+from ..rulebook.floor.reasons import ACE_ASK
 from ..rulebook.outlook import Outlook
 from ..rulebook.position import Force, Position
-from ..rulebook.rules import Book, Rule
+from ..rulebook.rules import Rule, SystemBook
 
-BOOK = Book()
+BOOK = SystemBook()
 
 _ANSWERS = {"5C": (0, 4), "5D": (1,), "5H": (2,), "5S": (3,)}
 _ANSWER = "shows aces"
@@ -19,17 +19,17 @@ _SIGN_OFF = "two aces are missing"
 _ACES_HCP, _OTHER_HCP = 16, 24
 
 
-@BOOK.anywhere
+@BOOK.answering(ACE_ASK)
 def answers(p: Position) -> Iterator[Rule]:
-    if p.said(2).name == ACE_ASK and p.calls[-1] not in HEIGHT:
+    if p.calls[-1] not in HEIGHT:
         for call, counts in _ANSWERS.items():
             alert = " or ".join(map(str, counts)) + (" ace" if counts == (1,) else " aces")
             yield Rule(call, aces(*counts), _ANSWER, Force.ROUND, alert)
 
 
-@BOOK.anywhere
+@BOOK.answering(_ANSWER)
 def decision(p: Position) -> Iterator[Rule]:
-    if p.said(2).name != _ANSWER or p.calls[-1] in HEIGHT:
+    if p.calls[-1] in HEIGHT:
         return
     us, answer = Outlook(p), p.calls[-2]
     shown = _ANSWERS[answer][0]
@@ -51,8 +51,8 @@ def decision(p: Position) -> Iterator[Rule]:
         yield Rule(stop, best, _SIGN_OFF, Force.CLOSE)
 
 
-@BOOK.anywhere
+@BOOK.answering(_SIGN_OFF)
 def four_aces_after_all(p: Position) -> Iterator[Rule]:
     """The asker took 5C for no aces."""
-    if p.said(2).name == _SIGN_OFF and p.said(4).call == "5C" and p.calls[-2] in HEIGHT:
+    if p.said(4).call == "5C" and p.calls[-2] in HEIGHT:
         yield Rule(f"6{p.calls[-2][1:]}", aces(4), "four aces, not none", Force.CLOSE)

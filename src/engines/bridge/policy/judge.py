@@ -1,0 +1,202 @@
+"""The network's departures from the rules, found for all the hands of a position at once.
+
+That is what makes its calls readable: a call shows the hands with which the network makes it.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ...inference.heads import Head
+from ...inference.network import CEILING, Network
+from ...jit import kernel, popcount
+from ..hand_sets.constraints import GRID, NO_CELLS, Cells, pack
+from ..hand_sets.valuation import stopper
+from ..laws.auction import CALL_NUMBERS
+from ..laws.cards import Hand
+from ..laws.holdings import holdings_of
+from ..pair import FLOOR, NETWORK, Decision
+from ..rulebook.facts import STRAIN_OF
+from ..rulebook.position import Position
+from ..rulebook.tree import Departures, Judge, Node
+from .alternatives import Choice, choices, may_depart
+from .call_features import CallFeatures
+from .hand_features import NOTRUMP
+from .honours import honour_signs
+
+CALL_HEAD = Head("call", 3)
+"""A call's value in IMPs, and what each of the two `honour_signs` adds to it."""
+_KINDS = 8  # of hand in a cell. The bits are the two signs, and whether their suits are stopped
+_STOPPED = 4
+_SHAPE_COUNT = GRID[1]
+_NO_DEPARTURE = -1
+_ROWS_AT_ONCE = 256  # so that a layer's outputs stay in the processor's cache
+_SAMPLE = pack((np.arange(GRID[0])[:, None] * 5 + np.arange(GRID[1])) % 11 == 0)
+_SAMPLE_SLACK = 0.4  # IMPs
+
+
+def call_values(network: Network, features: CallFeatures, rows: np.ndarray) -> np.ndarray:
+    """[row, 3] the network's outputs for `rows`, which are as in `CallFeatures.of_hands`."""
+    first, split = network.weights[0], features.public.shape[1]
+    of_choice = features.public.astype(np.float32) @ first[:, :split].T + network.biases[0]
+    of_hands = np.ascontiguousarray(first[:, split:].T)
+    values = np.empty((rows.shape[1], CALL_HEAD.width), np.float32)
+    inputs = features.of_hands(rows)
+    for start in range(0, len(values), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        x = inputs[part].astype(np.float32) @ of_hands
+        x += of_choice[rows[0, part]]
+        for weight, bias in zip(network.weights[1:], network.biases[1:], strict=True):
+            x = x.clip(np.float32(0), np.float32(CEILING), out=x) @ weight.T
+            x += bias
+        values[part] = x
+    return values * np.float32(network.scale)
+
+
+class _Picked(NamedTuple):
+    made: np.ndarray  # [choice, shape] the cells in which some kind of hand makes the choice
+    keys: np.ndarray  # [row] places among the bits of the choices' cells
+    picks: np.ndarray  # [row, kind] the choice that replaces a ruled call
+
+
+@dataclass(frozen=True)
+class NetworkJudge(Judge):
+    network: Network = field(compare=False)
+    fingerprint: str
+    margin: float
+
+    def departures(self, node: Node) -> Departures | None:
+        if not (found := choices(node)):
+            return None
+        features = CallFeatures(node.position, found)
+        cells = np.array([choice.cells for choice in found])
+        others = sum(not choice.ruled for choice in found)
+
+        def pick(cells: np.ndarray, margin: float) -> _Picked:
+            return _pick(self.network, node.position, found, features, cells, margin)
+
+        # Most alternatives are hopeless. Try a sample of the cells first, and go on only with the
+        # point counts at which, or next to which, an alternative came close.
+        close = pick(cells & _SAMPLE, self.margin - _SAMPLE_SLACK).made[:others]
+        counts = np.bitwise_or.reduce(close, axis=1, keepdims=True)
+        if not counts.any():
+            return None
+        cells[:others] &= counts | counts << 1 | counts >> 1
+        cells[others:] &= np.bitwise_or.reduce(cells[:others])
+        return _Picks(node, found, cells, pick(cells, self.margin))
+
+
+def _pick(
+    network: Network,
+    position: Position,
+    found: list[Choice],
+    features: CallFeatures,
+    cells: np.ndarray,
+    margin: float,
+) -> _Picked:
+    """Compare the choices in their [choice, shape] `cells`."""
+    keys = np.flatnonzero(np.unpackbits(cells.view(np.uint8), bitorder="little").view(bool))
+    values = call_values(network, features, np.array([*np.divmod(keys >> 6, GRID[1]), keys & 63]))
+    picks, made = np.full((len(keys), _KINDS), _NO_DEPARTURE, np.int8), np.zeros_like(cells)
+    _compare(
+        cells,
+        np.array([CALL_NUMBERS[choice.meaning.call] for choice in found]),
+        sum(not choice.ruled for choice in found),
+        values,
+        float(margin),
+        0 if position.facts.needs_stopper else _STOPPED,
+        np.empty_like(cells),
+        picks,
+        made,
+    )
+    departs = picks.view(np.int64)[:, 0] != _NO_DEPARTURE  # all eight bytes at once
+    return _Picked(made, keys[departs], picks[departs])
+
+
+class _Picks(Departures):
+    def __init__(self, node: Node, found: list[Choice], cells: np.ndarray, picked: _Picked) -> None:
+        self._position = node.position
+        made, self._keys, self._picks = picked
+        self._meanings = [choice.meaning for choice in found]
+        self._ruled = {
+            (choice.meaning.call, choice.by_floor): index
+            for index, choice in enumerate(found)
+            if choice.ruled
+        }
+        self._shown: dict[str, Cells] = {}
+        for (decision, _, _), ruled in node.options.pairs():
+            index = self._ruled.get((decision.call, decision.source == FLOOR))
+            given_up = NO_CELLS if index is None else cells[index] & ~made[index]
+            self._add(decision.call, ruled & ~given_up)
+        for choice, taken in zip(found, made, strict=True):
+            if not choice.ruled:
+                self._add(choice.meaning.call, taken)
+
+    def _add(self, call: str, cells: Cells) -> None:
+        if cells.any():
+            self._shown[call] = self._shown.get(call, NO_CELLS) | cells
+
+    def shown_by(self, call: str) -> Cells | None:
+        return self._shown.get(call)
+
+    def decide(self, hand: Hand, ruled: Decision) -> Decision:
+        p, index = self._position, self._ruled.get((ruled.call, ruled.source == FLOOR))
+        if index is None or not may_depart(p, ruled):
+            return ruled
+        key = (index * _SHAPE_COUNT + hand.shape_index) * 64 + hand.hcp
+        row = int(self._keys.searchsorted(key))
+        if row == len(self._keys) or self._keys[row] != key:
+            return ruled
+        controls, leaning = honour_signs(p, holdings_of([hand]))[0].tolist()
+        stopped = not p.facts.needs_stopper or stopper(*p.their_suits).holds(hand)
+        pick = self._picks[row, (controls > 0) + 2 * (leaning > 0) + _STOPPED * stopped]
+        if pick == _NO_DEPARTURE:
+            return ruled
+        call, name, _, alert = self._meanings[pick]
+        return Decision(call, NETWORK, f"{name or 'natural'}, in place of {ruled.call}", alert)
+
+
+@kernel
+def _compare(
+    cells: np.ndarray,
+    calls: np.ndarray,
+    others: int,
+    values: np.ndarray,
+    margin: float,
+    first_kind: int,
+    starts: np.ndarray,
+    picks: np.ndarray,
+    made: np.ndarray,
+) -> None:
+    """For each row of a ruled call and each kind of hand, write in `picks` the best of the first
+    `others` choices, if it is better by `margin`. `made` gets the cells that make each choice."""
+    row = 0
+    for choice in range(len(cells)):
+        for shape in range(_SHAPE_COUNT):
+            starts[choice, shape] = row
+            row += popcount(cells[choice, shape])
+    for ruled in range(others, len(cells)):
+        for shape in range(_SHAPE_COUNT):
+            row, left = starts[ruled, shape], cells[ruled, shape]
+            while left:
+                bit = left & -left
+                for kind in range(first_kind, _KINDS):
+                    controls, leaning = (kind & 1) * 2 - 1, (kind & 2) - 1
+                    best = values[row, 0] + controls * values[row, 1] + leaning * values[row, 2]
+                    best, pick = best + margin, ruled
+                    for other in range(others):
+                        barred = calls[other] == calls[ruled] or (
+                            STRAIN_OF[calls[other]] == NOTRUMP and kind < _STOPPED
+                        )
+                        if cells[other, shape] & bit and not barred:
+                            at = starts[other, shape] + popcount(cells[other, shape] & bit - 1)
+                            value = values[at, 0] + controls * values[at, 1]
+                            value += leaning * values[at, 2]
+                            if value > best:
+                                best, pick = value, other
+                    made[pick, shape] |= bit
+                    if pick != ruled:
+                        picks[row, kind] = pick
+                left ^= bit
+                row += 1
