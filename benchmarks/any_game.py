@@ -79,8 +79,16 @@ def search(player: Player[Any], positions: list[Any], nodes: int) -> int:
     return sum(player.analyze(position, Budget(nodes)).nodes for position in positions)
 
 
+def _azul_with_bag_features() -> AzulNet:
+    """The shipped network less its `outlook` inputs, and alone: Azul's node at its cheapest."""
+    network, features = AzulNet().network, azul_features.BAG
+    weights = (network.weights[0][:, : len(features)], *network.weights[1:])
+    net = Network.of(features, weights=weights, biases=network.biases, scale=network.scale)
+    return AzulNet(net=net, backend="cpu")
+
+
 def alpha_beta() -> None:
-    azul, four = AzulNet(backend="cpu"), ConnectFourNet(backend="cpu")
+    azul, four = _azul_with_bag_features(), ConnectFourNet(backend="cpu")
     generic = CompiledNet(plays=AzulRound(), net=azul.network, backend="cpu")
     states = played_positions(azul)[::2]
     own, *others = nanoseconds_each(
@@ -89,7 +97,7 @@ def alpha_beta() -> None:
         partial(search, generic.start(), [*map(generic.game.position_of, states)], NODES),
     )
     print(f"A node of alpha-beta, at up to {NODES:,} nodes a position")
-    print(f"  azul_net {own:.0f} ns")
+    print(f"  azul_net with the bag features {own:.0f} ns")
     print(f"  connect_four_net {others[0]:.0f} ns: {others[0] / own:.2f}x (target: at most 1.5x)")
     print(f"  Azul as a compiled game {others[1]:.0f} ns: {others[1] / own:.2f}x")
 

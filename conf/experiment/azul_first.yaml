@@ -1,5 +1,5 @@
 # @package _global_
-# The parent of the shipped Azul network, from the classic engine's games:
+# The first step to the shipped Azul networks, from the classic engine's games:
 # python train.py experiment=azul_first out=outputs/azul_first
 defaults:
   - override /model: azul_64x16

@@ -1,5 +1,6 @@
 # @package _global_
-# The shipped Azul network. After experiment=azul_first: python train.py experiment=azul_shipped
+# A single network with the bag features, which plays the first games for the shipped ones.
+# After experiment=azul_first: python train.py experiment=azul_shipped out=outputs/azul_shipped
 defaults:
   - override /model: azul_64x16
   - override /data: azul_selfplay

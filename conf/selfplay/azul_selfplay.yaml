@@ -4,8 +4,12 @@ defaults:
   - /engine@selfplay.gate.baseline: azul_net
   - _self_
 
-model: # as the shipped network has them, so that azul_64x16 can be fine-tuned from it
-  features: bag
+data:
+  outlook: true
+
+model:
+  # Those of the network to go on from. The shipped one has outlook, and gendata stores bag.
+  features: ${if:${model.init},init,${if:${data.dir},bag,outlook}}
   value_mix: 1.0 # data.td_lambda brings the outcome in
 
 selfplay:

@@ -25,6 +25,8 @@ _ITEM = r"""\s*(?:'(?:[^'\\]|\\.)*'\s*|"(?:[^"\\]|\\.)*"\s*|[^\s,'"\[\]][^,\[\]]
 OmegaConf.register_new_resolver(
     "unless", lambda other, value: None if other else value, replace=True
 )
+# `${if:${data.dir},bag,outlook}`: a default that depends on whether another key is set.
+OmegaConf.register_new_resolver("if", lambda other, yes, no: yes if other else no, replace=True)
 
 
 def is_override(word: str) -> bool:

@@ -62,6 +62,7 @@ class Model(Settings, ABC):
 
     game: HasFeatures
     features: str
+    """The name of one of the game's feature sets, or `init` for the one that `init` has."""
     hidden: tuple[int, ...]
     lr: float = 1e-3
     final_lr_ratio: float = 0.1
@@ -74,12 +75,14 @@ class Model(Settings, ABC):
     parent: Network | None = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        self._check_hidden()
         at_least(0, lr=self.lr, weight_decay=self.weight_decay)
         between(0, 1, final_lr_ratio=self.final_lr_ratio)
         if self.architecture is not None:
             architecture_name(self.architecture)  # refuses what is not a class or a function
         parent = self.init and load_network(self.init, self.architecture)
+        if parent and self.features == "init":
+            object.__setattr__(self, "features", parent.features)
+        self._check_hidden()
         if parent and not self.can_start_from(parent):
             found = f"{parent.game} '{parent.features}' {list(parent.hidden)}"
             wanted = f"{self.feature_set.game} '{self.features}' {list(self.hidden)}"

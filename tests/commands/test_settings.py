@@ -1,6 +1,5 @@
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,8 +9,9 @@ from hydra import compose, initialize_config_module
 
 from plyground.commands.objects import job_of, options_of, settings_of
 from plyground.commands.overrides import prepare
+from plyground.engines.azul.engines import AzulNet
+from plyground.engines.azul.features import BAG
 from plyground.engines.backgammon.features import HANDMADE
-from plyground.engines.inference.net_engine import SHIPPED
 
 ROOT = Path(__file__).parents[2]
 
@@ -132,12 +132,20 @@ def test_every_option_builds(command, group, name):
 @pytest.mark.parametrize("name", options("experiment"))
 def test_every_recipe_builds(name, tmp_path, monkeypatch, random_network):
     monkeypatch.chdir(tmp_path)
-    for parent in ("azul_first", "backgammon_distilled", "backgammon_backed_up"):
+    small = random_network(HANDMADE, (256, 96, 32), head="outcomes")
+    with_bag, shipped = random_network(BAG, (64, 16)), AzulNet()
+    parents = {
+        "azul_first": with_bag,
+        "azul_shipped": with_bag,
+        "azul_outlook_first": shipped.network,
+        "azul_round_end_first": shipped.round_end_network,
+        "azul_round_end": shipped.round_end_network,
+        "backgammon_distilled": small,
+        "backgammon_backed_up": small,
+    }
+    for parent, network in parents.items():
         Path("outputs", parent).mkdir(parents=True)
-    shutil.copy(SHIPPED / "azul.safetensors", "outputs/azul_first/net.safetensors")
-    small = random_network(HANDMADE, (256, 96, 32), head="outcomes").to_bytes()
-    for parent in ("backgammon_distilled", "backgammon_backed_up"):
-        Path("outputs", parent, "net.safetensors").write_bytes(small)
+        Path("outputs", parent, "net.safetensors").write_bytes(network.to_bytes())
     for shards in (
         "backgammon_backups",
         "backgammon_backups_2",

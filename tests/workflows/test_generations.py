@@ -41,6 +41,24 @@ def test_generations_fine_tune_their_parent_and_extend(cli, random_network):
     assert "Strength by generation" in Path("a/report.html").read_text()
 
 
+def test_azul_selfplay_takes_the_features_of_what_it_goes_on_from(cli):
+    once = (*SELFPLAY, "selfplay.generations=0", "match=null")
+    cli(*once, "out=a")
+    cli(*once, "model.init=a/net.safetensors", "out=b")
+    cli("gendata", "data=azul_selfplay", "games=40", "nodes=100", "out=shards")
+    cli(*once, "data.dir=shards", "out=c")
+    found = [Network.load(f"{out}/net.safetensors").features for out in "abc"]
+    assert found == ["outlook", "outlook", "bag"]
+
+
+def test_the_round_end_network_trains_and_plays_its_match(cli):
+    words = "model=azul_round_end model.hidden=[32,16] data.games=50 data.nodes=20 trainer=scratch"
+    match = ("trainer.max_epochs=1", "match.pairs=8", "match.nodes=200", "seed=1")
+    report = cli("train", *words.split(), *match, "selfplay.generations=2", "out=run").report
+    assert Network.load("run/net.safetensors").features == "round_end"
+    assert report["metrics"]["elo"]["value"] < 0  # 400 rows cannot match the shipped network
+
+
 def test_backgammon_has_generations_too(cli):
     words = "model=backgammon_value data=backgammon_selfplay data.games=30 trainer.max_epochs=1"
     gate = ("selfplay.generations=1", "selfplay.gate.pairs=3", "match.pairs=2")

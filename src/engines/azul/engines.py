@@ -1,6 +1,7 @@
 """The settings of `azul_classic`, `azul_net` and `azul_random`."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -8,18 +9,24 @@ import numpy as np
 from ...errors import UserError, at_least, between
 from ..inference.backends import log_choice, open_evaluator
 from ..inference.cpu.plain import PlainNetwork
-from ..inference.net_engine import NetEngine
+from ..inference.cpu.quantise import quantise
+from ..inference.heads import SCALAR
+from ..inference.module_network import ModuleNetwork
+from ..inference.net_engine import SHIPPED, NetEngine
 from ..inference.network import Network
 from ..interface import Engine, Player
 from ..random_player import RandomPlayer
 from .classic import Weights
+from .features import OUTLOOK
 from .game import Azul
+from .round_end.layout import ROUND_END
 from .search.batched_player import BatchedPlayer
 from .search.player import SearchPlayer
 from .tactics import FULL_WIDTH, Tactics
 
 _DEVICE_BACKENDS = ("torch", "triton")
 _DEVICE_BATCH = 256
+_SHIPPED_ROUND_END = SHIPPED / "azul_round_end.safetensors"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,9 +45,11 @@ class _Searching(Engine[np.ndarray]):
         if self.depth and self.search not in (Tactics(), FULL_WIDTH):
             raise UserError("search.* does not apply with a depth, to which every move is searched")
 
-    def _player(self, evaluation: Network | PlainNetwork | Weights) -> SearchPlayer:
+    def _player(
+        self, evaluation: Network | PlainNetwork | Weights, round_end: Network | None = None
+    ) -> SearchPlayer:
         tactics = FULL_WIDTH if self.depth else self.search
-        return SearchPlayer(evaluation, tactics, self.depth, self.table_mb)
+        return SearchPlayer(evaluation, tactics, self.depth, self.table_mb, round_end)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,11 +76,17 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
     default 256 for `backend=torch` or `triton`, and otherwise 1."""
     inference: Literal["incremental", "plain"] = "incremental"
     """`plain` evaluates each leaf afresh in ordinary loops: the same values, more slowly."""
+    round_end_net: Literal["auto"] | Path | Network | None = "auto"
+    """A larger network for the positions between rounds; with None, `net` values those too. `auto`
+    is the shipped one beside a `net` with the `outlook` features, unless there is a `depth` or the
+    search is batched. Given as `net`, such a network plays beside the shipped `net`."""
+    round_end_network: Network | None = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         _Searching.__post_init__(self)
         between(1, 4096, batch=self.batch)
         NetEngine.__post_init__(self)  # first, since a module of the user's own sets the backend
+        self._read_round_end_network()
         if self.batch == 1 and self.backend in _DEVICE_BACKENDS:
             raise UserError(
                 f"backend={self.backend} needs batch=2 or more; batch=1 runs on the CPU"
@@ -81,7 +96,25 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
         if self.network.head != "scalar":
             raise UserError(f"an Azul network needs the scalar head, not {self.network.head}")
 
+    def _read_round_end_network(self) -> None:
+        source = self.round_end_net
+        if self.network.features == ROUND_END.name:
+            if source != "auto":
+                raise UserError("net is a network for a round's end, so round_end_net must be auto")
+            source = self.network
+            object.__setattr__(self, "network", Network.load(SHIPPED / self.shipped))
+        elif source == "auto":
+            is_usual = self.batch_size == 1 and self.depth is None
+            has_outlook = self.network.features == OUTLOOK.name
+            source = _SHIPPED_ROUND_END if is_usual and has_outlook else None
+        network = Network.load(source) if isinstance(source, Path) else source
+        if network:
+            _check_round_end(network)
+        object.__setattr__(self, "round_end_network", network)
+
     def _refuse_single_search_settings(self) -> None:
+        if self.round_end_network:
+            raise UserError("a network for a round's end does not apply to the batched search")
         if self.table_mb != _Searching.table_mb:
             raise UserError("table_mb does not apply to the batched search")
         if self.search not in (Tactics(), FULL_WIDTH):
@@ -96,7 +129,8 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
     def start(self) -> Player[np.ndarray]:
         if self.batch_size == 1:
             plain = self.inference == "plain"
-            return self._player(PlainNetwork(self.network) if plain else self.network)
+            evaluation = PlainNetwork(self.network) if plain else self.network
+            return self._player(evaluation, self.round_end_network)
         evaluator = open_evaluator(self.network, self.backend)
         return BatchedPlayer(evaluator, self.batch_size, self.depth)
 
@@ -105,6 +139,17 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
             log_choice("cpu", "Azul's single-position search is fastest there")
         else:
             super()._check_backend()
+
+
+def _check_round_end(network: Network) -> None:
+    kind = network.game, network.features, network.heads
+    if kind != (ROUND_END.game, ROUND_END.name, (SCALAR,)) or isinstance(network, ModuleNetwork):
+        raise UserError(
+            f"round_end_net must be a multi-layer perceptron with the features '{ROUND_END.name}' "
+            "and the scalar head, as model=azul_round_end trains"
+        )
+    network.require(ROUND_END)
+    quantise(network)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import numpy as np
 from ..inference.cpu.simd import load, store
 from ..inference.features import FeatureSet
 from ..jit import Record, inline, int64, kernel, subroutine
+from . import outlook
 from .rules.moves import score_now, would_end
 from .rules.state import CENTRE, COLOURS, FACTORY_TILES, FLOOR_SLOTS, SIZE, byte, total
 
@@ -36,15 +37,18 @@ def _feature_set(name: str) -> FeatureSet:
     inputs += [(f"factories_{colour}", 20, 3) for colour in COLOURS]
     inputs += [("factories_left", SIZE, 3), ("token_in_centre", 1, 1), ("token_is_own", 1, 1)]
     inputs += [("round", MAX_VALUE, 3)]
-    if name == "bag":
+    if name in ("bag", "outlook"):
         inputs += [(f"next_{colour}", _QUARTERS * _DEALT, _QUARTERS) for colour in COLOURS]
+    if name == "outlook":
+        inputs += outlook.INPUTS
     labels, limits, typical = zip(*inputs, strict=True)
     return FeatureSet("azul", name, labels, limits, typical)
 
 
-RAW, SCORED, BAG = map(_feature_set, ("raw", "scored", "bag"))
+RAW, SCORED, BAG, OUTLOOK = map(_feature_set, ("raw", "scored", "bag", "outlook"))
 """Each holds the one before it. Compiled code tells them apart by their `width`."""
 _RAW_WIDTH, _SCORED_WIDTH = len(RAW), len(SCORED)
+OUTLOOK_AT = len(BAG)
 
 
 @inline
@@ -87,6 +91,12 @@ def _write_wall(wall: int, row: np.ndarray, at: int) -> None:
 
 
 @subroutine
+def _write_outlook(state: Record, seat: int, row: np.ndarray) -> None:
+    worths = outlook.worths_of(state.boards[0]), outlook.worths_of(state.boards[1])
+    outlook.write_outlook(state, seat, worths, row)
+
+
+@subroutine
 def write_features(state: Record, seat: int, width: int, row: np.ndarray) -> None:
     """Fill the uint8 `row` with the features as `seat` would have them, were it to move."""
     for side in range(2):
@@ -111,6 +121,8 @@ def write_features(state: Record, seat: int, width: int, row: np.ndarray) -> Non
     if width > _SCORED_WIDTH:
         for colour in range(SIZE):
             row[at + BAG_AT + colour] = _expected(state.bag, colour)
+    if width > OUTLOOK_AT:
+        _write_outlook(state, seat, row[OUTLOOK_AT:])
 
 
 @kernel

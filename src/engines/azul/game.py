@@ -13,6 +13,7 @@ from . import features
 from .formats import text_board as drawing
 from .formats.notation import MOVE_TEXT, read_move
 from .formats.svg_board import board_svg
+from .round_end.layout import ROUND_END
 from .rules import moves as rules
 from .rules.state import FACTORY_TILES, MAX_MOVES, ONE_OF_EACH, SIZE, STATE, TILES_OF_A_COLOUR
 
@@ -82,4 +83,4 @@ class Azul(Game[np.ndarray]):
         return board_svg(self.dump(position), moves)
 
     def feature_sets(self) -> Sequence[FeatureSet]:
-        return features.BAG, features.SCORED, features.RAW
+        return features.BAG, features.SCORED, features.RAW, features.OUTLOOK, ROUND_END

@@ -12,8 +12,8 @@ from ...errors import UserError, at_least, between
 from ..inference.features import FeatureSet
 from ..interface import Analysis, Budget, Columns, DataSource, Engine, Player
 from ..selfplay import GameBatch, lambda_returns, play_games
-from .engines import AzulRandom
-from .features import BAG, encode
+from .engines import AzulNet, AzulRandom
+from .features import BAG, OUTLOOK, encode
 from .game import Azul
 from .rules.state import STATE
 
@@ -31,6 +31,10 @@ class AzulPositions(DataSource):
     """The share of moves that are played at random, after the search has labelled them."""
     td_lambda: float = 0.0
     """The weight in a row's `eval` of the next position's, unless a random move led there."""
+    outlook: bool = False
+    """Store the `outlook` features, and not only the `bag` ones that they begin with. Such a
+    network plays beside one for a round's end. So if the engine has one of those, its value of an
+    end stands, and `td_lambda` brings in nothing from the next round."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -43,7 +47,7 @@ class AzulPositions(DataSource):
 
     @property
     def features(self) -> FeatureSet:
-        return BAG
+        return OUTLOOK if self.outlook else BAG
 
     @property
     def batch_size(self) -> int:
@@ -60,8 +64,11 @@ class _Games(GameBatch):
     def __init__(
         self, source: AzulPositions, player: Player[np.ndarray], seeds: Sequence[int]
     ) -> None:
-        self._player, self._budget, self._decay = player, Budget(source.nodes), source.td_lambda
-        self._games = [_Game(seed, source.random_moves) for seed in seeds]
+        self._player, self._budget, self._source = player, Budget(source.nodes), source
+        engine = source.engine
+        has_end_network = isinstance(engine, AzulNet) and engine.round_end_network is not None
+        trusts_ends = source.outlook and has_end_network
+        self._games = [_Game(seed, source.random_moves, trusts_ends) for seed in seeds]
         player.new_game(seeds[0])
 
     def move(self, games: list[int], turn: int) -> list[bool]:
@@ -70,18 +77,19 @@ class _Games(GameBatch):
         return [game.advance(found) for game, found in zip(playing, analyses, strict=True)]
 
     def rows(self) -> list[Columns]:
-        return [game.rows(self._decay) for game in self._games]
+        return [game.rows(self._source.td_lambda, self._source.features) for game in self._games]
 
 
 @dataclass
 class _Game:
     seed: int
     random_moves: float
+    trusts_ends: bool  # whether the engine's value of a round's end stands
     turn: int = 0
     boundary: np.ndarray | None = None  # the position before the latest deal, still unlabelled
     states: list[bytes] = field(default_factory=list)
     values: list[float] = field(default_factory=list)  # of each search, for seat 0
-    explored: list[bool] = field(default_factory=list)
+    cuts: list[bool] = field(default_factory=list)  # where no later value passes back
     searches: list[int] = field(default_factory=list)  # the one that labels each state
 
     def __post_init__(self) -> None:
@@ -100,24 +108,30 @@ class _Game:
                 self.states.append(position.tobytes())
                 self.searches.append(self.turn)
         self.values.append(-best.value if _GAME.to_move(self.position) else best.value)
-        self.explored.append(explores := self.rng.random() < self.random_moves)
+        explores = self.rng.random() < self.random_moves
         move = self.rng.choice(_GAME.moves(self.position)) if explores else best.move
         after = _GAME.play(self.position, move)
-        self.turn += 1
-        self.position = _GAME.chance(after, self.seed, self.turn)
+        self.position = _GAME.chance(after, self.seed, self.turn + 1)
         self.boundary = None if self.position is after else after
+        at_trusted_end = self.trusts_ends and self.boundary is not None
+        self.cuts.append(explores or at_trusted_end)
+        if at_trusted_end and not explores:  # this search has just valued it
+            self.states.append(after.tobytes())
+            self.searches.append(self.turn)
+            self.boundary = None
+        self.turn += 1
         return not _GAME.outcome(self.position)
 
-    def rows(self, decay: float) -> Columns:
+    def rows(self, decay: float, features: FeatureSet) -> Columns:
         outcome = _GAME.outcome(self.position)
         kept = len(self.states) if outcome else 0
         score, margin = outcome or (0.5, 0)
         states = np.frombuffer(bytearray().join(self.states), STATE)[:kept]
         signs = 1 - 2 * states["to_move"].astype(np.int16)
-        decays = [0.0 if explored else decay for explored in self.explored]
+        decays = [0.0 if cut else decay for cut in self.cuts]
         returns = lambda_returns(self.values, decays, end=float(margin))
         return {
-            "features": encode(states, BAG),
+            "features": encode(states, features),
             "eval": signs * np.array(returns, np.float32)[self.searches[:kept]],
             "margin": (signs * margin).astype(np.int16),
             "result": (signs * (2 * score - 1)).astype(np.int8),

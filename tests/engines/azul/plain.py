@@ -45,7 +45,7 @@ def scored_now(position):
         scores.append(max(0, score - sum([1, 1, 2, 2, 2, 3, 3][: player["floor"]])))
     ends = any(5 in tallies(wall)[0] for wall in walls)
     for seat, wall in enumerate(walls if ends else ()):
-        scores[seat] += sum(b * t.count(5) for b, t in zip((2, 7, 10), tallies(wall), strict=True))
+        scores[seat] += bonus(wall)
     return walls, scores, ends
 
 
@@ -65,6 +65,56 @@ def features(position, scored):
     token = position["tokenInCenter"]
     mine = not token and position["nextFirst"] == position["toMove"]
     return [*row, sum(map(bool, position["factories"])), token, mine, position["round"]]
+
+
+def needs(player):
+    """The tiles that would fill each line, by (row, colour), for the colours that it takes."""
+    return {
+        (row, colour): row + 1 - line.get("count", 0)
+        for row, line in enumerate(player["lines"])
+        for colour in COLOURS
+        if line.get("color", colour) == colour
+        and line.get("count", 0) <= row
+        and cell_of(row, colour) not in cells(player)
+    }
+
+
+def worth(wall, row, colour):
+    if (cell := cell_of(row, colour)) in wall:
+        return 0
+    _, columns, colours = tallies(wall)
+    shares = [0, 0, 1, 3, 7][columns[cell[1]]] + [0, 0, 0, 3, 10][colours[COLOURS.index(colour)]]
+    return points(wall, cell) + shares
+
+
+def bonus(wall):
+    return sum(b * t.count(5) for b, t in zip((2, 7, 10), tallies(wall), strict=True))
+
+
+def outlook(position):
+    sources, centre = [*position["factories"], position["center"]], position["center"]
+    table = {c: sum(source.count(c) for source in sources) for c in COLOURS}
+    most = {c: max(source.count(c) for source in sources) for c in COLOURS}
+    walls, row = scored_now(position)[0], []
+    for seat in (position["toMove"], 1 - position["toMove"]):
+        player, wall = position["players"][seat], walls[seat]
+        need = needs(player)
+        for offer in (table, most):
+            filled = [place for place, tiles in need.items() if offer[place[1]] >= tiles]
+            row += [max([0] + [worth(wall, *p) for p in filled if p[0] == r]) for r in range(5)]
+        row += [sum(worth(wall, r, c) for c in COLOURS) for r in range(5)]
+        begun = [(r, player["lines"][r].get("color")) for r in range(1, 5)]
+        row += [need.get(place, 0) for place in begun]
+        row += [worth(wall, *place) if place in need else 0 for place in begun]
+        spaces = {c: [need.get((r, c), 0) for r in range(5)] for c in COLOURS}
+        excess = {c: max(0, table[c] - sum(spaces[c])) for c in COLOURS}
+        row += [sum(excess.values()), max(excess.values())]
+        row += [sum(max(0, table[c] - max(spaces[c])) for c in COLOURS)]
+        row += [max(0, *(centre.count(c) - max(spaces[c]) for c in COLOURS))]
+        row += [sum(table[c] > 0 == excess[c] for c in COLOURS)]
+        row += [bonus(wall), tallies(wall)[0].count(4)]
+    colours = sum(tiles > 0 for tiles in table.values())
+    return [*row, len(set(centre)), colours, colours % 2, sum(len(set(s)) for s in sources)]
 
 
 def classic(position):

@@ -3,7 +3,7 @@ import pytest
 
 from plyground.engines.azul.classic import Weights
 from plyground.engines.azul.engines import AzulClassic, AzulNet
-from plyground.engines.azul.features import BAG, RAW, SCORED, encode
+from plyground.engines.azul.features import BAG, OUTLOOK, RAW, SCORED, encode
 from plyground.engines.azul.game import Azul
 from plyground.engines.azul.tactics import Tactics
 from plyground.engines.inference.cpu.backend import CpuEvaluator
@@ -66,6 +66,12 @@ def test_the_bag_features_are_the_next_deals_expected_tiles(bag, quarters):
     assert encode(state, BAG)[0].tolist() == [*encode(state, SCORED)[0], *quarters]
 
 
+def test_the_outlook_features_match_their_plain_definition(played):
+    states = np.concatenate(played)
+    expected = np.hstack([encode(states, BAG), [plain.outlook(GAME.dump(s)) for s in played]])
+    np.testing.assert_array_equal(encode(states, OUTLOOK), expected)
+
+
 def test_the_classic_evaluation_is_the_fifteen_terms(played):
     player = AzulClassic(depth=1, weights=Weights(*plain.PUBLISHED)).start()
     for state in played[::9] + with_at_most(played, 6):
@@ -74,7 +80,8 @@ def test_the_classic_evaluation_is_the_fifteen_terms(played):
 
 
 @pytest.mark.parametrize(
-    ("features", "hidden"), [(SCORED, (64, 16)), (RAW, (32, 16)), (BAG, (100, 40, 7))]
+    ("features", "hidden"),
+    [(SCORED, (64, 16)), (RAW, (32, 16)), (BAG, (100, 40, 7)), (OUTLOOK, (64, 16))],
 )
 @pytest.mark.parametrize(("depth", "moves", "every"), [(1, 150, 5), (2, 40, 25), (4, 11, 8)])
 def test_incremental_search_equals_minimax_on_fresh_evaluations(

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from plyground.engines.azul.engines import AzulClassic, AzulNet
-from plyground.engines.azul.features import BAG, RAW
+from plyground.engines.azul.features import OUTLOOK, RAW
 from plyground.engines.azul.game import Azul
 from plyground.engines.azul.rules.state import pile
 from plyground.engines.azul.tactics import FULL_WIDTH, Tactics
@@ -114,7 +114,7 @@ def test_sampled_deals_keep_the_budget_and_repeat_exactly(played):
     assert changed >= 3
 
 
-@pytest.mark.parametrize(("features", "hidden"), [(BAG, (64, 16)), (RAW, (50, 20, 7))])
+@pytest.mark.parametrize(("features", "hidden"), [(OUTLOOK, (64, 16)), (RAW, (50, 20, 7))])
 def test_plain_inference_gives_the_same_search(played, random_network, features, hidden):
     engine = AzulNet(net=random_network(features, hidden, scale=10), backend="cpu")
     fast, slow = engine.start(), replace(engine, inference="plain").start()

@@ -52,7 +52,7 @@ def tile_points(wall: int, row: int, column: int) -> int:
 
 
 @inline
-def _with_tile(wall: int, row: int, column: int) -> int:
+def with_tile(wall: int, row: int, column: int) -> int:
     return wall | 1 << SIZE * row + column | 1 << COLUMNS + SIZE * column + row
 
 
@@ -64,7 +64,7 @@ def is_full(board: Record, row: int) -> bool:
 @inline
 def _add_to_scored_now(board: Record, row: int, colour: int) -> None:
     column = column_of(row, colour)
-    board.now = _with_tile(board.now, row, column)
+    board.now = with_tile(board.now, row, column)
     tally = board.tally + (1 << 4 * row | 1 << 4 * (SIZE + column) | 1 << 4 * (2 * SIZE + colour))
     board.tally = tally
     completes_row = tally >> 4 * row & 15 == SIZE
@@ -83,7 +83,7 @@ def _tiling_points(board: Record) -> int:
         if is_full(board, row):
             column = column_of(row, byte(board.colours, row))
             points += tile_points(wall, row, column)
-            wall = _with_tile(wall, row, column)
+            wall = with_tile(wall, row, column)
     return points
 
 

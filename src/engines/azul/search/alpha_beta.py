@@ -4,9 +4,6 @@ Values are hundredths of a point for the side to move. A finished game adds `WIN
 margin, so that the search plays to win first. A round's end is a leaf: the next deal is not known.
 """
 
-import numpy as np
-
-from ...inference.cpu import plain
 from ...jit import Record, address_of, copy_record, inline, int64, subroutine
 from ...search.alpha_beta import (
     AT_LEAST,
@@ -19,72 +16,25 @@ from ...search.alpha_beta import (
     next_key,
     out_of_budget,
 )
-from .. import classic
-from ..features import write_features
 from ..rules.moves import is_legal, make_move, winner
-from ..rules.state import SIZE
-from . import incremental
+from .evaluation import MAX_GUESS, evaluate, key_of, prepare_child
 from .ordering import MOVE_BITS, list_keys, update_history
 from .stack import NO_MOVE
 
 WIN = 1_000_000
-MAX_GUESS = WIN // 4
 INFINITY = 2 * WIN
 INTERIOR = 3 * WIN  # in place of a value: the node needs a search of its own
 _MAX_FUTILE_DEPTH = 8  # deeper nodes are never pruned, so that deepening solves a round in the end
 _GUESSED = 4  # a table entry's flag: its value rests on an evaluation
 MOVE_MASK = (1 << MOVE_BITS) - 1
-_SALTS = np.random.default_rng(0).integers(-(2**63), 2**63, 16) | 1
 
 
 @inline
-def key_of(state: Record) -> int:
-    turn = state.to_move | state.next_first << 1 | state.token_in_centre << 2 | state.round << 3
-    key = turn * _SALTS[0] + state.bag * _SALTS[13]
-    for source in range(SIZE + 1):
-        key += state.sources[source] * _SALTS[1 + source]
-    for seat in range(2):
-        board, at = state.boards[seat], 7 + 3 * seat
-        key += board.wall * _SALTS[at] + (board.counts | board.colours << 4) * _SALTS[at + 1]
-        key += (board.score << 3 | board.floor) * _SALTS[at + 2]
-    return key
-
-
-@inline
-def _classic_step(search: Record, parent: Record, child: Record) -> None:
-    seat = parent.state.to_move
-    board, standing = child.state.boards[seat], child.standings[seat]
-    for owner in range(2):
-        copy_record(child.standings[owner], parent.standings[owner])
-    if board.now != parent.state.boards[seat].now:
-        classic.rate_wall(board, search.weights, standing)
-    classic.rate_lines(board, search.weights, standing)
-
-
-@subroutine
-def _evaluate(search: Record, ply: int) -> int:
-    """The evaluation of a frame below the root, for its side to move."""
-    frame = search.frames[ply]
-    if search.plain:
-        write_features(frame.state, int64(frame.state.to_move), search.width, search.row)
-        value = round(100 * plain.value(search.plain, search.row))
-    elif search.width:
-        value = incremental.evaluate(search, ply)
-    else:
-        value = classic.evaluate(frame.state, search.weights, frame.standings)
-    return max(-MAX_GUESS, min(MAX_GUESS, value))
-
-
-@subroutine
-def prepare_root(search: Record) -> None:
-    """Make ready to evaluate the positions that follow the state in the first frame."""
-    root = search.frames[0]
-    if search.width:
-        incremental.prepare(search)
-    else:
-        for seat in range(2):
-            classic.rate_wall(root.state.boards[seat], search.weights, root.standings[seat])
-            classic.rate_lines(root.state.boards[seat], search.weights, root.standings[seat])
+def without_win(value: int) -> int:
+    """A finished game's value as its margin alone."""
+    if abs(value) > MAX_GUESS:
+        return value - WIN if value > 0 else value + WIN
+    return value
 
 
 @subroutine
@@ -100,15 +50,12 @@ def step(search: Record, ply: int, move: int, depth: int) -> int:
         margin = int64(state.boards[0].score) - state.boards[1].score
         value = WIN * winner(state) + 100 * margin
         return -value if parent.state.to_move else value
-    if search.width:
-        child.current[0] = child.current[1] = False
-    else:
-        _classic_step(search, parent, child)
+    prepare_child(search, parent, child)
     if depth > 1 and state.table:
         return INTERIOR
     search.guessed += 1
     search.cut_short += state.table != 0
-    value = _evaluate(search, ply + 1)
+    value = evaluate(search, ply + 1)
     return value if state.to_move == parent.state.to_move else -value
 
 
@@ -138,7 +85,7 @@ def negamax(search: Record, ply: int, depth: int, alpha: int, beta: int) -> int:
         and beta - alpha == 1
         and abs(beta) < MAX_GUESS
     ):
-        guess, margin = _evaluate(search, ply), search.futility * depth
+        guess, margin = evaluate(search, ply), search.futility * depth
         if not alpha - margin < guess < beta + margin:
             search.cut_short += 1
             search.guessed += 1

@@ -13,7 +13,8 @@ from ...search.alpha_beta import join_line
 from ..features import write_features
 from ..rules.moves import is_legal, list_moves, make_move, winner
 from ..rules.state import MAX_MOVES, MAX_PLIES, STATE
-from .alpha_beta import MAX_GUESS, WIN
+from .alpha_beta import WIN
+from .evaluation import MAX_GUESS
 from .stack import LINE, NO_MOVE, ROOT_MOVE
 
 _INFINITY = 2 * WIN

@@ -6,7 +6,8 @@ they say nothing of the deal that will come. Every rival meets the same numbers.
 
 from ...jit import Record, copy_record, inline, int64, subroutine
 from ..rules.moves import fill_factories, make_move
-from .alpha_beta import INFINITY, INTERIOR, MAX_GUESS, WIN, key_of, negamax, prepare_root, step
+from .alpha_beta import INFINITY, INTERIOR, negamax, step, without_win
+from .evaluation import key_of, prepare_root
 
 _SEARCH_WEIGHT = 100  # the search's own value counts as so many playouts
 _MULTIPLIER, _INCREMENT = 6364136223846793005, 1442695040888963407  # Knuth's MMIX generator
@@ -43,8 +44,7 @@ def _next_round(search: Record, end: Record) -> int:
             return 0
         value = step(search, ply, int64(search.frames[ply].line.moves[0]), int64(2))
         ply += 1
-    if abs(value) > MAX_GUESS:
-        value -= WIN if value > 0 else -WIN
+    value = without_win(value)
     return -value if search.frames[ply - 1].state.to_move else value
 
 

@@ -1,14 +1,20 @@
 """The network's first layer, updated from the move.
 
 Features take the mover's view, so a frame has an accumulator for each seat. Each is brought up to
-date only when a leaf below needs it.
+date only when a leaf below needs it. The outlook features do not follow from a move, so they have
+accumulators of their own, which go from one evaluation to the next.
 """
 
-from ...inference.cpu.forward import change, refresh, scalar_output, update
+from ...inference.cpu.forward import change, refresh, update
 from ...jit import Record, inline, int64, lowest_bit, subroutine
 from .. import features as f
+from ..outlook import Worths, worths_of, write_outlook
 from ..rules.moves import score_now, would_end
 from ..rules.state import CENTRE, FLOOR, SIZE, WALL, byte, unpack_move
+from .differences import follow_row
+from .stack import WALL_CACHE_BITS
+
+_HASH = 0x61C8864680B583EB  # 2**64 less 2**64 over the golden ratio
 
 
 @subroutine
@@ -16,7 +22,7 @@ def prepare(search: Record) -> None:
     """Fill the root's accumulators, and sum the changes that each take from a factory makes."""
     net, root, at = search.net, search.frames[0], f.table_at(search.width)
     for seat in range(2):
-        f.write_features(root.state, seat, search.width, search.row)
+        f.write_features(root.state, seat, min(search.width, f.OUTLOOK_AT), search.row)
         refresh(net, int64(search.row.ctypes.data), root.accumulators[seat])
         root.current[seat] = True
     for source in range(SIZE):
@@ -101,12 +107,40 @@ def _advance(search: Record, parent: Record, child: Record, view: int) -> None:
     child.current[view] = True
 
 
+@subroutine
+def _cache_worths(entry: Record, board: Record) -> None:
+    worths = worths_of(board)
+    entry.wall = ~board.now  # so that a blank entry is not taken for an empty wall
+    for colour in range(SIZE):
+        entry.worths[colour] = worths[colour]
+
+
 @inline
-def evaluate(search: Record, ply: int) -> int:
-    """The value of a frame below the root, for its side to move, in hundredths of a point."""
+def _worths(outlook: Record, board: Record) -> Worths:
+    entry = outlook.walls[board.now * _HASH >> 40 & (1 << WALL_CACHE_BITS) - 1]
+    if entry.wall != ~board.now:
+        _cache_worths(entry, board)
+    cached = entry.worths
+    return cached[0], cached[1], cached[2], cached[3], cached[4]
+
+
+@inline
+def _add_outlook(search: Record, frame: Record, view: int) -> None:
+    net, outlook, boards = search.net, search.outlook, frame.state.boards
+    worths = _worths(outlook, boards[0]), _worths(outlook, boards[1])
+    write_outlook(frame.state, view, worths, outlook.row)
+    sums = outlook.accumulators[view]
+    follow_row(net, int64(f.OUTLOOK_AT), outlook.row, outlook.latest_rows[view], sums)
+    update(net, int64(0), frame.accumulators[view], sums, net.accumulator)
+
+
+@inline
+def update_first_layer(search: Record, ply: int) -> None:
+    """Make the network's latest `update` that of a frame below the root, for its side to move."""
     view, known = int64(search.frames[ply].state.to_move), ply - 1
     while not search.frames[known].current[view]:
         known -= 1
     for parent in range(known, ply):
         _advance(search, search.frames[parent], search.frames[parent + 1], view)
-    return round(100 * scalar_output(search.net))
+    if search.width > f.OUTLOOK_AT:
+        _add_outlook(search, search.frames[ply], view)

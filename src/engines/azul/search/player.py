@@ -13,9 +13,11 @@ from ..formats.notation import MOVE_TEXT
 from ..game import Azul
 from ..rules.state import CENTRE, MAX_PLIES, SIZE
 from ..tactics import Tactics
-from .alpha_beta import MAX_GUESS, WIN
+from .alpha_beta import WIN
+from .evaluation import MAX_GUESS
 from .ordering import initial_history
 from .root import think
+from .rounds import play_round
 from .stack import MAX_DEPTH, SEARCH
 
 _HISTORY = initial_history()
@@ -30,6 +32,7 @@ class SearchPlayer(Player[np.ndarray]):
         tactics: Tactics,
         depth: int | None,
         table_mb: int,
+        round_end_network: Network | None = None,
     ) -> None:
         self._depth = depth
         self._memory = aligned(np.zeros(1, SEARCH))
@@ -44,17 +47,29 @@ class SearchPlayer(Player[np.ndarray]):
             self._attach(evaluation)
         else:
             self._memory["weights"] = evaluation.record()
+        if round_end_network:
+            self._attach_round_ends(round_end_network)
         self.analyze(Azul().chance(Azul().initial(), seed=0, turn=0), Budget(nodes=1))  # compiles
         self.new_game(0)
 
     def _attach(self, network: Network) -> None:
         self._evaluator, memory = CpuEvaluator(network), self._memory
         memory["width"], memory["net"] = len(network.limits), self._evaluator.net
-        own, shared = memory["frames"]["accumulators"], memory["takes"]
-        self._sums = aligned(np.zeros((own.size + shared.size, self._evaluator.width), np.int32))
-        addresses = self._sums.ctypes.data + self._sums.strides[0] * np.arange(len(self._sums))
-        own.flat[:], shared.flat[:] = addresses[: own.size], addresses[own.size :]
-        shared[0, CENTRE] = memory["net"]["zeros"]
+        users = memory["frames"]["accumulators"], memory["takes"], memory["outlook"]["accumulators"]
+        self._sums = []
+        for addresses in users:
+            sums = aligned(np.zeros((addresses.size, self._evaluator.width), np.int32))
+            addresses.flat[:] = [row.ctypes.data for row in sums]
+            self._sums.append(sums)
+        memory["takes"][0, CENTRE] = memory["net"]["zeros"]
+
+    def _attach_round_ends(self, network: Network) -> None:
+        evaluator, ends = CpuEvaluator(network), self._memory["ends"]
+        evaluator(np.zeros((1, len(network.limits)), np.uint8))  # as `latest_rows` begin
+        sums = aligned(np.stack([evaluator.accumulator] * 2))
+        self._round_end_memory = evaluator, sums
+        ends["net"], ends["has_network"] = evaluator.net, True
+        ends["accumulators"] = [row.ctypes.data for row in sums]
 
     def new_game(self, seed: int) -> None:
         self._table.fill(0)
@@ -67,6 +82,14 @@ class SearchPlayer(Player[np.ndarray]):
         return Analysis(
             ranked_choices(position, self._results[:count], top), nodes, min(depth, MAX_PLIES)
         )
+
+    def play_round(self, positions: np.ndarray, nodes: int) -> tuple[int, float]:
+        """Play both sides from `positions[0]` to the round's end, and write each later position.
+
+        Gives the number of moves, and the value in points of the last position for seat 0.
+        """
+        moves, value = play_round(self._memory, positions, nodes)
+        return moves, value / 100
 
 
 def ranked_choices(position: np.ndarray, results: np.ndarray, top: int) -> list[Choice]:

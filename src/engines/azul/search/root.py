@@ -14,13 +14,12 @@ from ...search.alpha_beta import (
 from .alpha_beta import (
     INFINITY,
     INTERIOR,
-    MAX_GUESS,
     MOVE_MASK,
     negamax,
-    prepare_root,
     step,
 )
 from .deals import play_out
+from .evaluation import MAX_GUESS, prepare_root
 from .ordering import list_keys
 from .stack import NO_MOVE, RIVALS
 

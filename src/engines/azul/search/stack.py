@@ -4,11 +4,15 @@ import numpy as np
 
 from ...inference.cpu.forward import NET
 from ...search.alpha_beta import BUDGET, KEY_LANES
+from .. import outlook
 from ..classic import STANDING, WEIGHTS
+from ..round_end.features import CACHED_SIDE
+from ..round_end.layout import WIDTH
 from ..rules.state import FACTORY_TILES, MAX_MOVES, MAX_PLIES, SIZE, STATE, TILES_OF_A_COLOUR
 
 MAX_DEPTH = 63  # more than a round's plies, so that reduced lines reach its end too
 RIVALS = 4  # the root moves whose lines may be played out on sampled deals
+CACHED_VALUES = 1 << 15  # as many as fit a processor's second-level cache
 NO_MOVE = 7  # no such row, so never legal
 LINE = np.dtype([("length", "i2"), ("moves", "i2", MAX_PLIES + 3)])
 
@@ -34,6 +38,30 @@ sum of the playouts' gains over the search. All are for the side to move at the 
 HISTORY_SHAPE = (2, SIZE, SIZE + 1, SIZE + 1, TILES_OF_A_COLOUR + 1)
 """Seat, colour, row, the free places in that row, tiles taken."""
 
+_END_ROW_SIZE = -(-WIDTH // 64) * 64  # in whole vectors
+ROUND_ENDS = np.dtype(
+    [
+        ("has_network", "?"),
+        ("net", NET),
+        ("accumulators", "i8", 2),  # addresses, by starter: the sums of `latest_rows`
+        ("latest_rows", "u1", (2, _END_ROW_SIZE)),
+        ("row", "u1", _END_ROW_SIZE),
+        ("sides", CACHED_SIDE, 512),
+    ],
+    align=True,
+)
+
+WALL_CACHE_BITS = 9
+OUTLOOK = np.dtype(
+    [
+        ("accumulators", "i8", 2),  # addresses, by view: the sums of `latest_rows` alone
+        ("latest_rows", "u1", (2, outlook.WIDTH)),
+        ("row", "u1", outlook.WIDTH),
+        ("walls", [("wall", "i8"), ("worths", "i8", SIZE)], 1 << WALL_CACHE_BITS),  # a cache
+    ],
+    align=True,
+)
+
 SEARCH = np.dtype(
     [
         ("frames", FRAME, MAX_PLIES + 1),
@@ -50,8 +78,11 @@ SEARCH = np.dtype(
         ("reductions", "u1", (MAX_DEPTH + 1, MAX_MOVES)),  # by depth and the moves tried before
         ("net", NET),
         ("takes", "i8", (SIZE + 1, 8)),  # by source and colour; see `incremental.prepare`
+        ("evaluations", "i8", CACHED_VALUES),
+        ("outlook", OUTLOOK),
+        ("ends", ROUND_ENDS),
         ("weights", WEIGHTS),
-        ("row", "u1", 192),  # room for one position's features
+        ("row", "u1", 256),  # room for one position's features
         ("history", "i2", HISTORY_SHAPE),
         ("roots", ROOT_MOVE, MAX_MOVES),  # as the iteration under way has them
         ("results", ROOT_MOVE, MAX_MOVES),  # best first

@@ -51,8 +51,10 @@ class CpuEvaluator(Evaluator):
         self.net["layers"] = self._keep(np.stack(layers))
         self.net["steps"] = self._keep(first.steps)
         self.net["changes"] = self._keep(np.zeros(len(first.steps) + 1, forward.CHANGE))
-        for name in ("accumulator", "zeros"):
-            self.net[name] = self._keep(np.zeros(self.width, np.int32))
+        self.accumulator = aligned(np.zeros(self.width, np.int32))
+        """The first layer's sums for the latest row."""
+        self.net["accumulator"] = self.accumulator.ctypes.data
+        self.net["zeros"] = self._keep(np.zeros(self.width, np.int32))
         self.net["depth"], self.net["buckets"] = len(layers), network.buckets
         self.net["bucket"] = -1 if network.bucket is None else network.bucket
         self.net["heads"] = self._keep(np.stack([self._head(head) for head in network.heads]))

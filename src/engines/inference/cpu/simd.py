@@ -217,6 +217,17 @@ def _nonzero(element: ir.IntType) -> Any:
     return intrinsic(lambda typing_context, address: (types.int64(types.int64), generate))
 
 
+@intrinsic
+def different_bytes(typing_context: Any, first: Any, second: Any) -> Any:
+    """A bit for each of the 64 bytes at one address that differs from that at the other."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values = (_read(builder, address, ir.VectorType(I8, 64)) for address in args)
+        return builder.bitcast(builder.icmp_unsigned("!=", *values), I64)
+
+    return types.int64(types.int64, types.int64), generate
+
+
 def _reader(result: Any, element: ir.IntType) -> Any:
     """An intrinsic: the number at an address."""
 

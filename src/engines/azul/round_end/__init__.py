@@ -1,0 +1,1 @@
+"""The inputs and the training rows of the network that values positions between rounds."""
