@@ -11,6 +11,14 @@ class LeanAdamW(torch.optim.AdamW):
     def __init__(self, parameters: Any, lr: float = 1e-3, weight_decay: float = 1e-2) -> None:
         super().__init__(parameters, lr, weight_decay=weight_decay, fused=True)
 
+    def zero_grad(self, set_to_none: bool = True) -> None:
+        """Torch's own spends most of its time on telling the profiler."""
+        if not set_to_none:
+            return super().zero_grad(set_to_none)
+        for group in self.param_groups:
+            for parameter in group["params"]:
+                parameter.grad = None
+
     def step(self, closure: Any = None) -> Any:
         if self._optimizer_step_pre_hooks or self._optimizer_step_post_hooks:
             return self.profile_hook_step(LeanAdamW._step)(self, closure)

@@ -19,7 +19,7 @@ _STEPS_A_LOG = 256  # a call of `self.log` costs a good part of a small network'
 
 
 def rows_in(batch: Batch) -> int:
-    return len(next(iter(batch.values())))
+    return next(iter(batch.values())).shape[0]
 
 
 class NetworkModule(lightning.LightningModule):
@@ -60,11 +60,14 @@ class NetworkModule(lightning.LightningModule):
             self._losses.clear()
         return loss
 
-    def optimizer_zero_grad(self, epoch: int, batch_idx: int, optimizer: Any) -> None:
-        """As `optimizer.zero_grad()`, which spends far longer on telling torch's profiler."""
-        for group in optimizer.param_groups:
-            for parameter in group["params"]:
-                parameter.grad = None
+    # Lightning inspects this method before each step, which is quick if the answer is at hand.
+    training_step.__signature__ = inspect.signature(training_step)  # type: ignore[attr-defined]
+
+    def configure_gradient_clipping(
+        self, optimizer: Any, gradient_clip_val: Any = None, gradient_clip_algorithm: Any = None
+    ) -> None:
+        if gradient_clip_val:  # Lightning's own checks its settings anew in every step
+            self.clip_gradients(optimizer, gradient_clip_val, gradient_clip_algorithm)
 
     def validation_step(self, batch: Batch, batch_idx: int) -> None:
         figures = {f"val_{name}": mean for name, mean in self.figures(batch).items()}
