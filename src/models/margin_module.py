@@ -1,8 +1,8 @@
 """The LightningModule of `MarginModel`."""
 
 import torch
-from torch.nn.functional import cross_entropy, mse_loss
 
+from ..engines.inference.heads import SCALAR
 from .module import Batch, NetworkModule
 from .nets import Net
 from .optimization import Optimization
@@ -25,10 +25,7 @@ class MarginModule(NetworkModule):
         self.spans, self.target, self.policy_weight = spans, target, policy_weight
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        """Values [N] from rows as the shards have them."""
-        return self._outputs(rows)[..., 0]
-
-    def _outputs(self, rows: torch.Tensor) -> torch.Tensor:
+        """The heads' numbers [N, W], the value first, from rows as the shards have them."""
         parts = [rows[:, span] for span in self.spans]
         return self.net(torch.cat(parts, 1) if len(parts) > 1 else parts[0])
 
@@ -41,18 +38,18 @@ class MarginModule(NetworkModule):
 
     def _loss(self, outputs: torch.Tensor, batch: Batch) -> torch.Tensor:
         if "policy" not in batch:
-            return mse_loss(outputs.squeeze(-1), self._target(batch))
+            return SCALAR.loss(outputs.squeeze(-1), self._target(batch))
         shares = batch["policy"].float()  # -1 marks an illegal move, which the search never sees
         logits = outputs[:, 1:].masked_fill(shares < 0, _NEVER)
-        policy_loss = cross_entropy(logits, shares.clamp(min=0))
-        return mse_loss(outputs[:, 0], self._target(batch)) + self.policy_weight * policy_loss
+        policy_loss = self.net.heads[1].loss(logits, shares.clamp(min=0))
+        return SCALAR.loss(outputs[:, 0], self._target(batch)) + self.policy_weight * policy_loss
 
     def loss(self, batch: Batch) -> torch.Tensor:
-        return self._loss(self._outputs(batch["features"]), batch)
+        return self._loss(self.forward(batch["features"]), batch)
 
     def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
-        outputs = self._outputs(batch["features"])
+        outputs = self.forward(batch["features"])
         values, figures = outputs[:, 0], {"loss": self._loss(outputs, batch)}
         if "margin" in batch:
-            figures["mse_margin"] = mse_loss(values, batch["margin"].float())
+            figures["mse_margin"] = SCALAR.loss(values, batch["margin"].float())
         return figures
