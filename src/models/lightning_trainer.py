@@ -1,6 +1,7 @@
 """`lightning.Trainer`, set up to run inside a command."""
 
 import logging
+import re
 import signal
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -72,10 +73,11 @@ def build_trainer(
     if chosen["accelerator"] == "auto":
         chosen["accelerator"] = "cuda" if torch.cuda.is_available() else "cpu"
     _check_gpus(chosen["accelerator"], chosen["devices"])
-    # Plain `ddp` would start the whole command again in each process.
     strategy = chosen.get("strategy", "auto")
-    if strategy == "ddp" or (strategy == "auto" and _count(chosen) > 1):
-        chosen["strategy"] = "ddp_spawn"
+    if strategy == "auto" and _count(chosen) > 1:
+        strategy = "ddp"
+    if isinstance(strategy, str):  # plain `ddp` would start the whole command again in each process
+        chosen["strategy"] = re.sub("^ddp(?=$|_find)", "ddp_spawn", strategy)
     try:
         return lightning.Trainer(**chosen)
     except (MisconfigurationException, ValueError, TypeError, ImportError) as error:

@@ -15,6 +15,7 @@ from plyground.engines.inference.module_network import load_network
 from plyground.engines.inference.network import Network
 from plyground.errors import UserError
 from plyground.models.adamw import LeanAdamW
+from plyground.models.lightning_trainer import build_trainer
 
 PARTS = """
 import lightning, torch
@@ -89,6 +90,12 @@ def test_other_ordinary_arguments_end_with_a_network(train, words):
     ran = train("a", *words.split())
     assert ran.status == 0, ran.err
     assert ran.logged["samples"][0] == (128 if "fast_dev" in words else 3 * 128)
+
+
+@pytest.mark.parametrize("strategy", ["auto", "ddp", "ddp_find_unused_parameters_true"])
+def test_no_form_of_ddp_starts_the_command_again(strategy):
+    trainer = build_trainer({"accelerator": "cpu", "devices": 2, "strategy": strategy})
+    assert type(trainer.strategy.launcher).__name__ == "_MultiProcessingLauncher"
 
 
 def test_any_torch_scheduler_steps_by_epoch(train):
@@ -242,3 +249,7 @@ def test_the_lean_adamw_takes_torchs_steps_and_calls_a_hook():
         weights[0].grad = weights[1].grad = torch.arange(15.0).reshape(3, 5).add(step).sin()
         assert ours.step(lambda: 7) == theirs.step(lambda: 7)
     assert torch.equal(*weights) and calls == ["hook"]
+    ours.zero_grad(set_to_none=False)
+    assert not weights[0].grad.any()
+    ours.zero_grad()
+    assert weights[0].grad is None
