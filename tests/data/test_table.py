@@ -81,6 +81,13 @@ def test_a_column_is_a_row_number_only_if_its_values_say_so(tmp_path):
     assert features("ply,a,eval", [*range(30), *range(30)]) == ("a", "ply")
 
 
+def test_a_kept_column_is_a_feature_although_it_counts_up(tmp_path):
+    text = "Row,id,a,eval\n1,7,5,0\n2,8,5,1\n3,9,6,0\n"
+    assert read(tmp_path, text, keep=("ROW",))["features"] == [[5, 1], [5, 2], [6, 3]]
+    with pytest.raises(UserError, match="no feature column line to keep"):
+        read(tmp_path, text, keep=("line",))
+
+
 def test_an_ignored_column_may_hold_anything(tmp_path):
     noted = 'f2,f10,eval,result,Note\n1,200,0.5,1,"a,\n\nb"\n0,3,-1.25,-1,\n7,0,2,0,x\n'
     assert read(tmp_path, noted, ignore=("note",)) == ROWS

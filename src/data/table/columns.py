@@ -65,13 +65,15 @@ class Layout:
             tuple(names), features, labels, places, keys.index(GAME) if GAME in kept else None
         )
 
-    def row_numbers(self, chunk: Chunk) -> tuple[str, ...]:
+    def row_numbers(self, chunk: Chunk, keep: Sequence[str]) -> tuple[str, ...]:
         """The feature columns that only number the rows, judged by the table's first chunk.
 
         Such a column has a name like `index`, and values that all differ or mostly count up. With
         any other name it must be the first column, and count all the way from 0 or 1.
         """
-        found = []
+        found, kept = [], {normal(name) for name in keep}
+        if absent := sorted(kept - set(self.features)):
+            raise UserError(f"there is no feature column {absent[0]} to keep")
         for name, place, values in zip(self.features, self.places, chunk.numbers.T, strict=False):
             counts = np.diff(values) == 1
             if _ROW_NUMBER.fullmatch(name):
@@ -79,7 +81,7 @@ class Layout:
             else:
                 from_start = place == 0 and values[0] in (0, 1) and counts.all()
                 numbers_rows = from_start and len(values) >= _ROWS_TO_COUNT
-            if numbers_rows:
+            if numbers_rows and name not in kept:
                 found.append(name)
         return tuple(found) if len(found) < len(self.features) else ()
 

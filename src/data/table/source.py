@@ -35,6 +35,8 @@ class TableData(Settings):
     path: Path
     ignore: tuple[str, ...] = ()
     """Columns that are neither features nor labels."""
+    keep: tuple[str, ...] = ()
+    """Columns that are features, although they look as if they only numbered the rows."""
     decimal: Decimal = "auto"
     row_numbers: tuple[str, ...] = field(init=False, repr=False, default=())
     """Columns that turn out to number the rows."""
@@ -42,7 +44,7 @@ class TableData(Settings):
 
     def __post_init__(self) -> None:
         with self._reader() as reader:
-            row_numbers = reader.layout.row_numbers(_first_chunk(reader))
+            row_numbers = reader.layout.row_numbers(_first_chunk(reader), self.keep)
         object.__setattr__(self, "row_numbers", row_numbers)
         object.__setattr__(self, "layout", Layout.of(reader.layout.names, self._passed_over))
 
@@ -95,7 +97,8 @@ class TableData(Settings):
         summary = f"Read {rows:,} rows of {self.path}, and skipped {lines}"
         summary += f" ({kinds})." if kinds else "."
         for name in self.row_numbers:
-            summary += f" The column {name} numbers the rows, so it is not a feature."
+            summary += f" The column {name} numbers the rows, so it is not a feature"
+            summary += f" (data.keep=[{name}] makes it one)."
         return summary
 
     def _columns(self, reader: _Reader, features: FeatureSet) -> Iterator[Columns]:
