@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,9 +14,26 @@ from omegaconf.errors import MissingMandatoryValue
 from ..errors import SettingError, UserError
 from ..runs.folder import flatten
 from ..runs.lifecycle import OPTION_KEYS, Options
-from ..runs.run import Job, PlainJob, Runnable
+from ..runs.result import Result
+from ..runs.run import Job, Run, Runnable
+from ..runs.versions import fingerprints
 from ..settings import convert, create, parameters
 from .overrides import CONF_FOLDER, shipped
+
+
+@dataclass(frozen=True)
+class _PlainJob(Job):
+    """Stands for a user's class that has `run` and is not a `Job`."""
+
+    extendable = ("pairs", "games", "boards", "confirm_pairs")
+
+    inner: Runnable
+
+    def input_digests(self) -> dict[str, str]:
+        return fingerprints(self.inner)
+
+    def run(self, run: Run) -> Result:
+        return self.inner.run(run)
 
 
 def plain_values(config: DictConfig) -> dict[str, Any]:
@@ -76,7 +94,7 @@ def job_of(settings: dict[str, Any]) -> Job:
         if isinstance(value, float) and not math.isfinite(value):
             raise UserError(f"{key}={value} is not a number")
     if not isinstance(job, Job):
-        return PlainJob(job)
+        return _PlainJob(job)
     job.check_alone()
     return job
 

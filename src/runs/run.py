@@ -128,18 +128,3 @@ class Job(Settings, ABC):
     @abstractmethod
     def run(self, run: Run) -> Result:
         """Do the work, or carry on with what `run.folder` holds of it."""
-
-
-@dataclass(frozen=True)
-class PlainJob(Job):
-    """Stands for a user's class that has `run` and is not a `Job`."""
-
-    extendable = ("pairs", "games", "boards", "confirm_pairs")
-
-    inner: Runnable
-
-    def input_digests(self) -> dict[str, str]:
-        return fingerprints(self.inner)
-
-    def run(self, run: Run) -> Result:
-        return self.inner.run(run)

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
-from ..engines.interface import Budget, Engine
+from ..engines.interface import Budget, Engine, Game
 from ..engines.protocol import MAX_LINE, Analyst, EngineAnalyst, playable, read_json, serve
 from ..engines.sampling import SamplingEngine, Setup
 from ..errors import UserError, at_least
@@ -137,7 +137,7 @@ class Analyze(Job):
             setup = partial(self._start_worker, run.seed)
             records = run.records(setup, len(self.positions), "positions")
             answers = [record["answer"] for record in records]
-        sections: list[Section] = [summary_table(answers)]
+        sections: list[Section] = [summary_table(answers, _game_of(analyst))]
         for number, answer in enumerate(answers[:_DRAWN_POSITIONS], 1):
             own = _sections(analyst, answer, printed=False)
             sections += [part._replace(title=f"{number}. {part.title}") for part in own]
@@ -175,6 +175,10 @@ def _spread(run: Run, name: str, setup: Setup, count: int, batch: int) -> Iterab
     return run.quiet_part(name).records(setup, count, "games", batch=batch)
 
 
+def _game_of(analyst: Analyst) -> Game[Any] | None:
+    return analyst.engine.game if isinstance(analyst, EngineAnalyst) else None
+
+
 def _title(analyst: Analyst, answers: list[dict[str, Any]]) -> str:
     if any(move.get("value") is not None for answer in answers for move in answer["moves"]):
         return f"{analyst.name}: values are for the side to move"
@@ -190,7 +194,7 @@ def _sections(analyst: Analyst, answer: dict[str, Any], printed: bool) -> list[S
             game = analyst.engine.game
             code = game.text_to_copy(game.parse(position))
             sections.append(Picture("Board", svg, code=code))
-    return [*sections, *answer_tables(answer, printed)]
+    return [*sections, *answer_tables(answer, _game_of(analyst), printed)]
 
 
 def _read_text(path: Path) -> str:
