@@ -41,6 +41,8 @@ def fixtures():
 def cli(tmp_path, monkeypatch, capsys):
     """Runs `plyground …` in this process and an empty folder: on one worker, without wandb."""
     monkeypatch.chdir(tmp_path)
+    # Hydra would compose each config a second time, only to look for `hydra.mode`.
+    monkeypatch.setattr("hydra._internal.hydra.Hydra.get_mode", lambda *_, **__: None)
 
     def run(command, *words):
         quick = [] if command == "ledger" or "--help" in words else ["workers=1", "logger=csv"]

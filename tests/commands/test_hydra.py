@@ -5,6 +5,13 @@ from pathlib import Path
 import pytest
 
 MATCH = ("arena", "engine@candidate=azul_random", "engine@baseline=azul_random", "pairs=2")
+PROGRAM = """
+import json, sys
+for line in sys.stdin:
+    factories = json.loads(line)["position"]["factories"]
+    move = next(f"F{n} {tiles[0]}->floor" for n, tiles in enumerate(factories, 1) if tiles)
+    print(json.dumps({"moves": [{"move": move}]}), flush=True)
+"""
 
 
 def test_a_sweep_ends_with_a_table_in_hydras_sweep_folder(cli):
@@ -33,19 +40,23 @@ def test_a_key_that_a_users_config_leaves_out_needs_no_plus(cli):
     assert "there is no setting engine.deep" in cli("analyze", *words, "engine.deep=1").err
 
 
+@pytest.fixture
+def against_a_program(cli):
+    """The words for a short match against a program that takes the first tile that it sees."""
+    Path("engine.py").write_text(PROGRAM)
+    command = f"baseline.command=[{sys.executable},-S,engine.py]"
+    return (*MATCH[:2], "engine@baseline=external", command, "pairs=1", "max_moves=2")
+
+
 @pytest.mark.parametrize("label", ["1.10", r"a\${b}"])
-def test_a_label_stays_as_typed(cli, label):
-    program = [sys.executable, "-m", "plyground", "analyze", "engine=azul_random", "position=-"]
-    external = ("engine@baseline=external", f"baseline.command=[{','.join(program)}]")
-    report = cli(*MATCH[:2], *external, f"baseline.label={label}", "pairs=1", "max_moves=2").report
+def test_a_label_stays_as_typed(cli, against_a_program, label):
+    report = cli(*against_a_program, f"baseline.label={label}").report
     assert report["engines"]["baseline"]["name"] == label.replace("\\", "")
 
 
-def test_a_swept_label_stays_as_typed(cli):
-    program = [sys.executable, "-m", "plyground", "analyze", "engine=azul_random", "position=-"]
-    external = ("engine@baseline=external", f"baseline.command=[{','.join(program)}]")
-    sweep = ("baseline.label=1.9,1.10", "pairs=1", "max_moves=2", "out=swept", "-m")
-    assert cli(*MATCH[:2], *external, *sweep).out.splitlines()[-1].split()[0] == "1.10"
+def test_a_swept_label_stays_as_typed(cli, against_a_program):
+    swept = cli(*against_a_program, "baseline.label=1.9,1.10", "out=swept", "-m")
+    assert swept.out.splitlines()[-1].split()[0] == "1.10"
     report = json.loads(Path("swept/1/report.json").read_text())
     assert report["engines"]["baseline"]["name"] == "1.10"
 

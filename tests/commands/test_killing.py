@@ -57,6 +57,7 @@ def test_a_killed_run_ends_as_if_it_had_never_stopped(cli, tmp_path, name):
         assert "Traceback" not in complaints
         alive = psutil.wait_procs(workers, timeout=0.1)[1]
         assert all(has_ended(worker) for worker in alive)
+    words = [word for word in words if not word.startswith("workers=")]  # none need start now
     seed = cli(*words, "out=killed").report["seed"]
     cli(*words, "out=whole", f"seed={seed}")
     assert outcome(folder) == outcome(tmp_path / "whole")
