@@ -29,7 +29,9 @@ NO_CELLS: Cells = np.zeros_like(ALL)
 
 def pack(mask: np.ndarray) -> Cells:
     """The cells of a mask over `GRID`, or over shapes alone."""
-    return ALL * mask if mask.ndim == 1 else _COUNT_BITS @ mask
+    if mask.ndim == 1:
+        return ALL * mask
+    return (_COUNT_BITS @ mask.astype(float)).astype(np.int64)  # exact, and faster than in integers
 
 
 def unpack(cells: Cells) -> np.ndarray:

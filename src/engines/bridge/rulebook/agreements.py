@@ -7,7 +7,7 @@ import numpy as np
 
 from ..laws.auction import PASS
 from .agreed_rules import NO_RULES, SYSTEM, AgreedRules, merged
-from .facts import Facts
+from .facts import FACTS, Facts
 from .position import KnobValues, Position
 from .rules import Convention, FactsTable, Pattern, Rule, SystemBook, Table
 
@@ -110,12 +110,12 @@ class TableIndex:
 
     def plain_rules(self, partner_acted: bool, facts: np.ndarray) -> AgreedRules:
         """The same as `rules`, from a position's `facts_record` alone."""
-        return NO_RULES if partner_acted else _from_facts(self._facts_tables, facts.item())
+        return NO_RULES if partner_acted else _from_facts(self._facts_tables, facts.tobytes())
 
 
 @functools.lru_cache(maxsize=16384)
-def _from_facts(tables: tuple[FactsTable, ...], facts: tuple[int, ...]) -> AgreedRules:
-    named = Facts._make(facts)
+def _from_facts(tables: tuple[FactsTable, ...], facts: bytes) -> AgreedRules:
+    named = Facts._make(np.frombuffer(facts, FACTS).item())
     return merged(tuple([rule for table in tables for rule in table(named)]))
 
 

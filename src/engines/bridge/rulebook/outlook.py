@@ -72,10 +72,10 @@ class Outlook:
                 partners = self.partner.length[strain].mean + 0.3 * (strain in MAJORS)
                 scores[row] = length[strain].values + np.float32(partners)
             scores[row] += extra
-        return {
-            strain: _shapes((scores.argmax(axis=0) == row).tobytes())
-            for row, strain in enumerate(bonus)
-        }
+        if not bonus:
+            return {}
+        best = scores.argmax(axis=0)
+        return {strain: _shapes((best == row).tobytes()) for row, strain in enumerate(bonus)}
 
 
 @functools.lru_cache(maxsize=256)
