@@ -21,7 +21,7 @@ from .arena import BiddingArena
 from .boards import MAX_BOARDS, BoardSettings
 from .change import Change
 from .duplicate import SCORINGS, DuplicatePlay, Harness, Record, Seating
-from .swings import mean_of_boards
+from .swings import mean_difference, mean_of_boards
 
 MAX_VALUES = 100
 _SCORING_NAMES = {"plain": "plain", "pd": "perfect defence"}
@@ -107,7 +107,7 @@ class KnobSweep(BoardSettings):
     ) -> Result:
         names = [_text(value) for value in values]
         means = {name: [mean_of_boards(row) for row in rows] for name, rows in swings.items()}
-        behind = [mean_of_boards(row - swings["plain"][best]) for row in swings["plain"]]
+        behind = [mean_difference(row, swings["plain"][best]) for row in swings["plain"]]
         metrics = {f"confirmed_{name}": confirmed.metrics[f"imps_{name}"] for name in SCORINGS}
         printed = list(metrics)
         for scoring, row in means.items():
@@ -121,7 +121,7 @@ class KnobSweep(BoardSettings):
             n for i, n in enumerate(names) if i != best and intervals.verdict(behind[i]) == "wash"
         ]:
             notes.append(f"These deals do not tell it apart from {', '.join(close)}.")
-        warnings = list(confirmed.warnings)
+        warnings = [f"in confirm_{names[best]}, {warning}" for warning in confirmed.warnings]
         numeric = not isinstance(values[0], bool)
         if numeric and best in (0, len(values) - 1):
             warnings.insert(

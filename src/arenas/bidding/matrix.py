@@ -22,7 +22,7 @@ from ..stats import intervals
 from . import equilibrium
 from .boards import BoardSettings
 from .duplicate import SCORINGS, Record
-from .swings import mean_of_boards
+from .swings import mean_difference, mean_of_boards
 
 Method: TypeAlias = str | dict[str, bool | int | float]
 """`natural`, conventions to switch on with `+` between them, or a mapping of knobs."""
@@ -118,7 +118,7 @@ class MethodMatrix(BoardSettings):
             ("column", columns, solved.columns, column_rates, -against_rows),
         ):
             for i, name in enumerate(names):
-                cost = mean_of_boards(np.round(outcomes[:, i] - outcomes @ mix, 9))
+                cost = mean_difference(outcomes[:, i], outcomes @ mix)
                 shown = ("0", "") if mix[i] > 1 - 1e-9 else cost.cells()[:2]
                 mixes.append([side, name, f"{mix[i]:.0%}", f"{rates[i]:.0%}", *shown])
         title = "IMPs a board for the row, over the first row against the first column"

@@ -11,6 +11,7 @@ from ..stats import intervals
 DIVERGENT, FIRED, PLAYED, DEALT = range(4)
 LARGE_IMPS, LARGE_POINTS = 12, 500
 """A swing that is rare enough for a small sample to lack it. Intervals allow for one."""
+MOST_IMPS = 24
 
 
 class Swings:
@@ -22,6 +23,8 @@ class Swings:
 
     A deal that was played more than once is one unit. Its boards are left out of `swings` and
     `totals`, and it has a row of `repeats`: its total swing, then its boards in each class.
+
+    No swing can exceed `limit`, so no interval does.
     """
 
     def __init__(
@@ -30,7 +33,9 @@ class Swings:
         totals: Sequence[int] = (),
         repeats: Sequence[Sequence[float]] = (),
         outlier: float = LARGE_IMPS,
+        limit: float = MOST_IMPS,
     ) -> None:
+        self._limit = limit
         values, counts = np.unique(np.asarray(swings, float), return_counts=True)
         classes = 1 + len(totals)
         # A row for each kind of deal: its swing, then how many of its boards are in each class.
@@ -50,6 +55,9 @@ class Swings:
         boards, deals = self._boards[DIVERGENT], self._deals_in(DIVERGENT)
         copies = boards @ deals / max(deals.sum(), 1)  # a repeated deal repeats a large swing too
         effect = intervals.ratio(self._sums, boards, repeats=deals, outlier=self._outlier * copies)
+        if effect.ci95:
+            low, high = effect.ci95
+            effect = replace(effect, ci95=(max(low, -self._limit), min(high, self._limit)))
         if level == DIVERGENT:
             return effect
         mean = intervals.diluted(effect, self.rate(DIVERGENT, level))
@@ -69,6 +77,11 @@ class Swings:
         return self._deals * (self._boards[level] > 0)
 
 
-def mean_of_boards(swings: np.ndarray, boards: int | None = None) -> Metric:
-    """The mean of one swing a deal, over these deals or over a larger number of `boards`."""
-    return Swings(swings[swings != 0], [boards or len(swings)]).mean(1)
+def mean_of_boards(swings: np.ndarray, limit: float = MOST_IMPS) -> Metric:
+    """The mean of one swing a deal."""
+    return Swings(swings[swings != 0], [len(swings)], limit=limit).mean(1)
+
+
+def mean_difference(first: np.ndarray, second: np.ndarray) -> Metric:
+    """The mean of one arm's swing less another's, on the same deals."""
+    return mean_of_boards(np.round(first - second, 9), 2 * MOST_IMPS)

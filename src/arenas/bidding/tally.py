@@ -1,11 +1,12 @@
 """From records to figures."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
 from ...runs.result import Metric
 from .duplicate import SCORINGS, Record
-from .swings import DEALT, DIVERGENT, FIRED, LARGE_IMPS, LARGE_POINTS, PLAYED, Swings
+from .swings import DEALT, DIVERGENT, FIRED, LARGE_POINTS, PLAYED, Swings
 
 
 def deal_key(deal: str) -> str:
@@ -30,8 +31,10 @@ def swings_of(records: Iterable[Record], swing: str, played: int, dealt: int) ->
     ]
     shared = sum(row[-1] for row in repeats)
     totals = (sum(r["fired"] for r in single), played - shared, dealt - shared)
-    outlier = LARGE_POINTS if swing.startswith("points") else LARGE_IMPS
-    return Swings([r[swing] for r in single if r["divergent"]], totals, repeats, outlier)
+    swings = [r[swing] for r in single if r["divergent"]]
+    if swing.startswith("points"):
+        return Swings(swings, totals, repeats, LARGE_POINTS, limit=math.inf)
+    return Swings(swings, totals, repeats)
 
 
 class Tally:

@@ -62,6 +62,12 @@ def test_what_cannot_be_computed_is_null():
     assert Swings([7], [1, 50]).mean(PLAYED).ci95 is None
 
 
+def test_an_interval_from_two_swings_stays_on_the_imp_scale():
+    swings = Swings([2, -11], [120])
+    assert swings.mean().ci95 == (-24, 24)
+    assert np.abs(swings.mean(1).ci95).max() < 24 * swings.rate(DIVERGENT, 1).ci95[1] + 1e-9
+
+
 def test_intervals_cover_the_truth_nineteen_times_in_twenty():
     rng = np.random.default_rng(0)
     values, chances = np.array([-10, -1, 0, 6, 13]), np.array([0.15, 0.25, 0.3, 0.2, 0.1])
