@@ -1,3 +1,4 @@
+import importlib.util
 from dataclasses import replace
 
 import pytest
@@ -7,6 +8,7 @@ from plyground.engines.backgammon.game import BACKGAMMON
 from plyground.engines.backgammon.gnubg_cli import GnubgCli, find_gnubg
 from plyground.engines.backgammon.matches.files import read_match
 from plyground.engines.backgammon.matches.played import played_match
+from plyground.engines.backgammon.sage import Sage
 from plyground.engines.interface import Budget
 from plyground.runs.run import Run
 from plyground.workflows.backgammon.review import MatchReview
@@ -57,6 +59,15 @@ def test_gnubg_as_the_judge_finds_the_same_errors():
         for engine in (NET, GnubgCli(ply=0))
     )
     assert theirs == pytest.approx(ours, abs=0.12)
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("bgsage"), reason="no sage extra")
+def test_static_sage_values_the_played_move_as_it_does_the_best():
+    """The opponent's double that follows would add 0.18 to the error, if only one move paid it."""
+    position = BACKGAMMON.parse("XGID=-ABBBBB--AA--------bbbccc-:0:0:1:21")
+    match = played_match("AB", [[(position, "9/7 6/5")]])
+    (ours,), (sages,) = (Reviewer(one.start(), Budget()).review(match) for one in (NET, Sage()))
+    assert sages.error == pytest.approx(ours.error, abs=0.06)
 
 
 def test_an_engine_that_ignores_the_cube_says_so(tmp_path):

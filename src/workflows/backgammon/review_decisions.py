@@ -10,6 +10,7 @@ from ...engines.backgammon.engine import BgNet
 from ...engines.backgammon.game import BACKGAMMON, DOUBLE, ROLL, Position
 from ...engines.backgammon.gnubg import Gnubg
 from ...engines.backgammon.matches.played import PlayedGame, PlayedMatch, Turn
+from ...engines.backgammon.outside import OutsidePlayer
 from ...engines.backgammon.rollout import BgRollout
 from ...engines.backgammon.search.player import NetPlayer
 from ...engines.interface import Budget, Choice, Engine, Player
@@ -98,6 +99,10 @@ class Reviewer:
         """The values of the best few moves and of `move`."""
         if isinstance(self.player, NetPlayer):
             analysis = self.player.compare(position, move, self._budget, _LISTED)
+        elif isinstance(self.player, OutsidePlayer) and self.player.ply == 0:
+            # Sage's static move values leave out the opponent's double, which `_value_of` counts.
+            listed = _values(self.player.analyze(position, self._budget, 0).choices, position)
+            return {one: listed[one] for one in [*list(listed)[:_LISTED], move] if one in listed}
         else:
             analysis = self.player.analyze(position, self._budget, _LISTED)
         choices = _values(analysis.choices, position)
