@@ -29,7 +29,6 @@ def covered(results, truths):
 
 
 def coverage(rng, runs):
-    """A row has the lowest coverage among its cases."""
     groups = {
         ("elo", f"{style}, 0 to +400 Elo"): [samples.match(style, elo) for elo in ELOS]
         for style in samples.STYLES
@@ -48,6 +47,22 @@ def coverage(rng, runs):
     for swings in samples.SWINGS:
         cases = [samples.bidding(swings, share) for share in (0.1, 0.3, 1)]
         groups["bidding", f"{swings}, 10% to 100% diverge"] = cases
+    _print_coverage(groups, rng, runs)
+
+
+def cube(rng, runs):
+    models = {"money": samples.cubeful_luck_adjusted, "match": samples.match_luck_adjusted}
+    weaknesses = {"equal engines": (1,), "errors 2 to 5 times as large": (2, 5)}
+    groups = {
+        (arena, label): [model(weakness) for weakness in cases]
+        for arena, model in models.items()
+        for label, cases in weaknesses.items()
+    }
+    _print_coverage(groups, rng, runs)
+
+
+def _print_coverage(groups, rng, runs):
+    """A row has the lowest coverage among its cases."""
     rows = []
     for (arena, label), cases in groups.items():
         by_length = [
@@ -107,6 +122,7 @@ def _until_decided(rng, shares, decide):
 TABLES = {
     sprt: ("An SPRT of 0 against 100 nElo and its closing intervals", 1000),
     coverage: ("Intervals that cover the truth", 2000),
+    cube: ("Luck-adjusted intervals with the cube that cover the truth", 2000),
     verdicts: ("Equal engines that get a win or a loss, by the number of units", 4000),
 }
 

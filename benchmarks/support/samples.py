@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
+from plyground.arenas.backgammon.money import RARE_ADJUSTED_SWING, RARE_SWING
 from plyground.arenas.stats.intervals import diluted, mean, rate, ratio
 from plyground.arenas.stats.pentanomial import elo_metrics, nelo_of, score_of
 from plyground.arenas.stats.ratings import joint_ratings
@@ -80,7 +81,7 @@ def money(elo, cube):
         sizes = rng.choice(points, (pairs, 2), p=point_chances)
         sizes *= rng.choice(cubes, (pairs, 2), p=cube_chances)
         games = np.where(rng.random((pairs, 2)) < score_of(elo), sizes, -sizes)
-        return {"ppg": mean(games.mean(axis=1), outlier=4 if cube else 0)}
+        return {"ppg": mean(games.mean(axis=1), outlier=RARE_SWING if cube else 0)}
 
     truth = (2 * score_of(elo) - 1) * (points @ point_chances) * (cubes @ cube_chances)
     return Case(f"{'with a cube' if cube else 'cubeless'}, {elo:+} Elo", {"ppg": truth}, play)
@@ -95,6 +96,43 @@ def luck_adjusted(weakness):
 
     truth = (weakness - 1) * np.exp(-2.5 + 0.8**2 / 2)
     return Case(f"opponent errs {weakness}× as much", {"ppg_luck_adjusted": truth}, play)
+
+
+_CUBES, _CUBE_CHANCES = 2 ** np.arange(6), [0.21, 0.6, 0.16, 0.024, 0.005, 0.001]
+_MEAN_ERROR = np.exp(-3 + 0.8**2 / 2)
+
+
+def _adjusted_games(rng, shape, weakness):
+    """Results on a cube of 1: the two sides' errors, and the luck that the judge has missed."""
+    own, theirs = rng.lognormal(-3, 0.8, (2, *shape))
+    return weakness * theirs - own + 0.09 * rng.standard_t(5, shape)
+
+
+def cubeful_luck_adjusted(weakness):
+    """The cube multiplies a game's result, and half of the pairs have one cube in both games."""
+
+    def play(rng, pairs):
+        cubes = rng.choice(_CUBES, (pairs, 2), p=_CUBE_CHANCES)
+        cubes = np.where(rng.random((pairs, 1)) < 0.5, cubes[:, :1], cubes)
+        games = cubes * _adjusted_games(rng, (pairs, 2), weakness)
+        return {"ppg_luck_adjusted": mean(games.mean(axis=1), outlier=RARE_ADJUSTED_SWING)}
+
+    truth = (weakness - 1) * _MEAN_ERROR * (_CUBES @ _CUBE_CHANCES)
+    return Case(f"opponent errs {weakness}× as much", {"ppg_luck_adjusted": truth}, play)
+
+
+def match_luck_adjusted(weakness):
+    """A match has one to eight games. A point is 7% of it, and a game at most decides it."""
+    stakes, name = np.minimum(0.07 * _CUBES, 0.5), "match_win_rate_luck_adjusted"
+
+    def play(rng, pairs):
+        shape = (pairs, 2, 8)
+        is_played = np.arange(8) < rng.integers(1, 9, (pairs, 2, 1))
+        games = rng.choice(stakes, shape, p=_CUBE_CHANCES) * _adjusted_games(rng, shape, weakness)
+        return {name: mean(0.5 + (games * is_played).sum(axis=2).mean(axis=1))}
+
+    truth = 0.5 + 4.5 * (weakness - 1) * _MEAN_ERROR * (stakes @ _CUBE_CHANCES)
+    return Case(f"opponent errs {weakness}× as much", {name: truth}, play)
 
 
 def _errors(rng, decisions, share):

@@ -22,7 +22,7 @@ from .paired import PairedDiceArena, write_mat
 
 _FORFEIT = 3
 """Times the cube: the most that a game can lose, so that no engine gains by crashing."""
-_RARE_SWING, _RARE_ADJUSTED_SWING = 4, 1
+RARE_SWING, RARE_ADJUSTED_SWING = 4, 1
 """Points a game over a pair, from a high cube, which a short run may not have met."""
 
 
@@ -82,14 +82,14 @@ class MoneyArena(PairedDiceArena):
         return _FORFEIT * (stakes.cube if stakes else 1) * (2 * game["score"] - 1)
 
     def _adjusted_mean(self, pairs: np.ndarray) -> Metric:
-        return mean(pairs, outlier=_RARE_ADJUSTED_SWING if self.cube else 0)
+        return mean(pairs, outlier=RARE_ADJUSTED_SWING if self.cube else 0)
 
     def _metrics(self, results: np.ndarray, luck: np.ndarray) -> dict[str, Metric]:
         adjusted = (results - luck).mean(axis=1)
         spread = adjusted.std() * math.sqrt(2)  # of one game, had the pair's been independent
         return {
             "ppg_luck_adjusted": self._adjusted_mean(adjusted),
-            "ppg": mean(results.mean(axis=1), outlier=_RARE_SWING if self.cube else 0),
+            "ppg": mean(results.mean(axis=1), outlier=RARE_SWING if self.cube else 0),
             "tightening": Metric(results.std() / spread if spread > 1e-9 else None, n=len(results)),
         }
 
