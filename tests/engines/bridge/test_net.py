@@ -17,7 +17,7 @@ from plyground.engines.bridge.natural import NaturalBidder
 from plyground.engines.bridge.net import NetBidder
 from plyground.engines.bridge.pair import NETWORK, bid_board
 from plyground.engines.bridge.policy.alternatives import choices
-from plyground.engines.bridge.policy.call_features import CallFeatures
+from plyground.engines.bridge.policy.call_features import CALL_INPUTS, CallFeatures
 from plyground.engines.bridge.policy.judge import call_values
 from plyground.engines.inference.net_engine import SHIPPED
 from plyground.errors import UserError
@@ -95,9 +95,11 @@ def test_a_rollout_reaches_the_contract_that_bidding_call_by_call_does(calls):
     assert bid_out(RULES.node(start, 0), DEALS).tolist() == expected
 
 
-def test_a_network_of_another_kind_is_refused():
+def test_a_network_of_another_kind_is_refused(random_network):
     with pytest.raises(UserError, match="not bridge 'calls'"):
         NetBidder(net=SHIPPED / "bridge_tricks.safetensors")
+    with pytest.raises(UserError, match="must have the one head 'call'"):
+        NetBidder(net=random_network(CALL_INPUTS.feature_set, (8,)))
 
 
 def test_the_walk_gives_the_layouts_that_dealing_and_rejecting_does():

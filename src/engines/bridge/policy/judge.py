@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...inference.heads import Head
+from ...inference.module_network import ModuleNetwork
 from ...inference.network import CEILING, Network
 from ...jit import kernel, popcount
 from ..hand_sets.constraints import GRID, NO_CELLS, Cells, pack
@@ -38,11 +39,14 @@ _SAMPLE_SLACK = 0.4  # IMPs
 
 def call_values(network: Network, features: CallFeatures, rows: np.ndarray) -> np.ndarray:
     """[row, 3] the network's outputs for `rows`, which are as in `CallFeatures.of_hands`."""
+    inputs = features.of_hands(rows)
+    if isinstance(network, ModuleNetwork):
+        return network.reference(np.hstack([features.public[rows[0]], inputs])).astype(np.float32)
+    # The first layer's sum over the public inputs is the same for all the rows of a choice.
     first, split = network.weights[0], features.public.shape[1]
     of_choice = features.public.astype(np.float32) @ first[:, :split].T + network.biases[0]
     of_hands = np.ascontiguousarray(first[:, split:].T)
     values = np.empty((rows.shape[1], CALL_HEAD.width), np.float32)
-    inputs = features.of_hands(rows)
     for start in range(0, len(values), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
         x = inputs[part].astype(np.float32) @ of_hands

@@ -45,10 +45,12 @@ def open_network(
     """The network that was given, or else the shipped file of that name."""
     source = given or SHIPPED / shipped
     network = load_network(source, architecture)
-    if (network.game, network.features, network.heads) != (GAME, features.name, (head,)):
-        name = "the network" if source is network else source
+    name = "the network" if source is network else source
+    if (network.game, network.features) != (GAME, features.name):
         raise UserError(
             f"{name} is for {network.game} '{network.features}', not bridge '{features.name}'"
         )
+    if network.heads != (head,):
+        raise UserError(f"{name} must have the one head '{head.name}', of {head.width} outputs")
     network.require(features)
     return network
