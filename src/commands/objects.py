@@ -20,6 +20,8 @@ from ..runs.versions import fingerprints
 from ..settings import convert, create, parameters
 from .overrides import CONF_FOLDER, shipped
 
+_MADE_LATER = ("optimizer", "scheduler", "architecture", "datamodule")
+
 
 @dataclass(frozen=True)
 class _PlainJob(Job):
@@ -131,6 +133,8 @@ def call_checked(call: partial[Any], key: str) -> Any:
     try:
         return create(call.func, call.args, call.keywords)
     except UserError as error:
+        if key.rpartition(".")[2] in _MADE_LATER and str(error).endswith(" must be set"):
+            raise UserError(f"{key} needs _partial_: true, or else its {error}") from None
         raise SettingError.inside(key, error) from None
     except Exception as error:  # a class of the user's, or of a library, refuses in its own way
         raise SettingError.inside(key, UserError(f"{type(error).__name__}: {error}")) from None

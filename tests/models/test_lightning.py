@@ -123,6 +123,8 @@ def test_a_run_that_stopped_early_stays_stopped(train):
         ("+trainer.precison=16", "did you mean trainer.precision?"),
         ("+trainer.precision=17", "Lightning refuses"),
         ("optimizer=sgd +optimizer.momentun=1", "optimizer cannot be built"),
+        ("optimizer=sgd optimizer._partial_=false", "optimizer needs _partial_: true"),
+        ("+model.architecture._target_=torch.nn.Linear", "architecture needs _partial_: true"),
         ("+callbacks.mine.patience=1", "callbacks.mine needs the _target_"),
         ("+optimizer.lr=1", "such as optimizer=adamw"),
         ("trainer=scratch +trainer.precision=16", "scratch cannot honour trainer.precision"),
