@@ -29,6 +29,7 @@ SHORT = """\
   5) 21: bar/23 24/23           52: 20/13
                                  Wins 2 points
 """
+SECOND = SHORT[SHORT.index(" Game 1") :].replace("Game 1", "Game 2").replace("Bob : 0", "Bob : 2")
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +92,8 @@ def test_gnubgs_own_mat_and_sgf_of_a_match_read_the_same(games, tmp_path):
 )
 def test_ordinary_variations_of_a_file_give_the_same_turns(data):
     match = read_match(data)
-    assert turns(match) == turns(read_match(SHORT.encode())) and not match.warnings
+    assert turns(match) == turns(read_match(SHORT.encode()))
+    assert all("neither player's column" in warning for warning in match.warnings)
 
 
 @pytest.mark.parametrize(
@@ -104,16 +106,45 @@ def test_ordinary_variations_of_a_file_give_the_same_turns(data):
         ("52: 20/13", "52: ????", "row 5: .* unknown", 6),
         ("43:", "73:", "row 4: a roll is two dice", 4),
         ("  3) 66: Cannot Move             Doubles => 2\n", "", "row 3: the row is missing", 3),
+        ("66: Cannot Move", "66: Illegal play (1;2)", "row 3: .* illegal", 3),
+        ("  3)", f"; Set Pos={'P' * 26}/0\n  3)", "row 3: .* rest of this game", 3),
         ("62:", "sixty-two", "row 2: .* cannot be read", 1),
         (" Takes", "", "row 4: the double before this roll has no answer|acts twice", 4),
     ],
 )
 def test_a_fault_is_reported_with_its_game_and_row(old, new, warning, known_moves):
-    second = SHORT[SHORT.index(" Game 1") :].replace("Game 1", "Game 2")
-    match = read_match((SHORT.replace(old, new) + second).encode())
+    match = read_match((SHORT.replace(old, new) + SECOND).encode())
     assert re.search(f"game 1, {warning}", match.warnings[0]), match.warnings
     counts = [sum(bool(t.position.dice and t.move) for t in game.turns) for game in match.games]
     assert counts == [known_moves, 7]
+
+
+@pytest.mark.parametrize(
+    "second", [SECOND[:14], SECOND.replace("Ann : 0", "Ann"), re.sub(".*Ann.*", "", SECOND)]
+)
+def test_a_game_without_its_score_is_left_out(second):
+    match = read_match((SHORT + second).encode())
+    assert turns(match) == turns(read_match(SHORT.encode()))
+    assert match.warnings[-1] == "game 2 is left out: its score is missing or cannot be read"
+
+
+@pytest.mark.parametrize("fault", ["MI[ws:x];", ";AW[?]", ";CV[x]"])
+def test_a_fault_in_one_sgf_game_leaves_the_others(fault):
+    match = read_match(f"(;GM[6];B[31qtst])(;GM[6]{fault};B[31qtst])".encode())
+    assert len(turns(match)) == 1 and match.warnings[0].startswith("game 2")
+
+
+@pytest.mark.parametrize("indent", ["", " "])
+def test_a_resignation_that_lost_its_column_is_not_given_to_the_wrong_player(indent):
+    match = read_match(re.sub("(?m)^ +", indent, SHORT + SECOND).encode())
+    assert [(game.winner, game.points) for game in match.games] == [(1, 2), (None, 0)]
+    assert match.warnings == ["game 2: its result is in neither player's column"]
+
+
+def test_a_score_that_does_not_follow_is_reported():
+    assert not read_match((SHORT + SECOND).encode()).warnings
+    (warning,) = read_match((SHORT + SECOND.replace("Bob : 2", "Bob : 0")).encode()).warnings
+    assert "game 2: its score does not follow" in warning
 
 
 def test_an_unknown_move_is_worked_out_from_the_later_ones(games):

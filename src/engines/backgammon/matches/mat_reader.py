@@ -1,6 +1,8 @@
 """Jellyfish's `.mat`, as GNU Backgammon, eXtreme Gammon and the sites' `.txt` files write it."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 from ....errors import UserError
 from ..formats.xgid import board_from_letters
@@ -9,6 +11,8 @@ from ..rules.position import DOUBLE, DROP, TAKE
 from .written import Action, Gap, Setup, WrittenGame, WrittenMatch
 
 _LONGEST_LINE = 1000
+_LEFT_COLUMN = 2
+"""A result that begins before this has lost its indent, and with it its winner."""
 _RIGHT_COLUMN = 20
 """A cell that stands alone and begins after so many characters is the right player's."""
 _TAG = re.compile(r'[;#]?\s*\[([\w ]+?)\s*"(.*)"\]')
@@ -51,7 +55,7 @@ class _Reader:
         if found := _TAG.fullmatch(words):
             self._tag(found[1].lower(), found[2].lower())
         elif self.match.games and (found := _SET_POSITION.fullmatch(words)):
-            self._set_position(found)
+            self._add_setup(self._row + 1, partial(self._set_position, found))
         elif not words or words.startswith((";", "#")):
             return
         elif found := _LENGTH.fullmatch(words):
@@ -63,8 +67,8 @@ class _Reader:
                 raise UserError('a line like "7 point match", with 0 for money, must come first')
             self.match.games.append(WrittenGame(int(found[1])))
             self._scores_due, self._row = True, 0
-        elif self._scores_due:
-            self._scores(words)
+        elif self._scores_due and (found := _SCORES.fullmatch(words)) and not _ROW.match(words):
+            self._scores(found)
         elif self.match.games and not self._cells(line):
             self.match.warnings.append(f"line {number} was not understood: {words!r:.60}")
 
@@ -78,25 +82,27 @@ class _Reader:
         elif name == "cubelimit" and re.fullmatch("[1-9][0-9]{0,4}", value):
             self.match.cube_limit = int(value)
 
-    def _scores(self, words: str) -> None:
-        found = _SCORES.fullmatch(words)
-        if not found:
-            raise UserError(f'expected the score, like "Ann : 0   Bob : 2", not {words!r:.60}')
+    def _scores(self, found: re.Match[str]) -> None:
         names, score = (found[1], found[3]), (int(found[2]), int(found[4]))
-        if len(self.match.games) == 1:
+        if not any(self.match.names):
             self.match.names = names
         swapped = names != self.match.names and names[::-1] == self.match.names
         self._left_seat, self._scores_due = int(swapped), False
         self.match.games[-1].score = score[::-1] if swapped else score
 
-    def _set_position(self, found: re.Match[str]) -> None:
+    def _add_setup(self, row: int, read: Callable[[int], Setup]) -> None:
+        entries = self.match.games[-1].entries
+        try:
+            entries.append(read(row))
+        except UserError as error:
+            entries.append(Gap(row, str(error)))
+
+    def _set_position(self, found: re.Match[str], row: int) -> Setup:
         """Capitals are the left player's, who also owns a cube whose logarithm is positive."""
         board = board_from_letters(found[1], seat=1)
         cube, owner = 1 << int(found[3]), self._left_seat ^ bool(found[2])
         board = turned(board) if self._left_seat else board
-        self.match.games[-1].entries.append(
-            Setup(self._row + 1, board, cube, owner if cube > 1 else None)
-        )
+        return Setup(row, board, cube, owner if cube > 1 else None)
 
     def _cells(self, line: str) -> bool:
         """Read a row or a result, and tell whether the line is one."""
@@ -107,6 +113,7 @@ class _Reader:
         readable = not line[: cells[0].start() if cells else None].strip() and len(cells) <= 3
         if numbered:
             entries, row = self.match.games[-1].entries, int(numbered[1])
+            self._scores_due = False
             if self._row and row > self._row + 1:
                 entries.append(Gap(self._row + 1, "the row is missing"))
             if not readable:
@@ -127,11 +134,12 @@ class _Reader:
             text = "Illegal play" if cell["position"] else rest
             self._add(Action(self._row, seat, dice, text))
             if cell["position"]:
-                game.entries.append(_snowie_setup(self._row, cell["position"], 1 - seat))
+                self._add_setup(self._row, partial(_snowie_setup, cell["position"], 1 - seat))
         elif cell["cube"]:
             self._add(Action(self._row, seat, None, _CUBE_MOVES[cell["cube"].lower()]))
         elif cell["result"]:
-            game.winner = seat if cell["result"].lower() == "wins" else 1 - seat
+            if cell.start() >= _LEFT_COLUMN:
+                game.winner = seat if cell["result"].lower() == "wins" else 1 - seat
             game.points = int(cell["points"])
 
     def _add(self, action: Action) -> None:
@@ -143,7 +151,7 @@ class _Reader:
         entries.append(action)
 
 
-def _snowie_setup(row: int, text: str, on_roll: int) -> Setup:
+def _snowie_setup(text: str, on_roll: int, row: int) -> Setup:
     """The position after an illegal play, from Snowie's fields, which end in the board and dice.
 
     The board is the opponent's bar, points 1 to 24 and the bar of the side on roll, whose checkers

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import zip_longest
 
 from ....errors import UserError
 from ..formats.notation import PASS, read_move, segments_of, write_move
@@ -33,23 +34,34 @@ def replay(written: WrittenMatch) -> PlayedMatch:
         )
     if written.length > 1 and not written.crawford_rule:
         match.warnings.append("the Crawford rule was off, but the match equity table assumes it")
-    for before, game in zip([None, *written.games], written.games, strict=False):
+    score_before: Sequence[int] = ()
+    for game, following in zip_longest(written.games, written.games[1:]):
         try:
-            stakes = _stakes(written, game, before)
+            stakes = _stakes(written, game, score_before)
         except UserError as error:
             match.warnings.append(f"game {game.number} is left out: {error}")
             continue
-        match.games.append(_GameReplay(game, stakes, match.warnings).play())
+        score_before, gains = stakes.score, _gains(game, following)
+        match.games.append(_GameReplay(game, stakes, match.warnings).play(gains))
     if not any(game.turns for game in match.games):
         raise UserError("; ".join(["no game has a move that can be played", *match.warnings[-1:]]))
     return match
 
 
-def _stakes(match: WrittenMatch, game: WrittenGame, before: WrittenGame | None) -> Stakes:
+def _gains(game: WrittenGame, following: WrittenGame | None) -> tuple[int, int] | None:
+    """What each seat scored in `game`, if the next game's score tells."""
+    if following and following.number == game.number + 1 and following.score and game.score:
+        return following.score[0] - game.score[0], following.score[1] - game.score[1]
+    return None
+
+
+def _stakes(match: WrittenMatch, game: WrittenGame, score_before: Sequence[int]) -> Stakes:
+    if game.score is None:
+        raise UserError("its score is missing or cannot be read")
     crawford = game.crawford
     if crawford is None:  # the first game at match point, unless it has a double
         match_point = match.length - 1
-        first = game.score.count(match_point) == 1 and not (before and match_point in before.score)
+        first = game.score.count(match_point) == 1 and match_point not in score_before
         doubled = any(isinstance(one, Action) and one.text == DOUBLE for one in game.entries)
         crawford = match.crawford_rule and first and not doubled
     return Stakes(
@@ -69,7 +81,7 @@ class _GameReplay:
         self._pending: list[Setup] = []
         self._beavered, self._faults = False, 0
 
-    def play(self) -> PlayedGame:
+    def play(self, gains: tuple[int, int] | None) -> PlayedGame:
         entries = self._written.entries
         for index, entry in enumerate(entries):
             if isinstance(entry, Setup):
@@ -82,15 +94,31 @@ class _GameReplay:
             except UserError as error:
                 self._warn(entry, f"{error}; the rest of this game is not reviewed")
                 break
+        self._settle_result(gains)
+        return self._game
+
+    def _settle_result(self, gains: tuple[int, int] | None) -> None:
+        """The moves tell the result, or else the next score, or else the file's own words."""
         game, last = self._game, self._position
+        scorer = int(gains[1] > 0) if gains and min(gains) == 0 < max(gains) else None
         if last.is_over:
             game.winner, game.points = last.winner(), abs(last.points())
+        elif gains and scorer is not None:
+            game.winner, game.points = scorer, gains[scorer]
+        elif game.winner is None and game.points:
+            game.points = 0
+            self._warnings.append(f"game {game.number}: its result is in neither player's column")
         elif game.winner is not None and last.stakes:  # some sites write a code for a resignation
             backgammon = 3 * last.stakes.cube
             whole_match = last.stakes.away(game.winner) if last.stakes.length else backgammon
             if game.points > max(backgammon, whole_match):
                 game.points = whole_match
-        return game
+        is_unscored = gains == (0, 0) and last.stakes and not last.stakes.length
+        if gains and game.winner != scorer and not is_unscored:
+            self._warnings.append(
+                f"game {game.number + 1}: its score does not follow from the game before, "
+                "and is used as written"
+            )
 
     def _warn(self, entry: Entry, message: str) -> None:
         self._warnings.append(f"game {self._game.number}, row {entry.row}: {message}")

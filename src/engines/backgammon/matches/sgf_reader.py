@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TypeAlias
 
 from ....errors import UserError
 from ..rules.board import BAR, OFF, make_board
 from ..rules.position import DOUBLE, DROP, TAKE
 from .played import next_row
-from .written import Action, Setup, WrittenGame, WrittenMatch
+from .written import Action, Gap, Setup, WrittenGame, WrittenMatch
 
 _Node: TypeAlias = dict[str, list[str]]
 _TOKEN = re.compile(r"[();]|[A-Za-z]+|\[((?:\\.|[^\\\]])*+)(\]?)", re.DOTALL)
@@ -27,7 +28,10 @@ def read_sgf(text: str) -> WrittenMatch:
         game = _game(nodes[0], match)
         row = 0
         for node in nodes:
-            game.entries += _setups(node, row + 1, game)
+            try:
+                game.entries += _setups(node, row + 1, game)
+            except UserError as error:
+                game.entries.append(Gap(row + 1, str(error)))
             for colour in _SEATS.keys() & node.keys():
                 row = next_row(row, _SEATS[colour])
                 game.entries.append(_action(row, _SEATS[colour], _value(node, colour)))
@@ -80,9 +84,7 @@ def _game(root: _Node, match: WrittenMatch) -> WrittenGame:
         raise UserError("the SGF is not of standard backgammon, GM[6]")
     info = {"length": "0", "game": str(len(match.games)), "ws": "0", "bs": "0"}
     info |= dict(entry.partition(":")[::2] for entry in root.get("MI", []))
-    length, index, white, black = (
-        _number(info[key], f"MI's {key}") for key in ("length", "game", "ws", "bs")
-    )
+    length, index = (_number(info[key], f"MI's {key}") for key in ("length", "game"))
     if not match.games:
         match.names = _value(root, "PW", "White"), _value(root, "PB", "Black")
         match.length, match.crawford_rule = length, "Crawford" in rules
@@ -90,7 +92,9 @@ def _game(root: _Node, match: WrittenMatch) -> WrittenGame:
         match.cube_limit = 1 if "NoCube" in rules else match.cube_limit
     elif length != match.length:
         raise UserError("the SGF holds more than one match; give each match its own file")
-    game = WrittenGame(index + 1, (white, black), crawford="CrawfordGame" in rules or None)
+    game = WrittenGame(index + 1, crawford="CrawfordGame" in rules or None)
+    with suppress(UserError):  # the replay reports a game that has no score
+        game.score = _number(info["ws"], "ws"), _number(info["bs"], "bs")
     if found := _RESULT.match(_value(root, "RE")):
         game.winner, game.points = _SEATS[found[1]], int(found[2])
     return game
@@ -120,7 +124,7 @@ def _setups(node: _Node, row: int, game: WrittenGame) -> Iterator[Setup]:
     if "AW" in node or "AB" in node:
         letters = [node.get(name, []) for name in ("AW", "AB")]
         if not all(re.fullmatch("[a-y]", letter) for side in letters for letter in side):
-            raise UserError(f"game {game.number}: AW and AB must list letters from a to y")
+            raise UserError("AW and AB must list letters from a to y")
         white, black = (Counter(_place(one, seat) for one in letters[seat]) for seat in (0, 1))
         yield Setup(row, make_board(white, black))
     if "CV" in node or "CP" in node:  # they come in separate nodes, in either order

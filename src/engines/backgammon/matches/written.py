@@ -40,10 +40,10 @@ Entry: TypeAlias = Action | Setup | Gap
 @dataclass
 class WrittenGame:
     number: int
-    score: tuple[int, int] = (0, 0)
+    score: tuple[int, int] | None = None  # None if it is missing or cannot be read
     entries: list[Entry] = field(default_factory=list)
     crawford: bool | None = None  # None if the file does not say
-    winner: int | None = None
+    winner: int | None = None  # may be None beside `points`, if the file's columns are lost
     points: int = 0
 
 
