@@ -1,6 +1,6 @@
 _target_: plyground.engines.backgammon.rollout.BgRollout
 games: 1296 # for each candidate, unless it is stopped early
-candidates: 4 # the moves rolled out, if top does not ask for more
+candidates: null # the moves rolled out; null is top, and at least 4
 truncate: null # the turns after which a game takes the network's value; null plays to the end
 stop_z: 4.0 # a candidate stops when it is so many standard errors behind; null for never
 ply: 0 # of the moves and cube decisions in the games

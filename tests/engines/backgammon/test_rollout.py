@@ -87,6 +87,15 @@ def test_it_stops_once_the_best_is_clear_or_the_budget_is_spent():
     assert roll_out(hit, budget=Budget(nodes=1), **settings).details["games"] == 36
 
 
+def test_candidates_limits_the_moves_whatever_top_asks_for():
+    opening = Position(START.tobytes(), (4, 3))
+    counts = [
+        len(roll_out(opening, top=5, games=36, truncate=1, candidates=candidates).choices)
+        for candidates in (2, None)
+    ]
+    assert counts == [2, 5]
+
+
 def test_deepening_ends_in_the_same_answer():
     player = BgRollout(backend="cpu", games=72).start()
     position = replace(RACE, dice=(2, 1))

@@ -27,7 +27,7 @@ _FIRST_LOOK = 4 * _BLOCK
 """The games before a candidate may be stopped. With fewer, its standard error is too unsure."""
 _DEVICE_BLOCK = 108 * _BLOCK
 """The games that `search=device` plays at once."""
-_CANDIDATES_PLY = 1
+_CANDIDATES_PLY, _FEWEST_CANDIDATES = 1, 4
 _AT_ONCE = 600
 """The games of all candidates that the host plays side by side."""
 
@@ -36,8 +36,8 @@ _AT_ONCE = 600
 class BgRollout(SamplingEngine[Position]):
     games: int = 1296
     """For each candidate, unless it is stopped early."""
-    candidates: int = 4
-    """The moves that are rolled out, if `top` does not ask for more: the best at 1-ply."""
+    candidates: int | None = None
+    """The moves that are rolled out, the best at 1-ply. None is `top`, and at least 4."""
     truncate: int | None = None
     """The turns after which a game takes the network's value; None plays it to the end."""
     stop_z: float | None = 4.0
@@ -101,7 +101,7 @@ class RolloutPlayer(Player[Position]):
             raise UserError("the game is over")
         moves = []
         if position.dice:
-            count = max(top, self.engine.candidates) if top else 0
+            count = self.engine.candidates or (max(top, _FEWEST_CANDIDATES) if top else 0)
             ply = max(self.engine.ply, _CANDIDATES_PLY)
             moves = self._player.analyze_at(position, ply, count).choices
         return Rollout(position, moves, self.engine.cubeful)
