@@ -156,3 +156,11 @@ def test_a_run_resumes_from_records_without_kinds_or_each_moves_time(fixtures, t
     metrics = arena.run(Run(0, tmp_path)).metrics
     assert metrics["pr"].value == pytest.approx(500 * (0.3 + 0.3 + 0.02) / 3)
     assert metrics["ms_per_move"].value == pytest.approx(2000, rel=0.05)
+
+
+@needs_extra
+def test_gnubg_is_refused_for_decisions_with_a_cube(cli):
+    cube = {"id": "4HPFATCMZ/ABMA:cAngAEAAEAAE", "no_double": 0, "double_take": 0, "double_pass": 1}
+    file = write_lines("match.jsonl", {"match": 0, **cube})
+    done = cli("arena", "arena=moves", file, "engine@candidate=gnubg")
+    assert done.status == 2 and "gnubg has no cube" in done.err

@@ -12,10 +12,11 @@ from ...engines.backgammon.formats.ids import board_from_id, position_id
 from ...engines.backgammon.formats.notation import write_move
 from ...engines.backgammon.formats.xgid import xgid
 from ...engines.backgammon.game import BACKGAMMON, DOUBLE, DROP, ROLL, TAKE
-from ...engines.backgammon.gnubg import budget_warnings, check_plies, require_gnubg
+from ...engines.backgammon.gnubg import Gnubg, budget_warnings, check_plies, require_gnubg
 from ...engines.backgammon.rules.moves import play_to
 from ...engines.interface import Budget, Engine
 from ...engines.json_lines import json_value, read_lines
+from ...errors import UserError
 from ...runs.files import write_atomically
 from ...runs.result import Histogram, Picture, Result, Section, Table
 from ...runs.run import Run
@@ -61,7 +62,10 @@ def exam_for(
     first = read_lines(file, json_value)[0]
     if isinstance(first, dict) and "best" in first and not first.keys() & {"moves", "no_double"}:
         return None
-    return _FileExam(file, games, warnings)
+    exam = _FileExam(file, games, warnings)
+    if exam.scorer == MATCH_SCORER and any(isinstance(engine, Gnubg) for engine in engines):
+        raise UserError(f"gnubg has no cube, which {file.name} needs; use gnubg_cli")
+    return exam
 
 
 class _EquityExam(Exam):
