@@ -77,7 +77,10 @@ class Analyze(Job):
         return [self._checked(_json_or_text(text))]
 
     def _positions_in(self, text: str) -> list[Any]:
-        """The whole text as one position, or else each line that is not blank or a # comment."""
+        """The whole text as one position, or else each line that is not blank or a # comment.
+
+        A line that is no position may complete the one before it, as a Match ID does.
+        """
         numbered = enumerate(map(str.strip, text.splitlines()), 1)
         lines = {number: line for number, line in numbered if line and not line.startswith("#")}
         if not lines:
@@ -85,16 +88,26 @@ class Analyze(Job):
         first = next(iter(lines.values()))
         if first.startswith("{") and not first.endswith("}"):  # one JSON object on several lines
             return [self._checked(read_json("\n".join(lines.values())))]
-        positions = []
+        positions, previous = [], ""
         for number, line in lines.items():
             try:
                 positions.append(self._checked(_json_or_text(line)))
+                previous = line
             except UserError as error:
-                try:
-                    return [self._checked(_json_or_text("\n".join(lines.values())))]
-                except UserError:
+                if previous and self._is_position(f"{previous}\n{line}"):
+                    positions[-1] = previous = f"{previous}\n{line}"
+                elif self._is_position(whole := "\n".join(lines.values())):
+                    return [_json_or_text(whole)]
+                else:
                     raise UserError(f"line {number}: {error}") from None
         return positions
+
+    def _is_position(self, text: str) -> bool:
+        try:
+            self._checked(_json_or_text(text))
+        except UserError:
+            return False
+        return True
 
     def _checked(self, position: Any) -> Any:
         if isinstance(self.engine, Engine):

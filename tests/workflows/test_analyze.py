@@ -32,6 +32,13 @@ def test_each_position_of_a_file_gets_the_answer_that_it_gets_alone(cli, encodin
         assert analyze(cli, position).report["details"].items() <= answer.items()
 
 
+def test_a_match_id_on_the_next_line_belongs_to_its_position(cli):
+    lines = "Position ID: 4HPwATDgc/ABMA\nMatch ID: {}\n"
+    Path("many.txt").write_text(lines.format("cAkFAAAAAAAA") + lines.format("cAkAAAAAAAAA"))
+    rolled, unrolled = analyze(cli, "many.txt").report["details"]["answers"]
+    assert rolled["moves"][0]["after_full"] and unrolled["cube"]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [(f"{POSITIONS[0]}\n\n4HPwATDgc/ABMA 71\n", "many.txt: line 3: "), ("\n# \n", "no position")],
