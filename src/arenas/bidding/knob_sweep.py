@@ -113,17 +113,23 @@ class KnobSweep(BoardSettings):
         for scoring, row in means.items():
             metrics |= {f"imps_{scoring}/{name}": m for name, m in zip(names, row, strict=True)}
 
-        winner = f"{self.knob}={names[best]}"
+        winner, totals = f"{self.knob}={names[best]}", swings["plain"].sum(axis=1)
+        warnings = [f"in confirm_{names[best]}, {warning}" for warning in confirmed.warnings]
         notes = [
             f"{winner} did best. The verdict and the confirmed figures are its own, on fresh deals."
         ]
+        closing_notes = confirmed.notes
+        if self._arm(values[best]) == self.baseline:
+            notes = [f"{winner} did best. The baseline plays it, so there is no change to confirm."]
+            closing_notes, warnings, printed = [], [], []
+        if totals.min() == totals.max():
+            notes[0] = f"Every value scored the same, so {winner} was taken. Try more boards."
         if close := [
             n for i, n in enumerate(names) if i != best and intervals.verdict(behind[i]) == "wash"
         ]:
             notes.append(f"These deals do not tell it apart from {', '.join(close)}.")
-        warnings = [f"in confirm_{names[best]}, {warning}" for warning in confirmed.warnings]
         numeric = not isinstance(values[0], bool)
-        if numeric and best in (0, len(values) - 1):
+        if numeric and totals[best] > totals.min() and totals[best] not in totals[1:-1]:
             warnings.insert(
                 0,
                 f"the best value, {names[best]}, is at the edge of the range: widen the range, and "
@@ -146,7 +152,7 @@ class KnobSweep(BoardSettings):
             f"{self.knob} at {', '.join(names)}, against {baseline}",
             metrics,
             confirmed.verdict,
-            notes + confirmed.notes,
+            notes + closing_notes,
             warnings,
             scorer=f"double_dummy/{SCORER_VERSION}",
             details={

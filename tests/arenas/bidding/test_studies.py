@@ -43,6 +43,15 @@ def test_each_point_of_a_sweep_is_the_a_b_result_and_nothing_is_solved_twice(sol
         assert result.metrics[f"{name}/12"].value == pytest.approx(metrics[name].value)
 
 
+def test_a_sweep_says_when_there_is_nothing_to_confirm(solved):
+    tied = KnobSweep(**SWEEP, boards=1).run(Run(1))
+    assert "Every value scored the same" in tied.notes[0] and "edge" not in str(tied.warnings)
+    best = KnobSweep(**SWEEP, boards=60, confirm_boards=1).run(Run(1)).details["best"]
+    again = SWEEP | {"baseline": PLAIN.with_knobs({"notrump_min": best})}
+    result = KnobSweep(**again, boards=60, confirm_boards=1).run(Run(1))
+    assert "no change to confirm" in result.notes[0] and "diverged" not in str(result.notes)
+
+
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
