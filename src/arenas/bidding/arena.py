@@ -12,6 +12,7 @@ from ...engines.bridge.bidder import Bidder
 from ...engines.bridge.deals.dealing import SeededBoards
 from ...engines.bridge.epbot import EPBot
 from ...engines.bridge.laws.cards import SEATS, Board, format_deal
+from ...engines.bridge.natural import idle_knobs
 from ...engines.bridge.pbn import load_pbn
 from ...engines.bridge.scoring import SCORER_VERSION
 from ...errors import UserError, between
@@ -21,7 +22,7 @@ from ...runs.run import Run
 from . import sections
 from .biases import biases
 from .boards import BoardSettings
-from .change import Change, idle_knobs
+from .change import Change
 from .duplicate import SCORINGS, DuplicatePlay, Harness, Seating
 from .first_difference import FirstDifference
 from .forensics import Forensics

@@ -43,15 +43,3 @@ class Change:
 def follows_rules(bidder: Bidder) -> TypeGuard[NaturalBidder]:
     """Whether the rules alone make its calls, and so say on which deals a knob can fire."""
     return isinstance(bidder, NaturalBidder) and bidder.follows_rules
-
-
-def idle_knobs(bidder: Bidder) -> list[str]:
-    """A warning for each knob that was set although its convention is off."""
-    if not isinstance(bidder, NaturalBidder):
-        return []
-    return [
-        f"knobs.{key} has no effect, since {name} is off"
-        for name, convention in bidder.conventions.items()
-        for key, knob in convention.declared.items()
-        if not bidder.knobs[name] and bidder.knobs[key] != knob.default
-    ]

@@ -171,3 +171,15 @@ class NaturalPair(Pair):
         if is_judged and not node.options.making(call):
             return Decision(call, NETWORK, meaning.name or "natural", meaning.alert)
         return Decision(call, sources[0] if sources else "", meaning.name, meaning.alert)
+
+
+def idle_knobs(bidder: Bidder) -> list[str]:
+    """A warning for each knob that was set although its convention is off."""
+    if not isinstance(bidder, NaturalBidder):
+        return []
+    return [
+        f"knobs.{key} has no effect, since {name} is off"
+        for name, convention in bidder.conventions.items()
+        for key, knob in convention.declared.items()
+        if not bidder.knobs[name] and bidder.knobs[key] != knob.default
+    ]

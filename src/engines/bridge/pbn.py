@@ -40,7 +40,7 @@ class PbnGame(NamedTuple):
 
 class PbnFile(NamedTuple):
     games: list[PbnGame]
-    warnings: list[str]  # about boards that were skipped
+    warnings: list[str]  # about boards that were skipped or renumbered
     auction_warnings: list[str]  # about auctions that were left out of their games
 
 
@@ -78,7 +78,7 @@ def parse_pbn(data: bytes | str, name: str = "the file") -> PbnFile:
         for tags in list(pbn_tags.games(text, skipped)):
             given = {key: tag for key, tag in tags.named.items() if tag.value not in _UNKNOWN}
             if "deal" in given or ("deal" in tags.named and "board" in given):
-                games.append(_game(tags, len(games) + 1, unread))
+                games.append(_game(tags, len(games) + 1, skipped, unread))
             elif tag := given.get("board") or given.get("auction"):  # otherwise it is a heading
                 skipped.append(f"line {tag.line}: this board has no Deal tag, and was skipped")
     except UserError as error:
@@ -96,7 +96,7 @@ def _first_few(name: str, messages: list[str]) -> list[str]:
     return shown
 
 
-def _game(tags: Tags, place: int, unread: list[str]) -> PbnGame:
+def _game(tags: Tags, place: int, faults: list[str], unread: list[str]) -> PbnGame:
     def read(name: str, parse: Callable[[str], T], default: T | None = None) -> T:
         value, line = tags.named.get(name, ("", 0))
         if default is not None and value in _UNKNOWN:
@@ -106,7 +106,11 @@ def _game(tags: Tags, place: int, unread: list[str]) -> PbnGame:
         except UserError as error:
             raise UserError(f"line {line}: {error}") from None
 
-    number = read("board", lambda t: int(t) if t.isdecimal() and len(t) < 19 else place, place)
+    label, line = tags.named.get("board", ("", 0))
+    is_number = label.isdecimal() and len(label) < 19
+    number = int(label) if is_number else place
+    if not is_number and label not in _UNKNOWN:
+        faults.append(f"line {line}: the board {label!r:.20} is no number, and is called {place}")
     dealer, vulnerability = rotation(number)
     board = Board(
         number,

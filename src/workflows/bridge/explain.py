@@ -14,6 +14,7 @@ from ...engines.bridge.explanation import explain_auction, explain_board
 from ...engines.bridge.formats.drawing import draw_auction, draw_board
 from ...engines.bridge.laws.auction import Auction, parse_auction
 from ...engines.bridge.laws.cards import SEATS, Board, format_deal, parse_seat, parse_vulnerability
+from ...engines.bridge.natural import idle_knobs
 from ...engines.bridge.pair import Pair
 from ...engines.bridge.pbn import PbnFile, PbnGame, load_pbn
 from ...engines.bridge.scoring import ns_score_contract
@@ -60,7 +61,9 @@ class ExplainAuctions(Job):
         return load_pbn(self.boards)
 
     def run(self, run: Run) -> Result:
-        return self._explain_boards(run) if self.boards else self._explain_auction()
+        result = self._explain_boards(run) if self.boards else self._explain_auction()
+        result.warnings += idle_knobs(self.engine)
+        return result
 
     def _explain_auction(self) -> Result:
         auction = self._auction()

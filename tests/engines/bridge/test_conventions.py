@@ -1,5 +1,6 @@
 import pickle
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -75,6 +76,10 @@ def test_a_file_from_windows_is_read(file, encoding):
     [
         ("def cue_bid(p):", "def cue_bid(p)", "expected ':'"),
         ('"(1m)"', '"1m"', "brackets"),
+        ('@CONVENTION.book.after("(1m)")', '@CONVENTION.book.after("Pass (1m)")', "no auction"),
+        ('"(1C) 2C (*)", "(1D) 2D (*)"', '"(1C) 1C (*)", "(1D) XX (*)"', "no auction"),
+        ("Convention(\n", "Convention(rivals='landy',\n", "rivals must be a tuple"),
+        ("CONVENTION = ", "Convention(card=['Landy'])\nCONVENTION = ", "card must be a dict"),
         ('(length["S"] >= 5)', '(lenght["S"] >= 5)', "NameError"),
         ('(length["H"] >= 5) &', '(length["H"] >= 5) and', "combine constraints"),
         ('p.knobs["michaels_min"]', 'p.knobs["michael_min"]', "did you mean michaels_min"),
@@ -88,6 +93,26 @@ def test_a_mistake_is_reported_with_its_line(file, old, new, message):
     file.write_text(MICHAELS.replace(old, new))
     with pytest.raises(UserError, match=rf"michaels\.py, line {line}: .*{message}"):
         over_one_club(NaturalBidder(convention_files=[file]))
+
+
+@pytest.mark.parametrize("name", folder.conventions())
+def test_a_copy_of_a_shipped_convention_loads(name, tmp_path):
+    copy = shutil.copy(Path(folder.__file__).with_name(f"{name}.py"), tmp_path)
+    own = NaturalBidder(convention_files=[copy]).own_conventions[name]
+    assert len(own.book.tables) == len(folder.conventions()[name].book.tables)
+
+
+@pytest.mark.parametrize(
+    ("hearts", "call"), [("== 5", "2C"), ("!= 5", "1S"), ('== length["S"]', "2C"), ("== 4", "1S")]
+)
+def test_a_length_can_be_equal(file, hearts, call):
+    file.write_text(MICHAELS.replace('length["H"] >= 5', f'length["H"] {hearts}'))
+    assert over_one_club(NaturalBidder(convention_files=[file])) == call
+
+
+def test_explaining_warns_of_a_knob_whose_convention_is_off(cli):
+    words = "analyze", "engine=bridge_natural", "+engine.knobs.landy_min=5", "auction=1NT-2C"
+    assert "landy_min has no effect" in cli(*words).report["warnings"][0]
 
 
 def test_a_file_that_defines_no_convention_is_named(file):

@@ -105,6 +105,11 @@ def test_a_wrong_deal_is_refused_with_its_line(read, old, new, message):
         read(GAME + "\n" + GAME.replace(old, new))
 
 
+def test_a_board_that_is_renumbered_is_reported(read):
+    with pytest.warns(UserWarning, match="line 2: the board '7A' is no number, and is called 1"):
+        assert read(GAME.replace('"7"', '"7A"')) == [BOARD._replace(number=1)]
+
+
 def test_a_stray_brace_hides_no_board(read):
     assert read(f"{GAME}\nwhat a lead :-{{\n\n{GAME}\n{{a comment}}\n{GAME}") == [BOARD] * 3
 

@@ -166,6 +166,14 @@ class Measure:
     def __le__(self, other: "float | Measure") -> Constraint:
         return ~(self > other)
 
+    def __eq__(self, other: "float | Measure") -> Constraint:  # type: ignore[override]
+        return (self >= other) & (self <= other)
+
+    def __ne__(self, other: "float | Measure") -> Constraint:  # type: ignore[override]
+        return ~(self == other)
+
+    __hash__ = object.__hash__
+
     @_remembered
     def between(self, low: float, high: float) -> Constraint:
         """From `low` to `high`, both included."""

@@ -12,10 +12,11 @@ from ....errors import UserError
 from ..hand_sets.constraints import Constraint
 from ..laws.auction import CALLS, STRAINS
 from .position import Force, Position
-from .rules import Book, Convention, Rule, Table
+from .rules import Book, Convention, Rule, Table, can_match
 
 _KINDS = {"when": Constraint, "name": str, "force": Force, "alert": str, "priority": int}
 _MOST_BYTES = 1_000_000
+_SHIPPED_PACKAGE = "plyground.engines.bridge.conventions"
 # The cheapest bid in a strain, or a jump, can lie above 7NT. It is illegal, and no mistake.
 _WRITABLE = {*CALLS, *(f"{level}{strain}" for level in (8, 9, 10) for strain in STRAINS)}
 
@@ -51,12 +52,22 @@ class ConventionFile:
 @functools.cache
 def load(file: ConventionFile) -> Convention:
     """Run the file, once in each process. It is on by default, since somebody has asked for it."""
-    names: dict[str, object] = {"__file__": file.path}
+    names: dict[str, object] = {"__file__": file.path, "__name__": file.name}
+    names["__package__"] = _SHIPPED_PACKAGE  # for the relative imports in a copy of a shipped file
     try:
         exec(compile(file.source, file.path, "exec", dont_inherit=True), names)
     except Exception as error:
         raise _located(error, file.path) from None
-    return replace(checked(names.get("CONVENTION"), file.path), default=True)
+    convention = names.get("CONVENTION")
+    if isinstance(convention, Convention):
+        for patterns, table in convention.book.tables + convention.defence.tables:
+            if patterns and not any(map(can_match, patterns)):
+                fault = UserError(
+                    "no auction matches this table: a pattern begins with the opening bid, "
+                    "and its calls must be legal"
+                )
+                raise _located(fault, file.path, _first_line(table))
+    return replace(checked(convention, file.path), default=True)
 
 
 def checked(convention: object, path: str) -> Convention:
@@ -71,8 +82,12 @@ def checked(convention: object, path: str) -> Convention:
     return replace(convention, book=books[0], defence=books[1])
 
 
+def _first_line(table: Table) -> int | None:
+    return inspect.unwrap(table).__code__.co_firstlineno if inspect.isfunction(table) else None
+
+
 def _checked_table(table: Table, path: str) -> Table:
-    first = inspect.unwrap(table).__code__.co_firstlineno if inspect.isfunction(table) else None
+    first = _first_line(table)
 
     def checked_rules(position: Position) -> Iterator[Rule]:
         line = first

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from ....errors import UserError, between
 from ..hand_sets.constraints import Constraint
-from ..laws.auction import BIDS, CALLS
+from ..laws.auction import BIDS, CALLS, HEIGHT, Auction
 from ..laws.cards import MAJORS, MINORS, SUITS
 from .facts import Facts
 from .position import Force, Position
@@ -64,6 +64,20 @@ def parse_pattern(text: str) -> Pattern:
 def begins(pattern: Pattern, calls: tuple[str, ...]) -> bool:
     """Whether `calls` match `pattern` as far as they go."""
     return len(calls) <= len(pattern) and all(map(frozenset.__contains__, pattern, calls))
+
+
+def can_match(pattern: Pattern) -> bool:
+    """Whether some legal, unfinished auction matches `pattern`."""
+
+    def goes_on(auction: Auction) -> bool:
+        if len(auction.calls) == len(pattern):
+            return not auction.is_over
+        calls = pattern[len(auction.calls)] & auction.legal_calls
+        bids = sorted(calls & HEIGHT.keys(), key=HEIGHT.__getitem__)
+        others = calls - HEIGHT.keys() if auction.calls else ()
+        return any(goes_on(auction.then(call)) for call in [*bids[:1], *others])
+
+    return goes_on(Auction(0, "None"))
 
 
 class Book:
@@ -161,6 +175,11 @@ class Convention:
     """The rules of opponents who have been told of it, for auctions in which it was used."""
 
     def __post_init__(self) -> None:
+        if isinstance(self.rivals, str):
+            raise UserError(f"rivals must be a tuple of names, such as ({self.rivals!r},)")
+        for name in ("knobs", "card"):
+            if not isinstance(value := getattr(self, name), Mapping):
+                raise UserError(f"{name} must be a dict by name, not {value!r}")
         for name, knob in self.declared.items():
             knob.check(name, knob.default)
 
