@@ -51,8 +51,8 @@ class External(Engine[Any]):
     def game(self) -> Game[Any]:
         if not isinstance(self.plays, Game):
             raise UserError(
-                "say which game the external engine plays, such as plays=azul, "
-                "or plays=my_package.MyGame for your own"
+                "say which game the external engine plays, such as game=azul, "
+                "or game=my_package.MyGame for your own; in Python, the argument is `plays`"
             )
         return self.plays
 
