@@ -143,7 +143,8 @@ def _explain(command: str, key: str, error: Exception, config: DictConfig) -> st
     if key in known:
         return f"{key}: {_one_line(error)}"
     same_name = [name for name in known if name.split(".")[-1] == key.split(".")[-1]]
-    close = closest(key, known) or min(same_name, key=len, default=None)
+    others = [name for name in known if not key.startswith(f"{name}.")]  # not its own group
+    close = closest(key, others) or min(same_name, key=len, default=None)
     if close and content.get(key.split(".")[0]) != {}:  # an empty group takes any name
         return f"there is no setting {key}; did you mean {close}?"
     adding = f", and to add one, write +{key}=…" if "." in key else ""

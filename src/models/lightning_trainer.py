@@ -3,6 +3,7 @@
 import logging
 import re
 import signal
+import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -119,6 +120,11 @@ def ordinary_errors() -> Iterator[None]:
         _, is_ours, message = str(error).strip().rpartition(f"{RunError.__name__}: ")
         if is_ours:
             raise RunError(message) from None
+        raise
+    except (ValueError, RuntimeError) as error:  # the traceback of a user's own code is kept
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        if frame.f_globals["__name__"].startswith("lightning."):
+            raise UserError(f"Lightning refuses these settings: {error}") from None
         raise
     finally:
         for number, handler in handlers.items():

@@ -1,5 +1,6 @@
 """The settings that every model has. Importing them loads no torch."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -15,7 +16,7 @@ from ..engines.inference.module_network import ModuleNetwork, architecture_name,
 from ..engines.inference.network import MAX_BYTES, Network
 from ..engines.interface import Columns, DataSource
 from ..errors import UserError, at_least, between
-from ..settings import Settings, with_defaults
+from ..settings import Settings, unwrapped, with_defaults
 from .optimization import Optimization, adamw, cosine
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ class Model(Settings, ABC):
         at_least(0, lr=self.lr, weight_decay=self.weight_decay)
         between(0, 1, final_lr_ratio=self.final_lr_ratio)
         if self.architecture is not None:
-            architecture_name(self.architecture)  # refuses what is not a class or a function
+            _check_architecture(self.architecture)
         parent = self.init and load_network(self.init, self.architecture)
         if parent and self.features == "init":
             object.__setattr__(self, "features", parent.features)
@@ -172,3 +173,12 @@ class Model(Settings, ABC):
         if self.parent and self.parent.heads != heads:
             found, wanted = ([head.name for head in h] for h in (self.parent.heads, heads))
             raise UserError(f"model.init has the heads {found}, and the model {wanted}")
+
+
+def _check_architecture(architecture: Callable[..., Any]) -> None:
+    """Refuse what is not a class or a function, and a keyword that it does not take."""
+    name, (target, keywords) = architecture_name(architecture), unwrapped(architecture)
+    try:
+        inspect.signature(target).bind_partial(**keywords)
+    except TypeError as error:
+        raise UserError(f"architecture {name} {error}") from None

@@ -60,6 +60,10 @@ class LightningTrainer(Trainer):
         devices: int | list[int] | str = 1,
         **others: Any,
     ) -> None:
+        if max_epochs == -1:
+            max_epochs = others.get("max_steps", -1)  # an epoch has at least one step
+            if not isinstance(max_epochs, int) or max_epochs < 1:
+                raise UserError("max_epochs can be unlimited only beside max_steps")
         super().__init__(max_epochs=max_epochs, batch_size=batch_size, threads=threads)
         others = others.pop("others", {}) | others  # as `dataclasses.replace` passes them
         vars(self).update(accelerator=accelerator, devices=devices, others=others)  # it is frozen

@@ -92,6 +92,8 @@ class Training(Job):
         fitted = job.fit(data, run)
         result = job.conclude(job.export(fitted, data, run), run)
         result.metrics |= training_metrics(fitted.history)
+        if not fitted.history.validation():
+            result.warnings.append("the last epoch was not validated, so there is no val_loss")
         result.sections.insert(0, loss_chart(fitted.history))
         result.notes[:0] = data.notes if data else ()
         return result
@@ -247,6 +249,7 @@ def play_match(arena: Any, network: Network, run: Run) -> Result:
 
 def training_metrics(history: History) -> dict[str, Metric]:
     metrics = {name: Metric(value) for name, value in history.validation().items()}
+    metrics = metrics or {"val_loss": Metric(None)}  # it stays the headline
     samples, seconds = (sum(e[key] for e in history.epochs) for key in ("samples", "seconds"))
     return metrics | {"samples_per_second": Metric(samples / seconds if seconds else None)}
 

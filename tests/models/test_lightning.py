@@ -107,6 +107,27 @@ def test_any_torch_scheduler_steps_by_epoch(train):
     assert ran.logged["lr"] == pytest.approx([0.004, 0.002, 0.001])
 
 
+def test_steps_alone_can_end_a_run_and_val_loss_stays_the_headline(train, data):
+    steps = data.training_rows // 128 + 2
+    ran = train("a", "trainer.max_epochs=-1", f"trainer.max_steps={steps}")
+    assert checkpoint("a")["global_step"] == steps
+    assert next(iter(ran.report["metrics"])) == "val_loss"
+    assert "not validated" in ran.report["warnings"][-1]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("logger=tensorboard logger.nmae=x", "logger cannot be built"),
+        ("trainer.val_check_interval=1000", "Lightning refuses"),
+        ("callbacks=early_stopping callbacks.early_stopping.monitor=x", "Lightning refuses"),
+    ],
+)
+def test_what_lightning_refuses_only_later_is_no_traceback(train, words, message):
+    ran = train("a", *words.split())
+    assert ran.status == 2 and message in ran.err
+
+
 def test_a_run_that_stopped_early_stays_stopped(train):
     words = (
         "callbacks=early_stopping",
@@ -126,6 +147,12 @@ def test_a_run_that_stopped_early_stays_stopped(train):
         ("optimizer=sgd optimizer._partial_=false", "optimizer needs _partial_: true"),
         ("+model.architecture._target_=torch.nn.Linear", "architecture needs _partial_: true"),
         ("+callbacks.mine.patience=1", "callbacks.mine needs the _target_"),
+        ("optimizer.lr=1", "did you mean model.lr?"),
+        ("trainer.max_epochs=-1", "only beside max_steps"),
+        (
+            "+model.architecture={_target_:torch.nn.Linear,_partial_:true,widht:3}",
+            "architecture Linear got an unexpected keyword argument 'widht'",
+        ),
         ("+optimizer.lr=1", "such as optimizer=adamw"),
         ("trainer=scratch +trainer.precision=16", "scratch cannot honour trainer.precision"),
         ("trainer=scratch optimizer=sgd", "scratch cannot honour this optimizer"),

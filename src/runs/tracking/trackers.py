@@ -56,8 +56,12 @@ class LightningLogger(CsvLogger):
 
     def start(self, folder: Path, command: str, config: dict[str, Any]) -> Tracker:
         logger = self.logger
-        if isinstance(logger, partial):
-            logger = logger(save_dir=logger.keywords.get("save_dir") or str(folder))
+        try:
+            if isinstance(logger, partial):
+                logger = logger(save_dir=logger.keywords.get("save_dir") or str(folder))
+            getattr(logger, "experiment", None)  # some loggers use their arguments only now
+        except TypeError as error:
+            raise SettingError("logger", f" cannot be built: {error}") from None
         logger.log_hyperparams(config)
         return _LightningTracker(folder, logger)
 
