@@ -6,10 +6,10 @@ from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+from support.azul_networks import azul_with_bag_features
 from support.cpu_time import nanoseconds_each
 
 from plyground.engines.azul import features as azul_features
-from plyground.engines.azul.engines import AzulNet
 from plyground.engines.azul.game import Azul
 from plyground.engines.azul.rules import moves as azul_rules
 from plyground.engines.azul.rules.state import STATE
@@ -79,16 +79,8 @@ def search(player: Player[Any], positions: list[Any], nodes: int) -> int:
     return sum(player.analyze(position, Budget(nodes)).nodes for position in positions)
 
 
-def _azul_with_bag_features() -> AzulNet:
-    """The shipped network less its `outlook` inputs, and alone: Azul's node at its cheapest."""
-    network, features = AzulNet().network, azul_features.BAG
-    weights = (network.weights[0][:, : len(features)], *network.weights[1:])
-    net = Network.of(features, weights=weights, biases=network.biases, scale=network.scale)
-    return AzulNet(net=net, backend="cpu")
-
-
 def alpha_beta() -> None:
-    azul, four = _azul_with_bag_features(), ConnectFourNet(backend="cpu")
+    azul, four = azul_with_bag_features(), ConnectFourNet(backend="cpu")
     generic = CompiledNet(plays=AzulRound(), net=azul.network, backend="cpu")
     states = played_positions(azul)[::2]
     own, *others = nanoseconds_each(

@@ -4,6 +4,7 @@ from functools import partial
 
 import numba
 import numpy as np
+from support.azul_networks import azul_with_bag_features
 from support.cpu_time import nanoseconds_each
 
 from plyground.engines.azul.engines import AzulClassic, AzulNet
@@ -86,12 +87,12 @@ def forward_passes(engine: AzulNet, rows: np.ndarray) -> list[float]:
 
 def main() -> None:
     sample, engine = positions(), AzulNet(backend="cpu")
-    players = AzulClassic().start(), engine.start()
-    classic, net = nanoseconds_each(*(partial(search, player, sample) for player in players))
+    players = AzulClassic().start(), azul_with_bag_features().start(), engine.start()
+    classic, one, two = nanoseconds_each(*(partial(search, player, sample) for player in players))
     print(f"A searched node ({len(sample)} positions, up to {NODES:,} nodes each)")
-    print(
-        f"  classic {classic:.0f} ns, net {net:.0f} ns: {net / classic:.2f}x (target: at most 2x)"
-    )
+    print(f"  classic {classic:.0f} ns")
+    print(f"  one network, bag features {one:.0f} ns: {one / classic:.2f}x (target: at most 2x)")
+    print(f"  the two shipped networks {two:.0f} ns: {two / classic:.2f}x")
     rows = encode(np.concatenate(sample), engine.game.feature_set(engine.network.features))
     times = np.reshape(forward_passes(engine, rows), (2, 2))
     kinds = ("from a whole position", f"after a change of {CHANGED} features")
