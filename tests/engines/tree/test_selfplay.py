@@ -107,3 +107,28 @@ def test_each_row_is_repeated_as_its_mirror_image_with_the_same_label():
     )
     assert np.array_equal(both["features"], np.vstack([rows, mirrored]))
     assert both["eval"].tolist() == 2 * plain["eval"].tolist()
+
+
+@pytest.mark.parametrize("net", [True, False])
+def test_a_kept_tree_gives_the_rows_of_legal_games(random_network, net):
+    game = OpenSpielGame("connect_four(rows=4,columns=5)")
+    network = random_network(game.features, (16,)) if net else None
+    source = TreeSelfPlay(plays=game, games=1, net=network, searched_rows="never", keep_tree=True)
+    for rows in source.start()(range(10)):
+        state = game.initial()
+        for row in rows["features"][::-1]:
+            after = game.successors(state)
+            state = after.positions[[*map(bytes, after.features)].index(bytes(row))]
+        assert game.successors(state).finished
+
+
+def test_a_kept_tree_solves_more_positions_with_the_same_nodes(random_network):
+    game = OpenSpielGame("nim(pile_sizes=1;2;3;4,is_misere=false)")
+    net, solved = random_network(game.features, (16,)), {}
+    for keep in (False, True):
+        source = TreeSelfPlay(
+            plays=game, games=1, net=net, td_lambda=0, searched_rows="never", keep_tree=keep
+        )
+        labels = np.concatenate([rows["eval"] for rows in source.start()(range(100))])
+        solved[keep] = np.mean(np.abs(labels) == 1)
+    assert solved[True] > solved[False]

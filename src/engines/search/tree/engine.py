@@ -92,17 +92,18 @@ class TreeSearcher:
     def search(
         self, positions: Sequence[Any], budget: Budget, clock: Callable[[], float]
     ) -> list[Tree]:
-        if not self._on_cpu:
-            trees = [*map(self._tree, positions)]
-            search_together(trees, self.evaluator or self._zeros, budget, clock)
-            return trees
-        trees = []
-        for position in positions:
-            trees.append(self._tree(position))
-            search_alone(trees[-1], budget, clock)
+        trees = [*map(self.new_tree, positions)]
+        self.grow(trees, budget, clock)
         return trees
 
-    def _tree(self, position: Any) -> Tree:
+    def grow(self, trees: Sequence[Tree], budget: Budget, clock: Callable[[], float]) -> None:
+        if self._on_cpu:
+            for tree in trees:
+                search_alone(tree, budget, clock)
+        else:
+            search_together(trees, self.evaluator or self._zeros, budget, clock)
+
+    def new_tree(self, position: Any) -> Tree:
         arguments = self._game, position, self._exploration, self._on_cpu
         if self._has_policy:
             return PolicyTree(*arguments, root_noise=_ROOT_NOISE if self._for_training else 0.0)

@@ -39,7 +39,7 @@ TREE = np.dtype(
         ("exploration", "f8"),  # in points
         ("won", "f8"),  # the most that a move can be worth
         ("root_noise", "f8"),  # the share of the root's policy that is spread evenly
-        *[(name, "i8") for name in ("used", "slots", "leaf")],
+        *[(name, "i8") for name in ("used", "slots", "leaf", "root")],
     ]
 )
 # With a policy head, as multiples of `exploration`:
@@ -165,14 +165,14 @@ def update_ancestors(tree: Record) -> None:
         elif node.kind == CHANCE and not _update_chance(tree, node):
             return  # no visit is counted above, so the next descent goes on with this event
         node.visits += 1
-        if index == 0:
+        if index == tree.root:
             return
         index = int64(node.parent)
 
 
 @subroutine
 def descend(tree: Record) -> tuple[int, int, bool]:
-    parent = node = node_at(tree.nodes, 0)
+    parent = node = node_at(tree.nodes, tree.root)
     if node.exact or (node.count == 1 and (node.visits > 1 or not tree.has_policy)):
         return int64(-1), int64(0), False
     while node.kind != LEAF:

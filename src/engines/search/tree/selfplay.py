@@ -19,6 +19,7 @@ from ...inference.network import Network
 from ...interface import Budget, Columns, DataSource
 from ...selfplay import GameBatch, lambda_returns, play_games
 from .engine import TreeNet, TreeSearcher
+from .nodes import DECISION
 from .policy_tree import PolicyTree
 from .rules import TreeGame
 from .tree import Node, Tree
@@ -55,6 +56,8 @@ class TreeSelfPlay(DataSource):
     """
     symmetries: bool = False
     """Without a policy head: each row is repeated in each of the game's symmetries."""
+    keep_tree: bool = False
+    """Without a policy head: a search adds its `nodes` to the tree below the move just played."""
     engine: TreeNet = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -94,10 +97,15 @@ class _Games(GameBatch):
         self._games = [kind(source, searcher.scale, seed) for seed in seeds]
 
     def move(self, games: list[int], turn: int) -> list[bool]:
-        playing = [self._games[index] for index in games]
-        positions = [game.position for game in playing]
-        trees = self._searcher.search(positions, self._budget, time.thread_time)
-        return [game.move(tree) for game, tree in zip(playing, trees, strict=True)]
+        playing, growing = [self._games[index] for index in games], []
+        for game in playing:
+            if game.tree is None:
+                game.tree = self._searcher.new_tree(game.position)
+                growing.append(game.tree)
+            elif game.tree.find_leaf():
+                growing.append(game.tree)
+        self._searcher.grow(growing, self._budget, time.thread_time)
+        return [game.move() for game in playing]
 
     def rows(self) -> list[Columns]:
         return [game.rows() for game in self._games]
@@ -113,7 +121,9 @@ class _Game(ABC):
         self._best: list[float] = []  # by search, for seat 0
         self._played: list[float] = []
         self._decays: list[float] = []
-        self._turn = 0
+        self._turn, self._keeps_tree = 0, source.keep_tree and not source.has_policy
+        self.tree: Tree | None = None
+        """The search of `position`, once there is one."""
         if source.opening_moves:
             self._play_opening(self._rng.randint(0, source.opening_moves))
 
@@ -128,9 +138,11 @@ class _Game(ABC):
                 return
             self.position, self._turn = after, self._turn + 1
 
-    def move(self, tree: Tree) -> bool:
+    def move(self) -> bool:
         """Note what the search found and make a move; whether the game goes on."""
-        root, rules, source = tree.root, self._rules, self._source
+        tree, rules, source = self.tree, self._rules, self._source
+        assert tree
+        root = tree.root
         children = tree.children(root)
         shares = self._shares(tree, root, children)
         if self._turn < rules.opening_moves or self._rng.random() < source.random_moves:
@@ -142,14 +154,19 @@ class _Game(ABC):
                 shares[i] * math.exp((value - top) / self._spread) for i, value in values.items()
             ]
             move = self._rng.choices(list(values), weights)[0]
-        after = rules.play(self.position, rules.moves(self.position)[move])
-        is_over = rules.outcome(after) is not None
         self._best.append(children[tree.ranking(root, children)[0]].value)
         self._played.append(children[move].value)
         decay = source.td_lambda if source.network else 1.0
         self._decays.append(decay if tree.has_value(children[move]) else 0.0)
-        self._record(tree, children, shares, None if is_over else move)
         self._turn += 1
+        if self._keeps_tree and children[move].kind == DECISION:
+            self._record(tree, root, children, shares, move)
+            self.position = tree.move_root(move)
+            return True
+        after = rules.play(self.position, rules.moves(self.position)[move])
+        is_over = rules.outcome(after) is not None
+        self._record(tree, root, children, shares, None if is_over else move)
+        self.tree = None
         self.position = after if is_over else rules.chance(after, self._seed, self._turn)
         return not rules.outcome(self.position)
 
@@ -172,7 +189,7 @@ class _Game(ABC):
 
     @abstractmethod
     def _record(
-        self, tree: Any, children: list[Node], shares: list[float], move: int | None
+        self, tree: Any, root: Node, children: list[Node], shares: list[float], move: int | None
     ) -> None:
         """Keep what the rows need of a search. `move` is None if it ended the game."""
 
@@ -192,14 +209,19 @@ class _ValueGame(_Game):
         return [1.0] * len(children)
 
     def _record(
-        self, tree: ValueTree, children: list[Node], shares: list[float], move: int | None
+        self,
+        tree: ValueTree,
+        root: Node,
+        children: list[Node],
+        shares: list[float],
+        move: int | None,
     ) -> None:
         assert tree.features
         when = self._source.searched_rows
-        is_wanted = tree.root.by_chance if when == "with_chance" else when == "always"
+        is_wanted = root.by_chance if when == "with_chance" else when == "always"
         if is_wanted and self._source.network:
             self._searched += [(row.tobytes(), value) for row, value in tree.labelled()]
-        self._after_moves.append(None if move is None else tree.features[0][move].tobytes())
+        self._after_moves.append(None if move is None else tree.features[root.slot][move].tobytes())
 
     def rows(self) -> Columns:
         played = [*zip(self._after_moves, self._returns()[1:], strict=True)]
@@ -234,7 +256,12 @@ class _PolicyGame(_Game):
         return [weight / total for weight in weights]
 
     def _record(
-        self, tree: PolicyTree, children: list[Node], shares: list[float], move: int | None
+        self,
+        tree: PolicyTree,
+        root: Node,
+        children: list[Node],
+        shares: list[float],
+        move: int | None,
     ) -> None:
         self._features.append(tree.root_features)
         self._policies.append(([child.action for child in children], shares))

@@ -53,10 +53,11 @@ class Tree(ABC):
         self.game, self.won, self.nodes = game, game.max_points, 0
         self._evaluator = evaluator
         self._positions: list[Any] = []  # by slot
-        self._nodes, self._used = np.zeros(_FIRST_CAPACITY, NODE), 1
+        self._kept_slots = 0  # how many slots were filled before the root last moved
+        self._nodes, self._used, self._root = np.zeros(_FIRST_CAPACITY, NODE), 1, 0
         net = evaluator.net.ctypes.data if evaluator else 0
         fields = self._nodes.ctypes.data, net, has_policy, exploration, self.won, root_noise
-        self._header = np.array([(*fields, self._used, 0, 0)], TREE)
+        self._header = np.array([(*fields, self._used, 0, 0, 0)], TREE)
         self._address = self._header.ctypes.data
 
     @abstractmethod
@@ -77,6 +78,15 @@ class Tree(ABC):
                 return False
         return True
 
+    def move_root(self, move: int) -> Any:
+        """Make a move that leads to an expanded decision, and give the new root's position.
+
+        What was found below it is kept. `nodes` counts from 0 again, and `find_leaf` comes next.
+        """
+        self._header["root"] = self._root = self.root.first + move
+        self.nodes, self._kept_slots = 0, len(self._positions)
+        return self._positions[self.root.slot]
+
     @abstractmethod
     def ranking(self, node: Node, children: list[Node]) -> list[int]:
         """The indices of a decision's moves, best first."""
@@ -93,7 +103,7 @@ class Tree(ABC):
 
     @property
     def root(self) -> Node:
-        return Node._make(self._nodes.item(0))
+        return Node._make(self._nodes.item(self._root))
 
     def children(self, node: Node) -> list[Node]:
         return [*map(Node._make, self._nodes[node.first : node.first + node.children].tolist())]

@@ -59,10 +59,13 @@ class ValueTree(Tree):
             slot, index, by_chance = kernels.select_leaf(self._address)
             if slot < 0:
                 return False
-            position = self._following[slot][index]
+            position = self._position_after(slot, index, by_chance)
             if not self._add_without_moves(position, may_be_over=by_chance):
                 self._set_leaf(position)
                 return True
+
+    def _position_after(self, slot: int, index: int, by_chance: bool) -> Any:
+        return self._following[slot][index]
 
     def _add_without_moves(self, position: Any, may_be_over: bool) -> bool:
         """Add the leaf if the game is over there or chance is due; whether it was either."""
@@ -90,10 +93,14 @@ class ValueTree(Tree):
         return sorted(range(len(children)), key=merit, reverse=True)
 
     def labelled(self) -> Iterator[tuple[np.ndarray, float]]:
-        """The features and searched value of each position after a move. Needs `keep_features`."""
+        """The features and searched value of each position after a move. Needs `keep_features`.
+
+        Those that were expanded before the root last moved are left out.
+        """
         assert self.features is not None
         found = self._nodes[1 : self._used]
-        searched = found[(found["kind"] != LEAF) & (found["visits"] > 0)]
+        is_new = (found["kind"] != LEAF) & (found["slot"] >= self._kept_slots)
+        searched = found[is_new & (found["visits"] > 0)]
         slots = self._nodes["slot"][searched["parent"]].tolist()
         moves, values = searched["action"].tolist(), searched["value"].tolist()
         for slot, move, value in zip(slots, moves, values, strict=True):
@@ -109,6 +116,11 @@ class BufferedValueTree(ValueTree):
 
     def _set_leaf(self, position: Any) -> None:
         self._leaf = position
+
+    def _position_after(self, slot: int, index: int, by_chance: bool) -> Any:
+        assert self.game.move_writer
+        chosen = self._following[slot][index]
+        return chosen if by_chance else self.game.move_writer.play(self._positions[slot], chosen)
 
     def advance(self, steps: int, most_nodes: float) -> bool:
         writer, positions, following = self.game.move_writer, self._positions, self._following
@@ -132,7 +144,6 @@ class BufferedValueTree(ValueTree):
                 raise ValueError("an unfinished game has neither a move nor a chance event")
             if slot < 0 or self.nodes >= most_nodes:
                 return False
-            chosen = following[slot][index]
-            leaf = chosen if by_chance else writer.play(positions[slot], chosen)
+            leaf = self._position_after(slot, index, by_chance)
         self._leaf = leaf
         return True
