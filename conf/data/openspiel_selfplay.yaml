@@ -15,3 +15,4 @@ policy: false # begin with rows for a policy head, in a game without chance
 opening_moves: 0 # a game begins with up to so many random moves, which give no rows
 searched_rows: always # or with_chance, never: rows for the positions that a search expanded
 symmetries: false # repeat each row in the board's reflections and rotations that the game allows
+keep_tree: false # a search adds to the tree below the move just played

@@ -17,12 +17,12 @@ model:
   policy_weight: 0.5 # with data.policy=true
   lr: 0.003
   final_lr_ratio: 0.05
-  weight_decay: 0.05
+  weight_decay: 0.2
   init: null # a network to go on from
 
 trainer:
-  max_epochs: 2 # a generation
-  batch_size: 256
+  max_epochs: 1 # a generation
+  batch_size: 512
 
 match: # match=null skips it
   _target_: plyground.arenas.elo.EloArena

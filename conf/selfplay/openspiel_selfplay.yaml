@@ -1,6 +1,15 @@
-_target_: plyground.workflows.generations.SelfPlay
-generations: 30
-buffer: 3 # the latest generations whose games are trained on
-lr: 0.002 # for fine-tuning from the parent
-measure_every: 10 # the closing match is also played after these generations
-gate: null # every generation is promoted
+# @package _global_
+selfplay:
+  _target_: plyground.workflows.generations.SelfPlay
+  generations: 80
+  buffer: 8 # the latest generations whose games are trained on
+  lr: 0.005 # for fine-tuning from the parent
+  measure_every: 40 # the closing match is also played after these generations
+  gate: null # every generation is promoted
+
+data:
+  nodes: 28
+  opening_moves: 10
+  searched_rows: with_chance
+  symmetries: true
+  keep_tree: true
