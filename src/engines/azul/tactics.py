@@ -34,4 +34,4 @@ class Tactics(Settings):
         memory["unfinished"], memory["deals"] = self.unfinished, self.deals
 
 
-FULL_WIDTH = Tactics(reduction=0, futility=0, deals=0)
+FULL_WIDTH = Tactics(reduction=0.0, futility=0.0, deals=0)
