@@ -240,7 +240,7 @@ def test_a_module_of_ones_own_trains_resumes_and_plays(train, cli, data, my_part
     ],
 )
 def test_a_module_of_ones_own_plays_its_own_generations(cli, my_parts, words, game):
-    small = "data.games=25 data.nodes=10 match.pairs=2 match.time_ms=null match.nodes=10"
+    small = "data.games=25 data.nodes=10 match.pairs=2 match.time_ms=null match.nodes=10 seed=2"
     twice = "trainer=lightning", "selfplay.generations=2"
     ran = cli("train", *words.split(), *small.split(), *twice, *OWN)
     assert ran.report["title"].startswith(f"Trained {game}_Residual"), ran.err

@@ -132,3 +132,10 @@ def test_a_kept_tree_solves_more_positions_with_the_same_nodes(random_network):
         labels = np.concatenate([rows["eval"] for rows in source.start()(range(100))])
         solved[keep] = np.mean(np.abs(labels) == 1)
     assert solved[True] > solved[False]
+
+
+def test_a_game_that_ends_right_after_its_opening_still_gives_a_row():
+    """In this nim the side that takes the second of two stones wins."""
+    game = OpenSpielGame("nim(pile_sizes=1;1,is_misere=false)")
+    for rows in TreeSelfPlay(plays=game, games=1, opening_moves=1).start()(range(10)):
+        assert rows["eval"].tolist() == [-1]

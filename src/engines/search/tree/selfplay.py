@@ -48,7 +48,7 @@ class TreeSelfPlay(DataSource):
     policy: bool = False
     """Begin with rows for a policy head, if the game can have one. With `net`, its heads decide."""
     opening_moves: int = 0
-    """A game begins with a random number of random moves, up to this. They give no rows."""
+    """A game begins with a random number of random moves, up to this."""
     searched_rows: Literal["always", "with_chance", "never"] = "always"
     """Without a policy head: whether each position that a search expanded is a row, played or not.
 
@@ -124,6 +124,7 @@ class _Game(ABC):
         self._turn, self._keeps_tree = 0, source.keep_tree and not source.has_policy
         self.tree: Tree | None = None
         """The search of `position`, once there is one."""
+        self._last_opening_move: tuple[Any, int] | None = None  # with its position
         if source.opening_moves:
             self._play_opening(self._rng.randint(0, source.opening_moves))
 
@@ -131,11 +132,14 @@ class _Game(ABC):
         """Random moves, short of any that would end the game."""
         rules = self._rules
         while self._turn < moves:
-            after = rules.play(self.position, self._rng.choice(rules.moves(self.position)))
+            legal = rules.moves(self.position)
+            move = self._rng.randrange(len(legal))
+            after = rules.play(self.position, legal[move])
             if not rules.outcome(after):
                 after = rules.chance(after, self._seed, self._turn + 1)
             if rules.outcome(after):
                 return
+            self._last_opening_move = self.position, move
             self.position, self._turn = after, self._turn + 1
 
     def move(self) -> bool:
@@ -226,6 +230,10 @@ class _ValueGame(_Game):
     def rows(self) -> Columns:
         played = [*zip(self._after_moves, self._returns()[1:], strict=True)]
         pairs = self._searched + [(row, label) for row, label in reversed(played) if row]
+        if not pairs and self._last_opening_move:  # its first searched move ended the game
+            position, move = self._last_opening_move
+            row = self._rules.successors(position).features[move]
+            pairs = [(bytes(row), self._returns()[0])]
         columns = self._columns([row for row, _ in pairs], [label for _, label in pairs])
         orders = self._rules.symmetries if self._source.symmetries else ()
         images = [columns["features"].take(order, axis=1) for order in orders]
