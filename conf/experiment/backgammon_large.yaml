@@ -1,9 +1,9 @@
 # @package _global_
-# The shipped backgammon network, from fresh weights on PureTD's labels (6.7 GB).
+# The large backgammon network, from fresh weights on PureTD's labels (6.7 GB).
 # After experiment=backgammon_player:
 #   python gendata.py data=backgammon_puretd net=outputs/backgammon_player/net.safetensors \
 #       games=400000 seed=13 out=data/backgammon_labels
-#   python train.py experiment=backgammon_large
+#   python train.py experiment=backgammon_large out=outputs/backgammon_large
 defaults:
   - override /model: backgammon_value
   - override /data: backgammon_puretd

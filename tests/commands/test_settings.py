@@ -142,6 +142,7 @@ def test_every_recipe_builds(name, tmp_path, monkeypatch, random_network):
         "azul_round_end": shipped.round_end_network,
         "backgammon_distilled": small,
         "backgammon_backed_up": small,
+        "backgammon_large": random_network(HANDMADE, (512, 256, 128), head="outcomes"),
     }
     for parent, network in parents.items():
         Path("outputs", parent).mkdir(parents=True)
@@ -150,6 +151,7 @@ def test_every_recipe_builds(name, tmp_path, monkeypatch, random_network):
         "backgammon_backups",
         "backgammon_backups_2",
         "backgammon_labels",
+        "backgammon_large_backups",
         "backgammon_seed",
     ):
         Path("data", shards).mkdir(parents=True)
