@@ -52,7 +52,7 @@ class ConventionFile:
 @functools.cache
 def load(file: ConventionFile) -> Convention:
     """Run the file, once in each process. It is on by default, since somebody has asked for it."""
-    names: dict[str, object] = {"__file__": file.path, "__name__": file.name}
+    names: dict[str, object] = {"__file__": file.path}
     names["__package__"] = _SHIPPED_PACKAGE  # for the relative imports in a copy of a shipped file
     try:
         exec(compile(file.source, file.path, "exec", dont_inherit=True), names)
