@@ -84,7 +84,6 @@ def test_gnubgs_own_mat_and_sgf_of_a_match_read_the_same(games, tmp_path):
         SHORT.replace("somewhere", "café").encode("latin-1"),
         SHORT.upper().encode(),
         SHORT.replace("\n", "\n\n").replace(" ", "\N{NO-BREAK SPACE}").encode(),
-        re.sub(" +", " ", SHORT).encode(),
         re.sub("  +", "\t", SHORT).encode(),
         SHORT.replace("Bob : 0", "Bob : 0  (friendly)").replace("\n", "\0\n").encode(),
         ("My match\n" + SHORT).encode(),
@@ -92,8 +91,13 @@ def test_gnubgs_own_mat_and_sgf_of_a_match_read_the_same(games, tmp_path):
 )
 def test_ordinary_variations_of_a_file_give_the_same_turns(data):
     match = read_match(data)
+    assert turns(match) == turns(read_match(SHORT.encode())) and not match.warnings
+
+
+def test_collapsed_spaces_give_the_same_turns_and_lose_only_the_resignation():
+    match = read_match(re.sub(" +", " ", SHORT).encode())
     assert turns(match) == turns(read_match(SHORT.encode()))
-    assert all("neither player's column" in warning for warning in match.warnings)
+    assert match.warnings == ["game 1: its result is in neither player's column"]
 
 
 @pytest.mark.parametrize(
