@@ -82,7 +82,11 @@ def build_trainer(
     try:
         return lightning.Trainer(**chosen)
     except (MisconfigurationException, ValueError, TypeError, ImportError) as error:
-        raise UserError(f"Lightning refuses these settings: {error}") from None
+        raise _refusal(error) from None
+
+
+def _refusal(error: Exception) -> UserError:
+    return UserError(f"Lightning refuses these settings: {error}")
 
 
 def _listed(value: Any) -> list[Any]:
@@ -115,7 +119,7 @@ def ordinary_errors() -> Iterator[None]:
     except SystemExit:  # what Lightning makes of Ctrl-C and SIGTERM
         raise KeyboardInterrupt from None
     except MisconfigurationException as error:
-        raise UserError(f"Lightning refuses these settings: {error}") from None
+        raise _refusal(error) from None
     except torch.multiprocessing.ProcessRaisedException as error:  # it holds a traceback as text
         _, is_ours, message = str(error).strip().rpartition(f"{RunError.__name__}: ")
         if is_ours:
@@ -124,7 +128,7 @@ def ordinary_errors() -> Iterator[None]:
     except (ValueError, RuntimeError) as error:  # the traceback of a user's own code is kept
         *_, (frame, _) = traceback.walk_tb(error.__traceback__)
         if frame.f_globals["__name__"].startswith("lightning."):
-            raise UserError(f"Lightning refuses these settings: {error}") from None
+            raise _refusal(error) from None
         raise
     finally:
         for number, handler in handlers.items():

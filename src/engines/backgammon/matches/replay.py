@@ -100,11 +100,13 @@ class _GameReplay:
     def _settle_result(self, gains: tuple[int, int] | None) -> None:
         """The moves tell the result, or else the next score, or else the file's own words."""
         game, last = self._game, self._position
-        scorer = int(gains[1] > 0) if gains and min(gains) == 0 < max(gains) else None
+        winner_by_score = None
+        if gains and min(gains) == 0 and max(gains) > 0:
+            winner_by_score = gains.index(max(gains))
         if last.is_over:
             game.winner, game.points = last.winner(), abs(last.points())
-        elif gains and scorer is not None:
-            game.winner, game.points = scorer, gains[scorer]
+        elif gains and winner_by_score is not None:
+            game.winner, game.points = winner_by_score, max(gains)
         elif game.winner is None and game.points:
             game.points = 0
             self._warnings.append(f"game {game.number}: its result is in neither player's column")
@@ -113,8 +115,8 @@ class _GameReplay:
             whole_match = last.stakes.away(game.winner) if last.stakes.length else backgammon
             if game.points > max(backgammon, whole_match):
                 game.points = whole_match
-        is_unscored = gains == (0, 0) and last.stakes and not last.stakes.length
-        if gains and game.winner != scorer and not is_unscored:
+        money_without_scores = gains == (0, 0) and last.stakes and not last.stakes.length
+        if gains and game.winner != winner_by_score and not money_without_scores:
             self._warnings.append(
                 f"game {game.number + 1}: its score does not follow from the game before, "
                 "and is used as written"

@@ -164,12 +164,12 @@ class _Game(ABC):
         self._decays.append(decay if tree.has_value(children[move]) else 0.0)
         self._turn += 1
         if self._keeps_tree and children[move].kind == DECISION:
-            self._record(tree, root, children, shares, move)
+            self._record(tree, children, shares, move)
             self.position = tree.move_root(move)
             return True
         after = rules.play(self.position, rules.moves(self.position)[move])
         is_over = rules.outcome(after) is not None
-        self._record(tree, root, children, shares, None if is_over else move)
+        self._record(tree, children, shares, None if is_over else move)
         self.tree = None
         self.position = after if is_over else rules.chance(after, self._seed, self._turn)
         return not rules.outcome(self.position)
@@ -193,7 +193,7 @@ class _Game(ABC):
 
     @abstractmethod
     def _record(
-        self, tree: Any, root: Node, children: list[Node], shares: list[float], move: int | None
+        self, tree: Any, children: list[Node], shares: list[float], move: int | None
     ) -> None:
         """Keep what the rows need of a search. `move` is None if it ended the game."""
 
@@ -213,15 +213,10 @@ class _ValueGame(_Game):
         return [1.0] * len(children)
 
     def _record(
-        self,
-        tree: ValueTree,
-        root: Node,
-        children: list[Node],
-        shares: list[float],
-        move: int | None,
+        self, tree: ValueTree, children: list[Node], shares: list[float], move: int | None
     ) -> None:
         assert tree.features
-        when = self._source.searched_rows
+        root, when = tree.root, self._source.searched_rows
         is_wanted = root.by_chance if when == "with_chance" else when == "always"
         if is_wanted and self._source.network:
             self._searched += [(row.tobytes(), value) for row, value in tree.labelled()]
@@ -264,12 +259,7 @@ class _PolicyGame(_Game):
         return [weight / total for weight in weights]
 
     def _record(
-        self,
-        tree: PolicyTree,
-        root: Node,
-        children: list[Node],
-        shares: list[float],
-        move: int | None,
+        self, tree: PolicyTree, children: list[Node], shares: list[float], move: int | None
     ) -> None:
         self._features.append(tree.root_features)
         self._policies.append(([child.action for child in children], shares))
