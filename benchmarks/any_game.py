@@ -13,11 +13,11 @@ from plyground.engines.azul import features as azul_features
 from plyground.engines.azul.game import Azul
 from plyground.engines.azul.rules import moves as azul_rules
 from plyground.engines.azul.rules.state import STATE
+from plyground.engines.compiler.jit import Record, int64
 from plyground.engines.connect_four.engine import ConnectFourNet
 from plyground.engines.inference.heads import policy
 from plyground.engines.inference.network import Network
 from plyground.engines.interface import Budget, Engine, Player
-from plyground.engines.jit import Record, int64
 from plyground.engines.openspiel.game import OpenSpielGame
 from plyground.engines.search.compiled import UNFINISHED, CompiledGame, CompiledNet, Rules
 from plyground.engines.search.tree import TreeNet

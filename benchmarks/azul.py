@@ -10,10 +10,10 @@ from support.cpu_time import nanoseconds_each
 from plyground.engines.azul.engines import AzulClassic, AzulNet
 from plyground.engines.azul.features import encode
 from plyground.engines.azul.game import Azul
+from plyground.engines.compiler.jit import int64
 from plyground.engines.inference.cpu import forward, plain
 from plyground.engines.inference.cpu.backend import CpuEvaluator
 from plyground.engines.interface import Budget, Player
-from plyground.engines.jit import int64
 
 GAMES, NODES = 8, 50_000
 STEPS, CHANGED = 200_000, 6

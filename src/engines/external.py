@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import RunError, UserError, at_least
-from .child import Child, excerpt, printable
 from .games import game_named
 from .interface import Analysis, Budget, Choice, Engine, Game, Player
+from .processes.child import Child, excerpt, printable
 from .protocol import read_json
 
 _STARTUP_SECONDS = 120.0  # it may have to compile

@@ -14,7 +14,7 @@ from .console import log, show_logs
 from .versions import code_version
 
 _LOW_PRIORITY = 15
-_COMPILER_LOG = "plyground.engines.compile_cache"
+_COMPILER_LOG = "plyground.engines.compiler.cache"
 _state = SimpleNamespace(token=None, work=None)
 # A cluster's worker may have several threads, but GNUBG, DDS and EPBot allow one a process.
 _turn = threading.Lock()

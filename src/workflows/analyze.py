@@ -11,7 +11,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from ..engines.interface import Budget, Engine, Game
 from ..engines.protocol import MAX_LINE, Analyst, EngineAnalyst, playable, read_json, serve
-from ..engines.sampling import SamplingEngine, Setup
+from ..engines.search.sampling import SamplingEngine, Setup
 from ..errors import UserError, at_least
 from ..runs.result import Drawing, Metric, Picture, Result, Section
 from ..runs.run import Job, Run

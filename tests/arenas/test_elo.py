@@ -8,7 +8,7 @@ from plyground.arenas.stats.sprt import Sprt
 from plyground.engines.azul.engines import AzulClassic, AzulRandom
 from plyground.engines.azul.game import Azul
 from plyground.engines.interface import Analysis, Choice
-from plyground.engines.random_player import RandomPlayer
+from plyground.engines.search.random_player import RandomPlayer
 from plyground.runs.executor import Executor
 from plyground.runs.result import Metric
 from plyground.runs.run import Run

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 from plyground.engines.azul import engines  # noqa: F401  (imports the search)
-from plyground.engines.compile_cache import source_files
+from plyground.engines.compiler.cache import source_files
 
 PROGRAM = """
 import logging, sys
@@ -11,7 +11,7 @@ from mine.kernels import answer
 print(answer())
 """
 KERNELS = """
-from plyground.engines.jit import kernel
+from plyground.engines.compiler.jit import kernel
 from .rules.sizes import SIZE
 
 @kernel
@@ -33,4 +33,4 @@ def test_a_constant_in_a_subfolder_recompiles_the_kernel_and_says_so(tmp_path):
 
 def test_a_search_watches_the_rules_and_the_quantisation():
     watched = {"/".join(p.parts[-2:]) for p in source_files("plyground.engines.azul.search.root")}
-    assert watched >= {"rules/state.py", "cpu/quantise.py", "cpu/simd.py", "engines/jit.py"}
+    assert watched >= {"rules/state.py", "cpu/quantise.py", "cpu/simd.py", "compiler/jit.py"}

@@ -133,7 +133,7 @@ def test_a_detached_orphan_ends_with_the_run(tmp_path, monkeypatch, owner_is_kil
     monkeypatch.chdir(tmp_path)
     script = "(setsid sleep 600 >/dev/null & echo $! > pids); read line; echo ready; read line"
     owner = (
-        "import os; from plyground.engines.child import Child\n"
+        "import os; from plyground.engines.processes.child import Child\n"
         f"child = Child(['sh', '-c', {script!r}]); child.exchange(b'', 60)\n"
     )
     subprocess.run([sys.executable, "-c", owner + ("os._exit(1)" if owner_is_killed else "")])

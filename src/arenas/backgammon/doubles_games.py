@@ -12,7 +12,7 @@ from ...engines.backgammon.openspiel_check import OpenSpielCheck
 from ...engines.backgammon.rules.moves import WHOLE_TURN, count_orders, play_to
 from ...engines.backgammon.search.greedy_doubles import Turn, greedy_turn, joint_turn
 from ...engines.backgammon.search.values import EQUITY
-from ...engines.stopwatch import Stopwatch
+from ...engines.processes.stopwatch import Stopwatch
 from ...errors import RunError
 from ...runs.seeds import derive
 from ..match.counts import ROLES, count_move, no_counts

@@ -14,8 +14,8 @@ from ...engines.backgammon.formats.xgid import xgid
 from ...engines.backgammon.game import BACKGAMMON, DOUBLE, DROP, ROLL, TAKE
 from ...engines.backgammon.gnubg import Gnubg, budget_warnings, check_plies, require_gnubg
 from ...engines.backgammon.rules.moves import play_to
+from ...engines.files.json_lines import json_value, read_lines
 from ...engines.interface import Budget, Engine
-from ...engines.json_lines import json_value, read_lines
 from ...errors import UserError
 from ...runs.files import write_atomically
 from ...runs.result import Histogram, Picture, Result, Section, Table

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ...engines.backgammon.formats.ids import board_from_id, position_id
 from ...engines.backgammon.game import BACKGAMMON, DOUBLE, Position
 from ...engines.backgammon.rules.moves import legal_results
-from ...engines.json_lines import json_value, read_lines, required
+from ...engines.files.json_lines import json_value, read_lines, required
 from ...errors import UserError
 
 FORMAT = 1

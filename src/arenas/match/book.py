@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ...engines.files.json_lines import json_value, read_lines
 from ...engines.interface import Game
-from ...engines.json_lines import json_value, read_lines
 from ...errors import UserError
 from ...runs.seeds import derive
 

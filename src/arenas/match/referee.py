@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from ...engines.child import printable
 from ...engines.interface import Analysis, Budget, Engine, Game, Outcome, Player
-from ...engines.stopwatch import Stopwatch
+from ...engines.processes.child import printable
+from ...engines.processes.stopwatch import Stopwatch
 from ...errors import UserError
 from ...runs.seeds import derive
 from .counts import ROLES, count_move, no_counts

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...engines.files.json_lines import json_value, read_lines, required
 from ...engines.interface import Game
-from ...engines.json_lines import json_value, read_lines, required
 from ...engines.protocol import playable
 from ...errors import UserError
 from ...runs.result import Drawing, Picture, Result, Section, Table

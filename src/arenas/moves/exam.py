@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from ...engines.interface import Analysis, Budget, Engine
-from ...engines.stopwatch import Stopwatch
+from ...engines.processes.stopwatch import Stopwatch
 from ...errors import RunError, UserError
 from ...runs.result import Result
 from ...runs.run import Run

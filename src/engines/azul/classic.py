@@ -6,7 +6,7 @@ import numpy as np
 
 from ...errors import between
 from ...settings import Settings
-from ..jit import Record, inline, int64, popcount
+from ..compiler.jit import Record, inline, int64, popcount
 from .rules.moves import RUN, column_of, score_now, tile_points, would_end
 from .rules.state import COLUMNS, ONE_OF_EACH, SIZE, WALL, byte, total
 

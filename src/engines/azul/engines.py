@@ -15,7 +15,7 @@ from ..inference.module_network import ModuleNetwork
 from ..inference.net_engine import SHIPPED, NetEngine
 from ..inference.network import Network
 from ..interface import Engine, Player
-from ..random_player import RandomPlayer
+from ..search.random_player import RandomPlayer
 from .classic import Weights
 from .features import OUTLOOK
 from .game import Azul

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..compiler.jit import Record, inline, int64, kernel, subroutine
 from ..inference.cpu.simd import load, store
 from ..inference.features import FeatureSet
-from ..jit import Record, inline, int64, kernel, subroutine
 from . import outlook
 from .rules.moves import score_now, would_end
 from .rules.state import CENTRE, COLOURS, FACTORY_TILES, FLOOR_SLOTS, SIZE, byte, total

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..jit import Record, inline, int64, popcount, subroutine
+from ..compiler.jit import Record, inline, int64, popcount, subroutine
 from .rules.moves import column_of, tile_points
 from .rules.state import CENTRE, ONE_OF_EACH, SIZE, byte, pile, total
 

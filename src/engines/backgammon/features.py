@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compiler.jit import highest_bit, inline, int64, kernel, lowest_bit, popcount, subroutine
 from ..inference.features import FeatureSet
-from ..jit import highest_bit, inline, int64, kernel, lowest_bit, popcount, subroutine
 from .rules.board import BAR, CHECKERS, HOME, MOVER, OFF, OTHER, POINTS, rearmost
 from .rules.vectors import LANES, holding, mirrored, pips_to, write_planes
 

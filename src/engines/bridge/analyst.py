@@ -4,8 +4,8 @@ import time
 from typing import Any
 
 from ...errors import UserError
+from ..files.position_json import refuse_unknown_keys
 from ..interface import Budget
-from ..position_json import refuse_unknown_keys
 from ..protocol import Analyst
 from .explanation import ExplainedCall
 from .formats.drawing import draw_auction, draw_hand

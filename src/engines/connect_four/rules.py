@@ -6,8 +6,8 @@ empty, so that no line runs from the top of one column into the next.
 
 import numpy as np
 
+from ..compiler.jit import Record, inline
 from ..inference.features import FeatureSet
-from ..jit import Record, inline
 from ..search.compiled import UNFINISHED, Rules, write_bits
 
 COLUMNS, ROWS, STRIDE = 7, 6, 7

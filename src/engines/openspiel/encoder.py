@@ -11,8 +11,8 @@ import numpy as np
 import pyspiel
 from open_spiel.python.observation import make_observation
 
+from ..compiler.jit import Record, array_at, int64, kernel, subroutine
 from ..inference.cpu.simd import record_reader
-from ..jit import Record, array_at, int64, kernel, subroutine
 from ..search.tree.rules import MoveWriter
 
 TURN = ("seat_1_moved", "seat_1_to_move", "chance_due")

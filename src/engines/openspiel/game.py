@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ...errors import UserError
+from ..files.position_json import read_history
 from ..inference.features import FeatureSet
 from ..interface import Outcome
-from ..position_json import read_history
 from ..search.tree import Chances, Successors, TreeGame
 from ..search.tree.rules import PolicyRules
 from .encoder import GAME_OVER, Encoder

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...errors import UserError
 from ..interface import Analysis, Budget, Choice, Engine, Game, Outcome, P, Player
-from ..stopwatch import Stopwatch
+from ..processes.stopwatch import Stopwatch
 
 
 class Cancelled(Exception):

@@ -5,9 +5,9 @@ A `search` is any record with the `BUDGET` fields.
 
 import numpy as np
 
+from ..compiler.jit import Record, copy_record, cpu_ns, inline, int64
 from ..inference.cpu.simd import aligned, greatest_below, load, record_reader
 from ..interface import Budget
-from ..jit import Record, copy_record, cpu_ns, inline, int64
 
 DEFAULT_NODES = 20_000
 _UNLIMITED = 2**62

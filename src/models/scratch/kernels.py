@@ -14,9 +14,9 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from ...engines.compiler.jit import Record, array_at, inline, int64, kernel, lowest_bit, subroutine
 from ...engines.inference.cpu.simd import load, nonzero_bytes, record_reader, splat, store
 from ...engines.inference.network import CEILING
-from ...engines.jit import Record, array_at, inline, int64, kernel, lowest_bit, subroutine
 
 MULTIPLE = 16
 _FLOAT = 4  # bytes

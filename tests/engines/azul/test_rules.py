@@ -8,7 +8,7 @@ from numba import njit
 from plyground.engines.azul.game import Azul
 from plyground.engines.azul.rules.moves import list_moves, make_move
 from plyground.engines.azul.rules.state import MAX_MOVES, STATE
-from plyground.engines.jit import copy_record
+from plyground.engines.compiler.jit import copy_record
 from plyground.errors import UserError
 
 from . import plain

@@ -8,7 +8,7 @@ import pydantic
 from pydantic import BeforeValidator, Field
 
 from ....errors import UserError, nearest
-from ...position_json import refuse_unknown_keys
+from ...files.position_json import refuse_unknown_keys
 from ..rules import moves as rules
 from ..rules.state import (
     CENTRE,

@@ -6,8 +6,7 @@ the search needs at every move. The network gives what the rest of the game adds
 
 import numpy as np
 
-from ...inference.cpu.simd import record_reader
-from ...jit import (
+from ...compiler.jit import (
     Record,
     address_of,
     array_at,
@@ -18,6 +17,7 @@ from ...jit import (
     lowest_bit,
     subroutine,
 )
+from ...inference.cpu.simd import record_reader
 from ..rules.moves import column_of, tile_points, with_tile
 from ..rules.state import FACTORY_TILES, SIZE, WALL, byte, total
 from . import layout

@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from ...jit import Record, inline, int64, subroutine
+from ...compiler.jit import Record, inline, int64, subroutine
 from ..outlook import tile_worth, worths_of
 from ..rules.moves import column_of, tile_points, with_tile
 from ..rules.state import FACTORY_TILES, SIZE, byte

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...jit import Record, inline, int64, kernel, subroutine
+from ...compiler.jit import Record, inline, int64, kernel, subroutine
 from .state import (
     CENTRE,
     COLUMNS,

@@ -7,7 +7,7 @@ its transpose `COLUMNS` bits higher, so that a column is as quick to read as a r
 
 import numpy as np
 
-from ...jit import inline
+from ...compiler.jit import inline
 
 COLOURS = ("blue", "yellow", "red", "black", "white")
 LETTERS = "BYRKW"

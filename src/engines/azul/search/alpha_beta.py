@@ -4,7 +4,7 @@ Values are hundredths of a point for the side to move. A finished game adds `WIN
 margin, so that the search plays to win first. A round's end is a leaf: the next deal is not known.
 """
 
-from ...jit import Record, address_of, copy_record, inline, int64, subroutine
+from ...compiler.jit import Record, address_of, copy_record, inline, int64, subroutine
 from ...search.alpha_beta import (
     AT_LEAST,
     AT_MOST,

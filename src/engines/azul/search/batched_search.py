@@ -8,7 +8,7 @@ company. Values are those of `search`: hundredths of a point, with `WIN` added t
 
 import numpy as np
 
-from ...jit import Record, copy_record, inline, int64, kernel, subroutine
+from ...compiler.jit import Record, copy_record, inline, int64, kernel, subroutine
 from ...search.alpha_beta import join_line
 from ..features import write_features
 from ..rules.moves import is_legal, list_moves, make_move, winner

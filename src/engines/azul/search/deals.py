@@ -4,7 +4,7 @@ The deals are drawn from the tiles in the bag and the lid with the search's own 
 they say nothing of the deal that will come. Every rival meets the same numbers.
 """
 
-from ...jit import Record, copy_record, inline, int64, subroutine
+from ...compiler.jit import Record, copy_record, inline, int64, subroutine
 from ..rules.moves import fill_factories, make_move
 from .alpha_beta import INFINITY, INTERIOR, negamax, step, without_win
 from .evaluation import key_of, prepare_root

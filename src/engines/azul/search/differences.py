@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ...compiler.jit import Record, inline, int64, lowest_bit
 from ...inference.cpu.forward import change, update
 from ...inference.cpu.simd import different_bytes
-from ...jit import Record, inline, int64, lowest_bit
 
 
 @inline

@@ -6,9 +6,9 @@ of the one before, and many lines reach the same end of a round, so a network's 
 
 import numpy as np
 
+from ...compiler.jit import Record, copy_record, inline, int64, subroutine
 from ...inference.cpu import plain
 from ...inference.cpu.forward import scalar_output
-from ...jit import Record, copy_record, inline, int64, subroutine
 from .. import classic
 from ..features import write_features
 from ..round_end import features as round_end_features

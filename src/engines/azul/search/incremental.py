@@ -5,8 +5,8 @@ date only when a leaf below needs it. The outlook features do not follow from a 
 accumulators of their own, which go from one evaluation to the next.
 """
 
+from ...compiler.jit import Record, inline, int64, lowest_bit, subroutine
 from ...inference.cpu.forward import change, refresh, update
-from ...jit import Record, inline, int64, lowest_bit, subroutine
 from .. import features as f
 from ..outlook import Worths, worths_of, write_outlook
 from ..rules.moves import score_now, would_end

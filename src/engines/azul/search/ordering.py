@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...jit import Record, inline, lowest_bit, subroutine
+from ...compiler.jit import Record, inline, lowest_bit, subroutine
 from ...search.alpha_beta import KEY_LANES, MAX_HISTORY, updated_history
 from ..rules.moves import destinations, is_twin
 from ..rules.state import FLOOR, SIZE, byte, unpack_move

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...jit import Record, address_of, copy_record, inline, int64, kernel, subroutine
+from ...compiler.jit import Record, address_of, copy_record, inline, int64, kernel, subroutine
 from ...search.alpha_beta import (
     FIRST_KEY,
     join_line,

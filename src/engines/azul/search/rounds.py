@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...jit import copy_record, int64, kernel
+from ...compiler.jit import copy_record, int64, kernel
 from ..rules.moves import make_move
 from .alpha_beta import without_win
 from .root import think

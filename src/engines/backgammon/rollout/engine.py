@@ -13,7 +13,7 @@ from ...inference.backends import Backend
 from ...inference.heads import SCALAR
 from ...inference.network import Network
 from ...interface import Analysis, Budget, Player
-from ...sampling import SamplingEngine
+from ...search.sampling import SamplingEngine
 from ..device.choice import SearchPlace
 from ..engine import BgNet, NetPlayer
 from ..game import BACKGAMMON, Backgammon, Position

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ....errors import UserError
-from ...jit import highest_bit, inline, kernel
+from ...compiler.jit import highest_bit, inline, kernel
 from .vectors import LANES, holding
 
 MOVER, OTHER = 0, 1

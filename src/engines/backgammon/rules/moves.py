@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....errors import UserError
-from ...jit import highest_bit, inline, int64, kernel, subroutine
+from ...compiler.jit import highest_bit, inline, int64, kernel, subroutine
 from .board import BAR, HOME, MOVER, OFF, OTHER, POINTS, SHAPE, Dice, check_dice
 from .vectors import copy_side, holding, mirrored, word
 

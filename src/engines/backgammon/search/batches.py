@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...jit import inline, int64, kernel
+from ...compiler.jit import inline, int64, kernel
 from ..features import encode_board
 from ..rules.board import BAR, MOVER, OTHER, SHAPE
 from ..rules.moves import MAX_RESULTS, generate

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...jit import inline, int64, kernel
+from ...compiler.jit import inline, int64, kernel
 from ..rules.board import CHECKERS, HOME, OFF
 
 POSITIONS = math.comb(CHECKERS + HOME, HOME)

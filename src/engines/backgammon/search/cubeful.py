@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...jit import Record, inline, int64, kernel
+from ...compiler.jit import Record, inline, int64, kernel
 from ..cube.payoffs import LEVELS
 from ..rules.board import BAR, CHECKERS, HOME, MOVER, OFF, OTHER, rearmost
 from ..rules.vectors import pips_to

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...compiler.jit import Record, array_at, inline, int64, kernel, lowest_bit, subroutine
 from ...inference.cpu import forward
 from ...inference.cpu.backend import CpuEvaluator
 from ...inference.cpu.simd import aligned
 from ...inference.network import Network
-from ...jit import Record, array_at, inline, int64, kernel, lowest_bit, subroutine
 from ..cube.payoffs import RESULTS, Scoring
 from ..features import BOARD_ONLY, encode
 from ..rules.board import BAR, MOVER, OFF, OTHER, START, rearmost

@@ -11,8 +11,8 @@ import math
 
 import numpy as np
 
+from ...compiler.jit import inline, subroutine
 from ...inference.heads import CUMULATIVE, OUTCOMES
-from ...jit import inline, subroutine
 from ..rules.board import HOME, MOVER, OFF, OTHER, points_won, rearmost
 from .bearoff import BearoffTable, chance_sooner, home_index
 

@@ -6,7 +6,7 @@ a *branch*. So a position is worked out once for all its deals, and only one lin
 
 import numpy as np
 
-from ...jit import Record, array_at, inline, kernel, subroutine
+from ...compiler.jit import Record, array_at, inline, kernel, subroutine
 from ..hand_sets.reading import FIGURES_SHAPE, SUMS, summarise
 from ..laws.holdings import HAS, STOPS
 from ..rulebook.facts import ONE_CLUB, PASS, STRAIN_OF, last_bid, write_facts

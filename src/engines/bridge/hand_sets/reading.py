@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...jit import Record, inline, kernel, lowest_bit, subroutine
+from ...compiler.jit import Record, inline, kernel, lowest_bit, subroutine
 from ..laws.cards import SUITS, Hand
 from .constraints import GRID, SHAPES, Cells, Constraint, every, has_hand, hcp, length, pack
 from .valuation import balanced, distribution, longest, second_longest

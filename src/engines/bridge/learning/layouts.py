@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...jit import inline, kernel, popcount
+from ...compiler.jit import inline, kernel, popcount
 from ..hand_sets.constraints import Cells
 from ..laws.holdings import SHAPE_AT
 

@@ -5,7 +5,7 @@ Strains run from spades, with no-trump last.
 
 import numpy as np
 
-from ...jit import Record, inline, kernel, subroutine
+from ...compiler.jit import Record, inline, kernel, subroutine
 from ..hand_sets.constraints import SHAPES
 from ..hand_sets.reading import DISTRIBUTION, LOW, MEAN, POINTS, VARIANCE
 from ..hand_sets.valuation import distribution

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...compiler.jit import kernel, popcount
 from ...inference.heads import Head
 from ...inference.module_network import ModuleNetwork
 from ...inference.network import CEILING, Network
-from ...jit import kernel, popcount
 from ..hand_sets.constraints import GRID, NO_CELLS, Cells, pack
 from ..hand_sets.valuation import stopper
 from ..laws.auction import CALL_NUMBERS

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...jit import Record, inline, int64, kernel, subroutine
+from ...compiler.jit import Record, inline, int64, kernel, subroutine
 from ..hand_sets.reading import HIGH, LOW, POINTS
 from ..laws import auction
 from ..laws.cards import SUITS

@@ -7,7 +7,7 @@ a serial number that tells rules of different names apart.
 import enum
 from typing import NamedTuple
 
-from ...jit import inline
+from ...compiler.jit import inline
 from ..laws.auction import CALL_NUMBERS, PASS
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...jit import array_at, kernel, subroutine
+from ...compiler.jit import array_at, kernel, subroutine
 from .floor.order import write_rules
 from .floor.plan import CODE, HONOURS, MAY, MUST, SHAPE_COUNT
 

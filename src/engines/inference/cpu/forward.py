@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from ...jit import Record, array_at, inline, int64, kernel, lowest_bit
+from ...compiler.jit import Record, array_at, inline, int64, kernel, lowest_bit
 from .quantise import MAX_ACTIVATION
 from .simd import (
     add,

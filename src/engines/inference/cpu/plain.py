@@ -5,7 +5,7 @@ It gives exactly the values of `forward`, and is what that is measured against.
 
 import numpy as np
 
-from ...jit import array_at, inline, int64, subroutine
+from ...compiler.jit import array_at, inline, int64, subroutine
 from ..network import Network
 from .quantise import ACTIVATION_BITS, MAX_ACTIVATION, quantise
 from .simd import aligned, record_reader

@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ...jit import inline, int64, kernel
+from ...compiler.jit import inline, int64, kernel
 
 _MOVES = types.int32[::1]
 SIGNATURES = {  # the result, then the arguments that follow the state

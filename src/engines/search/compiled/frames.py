@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ...compiler.jit import Record, array_at, inline, int64, lowest_bit, subroutine
 from ...inference.cpu.forward import change, scalar_output, update, write_outputs
 from ...inference.cpu.simd import byte_at, load, store
-from ...jit import Record, array_at, inline, int64, lowest_bit, subroutine
 from ..vectors import CHUNK, CHUNK_LANES, differing_bytes
 from . import calls
 from .memory import CACHED_VALUES, FULL

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from ....errors import UserError
+from ...files.position_json import read_history
 from ...interface import Outcome
-from ...position_json import read_history
 from ..tree import Chances, Successors, TreeGame
 from . import calls
 from .rules import CompiledRules, Rules, compile_rules

@@ -6,8 +6,8 @@ without chance, a finished game ranks above any estimate: see `won_value`.
 
 import numpy as np
 
+from ...compiler.jit import inline
 from ...inference.cpu.forward import NET
-from ...jit import inline
 from ..alpha_beta import BUDGET
 from .calls import FUNCTIONS
 

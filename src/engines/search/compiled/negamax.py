@@ -5,7 +5,7 @@ import math
 import numba
 import numpy as np
 
-from ...jit import Record, array_at, inline, int64, subroutine
+from ...compiler.jit import Record, array_at, inline, int64, subroutine
 from ..alpha_beta import (
     AT_LEAST,
     AT_MOST,

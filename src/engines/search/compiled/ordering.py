@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...compiler.jit import Record, array_at, inline, int64
 from ...inference.cpu.simd import load, store
-from ...jit import Record, array_at, inline, int64
 from ..alpha_beta import KEY_LANES, MAX_HISTORY, history_bonus, updated_history
 
 _MOVE_BITS = 14

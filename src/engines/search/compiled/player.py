@@ -7,13 +7,13 @@ import numpy as np
 
 from ....errors import between
 from ....settings import Settings
+from ...compiler.jit import kernel
 from ...inference.cpu import forward
 from ...inference.cpu.backend import CpuEvaluator
 from ...inference.cpu.simd import aligned
 from ...inference.heads import SCALAR
 from ...inference.network import Network
 from ...interface import Analysis, Budget, Choice, Player
-from ...jit import kernel
 from ..alpha_beta import KEY_LANES, late_move_reductions, limits_of, new_table
 from ..vectors import CHUNK
 from .game import CompiledGame, Position

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...compiler.jit import Record, array_at, copy_record, inline, int64, kernel
 from ...inference.cpu.simd import byte_at, record_reader
-from ...jit import Record, array_at, copy_record, inline, int64, kernel
 from ..alpha_beta import join_line, out_of_budget, rank_root_move, start_budget
 from . import frames
 from .memory import FULL, INFINITY, MAX_PLY, NO_MOVE, SEARCH, won_value

@@ -12,7 +12,7 @@ import numpy as np
 from numba import types
 
 from ....errors import UserError, between
-from ...jit import Record, kernel
+from ...compiler.jit import Record, kernel
 from .calls import FUNCTIONS, SIGNATURES
 
 UNFINISHED = math.nan

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ...compiler.jit import Record, inline, int64, lowest_bit, subroutine
 from ...inference.cpu import forward
 from ...inference.cpu.simd import byte_at
-from ...jit import Record, inline, int64, lowest_bit, subroutine
 from ..vectors import CHUNK, differing_bytes
 
 

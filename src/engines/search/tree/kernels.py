@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from ...compiler.jit import array_at, int64, kernel
 from ...inference.cpu import forward
-from ...jit import array_at, int64, kernel
 from .evaluation import run_first_layer
 from .nodes import (
     CHANCE,

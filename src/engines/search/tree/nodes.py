@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
+from ...compiler.jit import Record, array_at, inline, int64, subroutine
 from ...inference.cpu import forward
 from ...inference.cpu.simd import record_reader
-from ...jit import Record, array_at, inline, int64, subroutine
 from .evaluation import value_of
 
 LEAF, DECISION, CHANCE = range(3)

@@ -1,6 +1,6 @@
 """The floor's rules for slams and games, and for the forcing bids that look for one."""
 
-from ....jit import Record, int64, subroutine
+from ....compiler.jit import Record, int64, subroutine
 from ...hand_sets.reading import LOW, POINTS
 from ...hand_sets.valuation import SLAM_IN_VIEW
 from . import reasons

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....jit import Record, highest_bit, subroutine
+from ....compiler.jit import Record, highest_bit, subroutine
 from ...hand_sets.reading import FIGURES_SHAPE, partners_points
 from ..facts import ME, PARTNER, PASS
 from . import reasons

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ....jit import Record, lowest_bit, subroutine
+from ....compiler.jit import Record, lowest_bit, subroutine
 from ...hand_sets.reading import MEAN
 from ..facts import DOUBLE, ONE_CLUB
 from . import reasons

@@ -11,7 +11,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from ....jit import Record, inline, int64, subroutine
+from ....compiler.jit import Record, inline, int64, subroutine
 from ...hand_sets import valuation
 from ...hand_sets.constraints import SHAPES
 from ...hand_sets.reading import DISTRIBUTION, FIGURES_SHAPE, HIGH, LOW, MEAN, POINTS

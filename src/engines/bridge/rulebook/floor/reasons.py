@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....jit import int64
+from ....compiler.jit import int64
 from ...hand_sets.constraints import ANY, Constraint
 from ...hand_sets.valuation import aces, stopper
 from ...laws.auction import PASS

@@ -1,6 +1,6 @@
 """Adding a rule to a plan. A call goes by its place in `CALLS`."""
 
-from ....jit import Record, inline, int64, subroutine
+from ....compiler.jit import Record, inline, int64, subroutine
 from ..facts import ONE_CLUB
 from .plan import (
     ANY,

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Callable, Iterable
 from typing import Any, Protocol, Self, TypeAlias
 
-from .interface import Engine, P
+from ..interface import Engine, P
 
 Setup: TypeAlias = Callable[[], Callable[[range], list[dict[str, Any]]]]
 """Picklable. Called once in each worker, it gives the function from units to their JSON records."""

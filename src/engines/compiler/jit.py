@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
-from .compile_cache import SourceCache
+from .cache import SourceCache
 from .link_only import LinkOnly
 
 F = TypeVar("F", bound=Callable[..., Any])

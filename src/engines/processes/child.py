@@ -12,9 +12,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..errors import RunError
+from ...errors import RunError
+from ..protocol import MAX_LINE
 from .process_time import descendants_cpu_seconds
-from .protocol import MAX_LINE
 
 _SUPERVISOR = Path(__file__).with_name("supervisor.py")
 _STDERR_BYTES = 2000

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from ..errors import UserError, nearest
+from ...errors import UserError, nearest
 
 
 def refuse_unknown_keys(

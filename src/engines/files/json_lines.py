@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..errors import UserError
+from ...errors import UserError
 
 T = TypeVar("T")
 MAX_BYTES = 2**28

@@ -2,7 +2,7 @@
 
 import random
 
-from .interface import Analysis, Budget, Choice, Game, P, Player
+from ..interface import Analysis, Budget, Choice, Game, P, Player
 
 
 class RandomPlayer(Player[P]):

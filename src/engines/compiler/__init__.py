@@ -1,0 +1,1 @@
+"""Compiling engine code with Numba, and keeping the machine code."""

@@ -1,0 +1,1 @@
+"""Reading the JSON files that users hand in."""

@@ -1,0 +1,1 @@
+"""Child processes, and the time that they and their parent use."""
