@@ -1,48 +1,32 @@
-"""What an engine says about a position.
-
-Callers may unpack a `Choice` into four values and an `Analysis` into three, so their further
-fields are attributes beside the tuple.
-"""
+"""What an engine says about a position."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
-from typing import Any, Literal, NamedTuple, Self, TypeAlias
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Literal, TypeAlias
 
 Proven: TypeAlias = Literal["win", "loss", "draw"]
 _Z95 = 1.959964
 
 
-class _ChoiceTuple(NamedTuple):
-    move: str
-    value: float | None = None  # for the mover, in the game's points
-    line: tuple[str, ...] = ()  # the expected play, beginning with `move`
-    proven: Proven | None = None
-
-
-class Choice(_ChoiceTuple):
+@dataclass(frozen=True)
+class Choice:
     """A move and what the engine thinks of it."""
 
+    move: str
+    value: float | None = None
+    """For the mover, in the game's points."""
+    line: tuple[str, ...] = ()
+    """The expected play, beginning with `move`."""
+    proven: Proven | None = None
+    _: KW_ONLY
     chances: Mapping[str, float] | None = None
     """The mover's chance of each outcome after the move, by name, such as `win`."""
     standard_error: float | None = None
     """Of `value`, if that is the mean of a sample."""
+    details: Mapping[str, Any] | None = None
+    """JSON values about the move, which the line protocol lists with it."""
 
-    def __new__(
-        cls,
-        move: str,
-        value: float | None = None,
-        line: tuple[str, ...] = (),
-        proven: Proven | None = None,
-        *,
-        chances: Mapping[str, float] | None = None,
-        standard_error: float | None = None,
-    ) -> Self:
-        choice = super().__new__(cls, move, value, line, proven)
-        choice.chances, choice.standard_error = chances, standard_error
-        return choice
-
-    def _replace(self, **changes: Any) -> Self:
-        return type(self)(**self._asdict() | vars(self) | changes)
+    _replace = replace
 
     @property
     def ci95(self) -> tuple[float, float] | None:
@@ -52,29 +36,16 @@ class Choice(_ChoiceTuple):
         return self.value - _Z95 * self.standard_error, self.value + _Z95 * self.standard_error
 
 
-class _AnalysisTuple(NamedTuple):
-    choices: list[Choice]  # best first
-    nodes: int = 0
-    depth: int | None = None
-
-
-class Analysis(_AnalysisTuple):
+@dataclass(frozen=True)
+class Analysis:
     """The answer to one position."""
 
-    details: Mapping[str, Any] = MappingProxyType({})
+    choices: list[Choice]
+    """Best first."""
+    nodes: int = 0
+    depth: int | None = None
+    _: KW_ONLY
+    details: Mapping[str, Any] = field(default_factory=dict)
     """JSON values about the position itself, which the line protocol adds to its answer."""
 
-    def __new__(
-        cls,
-        choices: list[Choice],
-        nodes: int = 0,
-        depth: int | None = None,
-        *,
-        details: Mapping[str, Any] | None = None,
-    ) -> Self:
-        analysis = super().__new__(cls, choices, nodes, depth)
-        analysis.details = dict(details or {})
-        return analysis
-
-    def _replace(self, **changes: Any) -> Self:
-        return type(self)(**self._asdict() | vars(self) | changes)
+    _replace = replace

@@ -29,14 +29,25 @@ Columns: TypeAlias = dict[str, np.ndarray]
 
 
 class Outcome(NamedTuple):
-    """A finished game, from the point of view of seat 0."""
+    """How a game ended for one seat. Partners have the same."""
 
-    score: float  # 1 a win, 0.5 a draw, 0 a loss
-    points: float  # the margin, in the game's own points
+    score: float  # its share of the win: 1 alone, 0.5 in a draw between two, 0 for a loss
+    points: float  # what it plays for, in the game's own points; between two sides, its margin
+
+
+def ranked(points: Sequence[float], sides: Sequence[int]) -> tuple[Outcome, ...]:
+    """Each seat's outcome in a game that the most points win. Sides that tie share the win."""
+    most = max(points)
+    winners = {side for side, own in zip(sides, points, strict=True) if own == most}
+    return tuple(Outcome((own == most) / len(winners), own) for own in points)
 
 
 class Game(Settings, ABC, Generic[P]):
-    """The rules of a game for two seats, 0 and 1. Moves are text, as the line protocol has them."""
+    """The rules of a game. Seats are numbered from 0, and moves are text.
+
+    The defaults are those of two seats with nothing hidden. A game with more seats defines `seats`
+    and `outcomes`, and one with hidden cards `hides`, `seen` and `sample`.
+    """
 
     chance_due = "the next deal or roll is due"
     """What to tell a user whose position waits for a chance event."""
@@ -45,6 +56,26 @@ class Game(Settings, ABC, Generic[P]):
     @abstractmethod
     def name(self) -> str:
         """The name that networks, shards and the line protocol carry."""
+
+    @property
+    def seats(self) -> int:
+        """How many play from `initial`."""
+        return 2
+
+    def with_seats(self, seats: int) -> "Game[P]":
+        """The same game for so many seats; `UserError` if it cannot be played so."""
+        if seats != self.seats:
+            raise UserError(f"{self.name} is for {self.seats} players, not {seats}")
+        return self
+
+    def seats_in(self, position: P) -> int:
+        """How many play in a position, which `with_seats` may have begun."""
+        return self.seats
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """Each seat's side, numbered from 0. Partners share one, and win or lose together."""
+        return tuple(range(self.seats))
 
     @abstractmethod
     def initial(self) -> P:
@@ -70,9 +101,34 @@ class Game(Settings, ABC, Generic[P]):
     def play(self, position: P, move: str) -> P:
         """The position after `move` and before any chance event; `UserError` if it is illegal."""
 
-    @abstractmethod
     def outcome(self, position: P) -> Outcome | None:
-        """The result, or None while the game goes on."""
+        """Seat 0's result, or None while the game goes on. A game defines this or `outcomes`."""
+        outcomes = self.outcomes(position)
+        return outcomes[0] if outcomes else None
+
+    def outcomes(self, position: P) -> tuple[Outcome, ...] | None:
+        """Each seat's result, or None while the game goes on."""
+        if (own := self.outcome(position)) is None:
+            return None
+        other = Outcome(1 - own.score, 0 - own.points)  # never -0.0
+        return tuple(other if side else own for side in self.sides)
+
+    @property
+    def hides(self) -> bool:
+        """Whether a position holds anything that some seat cannot see."""
+        return False
+
+    def seen(self, position: P, seat: int) -> P:
+        """A seat's view: a position that holds only what it knows. Engines are given no more.
+
+        A view can be dumped, parsed and drawn, and has `to_move`; the mover's also has `moves`.
+        It need not be playable.
+        """
+        return position
+
+    def sample(self, view: P, seat: int, seed: int) -> P:
+        """A whole position that `seat` would see as `view`, with the rest drawn from `seed`."""
+        return view
 
     @abstractmethod
     def parse(self, data: Any) -> P:
@@ -129,6 +185,23 @@ class Game(Settings, ABC, Generic[P]):
         """What analyze shows above an answer's moves: the rows of further tables, by title."""
         return {}
 
+    @property
+    def state_type(self) -> np.dtype | None:
+        """The record in which shards hold a position; None if they hold its features."""
+        return None
+
+    def features_of(self, states: np.ndarray, features: FeatureSet) -> np.ndarray:
+        """One of `feature_sets`, as uint8 [N, F], for N records of `state_type`."""
+        raise UserError(f"{self.name} cannot make the features '{features.name}' from positions")
+
+    def training_rows(self, states: np.ndarray, labels: Columns, features: FeatureSet) -> Columns:
+        """Stored positions' `features`, with their labels as a network over those learns them."""
+        return labels | {"features": self.features_of(states, features)}
+
+    def symmetries_of(self, features: FeatureSet) -> Sequence[Sequence[int] | np.ndarray]:
+        """Orders of those features that leave a position's value unchanged, such as a mirror's."""
+        return ()
+
     def feature_sets(self) -> Sequence[FeatureSet]:
         """The inputs that this game can give a network."""
         return ()
@@ -171,7 +244,7 @@ class Player(ABC, Generic[P]):
 
     @abstractmethod
     def analyze(self, position: P, budget: Budget, top: int = 1) -> Analysis:
-        """The best `top` moves of a position that has one; all of them for `top=0`."""
+        """The best `top` moves, or all for `top=0`, of a position as the seat to move sees it."""
 
     def deepen(self, position: P, top: int = 1) -> Iterator[Analysis]:
         """Ever better answers to one position, for a caller that may stop after any of them."""
@@ -212,6 +285,10 @@ class Engine(Settings, ABC, Generic[P]):
     def start(self) -> Player[P]:
         """A player with everything loaded and compiled, so that none of that is on the clock."""
 
+    def start_for_analysis(self) -> Player[P]:
+        """A player for one user's positions, which may use every core."""
+        return self.start()
+
 
 @dataclass(frozen=True, kw_only=True)
 class DataSource(Settings, ABC):
@@ -236,6 +313,11 @@ class DataSource(Settings, ABC):
     @abstractmethod
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
         """A function from the seeds of some games to each one's rows, pure in each seed."""
+
+    @property
+    def positions_of(self) -> Game[Any] | None:
+        """The game whose records the rows hold as `position`, uint8 [N, bytes], if they do."""
+        return None
 
     @property
     def batch_size(self) -> int:
