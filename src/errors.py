@@ -16,7 +16,7 @@ class RunError(RuntimeError):
 
 
 class SettingError(UserError):
-    """A wrong setting: its dotted `key`, and then the `complaint`.
+    """A wrong setting: its dotted `key`, and then the `complaint`: "must be set", or "=3 is odd".
 
     With `choices`, there is no such setting, and those are the names that exist beside it.
     """
@@ -27,7 +27,8 @@ class SettingError(UserError):
 
     def __str__(self) -> str:
         if self.choices is None:
-            return self.key + self.complaint
+            space = " " if self.complaint[:1].isalpha() else ""
+            return self.key + space + self.complaint
         group, dot, name = self.key.rpartition(".")
         close = closest(name, self.choices)
         hint = f"did you mean {group}{dot}{close}?" if close else nearest(name, self.choices)
@@ -69,11 +70,11 @@ def at_least(minimum: float, **settings: float | None) -> None:
     """Refuse any of the named settings that is set and below `minimum`."""
     for name, value in settings.items():
         if value is not None and not value >= minimum:
-            raise UserError(f"{name} must be at least {minimum}, not {value}")
+            raise SettingError(name, f"must be at least {minimum}, not {value}")
 
 
 def between(low: float, high: float, **settings: float | None) -> None:
     """Refuse any of the named settings that is set and outside `low`..`high`."""
     for name, value in settings.items():
         if value is not None and not low <= value <= high:
-            raise UserError(f"{name} must be from {low} to {high}, not {value}")
+            raise SettingError(name, f"must be from {low} to {high}, not {value}")

@@ -17,7 +17,7 @@ from ..runs.lifecycle import OPTION_KEYS, Options
 from ..runs.result import Result
 from ..runs.run import Job, Run, Runnable
 from ..runs.versions import fingerprints
-from ..settings import convert, create, parameters
+from ..validation import convert, create, parameters
 from .overrides import CONF_FOLDER, shipped
 
 _MADE_LATER = ("optimizer", "scheduler", "architecture", "datamodule")
@@ -97,6 +97,7 @@ def job_of(settings: dict[str, Any]) -> Job:
             raise UserError(f"{key}={value} is not a number")
     if not isinstance(job, Job):
         return _PlainJob(job)
+    job.input_digests()  # reads every file, so that a bad one is refused before a folder exists
     job.check_alone()
     return job
 
@@ -131,7 +132,7 @@ def _checking(value: Any, key: str) -> Any:
 def call_checked(call: partial[Any], key: str) -> Any:
     """Make the call, with its arguments converted to the types that its hints name."""
     try:
-        return create(call.func, call.args, call.keywords)
+        return create(call.func, *call.args, **call.keywords)
     except UserError as error:
         if key.rpartition(".")[2] in _MADE_LATER and str(error).endswith(" must be set"):
             raise UserError(f"{key} needs _partial_: true, or else its {error}") from None

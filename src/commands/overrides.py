@@ -14,7 +14,7 @@ from hydra.utils import get_object
 from omegaconf import DictConfig, OmegaConf
 
 from ..runs.lifecycle import OPTION_KEYS, Options
-from ..settings import alternatives, parameters, takes_any_name
+from ..validation import alternatives, parameters
 
 CONF = "plyground.conf"
 CONF_FOLDER = resources.files(CONF)
@@ -97,7 +97,8 @@ def declared_types(config: DictConfig, key: str) -> tuple[Any, ...]:
         return ()  # building the settings will say so
     if parameter := parameters(target).get(name):
         return alternatives(parameter.annotation)
-    return (Any,) if isinstance(target, type) and takes_any_name(target) else ()
+    takes_any_name = any(p.kind is p.VAR_KEYWORD for p in parameters(target).values())
+    return (Any,) if isinstance(target, type) and takes_any_name else ()
 
 
 def restore_text(config: DictConfig, words: list[str]) -> dict[str, str]:

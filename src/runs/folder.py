@@ -5,14 +5,14 @@ import pkgutil
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, is_dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from ..errors import UserError
 from ..moved import current_path
-from ..settings import default_of
+from ..validation import alternatives, parameters
 from .files import read_json, write_json
 from .run import Job
 
@@ -159,6 +159,19 @@ def _with_defaults(settings: dict[str, Any], others: dict[str, Any]) -> dict[str
             if isinstance(default, int | float | str | tuple | None):
                 found[key] = list(default) if isinstance(default, tuple) else default
     return found
+
+
+def default_of(target: Any, names: Sequence[str]) -> Any:
+    """The default of an argument, or of a field inside it; `Parameter.empty` if it has none."""
+    if names[0] not in parameters(target):
+        return None if any(p.kind is p.VAR_KEYWORD for p in parameters(target).values()) else ...
+    parameter = parameters(target)[names[0]]
+    if len(names) == 1:
+        return parameter.default
+    for kind in alternatives(parameter.annotation):
+        if is_dataclass(kind):
+            return default_of(kind, names[1:])
+    return None  # an entry of a mapping
 
 
 def _raised(was: Any, now: Any) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import __version__
+from ..settings import walk
 
 _PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = ("numpy", "numba", "torch", "lightning", "triton", "open_spiel", "gnubg-nn", "endplay")
@@ -47,21 +48,13 @@ def described(settings: Any) -> dict[str, Any]:
     return found
 
 
-def fingerprints(settings: Any, key: str = "") -> dict[str, str]:
-    """A digest of each network and input file in a tree of dataclasses, by dotted key."""
-    if isinstance(fingerprint := getattr(settings, "fingerprint", None), str):
-        return {key: fingerprint[:12]}
-    if isinstance(settings, Path) and settings.is_file():
-        with settings.open("rb") as file:
-            return {key: hashlib.file_digest(file, "sha256").hexdigest()[:12]}
-    children: dict[Any, Any] = {}
-    if dataclasses.is_dataclass(settings):
-        children = {f.name: getattr(settings, f.name, None) for f in dataclasses.fields(settings)}
-    elif isinstance(settings, dict):
-        children = settings
-    elif isinstance(settings, list | tuple):
-        children = dict(enumerate(settings))
-    found: dict[str, str] = {}
-    for name, child in children.items():
-        found |= fingerprints(child, f"{key}.{name}" if key else name)
+def fingerprints(settings: Any) -> dict[str, str]:
+    """A digest of each network and input file in a tree of settings, by dotted key."""
+    found = {}
+    for entry in walk(settings, load=True):
+        if entry.fingerprint:
+            found[entry.key] = entry.fingerprint[:12]
+        elif isinstance(entry.value, Path) and entry.value.is_file():
+            with entry.value.open("rb") as file:
+                found[entry.key] = hashlib.file_digest(file, "sha256").hexdigest()[:12]
     return found
