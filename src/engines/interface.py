@@ -8,6 +8,7 @@ thing that does the work, once in each process.
 import json
 import time
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +20,7 @@ from ..errors import UserError, between, nearest
 from ..settings import Settings
 from .analysis import Analysis as Analysis
 from .analysis import Choice as Choice
+from .grid import Grid
 from .inference.features import FeatureSet
 from .inference.network import Network
 
@@ -169,7 +171,27 @@ class Game(Settings, ABC, Generic[P]):
 
     def picture(self, position: P, moves: Sequence[str] = ()) -> str | None:
         """The board as an SVG element with `moves` marked on it; None if there is only text."""
+        if (grid := self.grid(position)) is None:
+            return None
+        cells_of = {move: cells for cells, move in self.clicks(position).items()}
+        return grid.svg([cells_of.get(move, ()) for move in moves])
+
+    def grid(self, position: P) -> Grid | None:
+        """The pieces on the board of a grid game, from which it gets `picture` and `clicks`."""
         return None
+
+    def clicks(self, position: P) -> dict[tuple[str, ...], str]:
+        """Moves by the `data-spot`s of `picture` that enter them: the cells in their names."""
+        if (grid := self.grid(position)) is None:
+            return {}
+        cells_of = {m: grid.cells_in(self.meaning(position, m) or m) for m in self.moves(position)}
+        uses = Counter(cells_of.values())
+        return {cells: move for move, cells in cells_of.items() if cells and uses[cells] == 1}
+
+    @property
+    def seat_names(self) -> Sequence[str]:
+        """What people call the seats, such as Black and White; empty if they have no names."""
+        return ()
 
     def text_to_copy(self, position: P) -> str:
         """The position as players pass it on, shown under its picture."""

@@ -15,7 +15,7 @@ class ConnectFour(CompiledGame):
     features = FEATURES
     symmetries = (MIRROR,)
 
-    def grid(self, position: Position) -> list[str]:
+    def _rows(self, position: Position) -> list[str]:
         """The rows from the top, with `x` for seat 0, `o` for seat 1 and `.` for an empty cell."""
         crosses, noughts = self.state(position)["stones"].tolist()
 
@@ -29,7 +29,7 @@ class ConnectFour(CompiledGame):
 
     def draw(self, position: Position) -> str:
         turn = [] if self.outcome(position) else [f"Seat {self.to_move(position)} to move"]
-        return "\n".join([*self.grid(position), *turn])
+        return "\n".join([*self._rows(position), *turn])
 
     def picture(self, position: Position, moves: Sequence[str] = ()) -> str:
         return board_svg(position.history, moves)

@@ -63,7 +63,9 @@ def test_the_features_are_the_stones_and_the_empty_cells_of_unblocked_lines():
     positions = careful_game(3)[:-1]
     for position, features in zip(positions, GAME.encode(positions), strict=True):
         marks = {
-            (c, 5 - r): m for r, row in enumerate(GAME.grid(position)) for c, m in enumerate(row)
+            (c, 5 - r): m
+            for r, row in enumerate(GAME.draw(position).split()[:6])
+            for c, m in enumerate(row)
         }
         wanted = {"seat_1_to_move"} if len(position.history) % 2 else set()
         for seat, own in enumerate("xo"):
