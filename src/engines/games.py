@@ -25,6 +25,8 @@ class Entry(NamedTuple):
     """What lays out analyze's answers."""
     exam: str | None = None
     """What sets its decisions in `arena=moves`."""
+    grader: str | None = None
+    """What grades its moves."""
     analyses: tuple[tuple[str, str], ...] = ()
     """Keys of analyze.py, each with the `Job` that it runs in place of a position's analysis."""
 
@@ -63,7 +65,7 @@ def _resolve(path: str) -> Any:
     return pkgutil.resolve_name(f"plyground.{path}")
 
 
-def part_of(game: str, part: Literal["view", "reviewer", "tables", "exam"]) -> Any:
+def part_of(game: str, part: Literal["view", "reviewer", "tables", "exam", "grader"]) -> Any:
     """The named game's own part, or None if the general one serves it."""
     path = getattr(GAMES.get(game), part, None)
     return path and _resolve(path)

@@ -136,6 +136,10 @@ class Game(Settings, ABC, Generic[P]):
     def parse(self, data: Any) -> P:
         """A position from its JSON form; `UserError` with the reason if it is impossible."""
 
+    def warnings(self, data: Any) -> list[str]:
+        """How `parse` reads a JSON form that could mean more than one position."""
+        return []
+
     @abstractmethod
     def dump(self, position: P) -> Any:
         """The JSON form of a position."""
@@ -143,6 +147,11 @@ class Game(Settings, ABC, Generic[P]):
     @abstractmethod
     def draw(self, position: P) -> str:
         """The board as plain monospaced text."""
+
+    @property
+    def max_points(self) -> float:
+        """The most points that a seat can end a game with."""
+        return 1.0
 
     @property
     def opening_moves(self) -> int:
@@ -253,6 +262,8 @@ class Player(ABC, Generic[P]):
 
     clock: Literal["cpu", "wall"] = "cpu"
     """The time that `Budget.time_ms` means; wall time for a player that waits on a GPU."""
+    searches_moves_equally = False
+    """Whether the values of listed moves compare. A tree search hardly looks at a poor move."""
 
     def seconds(self) -> float:
         """The reading of this player's clock. Only differences across a search have a meaning."""
@@ -267,6 +278,10 @@ class Player(ABC, Generic[P]):
     @abstractmethod
     def analyze(self, position: P, budget: Budget, top: int = 1) -> Analysis:
         """The best `top` moves, or all for `top=0`, of a position as the seat to move sees it."""
+
+    def compare(self, position: P, move: str, budget: Budget, top: int = 1) -> Analysis:
+        """At least the best `top` moves and `move`, best first."""
+        return self.analyze(position, budget, 0)
 
     def deepen(self, position: P, top: int = 1) -> Iterator[Analysis]:
         """Ever better answers to one position, for a caller that may stop after any of them."""
