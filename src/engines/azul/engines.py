@@ -78,8 +78,8 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
     """`plain` evaluates each leaf afresh in ordinary loops: the same values, more slowly."""
     round_end_net: Literal["auto"] | Path | Network | None = "auto"
     """A larger network for the positions between rounds; with None, `net` values those too. `auto`
-    is the shipped one beside a `net` with the `outlook` features, unless there is a `depth` or the
-    search is batched. Given as `net`, such a network plays beside the shipped `net`."""
+    is the shipped one beside a `net` with the `outlook` features. Given as `net`, such a network
+    plays beside the shipped `net`."""
     round_end_network: Network | None = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -104,17 +104,13 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
             source = self.network
             object.__setattr__(self, "network", Network.load(SHIPPED / self.shipped))
         elif source == "auto":
-            is_usual = self.batch_size == 1 and self.depth is None
-            has_outlook = self.network.features == OUTLOOK.name
-            source = _SHIPPED_ROUND_END if is_usual and has_outlook else None
+            source = _SHIPPED_ROUND_END if self.network.features == OUTLOOK.name else None
         network = Network.load(source) if isinstance(source, Path) else source
         if network:
             _check_round_end(network)
         object.__setattr__(self, "round_end_network", network)
 
     def _refuse_single_search_settings(self) -> None:
-        if self.round_end_network:
-            raise UserError("a network for a round's end does not apply to the batched search")
         if self.table_mb != _Searching.table_mb:
             raise UserError("table_mb does not apply to the batched search")
         if self.search not in (Tactics(), FULL_WIDTH):
@@ -132,7 +128,7 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
             evaluation = PlainNetwork(self.network) if plain else self.network
             return self._player(evaluation, self.round_end_network)
         evaluator = open_evaluator(self.network, self.backend)
-        return BatchedPlayer(evaluator, self.batch_size, self.depth)
+        return BatchedPlayer(evaluator, self.batch_size, self.depth, self.round_end_network)
 
     def _check_backend(self) -> None:
         if self.backend == "auto" and self.batch_size == 1:

@@ -14,6 +14,7 @@ from .game import OpenSpielGame, State
 
 _DEFAULT_SIMULATIONS = 2000
 _FEWEST_SIMULATIONS = 2  # the first does not list the moves
+_FEWEST_FOR_A_VALUE = 30  # a move with fewer was hardly searched: its mean is of random games
 _MOST_SIMULATIONS = 2**31 - 1
 _MEMORY_MB = 4096
 _LEAST, _AIM, _MOST = 0.98, 1.03, 1.1  # the shares of a time budget that a search may use
@@ -125,7 +126,7 @@ def _ranked(node: Any) -> list[Any]:
 
 def _choice(child: Any, most_points: float) -> Choice:
     move = str(child.action)
-    if not (child.outcome or child.explore_count):
+    if not child.outcome and child.explore_count < _FEWEST_FOR_A_VALUE:
         return Choice(move, None, (move,))
     if not child.outcome:
         # The bot keeps no variance, so this is the most that results within `most_points` can have.

@@ -96,10 +96,13 @@ def value_of_ends(network):
     return value
 
 
-def test_the_search_equals_minimax_on_fresh_evaluations_by_both_networks(played, random_network):
+@pytest.mark.parametrize("batch", [1, 4])
+def test_a_search_equals_minimax_on_fresh_evaluations_by_both_networks(
+    played, random_network, batch
+):
     middle = random_network(OUTLOOK, (64, 16), scale=20)
     end = random_network(ROUND_END, (96, 32), scale=20)
-    player = AzulNet(net=middle, round_end_net=end, depth=3).start()
+    player = AzulNet(net=middle, round_end_net=end, depth=3, batch=batch, backend="cpu").start()
     in_round, between = fresh(middle), value_of_ends(end)
     for state in with_at_most(played, 11)[::4]:
         expected = minimax(state, 3, lambda s: in_round(s) if GAME.moves(s) else between(s))
@@ -109,9 +112,15 @@ def test_the_search_equals_minimax_on_fresh_evaluations_by_both_networks(played,
 def test_the_shipped_one_plays_only_beside_the_outlook_features(random_network):
     assert AzulNet().round_end_network.features == "round_end"
     assert AzulNet(net=random_network(OUTLOOK, (32, 16))).round_end_network
-    alone = [{"net": random_network(BAG, (32, 16))}, {"round_end_net": None}, {"depth": 2}]
-    for settings in [*alone, {"batch": 4, "backend": "cpu"}]:
+    for settings in ({"net": random_network(BAG, (32, 16))}, {"round_end_net": None}):
         assert AzulNet(**settings).round_end_network is None
+
+
+@pytest.mark.parametrize("settings", [{}, {"batch": 4, "backend": "cpu"}])
+def test_a_depth_or_a_batch_keeps_the_shipped_one(played, settings):
+    usual, deep = AzulNet().start(), AzulNet(depth=20, **settings).start()
+    for state in with_at_most(played, 6)[::10]:
+        assert searched(deep, state) == searched(usual, state)
 
 
 def test_given_as_net_it_plays_beside_the_shipped_network(random_network):
@@ -125,8 +134,6 @@ def test_a_network_that_it_cannot_play_is_refused(random_network):
     end = random_network(ROUND_END, (32, 16))
     with pytest.raises(UserError, match="features 'round_end'"):
         AzulNet(round_end_net=random_network(BAG, (32, 16)))
-    with pytest.raises(UserError, match="batched search"):
-        AzulNet(round_end_net=end, batch=4, backend="cpu")
     with pytest.raises(UserError, match="round_end_net must be auto"):
         AzulNet(net=end, round_end_net=end)
 

@@ -1,6 +1,9 @@
 """What the search does beyond plain alpha-beta: it may guess more, and must never prove less."""
 
+import functools
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -67,40 +70,52 @@ def test_an_unfinished_iteration_gives_a_value_of_the_next_depth(played):
     assert changed >= 3
 
 
+@functools.cache
+def one_ply_player():
+    return AzulClassic(depth=1, table_mb=1).start()
+
+
 def greedy_round(state):
     """Seat 0's value after a round of one-ply moves, or None if one of them was a tie."""
-    player = AzulClassic(depth=1).start()
+    player = one_ply_player()
     while moves := GAME.moves(state, merge_twins=True):
         ranked = [c for c in analysis(player, state, 10**8, 0).choices if c.move in moves]
-        if len(ranked) > 1 and ranked[0][1::2] == ranked[1][1::2]:
+        if len(ranked) > 1 and ranked[0].value == ranked[1].value:
             return None
         value = ranked[0].value * (1 - 2 * GAME.to_move(state))
         state = GAME.play(state, ranked[0].move)
     return value
 
 
-def test_sampled_deals_move_close_values_towards_the_next_rounds(played):
+def test_sampled_deals_choose_the_close_move_with_the_best_next_round(played):
     """With only red in the bag, every deal is the same and a playout can be repeated."""
-    plain, sampling = players(FULL_WIDTH, replace(FULL_WIDTH, deals=2000))
-    compared = 0
-    for state in late(played, 12)[::2]:
-        state = state.copy()
+    (sampling,), compared, changed = players(replace(FULL_WIDTH, deals=400)), 0, 0
+    for state in late(played, 12):
+        state, sign = state.copy(), 1 - 2 * GAME.to_move(state)
         state["bag"] = pile([0, 0, 20, 0, 0])
-        before = analysis(plain, state, 10**8, 0).choices
-        after = {c.move: c for c in analysis(sampling, state, 10**8, 0).choices}
-        ends = []
-        for choice in (c for c in before if after[c.move].value != c.value):
-            end = state
-            for move in after[choice.move].line:
-                end = GAME.play(end, move)
-            playout = greedy_round(GAME.chance(end, 0, 0))
-            ends.append((choice.value, after[choice.move].value, playout))
-        if len(ends) > 1 and None not in (*ends[0], *ends[1]):
-            was, now, gap = (a - b for a, b in zip(*ends[:2], strict=True))
-            surprise = gap * (1 - 2 * GAME.to_move(state)) - was
-            assert now - was == pytest.approx(surprise, rel=0.06, abs=0.03)
-            compared += 1
-    assert compared >= 10
+        listed = analysis(sampling, state, 10**8, 0).choices
+        close = [choice for choice in listed if choice.value > listed[0].value - 2]
+        if not 1 < len(close) <= 4 or any(choice.proven for choice in listed):
+            continue
+        ends = [functools.reduce(GAME.play, choice.line, state) for choice in close]
+        playouts = [greedy_round(GAME.chance(end, 0, 0)) for end in ends]
+        if None not in playouts and not any(map(GAME.outcome, ends)):
+            both = zip(close, playouts, strict=True)
+            worth = {c.move: 100 * c.value + 400 * sign * playout for c, playout in both}
+            chosen = analysis(sampling, state, 10**8).choices[0]
+            assert worth[chosen.move] == pytest.approx(max(worth.values()))
+            compared, changed = compared + 1, changed + (chosen.move != listed[0].move)
+    assert compared >= 10 and changed >= 3
+
+
+def test_each_listed_value_is_that_of_the_position_after_the_move():
+    state = GAME.parse(json.loads((Path(__file__).parents[3] / "examples/azul.json").read_text()))
+    state = GAME.play(GAME.play(state, "F3 red->3"), "C black->2")
+    player = AzulNet().start()
+    for top in (5, 0):
+        for choice in analysis(player, state, 30_000, top).choices:
+            after = analysis(player, GAME.play(state, choice.move), 30_000).choices[0]
+            assert choice.value == -after.value
 
 
 def test_sampled_deals_keep_the_budget_and_repeat_exactly(played):

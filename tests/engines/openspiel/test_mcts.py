@@ -59,10 +59,12 @@ def test_it_gets_its_cpu_time_however_busy_the_machine_is(monkeypatch, share):
     assert player.analyze(GAME.initial(), Budget(nodes=100, time_ms=10)).nodes == 100
 
 
-def test_a_move_with_few_simulations_has_an_interval_that_says_so():
+def test_a_move_has_a_value_only_if_it_was_searched_and_then_an_interval():
     player = OpenSpielMcts(plays=GAME).start()
     few = player.analyze(GAME.initial(), Budget(nodes=8), top=0).choices  # one for each move
-    assert [choice.standard_error for choice in few] == [1] * 7
+    assert [choice.value for choice in few] == [None] * 7
+    solved = player.analyze(GAME.parse({"history": [0, 1] * 3}), Budget(), top=0).choices
+    assert [choice.value for choice in solved] == [1, *[None] * 6]
     many = player.analyze(GAME.initial(), Budget(nodes=3001), top=0).choices
     assert sum(choice.standard_error**-2 for choice in many) == pytest.approx(3000)
     won = player.analyze(GAME.parse({"history": [0, 1] * 3}), Budget(nodes=100)).choices[0]

@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ...inference.evaluator import Evaluator
+from ...inference.network import Network
 from ...interface import Analysis, Budget, Player
 from ..game import Azul
 from ..rules.state import MAX_MOVES, MAX_PLIES, STATE
 from .batched_search import LANE, advance, begin
 from .player import ranked_choices
+from .round_ends import ROUND_ENDS, attach_network
 
 DEFAULT_DEPTH = 3
 _UNLIMITED = 2**62
@@ -20,10 +22,15 @@ _NO_OUTPUTS = np.empty((0, 1), np.float32)
 class BatchedPlayer(Player[np.ndarray]):
     """Searches many positions side by side. It keeps nothing from move to move."""
 
-    def __init__(self, evaluator: Evaluator, batch: int, depth: int | None = None) -> None:
+    def __init__(
+        self, evaluator: Evaluator, batch: int, depth: int | None, round_end_network: Network | None
+    ) -> None:
         self.clock = evaluator.clock
         self._evaluator, self._depth = evaluator, depth
-        self._lanes = np.zeros(batch, LANE)
+        self._lanes, self._ends = np.zeros(batch, LANE), np.zeros(1, ROUND_ENDS)
+        self._lanes["ends"] = self._ends.ctypes.data
+        if round_end_network:
+            self._round_end_memory = attach_network(self._ends, round_end_network)
         self._buffers = [evaluator.buffer((batch + 1) // 2 * MAX_MOVES) for _ in range(2)]
         self.analyze(Azul().chance(Azul().initial(), seed=0, turn=0), Budget(nodes=1))  # compiles
 

@@ -9,18 +9,21 @@ company. Values are those of `search`: hundredths of a point, with `WIN` added t
 import numpy as np
 
 from ...compiler.jit import Record, copy_record, inline, int64, kernel, subroutine
+from ...inference.cpu.simd import record_reader
 from ...search.alpha_beta import join_line
 from ..features import write_features
 from ..rules.moves import is_legal, list_moves, make_move, winner
 from ..rules.state import MAX_MOVES, MAX_PLIES, STATE
 from .alpha_beta import WIN
-from .evaluation import MAX_GUESS
+from .evaluation import MAX_GUESS, limited
+from .round_ends import ROUND_ENDS, value_of_end
 from .stack import LINE, NO_MOVE, ROOT_MOVE
 
 _INFINITY = 2 * WIN
 _TAKEN = -3 * WIN  # in place of the value of a move that has been searched
 _GAME_OVER, _LEAF, _INNER = range(3)  # what a move leads to
 _NEW, _KILLER, _ALL = range(3)  # which moves a node has listed
+_ends_at = record_reader(ROUND_ENDS)
 
 _NODE = np.dtype(
     [
@@ -39,6 +42,7 @@ LANE = np.dtype(
     [
         *[(name, "i8") for name in ("top", "max_depth", "max_nodes")],  # the request
         *[(name, "i8") for name in ("ply", "depth", "nodes", "searched", "done")],
+        ("ends", "i8"),  # the address of a `ROUND_ENDS`
         ("row", "i8"),  # the next to be written
         ("trying", "i8"),  # whether the rows asked for are those of `_try_reply`
         ("finished", "i8"),  # the depth of `results`
@@ -76,9 +80,12 @@ def _add_move(lane: Record, ply: int, i: int, move: int, rows: np.ndarray) -> No
     node.kinds[i] = _LEAF if leaf else _INNER
     lane.guessed += leaf
     lane.cut_short += last_ply and after.table != 0
-    if leaf or node.count > 1:  # a lone move needs no ordering
+    ends, sign = _ends_at(lane.ends, 0), 1 if after.to_move == seat else -1
+    if ends.has_network and not after.table:
+        node.values[i] = sign * limited(value_of_end(ends, after))
+    elif leaf or node.count > 1:  # a lone move needs no ordering
         write_features(after, int64(after.to_move), rows.shape[1], rows[lane.row])
-        node.signs[i] = 1 if after.to_move == seat else -1
+        node.signs[i] = sign
         lane.row += 1
 
 

@@ -2,6 +2,9 @@
 
 The deals are drawn from the tiles in the bag and the lid with the search's own random numbers, so
 they say nothing of the deal that will come. Every rival meets the same numbers.
+
+The playouts choose a move and give no value: theirs are on another scale than the search's, so a
+value that they had changed would compare with no other.
 """
 
 from ...compiler.jit import Record, copy_record, inline, int64, subroutine
@@ -22,12 +25,13 @@ def _list_rivals(search: Record, count: int, lowest: int) -> int:
         copy_record(new.end, search.frames[0].state)
         for ply in range(root.line.length):
             make_move(new.end, int64(root.line.moves[ply]))
-        root.rival = -1
-        if root.value > lowest and not (new.end.over or new.end.table):
-            new.value, new.surprise, root.rival = root.value, 0, 0
-            while key_of(search.rivals[root.rival].end) != key_of(new.end):
-                root.rival += 1
-            rivals += root.rival == rivals
+        is_rival = root.value > lowest and not (new.end.over or new.end.table)
+        if index == 0 and not is_rival:
+            return 0
+        for earlier in search.rivals[:rivals]:
+            is_rival &= key_of(earlier.end) != key_of(new.end)
+        new.root, new.total = index, _SEARCH_WEIGHT * root.value
+        rivals += is_rival
     return rivals
 
 
@@ -49,16 +53,16 @@ def _next_round(search: Record, end: Record) -> int:
 
 
 @subroutine
-def play_out(search: Record, count: int, lowest: int) -> None:
-    """Move the values above `lowest`, of the first `count` roots, towards those of the playouts.
+def play_out(search: Record, count: int, lowest: int) -> int:
+    """The index of the best by playouts, of those of the first `count` roots above `lowest`.
 
-    Only their differences change, so that they still compare with the rest. Overwrites the frames.
+    Overwrites the frames.
     """
     sign, seed = 1 - 2 * int64(search.frames[0].state.to_move), key_of(search.frames[0].state)
-    rivals, deals = search.rivals[: _list_rivals(search, count, lowest)], 0
+    rivals = search.rivals[: _list_rivals(search, count, lowest)]
     if len(rivals) < 2:
-        return
-    while deals < search.deals:
+        return int64(0)
+    for _ in range(search.deals):
         for draw in range(len(search.luck)):
             seed = seed * _MULTIPLIER + _INCREMENT
             search.luck[draw] = (seed >> 32 & 0xFFFFFFFF) / 2**32
@@ -66,13 +70,10 @@ def play_out(search: Record, count: int, lowest: int) -> None:
             rival.last = sign * _next_round(search, rival.end)
         if search.stopped:
             break
-        deals += 1
         for rival in rivals:
-            rival.surprise += rival.last - rival.value
-    shared = 0
+            rival.total += rival.last
+    best = rivals[0]
     for rival in rivals:
-        shared += rival.surprise
-    for root in search.roots[:count]:
-        if root.rival >= 0:
-            own = rivals[root.rival].surprise - shared // len(rivals)
-            root.value += own // (deals + _SEARCH_WEIGHT)
+        if rival.total > best.total:
+            best = rival
+    return best.root

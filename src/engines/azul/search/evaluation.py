@@ -11,10 +11,9 @@ from ...inference.cpu import plain
 from ...inference.cpu.forward import scalar_output
 from .. import classic
 from ..features import write_features
-from ..round_end import features as round_end_features
 from ..rules.state import SIZE
 from . import incremental
-from .differences import follow_row
+from .round_ends import value_of_end
 from .stack import CACHED_VALUES
 
 MAX_GUESS = 250_000
@@ -65,23 +64,18 @@ def prepare_child(search: Record, parent: Record, child: Record) -> None:
 
 @subroutine
 def _by_network(search: Record, ply: int) -> int:
-    """A round's end is updated from the latest with the same starter, which differs little."""
-    state, ends, net, lead = search.frames[ply].state, search.ends, search.net, 0
-    if ends.has_network and not state.table:
-        net, lead = ends.net, round_end_features.lead(state)
-        round_end_features.write_features(state, ends.sides, ends.row)
-        latest, sums = ends.latest_rows[state.to_move], ends.accumulators[state.to_move]
-        follow_row(net, int64(0), ends.row, latest, sums)
-    elif search.plain:
+    state = search.frames[ply].state
+    if search.ends.has_network and not state.table:
+        return value_of_end(search.ends, state)
+    if search.plain:
         write_features(state, int64(state.to_move), search.width, search.row)
         return round(100 * plain.value(search.plain, search.row))
-    else:
-        incremental.update_first_layer(search, ply)
-    return round(100 * scalar_output(net)) + 100 * lead
+    incremental.update_first_layer(search, ply)
+    return round(100 * scalar_output(search.net))
 
 
 @inline
-def _limited(value: int) -> int:
+def limited(value: int) -> int:
     return max(-MAX_GUESS, min(MAX_GUESS, value))
 
 
@@ -90,9 +84,9 @@ def evaluate(search: Record, ply: int) -> int:
     """The evaluation of a frame below the root."""
     frame = search.frames[ply]
     if not search.width:
-        return _limited(classic.evaluate(frame.state, search.weights, frame.standings))
+        return limited(classic.evaluate(frame.state, search.weights, frame.standings))
     key = key_of(frame.state)
     cache, index = search.evaluations, key >> 40 & CACHED_VALUES - 1
     if (cache[index] ^ key) >> _VALUE_BITS:
-        cache[index] = key & ~_VALUE_MASK | _limited(_by_network(search, ply)) + MAX_GUESS
+        cache[index] = key & ~_VALUE_MASK | limited(_by_network(search, ply)) + MAX_GUESS
     return (cache[index] & _VALUE_MASK) - MAX_GUESS

@@ -17,6 +17,7 @@ from .alpha_beta import WIN
 from .evaluation import MAX_GUESS
 from .ordering import initial_history
 from .root import think
+from .round_ends import attach_network
 from .rounds import play_round
 from .stack import MAX_DEPTH, SEARCH
 
@@ -48,7 +49,7 @@ class SearchPlayer(Player[np.ndarray]):
         else:
             self._memory["weights"] = evaluation.record()
         if round_end_network:
-            self._attach_round_ends(round_end_network)
+            self._round_end_memory = attach_network(self._memory["ends"], round_end_network)
         self.analyze(Azul().chance(Azul().initial(), seed=0, turn=0), Budget(nodes=1))  # compiles
         self.new_game(0)
 
@@ -62,14 +63,6 @@ class SearchPlayer(Player[np.ndarray]):
             addresses.flat[:] = [row.ctypes.data for row in sums]
             self._sums.append(sums)
         memory["takes"][0, CENTRE] = memory["net"]["zeros"]
-
-    def _attach_round_ends(self, network: Network) -> None:
-        evaluator, ends = CpuEvaluator(network), self._memory["ends"]
-        evaluator(np.zeros((1, len(network.limits)), np.uint8))  # as `latest_rows` begin
-        sums = aligned(np.stack([evaluator.accumulator] * 2))
-        self._round_end_memory = evaluator, sums
-        ends["net"], ends["has_network"] = evaluator.net, True
-        ends["accumulators"] = [row.ctypes.data for row in sums]
 
     def new_game(self, seed: int) -> None:
         self._table.fill(0)
@@ -97,7 +90,7 @@ def ranked_choices(position: np.ndarray, results: np.ndarray, top: int) -> list[
     sources = position["sources"][0].tolist()
     choices = [
         _choice(value, guessed, twin)
-        for value, guessed, _, (length, moves) in results[: top or None].tolist()
+        for value, guessed, (length, moves) in results[: top or None].tolist()
         for twin in _twin_lines(moves[:length].tolist(), sources)
     ]
     return choices[: top or None]

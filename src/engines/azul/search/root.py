@@ -11,13 +11,7 @@ from ...search.alpha_beta import (
     rank_root_move,
     start_budget,
 )
-from .alpha_beta import (
-    INFINITY,
-    INTERIOR,
-    MOVE_MASK,
-    negamax,
-    step,
-)
+from .alpha_beta import INFINITY, INTERIOR, MOVE_MASK, negamax, step
 from .deals import play_out
 from .evaluation import MAX_GUESS, prepare_root
 from .ordering import list_keys
@@ -67,16 +61,16 @@ def _save_results(search: Record, count: int) -> None:
 
 
 @inline
-def _sample_next_round(search: Record, count: int, top: int, depth: int) -> None:
-    """Spend what a solved round leaves of the budget on the deals that may follow it."""
+def _sample_next_round(search: Record, count: int, depth: int) -> None:
+    """Let the deals that may follow a solved round choose among its best moves.
+
+    The choice takes the first place in `results`, whose value stays that of the position.
+    """
     lowest, close = int64(search.roots[0].value - _CLOSE), min(count, RIVALS)
-    if top < close:
-        _iterate(search, count, close, depth, lowest if top == 1 else int64(-INFINITY))
+    _iterate(search, count, close, depth, lowest)
     if not search.stopped:
-        play_out(search, close, lowest)
-        for index in range(max(close, top)):
-            rank_root_move(search.roots, index)
-        _save_results(search, count)
+        chosen = search.roots[play_out(search, close, lowest)]
+        copy_record(search.results[0].line, chosen.line)
 
 
 @kernel
@@ -109,6 +103,6 @@ def think(
             break
     solved = not (search.stopped or search.cut_short)
     proven = abs(search.roots[0].value) > MAX_GUESS
-    if solved and not proven and count > 1 and search.deals and nodes >= _LEAST_NODES:
-        _sample_next_round(search, count, top, finished)
+    if solved and not proven and top == 1 < count and search.deals and nodes >= _LEAST_NODES:
+        _sample_next_round(search, count, finished)
     return count, search.nodes, finished

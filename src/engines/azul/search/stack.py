@@ -6,9 +6,8 @@ from ...inference.cpu.forward import NET
 from ...search.alpha_beta import BUDGET, KEY_LANES
 from .. import outlook
 from ..classic import STANDING, WEIGHTS
-from ..round_end.features import CACHED_SIDE
-from ..round_end.layout import WIDTH
 from ..rules.state import FACTORY_TILES, MAX_MOVES, MAX_PLIES, SIZE, STATE, TILES_OF_A_COLOUR
+from .round_ends import ROUND_ENDS
 
 MAX_DEPTH = 63  # more than a round's plies, so that reduced lines reach its end too
 RIVALS = 4  # the root moves whose lines may be played out on sampled deals
@@ -29,27 +28,12 @@ FRAME = np.dtype(
     ],
     align=True,
 )
-ROOT_MOVE = np.dtype(
-    [("value", "i4"), ("guessed", "i2"), ("rival", "i2"), ("line", LINE)], align=True
-)
-RIVAL = np.dtype([("end", STATE), ("value", "i8"), ("last", "i8"), ("surprise", "i8")], align=True)
-"""An end of the round that the root can reach: the search's value, the latest playout's, and the
-sum of the playouts' gains over the search. All are for the side to move at the root."""
+ROOT_MOVE = np.dtype([("value", "i4"), ("guessed", "i2"), ("line", LINE)], align=True)
+RIVAL = np.dtype([("end", STATE), ("root", "i8"), ("last", "i8"), ("total", "i8")], align=True)
+"""An end of the round that a root move reaches: that move's index, the latest playout's value, and
+the sum of all opinions of it. Values are for the side to move at the root."""
 HISTORY_SHAPE = (2, SIZE, SIZE + 1, SIZE + 1, TILES_OF_A_COLOUR + 1)
 """Seat, colour, row, the free places in that row, tiles taken."""
-
-_END_ROW_SIZE = -(-WIDTH // 64) * 64  # in whole vectors
-ROUND_ENDS = np.dtype(
-    [
-        ("has_network", "?"),
-        ("net", NET),
-        ("accumulators", "i8", 2),  # addresses, by starter: the sums of `latest_rows`
-        ("latest_rows", "u1", (2, _END_ROW_SIZE)),
-        ("row", "u1", _END_ROW_SIZE),
-        ("sides", CACHED_SIDE, 512),
-    ],
-    align=True,
-)
 
 WALL_CACHE_BITS = 9
 OUTLOOK = np.dtype(
