@@ -1,5 +1,6 @@
 import gzip
 from pathlib import Path
+from tempfile import mkdtemp
 
 import numpy as np
 import pyarrow
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from plyground.data.dataset import Dataset
 from plyground.data.table.source import TableData
 from plyground.engines.inference.network import Network
 from plyground.errors import UserError
@@ -20,7 +22,7 @@ def read(folder, content, **settings):
     path = folder / "table"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     table = TableData(path=path, **settings)
-    (shard,) = table.write_shards(folder / "shards", table.own_features())
+    (shard,) = table.write_shards(Path(mkdtemp(dir=folder)), table.own_features())
     return {name: rows.tolist() for name, rows in shard.columns().items() if name != "game"}
 
 
@@ -51,6 +53,11 @@ SAVED = {
     "a row commented out": TEXT + "#9,9,9,0\n# 9,9,9,0\n",
     "ids with a hash": "game,f2,f10,eval,result\n#1,1,200,0.5,1\n#a,0,3,-1.25,-1\nb,7,0,2,0\n",
     "two files joined": "\ufeff" + TEXT.replace("7,", "\ufeffF2,f10,eval,result\n7,"),
+    "a total": TEXT + "Total,203,1.25,0\n",
+    "a total in another language": "game,f2,f10,eval,result\n"
+    + "a,1,200,0.5,1\na,0,3,-1.25,-1\nb,7,0,2,0\nSumme,8,203,1.25,0\n",
+    "a total with no caption": TEXT + "8,203,1.25,0\n",
+    "a title in another code page": ("Данные Ѓ\n" + TEXT).encode("cp1251"),
     "gzip": gzip.compress(TEXT.encode()),
     "Parquet": parquet(EVAL=[0.5, -1.25, 2], f10=[200, 3, 0], f2=[1, 0, 7], result=[1, -1, 0]),
 }
@@ -66,7 +73,32 @@ def test_the_rows_read_and_the_lines_skipped_are_counted(tmp_path):
     table, said = TableData(path=path), []
     table.write_shards(tmp_path, table.own_features(), said.append)
     kinds = "1 title, 1 blank, 2 comment, 1 repeated header"
-    assert said == [f"Read 6 rows of {path}, and skipped 5 lines ({kinds})."]
+    assert said[0].startswith(f"Read 6 rows of {path}, and skipped 5 lines ({kinds}).")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
+@pytest.mark.parametrize("rows", [1, 20_000])
+def test_a_name_keeps_its_letters(tmp_path, encoding, rows):
+    (path := tmp_path / "t").write_text("Größe,eval,game\n" + "1,2,üü\n" * rows, encoding)
+    assert TableData(path=path).layout.features == ("größe",)
+
+
+@pytest.mark.parametrize(("games", "length"), [(3, 10), (1500, 47)])
+def test_without_a_game_column_no_game_is_on_both_sides_of_the_split(tmp_path, games, length):
+    rows = (f"1,{(game + 1) * (-1) ** ply}\n" for game in range(games) for ply in range(length))
+    (path := tmp_path / "t").write_text("a,margin\n" + "".join(rows))
+    table = TableData(path=path)
+    data = Dataset(table.write_shards(tmp_path, table.own_features()))
+    (training,), (validation,) = data.training(data.training_rows, 0), data.validation(10**6)
+    assert not set(abs(training["margin"])) & set(abs(validation["margin"]))
+    assert data.validation_rows <= data.rows / 3
+
+
+@pytest.mark.parametrize("line", ["\n", " " * 9999 + "\n"], ids=["short", "long"])
+def test_a_flood_of_blank_lines_is_refused(tmp_path, monkeypatch, line):
+    monkeypatch.setattr("plyground.data.table.delimited._MAX_SKIPPED", 1000)
+    with pytest.raises(UserError, match="too many blank lines"):
+        read(tmp_path, gzip.compress((TEXT + line * (2000 if line == "\n" else 20)).encode()))
 
 
 def test_a_column_is_a_row_number_only_if_its_values_say_so(tmp_path):

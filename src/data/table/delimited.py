@@ -2,8 +2,6 @@
 
 import csv
 import gzip
-import io
-import json
 import re
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
@@ -16,12 +14,16 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...errors import UserError
+from ...text import decoded
 from .columns import CHUNK_ROWS, LABELS, Chunk, Layout, normal
 
 Decimal = Literal["auto", "point", "comma"]
 _DELIMITERS = ",;\t| "
 _TITLE_LINES, _MAX_LINE = 100, 2**20
 _CHUNK_CELLS = 2**20
+_MAX_SKIPPED, _SKIPPED_A_ROW = 2**20, 10  # a spreadsheet may save all its 2**20 lines
+_SHORT_LINE = 128  # characters; a longer line counts as several skipped ones
+_TOTAL = re.compile(r"((grand|sub)[ _-]?)?(totals?|sum|mean|average):?", re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,][0-9]{3})+")
 
@@ -36,8 +38,7 @@ def _lines(path: Path) -> Generator[str, None, None]:
         if file.peek().startswith(b"PK\x03\x04"):
             raise UserError("it is a workbook or a zip archive; save it as CSV")
         raw = gzip.GzipFile(fileobj=file) if file.peek().startswith(b"\x1f\x8b") else file
-        # Numbers are ASCII in every legacy code page, so its other bytes need only stay distinct.
-        with io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), "backslashreplace") as text:
+        with decoded(raw) as text:
             while line := text.readline(_MAX_LINE + 1):
                 if len(line) > _MAX_LINE:
                     raise UserError(f"it has a line of more than {_MAX_LINE:,} characters")
@@ -95,20 +96,36 @@ class Delimited:
     def chunks(self) -> Iterator[Chunk]:
         """The rows. `skipped` then counts the other lines, by kind."""
         rows, game = self._rows(), self.layout.game
-        while some := list(islice(rows, self._chunk_rows)):
+        some, sums = list(islice(rows, self._chunk_rows)), np.zeros(len(self.layout.places))
+        while some:
+            numbers = self._numbers(some)
+            following, sums = list(islice(rows, self._chunk_rows)), sums + numbers.sum(axis=0)
+            if not following and _adds_up(numbers, sums):
+                self.skipped["total"] += 1
+                some, numbers = some[:-1], numbers[:-1]
             games = None if game is None else [row.cells[game].strip() for row in some]
-            yield Chunk(self._numbers(some), games, [row.number for row in some])
+            if some:
+                yield Chunk(numbers, games, [row.number for row in some])
+            some = following
 
     def _rows(self) -> Iterator[_Row]:
         self.skipped = Counter({"title": self._header_line - 1})
         width, start = len(self.layout.names), 0  # `start` is 0 between two rows
+        allowance = _MAX_SKIPPED
+
+        def skip(kind: str, characters: int) -> None:
+            nonlocal allowance
+            self.skipped[kind] += 1
+            allowance -= 1 + characters // _SHORT_LINE
+            if allowance < 0:
+                raise UserError(f"it has too many {kind} lines for the rows that it holds")
 
         def data_lines() -> Iterator[str]:
             """The parser must not see a comment, since a quote in it would run on."""
             nonlocal start
             for number, line in islice(enumerate(_lines(self._path), 1), self._header_line, None):
                 if not start and (kind := self._skipped_as(line)):
-                    self.skipped[kind] += 1
+                    skip(kind, len(line))
                 else:
                     start = start or number
                     yield line
@@ -116,9 +133,10 @@ class Delimited:
         try:
             for cells in csv.reader(data_lines(), delimiter=self._delimiter, skipinitialspace=True):
                 number, start = start, 0
-                if self._is_header(cells):
-                    self.skipped["repeated header"] += 1
+                if kind := self._heading_or_total(cells):
+                    skip(kind, sum(map(len, cells)))
                     continue
+                allowance += _SKIPPED_A_ROW
                 self._check_quotes(number, cells)
                 if "".join(cells[width:]).strip():
                     raise UserError(f"row {number} has {len(cells)} cells, and the header {width}")
@@ -131,6 +149,8 @@ class Delimited:
             return "blank"
         if not line.lstrip().startswith("#"):
             return None
+        if line.count(self._delimiter) < max(self.layout.places):
+            return "comment"
         # A whole row that begins with an id such as `#12`, or with Excel's `#N/A`, is data.
         cells, places = _split(line.lstrip(), self._delimiter), self.layout.places
         is_whole = len(cells) > max(places) and sum(map(_is_number, cells)) >= len(places) - 1
@@ -139,9 +159,12 @@ class Delimited:
         )
         return None if is_whole and not commented_out else "comment"
 
-    def _is_header(self, cells: list[str]) -> bool:
-        names = self._header
-        return normal(cells[0]) == names[0] and [*map(normal, cells)] == names
+    def _heading_or_total(self, cells: list[str]) -> str | None:
+        names, game = self._header, self.layout.game or 0
+        if normal(cells[0]) == names[0] and [*map(normal, cells)] == names:
+            return "repeated header"
+        captions = cells[0], *cells[game : game + 1]
+        return "total" if any(_TOTAL.fullmatch(cell.strip()) for cell in captions) else None
 
     def _check_quotes(self, number: int, cells: list[str]) -> None:
         """A quoted cell may have several lines, but one that holds rows has swallowed them."""
@@ -176,6 +199,13 @@ class Delimited:
         if not _NUMBER.fullmatch(text):
             raise self.layout.not_a_number(row.number, place, cell)
         return float(text)
+
+
+def _adds_up(numbers: np.ndarray, sums: np.ndarray) -> bool:
+    """Whether the last of `numbers` totals the rows above it. `sums` are of them and itself."""
+    last, others = numbers[-1], numbers[:-1]
+    exceeds_all = (last > others.max(axis=0, initial=0)).any()  # or a copy of a row would count
+    return bool(exceeds_all and np.allclose(last, sums - last, rtol=1e-3, atol=0.01))
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:

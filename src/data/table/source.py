@@ -3,7 +3,7 @@
 import csv
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,11 +16,13 @@ from ...engines.interface import Columns
 from ...errors import UserError
 from ...runs.console import log
 from ...settings import Settings
+from ..dataset import VALIDATION_EVERY
 from ..shards import Shard, joined, shard_path, write_shard
 from .columns import Chunk, Layout
 from .delimited import Decimal, Delimited
 
 _ROWS_A_SHARD = 65_536
+_LONGEST_GAME = 500  # in rows, where a table does not say which game a row is from
 
 
 class _Reader(Protocol):
@@ -82,9 +84,12 @@ class TableData(Settings):
         """`features` names some or all of the feature columns. `say` is told what was read."""
         shards: list[Shard] = []
         with self._reader() as reader:
-            for columns in _in_shards(self._columns(reader, features)):
+            parts = _in_shards(self._columns(reader, features))
+            for columns in _in_blocks(parts) if self.layout.game is None else parts:
                 path, games = shard_path(folder, len(shards)), columns["game"]
-                write_shard(path, columns, features, range(int(games.min()), int(games.max()) + 1))
+                if not path.exists():  # a resumed run goes on with the rows that it began with
+                    ids = range(int(games.min()), int(games.max()) + 1)
+                    write_shard(path, columns, features, ids)
                 shards.append(Shard.open(path))
                 if len(shards) % 16 == 0:
                     log.info(f"Read {len(shards) * _ROWS_A_SHARD:,} rows")
@@ -99,19 +104,20 @@ class TableData(Settings):
         for name in self.row_numbers:
             summary += f" The column {name} numbers the rows, so it is not a feature"
             summary += f" (data.keep=[{name}] makes it one)."
+        if self.layout.game is None:
+            summary += " There is no game column, so validation takes long blocks of rows."
         return summary
 
     def _columns(self, reader: _Reader, features: FeatureSet) -> Iterator[Columns]:
-        layout, ids, count = self.layout, dict[object, int](), 0
+        layout, ids = self.layout, dict[object, int]()
         picked = [layout.features.index(label) for label in features.labels]
         limits = np.full(len(layout.features), 255)
         limits[picked] = features.limits
         for chunk in reader.chunks():
             layout.check(chunk, limits)
-            games: Sequence[int] = range(count, count + len(chunk.rows))
-            if chunk.games is not None:
-                games = [ids.setdefault(game, len(ids)) for game in chunk.games]
-            count += len(chunk.rows)
+            games = [
+                ids.setdefault(game, len(ids)) for game in chunk.games or [0] * len(chunk.rows)
+            ]
             labels = chunk.numbers[:, len(layout.features) :].T.astype(np.float32)
             yield dict(zip(layout.labels, labels, strict=True)) | {
                 "features": chunk.numbers[:, picked].astype(np.uint8),
@@ -123,6 +129,24 @@ def _first_chunk(reader: _Reader) -> Chunk:
     if not (chunk := next(reader.chunks(), None)):
         raise UserError("it has no rows")
     return chunk
+
+
+def _in_blocks(shards: Iterator[Columns]) -> Iterator[Columns]:
+    """Number long blocks of rows in place of games, so that few games reach across the split.
+
+    The rows of one game share the size of their margin, so a block ends where that changes.
+    """
+    block = filled = length = 0
+    previous = None
+    for columns in shards:
+        rows = len(columns["game"])
+        length = length or max(1, rows // VALIDATION_EVERY, min(rows // 5, _LONGEST_GAME))
+        margins = np.abs(columns["margin"]) if "margin" in columns else np.full(rows, np.nan)
+        for row, margin in enumerate(margins.tolist()):
+            if filled >= length + (_LONGEST_GAME if margin == previous else 0):
+                block, filled = block + 1, 0
+            columns["game"][row], filled, previous = block, filled + 1, margin
+        yield columns
 
 
 def _in_shards(parts: Iterator[Columns]) -> Iterator[Columns]:
