@@ -22,6 +22,8 @@ class History:
 
     epochs: list[dict[str, float]] = field(default_factory=list)
     reported: int = 0
+    kept: int | None = None
+    """The epoch whose network is the result, counted from 1; None is the last."""
 
     def __len__(self) -> int:
         return len(self.epochs)
@@ -37,9 +39,15 @@ class History:
         self.reported = len(self)
 
     def validation(self) -> dict[str, float]:
-        """The last epoch's validation figures."""
-        last = self.epochs[-1] if self.epochs else {}
-        return {name: value for name, value in last.items() if name.startswith("val_")}
+        """The kept epoch's validation figures."""
+        kept = self.epochs[(self.kept or len(self)) - 1] if self.epochs else {}
+        return {name: value for name, value in kept.items() if name.startswith("val_")}
+
+    def keep_best(self, figure: str, mode: str) -> None:
+        """Keep the first epoch with the `min` or the `max` of `figure`."""
+        values = {epoch: e[figure] for epoch, e in enumerate(self.epochs, 1) if figure in e}
+        best = (min if mode == "min" else max)(values, key=lambda e: values[e], default=len(self))
+        self.kept = best if best < len(self) else None
 
 
 class Fitted(NamedTuple):
@@ -60,8 +68,11 @@ class Checkpoints:
     def last(self) -> Path:
         return self.folder / "checkpoints" / "last.ckpt"
 
+    def network_of(self, epoch: int) -> Path:
+        return self.last.with_name(f"epoch-{epoch:03}.safetensors")
+
     def write_network(self, network: Network, epoch: int) -> None:
-        write_atomically(self.last.with_name(f"epoch-{epoch:03}.safetensors"), network.to_bytes())
+        write_atomically(self.network_of(epoch), network.to_bytes())
 
     def header(self, history: History, finished: bool) -> dict[str, Any]:
         """The checkpoint's `plyground` entry."""

@@ -8,6 +8,7 @@ from ..data.dataset import Dataset
 from ..data.gendata import check_data_folder, check_no_replay, find_or_generate
 from ..data.table.source import TableData
 from ..engines.inference.backends import check_exportable
+from ..engines.inference.module_network import load_network
 from ..engines.inference.network import Network
 from ..engines.interface import DataSource
 from ..engines.selfplay import ReplaySource
@@ -94,6 +95,8 @@ class Training(Job):
         result.metrics |= training_metrics(fitted.history)
         if not fitted.history.validation():
             result.warnings.append("the last epoch was not validated, so there is no val_loss")
+        if kept := fitted.history.kept:
+            result.notes.insert(0, f"The network is that of epoch {kept}, which was the best.")
         result.sections.insert(0, loss_chart(fitted.history))
         result.notes[:0] = data.notes if data else ()
         return result
@@ -121,7 +124,17 @@ class Training(Job):
             assert data
             model = equivalent_model(self.model, self.optimizer, self.scheduler)
             return fit(self.trainer, model, data, run)
-        return self._fit_with_lightning(data, run)
+        from lightning.pytorch.callbacks import EarlyStopping
+
+        assert run.folder
+        network, history = self._fit_with_lightning(data, run)
+        for callback in self._callbacks().values():
+            if isinstance(callback, EarlyStopping):
+                history.keep_best(callback.monitor, callback.mode)
+        if history.kept:
+            path = Checkpoints(run.folder).network_of(history.kept)
+            network = load_network(path, self.model.architecture)
+        return Fitted(network, history)
 
     def _fit_with_lightning(self, data: Dataset | None, run: Run) -> Fitted:
         import torch

@@ -19,6 +19,11 @@ from plyground.models.lightning_trainer import build_trainer
 
 PARTS = """
 import lightning, torch
+from plyground.models.margin import MarginModel
+
+class OwnModel(MarginModel):
+    def build_module(self, data, optimization):
+        return super().build_module(data, optimization)
 
 class Watcher(lightning.Callback):
     def __init__(self, stop_at=None):
@@ -126,6 +131,21 @@ def test_steps_alone_can_end_a_run_and_val_loss_stays_the_headline(train, data):
 def test_what_lightning_refuses_only_later_is_no_traceback(train, words, message):
     ran = train("a", *words.split())
     assert ran.status == 2 and message in ran.err
+
+
+def test_early_stopping_exports_the_best_epoch(train):
+    stopping = "callbacks=early_stopping", "+callbacks.early_stopping.mode=max"
+    ran = train("a", *stopping, "trainer.batch_size=1024")
+    losses = ran.logged["val_loss"]
+    assert ran.report["metrics"]["val_loss"]["value"] == max(losses) > losses[-1]
+    epoch = 1 + np.argmax(losses)
+    best = Network.load(f"a/checkpoints/epoch-00{epoch}.safetensors")
+    assert ran.network.fingerprint == best.fingerprint and f"epoch {epoch}," in ran.out
+
+
+def test_the_scratch_trainer_refuses_a_subclass_with_its_own_module(train, my_parts):
+    ran = train("a", "trainer=scratch", "model._target_=my_parts.OwnModel")
+    assert ran.status == 2 and "cannot honour OwnModel.build_module" in ran.err
 
 
 def test_a_run_that_stopped_early_stays_stopped(train):

@@ -11,6 +11,8 @@ from ..model import Model
 from ..optimization import adamw, constant, cosine
 from ..trainer import cannot_honour
 
+_SHAPE_THE_MODULE = ("module", "build_module", "build_net", "default_optimizer")
+
 
 def equivalent_model(
     model: Model, optimizer: Callable[..., Any] | None, scheduler: Callable[..., Any] | None
@@ -18,6 +20,9 @@ def equivalent_model(
     """The model whose own settings say what `optimizer` and `scheduler` do, if there is one."""
     if not isinstance(model, MarginModel) or model.architecture is not None:
         raise UserError(f"trainer=scratch cannot train {model.name}; use trainer=lightning")
+    for method in _SHAPE_THE_MODULE:
+        if getattr(type(model), method) is not getattr(MarginModel, method):
+            raise cannot_honour(f"{type(model).__name__}.{method}, which may change the loss")
     changes: dict[str, Any] = {}
     if optimizer:
         kind, keywords = unwrapped(optimizer)
