@@ -51,28 +51,78 @@ def check_game(game: Game[P], *, games: int = 5) -> None:
     if isinstance(game, CompiledGame):
         check_rules(game, games)
     _require(pickle.loads(pickle.dumps(game)).name == game.name, "a game must survive pickling")
+    defines_result = type(game).outcome != Game.outcome or type(game).outcomes != Game.outcomes
+    _require(defines_result, "a game must define outcome() or outcomes()")
+    _require(len(game.sides) == game.seats, "sides must give the side of each seat")
+    _require(game.sides[0] == 0, "seat 0 must be on side 0")
     for nonsense in _NONSENSE:
         _require(_refuses(game.parse, nonsense), f"parse({nonsense!r}) must raise UserError")
     for seed in range(games):
         *positions, last = _random_game(game, seed)
         again = [game.dump(position) for position in _random_game(game, seed)]
         _require([*map(game.dump, [*positions, last])] == again, "one seed must give one game")
-        outcome = game.outcome(last)
-        _require(outcome and outcome.score in (0, 0.5, 1), "a score must be 0, 0.5 or 1")
-        _require(
-            outcome and outcome.points * (outcome.score - 0.5) >= 0, "the winner has the margin"
-        )
-        _require(not game.moves(last), "a finished game must have no moves")
+        outcome = _check_result(game, last)
         for position in positions:
             _check_position(game, position)
             if isinstance(game, TreeGame):
                 _check_successors(game, position)
-        if isinstance(game, TreeGame) and outcome:
+        varies = [_check_view(game, p, seat) for p in positions for seat in range(game.seats)]
+        _require(any(varies) == game.hides, "hides must say whether sample() varies a position")
+        if isinstance(game, TreeGame):
             _check_learnable(game, positions, outcome)
 
 
+def _check_result(game: Game[P], last: P) -> Outcome:
+    """Gives seat 0's."""
+    outcomes = game.outcomes(last) or ()
+    _require(len(outcomes) == game.seats, f"outcomes() must give one for each seat: {outcomes}")
+    _require(game.outcome(last) == outcomes[0], "outcome() must be seat 0's of outcomes()")
+    _require(not game.moves(last), "a finished game must have no moves")
+    by_side = dict(zip(game.sides, outcomes, strict=True))
+    is_shared = list(outcomes) == [by_side[side] for side in game.sides]
+    _require(is_shared, f"partners must have one outcome: {outcomes}")
+    winners = [own for own in by_side.values() if own.score]
+    is_split = winners and all(math.isclose(own.score, 1 / len(winners)) for own in winners)
+    _require(is_split, f"the winning sides must share a score of 1 equally: {outcomes}")
+    most = max(own.points for own in outcomes)
+    has_most = all(own.points == most for own in winners if len(by_side) > 2 or own.score == 1)
+    _require(has_most, f"the winner has the most points: {outcomes}")
+    if len(by_side) == 2:
+        total = sum(own.points for own in by_side.values())
+        _require(total == 0, f"between two sides, points are a margin, and sum to 0: {outcomes}")
+    return outcomes[0]
+
+
+def _check_view(game: Game[P], position: P, seat: int) -> bool:
+    """Gives whether a position that was drawn to fit the view differs from the true one."""
+    whole, view = game.dump(position), game.seen(position, seat)
+    data = game.dump(view)
+    if not game.hides:
+        _require(data == whole, "a game whose seen() leaves something out must set hides")
+        return False
+    where = f"seat {seat} in {whole}"
+    copy = game.parse(json.loads(json.dumps(data)))
+    _require(game.dump(copy) == data, f"parse() must undo dump() of a view: {where}")
+    drawn = game.sample(view, seat, 1)
+    again = game.seen(drawn, seat)
+    _require(game.dump(again) == data, f"sample() must fit the view: {where}")
+    is_blind = game.dump(game.sample(copy, seat, 1)) == game.dump(drawn)
+    _require(is_blind, f"sample() must use only its seed and what dump() shows of a view: {where}")
+    for show in (game.draw, game.picture, game.board):
+        is_same = show(view) == show(again) == show(copy)
+        _require(is_same, f"{show.__name__}() shows what the seat cannot see: {where}")
+    mover = game.to_move(position)
+    _require(game.to_move(view) == mover, f"a view must show whose turn it is: {where}")
+    if seat == mover:
+        is_same = game.moves(view) == game.moves(drawn) == game.moves(position)
+        _require(is_same, f"the mover's view must have its moves: {where}")
+    game.play(drawn, game.moves(drawn)[0])
+    _require(game.dump(position) == whole, "seen() must not change the position that it is given")
+    return game.dump(drawn) != whole
+
+
 def _check_learnable(game: TreeGame[P], positions: list[P], outcome: Outcome) -> None:
-    same_sign = np.sign(outcome.points) == np.sign(outcome.score - 0.5)
+    same_sign = max(game.sides) > 1 or np.sign(outcome.points) == np.sign(outcome.score - 0.5)
     _require(same_sign, f"the search sees only the points, so they must show who won: {outcome}")
     rows = np.concatenate([game.successors(position).features for position in positions])
     _require(len(positions) < 3 or (rows != rows[0]).any(), "the features must vary in a game")
@@ -85,7 +135,8 @@ def _check_position(game: Game[P], position: P) -> None:
     _require(game.moves(copy) == moves, f"a parsed position must have the same moves: {data}")
     _require(all(isinstance(move, str) for move in moves), f"moves must be text: {moves}")
     _require(len(set(moves)) == len(moves), f"moves must be distinct: {data}")
-    _require(game.to_move(position) in (0, 1), "the seat to move must be 0 or 1")
+    _require(game.seats_in(position) == game.seats, "a game must keep its number of seats")
+    _require(game.to_move(position) in range(game.seats), "to_move() must give one of the seats")
     _require(game.draw(position).strip(), "draw() must give some text")
     _require(_refuses(game.play, position, "nonsense"), "an illegal move must raise UserError")
     _require(game.dump(game.chance(position, 1, 1)) == data, "chance() must act only when due")
@@ -121,7 +172,7 @@ def check_engine(engine: Engine[P], *, budget: Budget | None = None, positions: 
     """Hold `engine` to the `Engine` and `Player` interface on some positions of a random game."""
     game, budget = engine.game, budget or Budget(nodes=200)
     sample = list(_random_game(game, 0))[:-1]
-    sample = sample[:: -(-len(sample) // positions)]
+    sample = [game.seen(p, game.to_move(p)) for p in sample[:: -(-len(sample) // positions)]]
     players = [engine.start(), pickle.loads(pickle.dumps(engine)).start()]
     try:
         answers = []
@@ -132,7 +183,10 @@ def check_engine(engine: Engine[P], *, budget: Budget | None = None, positions: 
         _require(answers[0] == answers[2], "new_game() must forget all earlier searches")
         for position, analysis in zip(sample, answers[0], strict=True):
             listed = sorted(choice.move for choice in analysis.choices)
-            _require(listed == sorted(game.moves(position)), "top=0 must list each legal move once")
+            legal = sorted(game.moves(position))
+            follows_rules = len(listed) == 1 and analysis.choices[0].value is None
+            is_whole = listed[0] in legal if follows_rules else listed == legal
+            _require(is_whole, "top=0 must list each legal move once, or one move with no value")
             for choice in analysis.choices:
                 _require(math.isfinite(choice.value or 0), "a value must be finite")
                 _require(choice.line[:1] in ((), (choice.move,)), "a line must begin with its move")

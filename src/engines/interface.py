@@ -10,14 +10,15 @@ import time
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
+from pydantic import Field
 
-from ..errors import UserError, between, nearest
-from ..settings import Settings
+from ..errors import UserError, nearest
+from ..settings import Settings, checked
 from .analysis import Analysis as Analysis
 from .analysis import Choice as Choice
 from .grid import Grid
@@ -245,16 +246,12 @@ class Game(Settings, ABC, Generic[P]):
         return known[name]
 
 
-@dataclass(frozen=True)
+@checked(kw_only=False)
 class Budget:
     """The limit on one move's search. With neither limit, the engine's own settings decide."""
 
-    nodes: int | None = None
-    time_ms: float | None = None
-
-    def __post_init__(self) -> None:
-        between(1, 10**15, nodes=self.nodes)
-        between(0.001, 10**10, time_ms=self.time_ms)
+    nodes: Annotated[int, Field(ge=1, le=10**15)] | None = None
+    time_ms: Annotated[float, Field(ge=0.001, le=10**10)] | None = None
 
 
 class Player(ABC, Generic[P]):
@@ -327,7 +324,7 @@ class Engine(Settings, ABC, Generic[P]):
         return self.start()
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class DataSource(Settings, ABC):
     """The settings of a way to make training rows, one game at a time."""
 
@@ -335,12 +332,12 @@ class DataSource(Settings, ABC):
     """Its rows are `features` [N, F] with `labels`."""
     labels: ClassVar[tuple[str, ...]] = ("eval", "margin", "result")
 
-    games: int
+    games: Annotated[int, Field(ge=1, le=250_000_000)]  # ids are uint32; shard names have 6 digits
     dir: Path | None = None
     """Where training finds the shards, or generates them if there are none."""
 
     def __post_init__(self) -> None:
-        between(1, 250_000_000, games=self.games)  # ids are uint32, and shard names have 6 digits
+        """For a subclass's checks of its settings against each other."""
 
     @property
     @abstractmethod

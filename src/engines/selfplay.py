@@ -9,12 +9,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import Any, ClassVar, Generic, NamedTuple
+from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeAlias
 
-from ..errors import at_least, between
+from pydantic import Field, PositiveInt
+
+from ..errors import SettingError
+from ..settings import checked
 from .interface import Columns, DataSource, Game, P
 
 REPLAY_SETTINGS = ("refresh_games", "buffer_games", "reuse")
+Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 
 
 class Labeller(ABC):
@@ -208,25 +212,25 @@ def lambda_returns(best: Any, decays: Any, end: Any, played: Any = None) -> list
     return returns[::-1]
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class ReplaySource(DataSource):
     """A source that the network under training plays, with its rows kept in a replay buffer."""
 
     rows_a_game: ClassVar[int]
     """A typical count. A fixed figure gives each epoch a length that is known in advance."""
 
-    refresh_games: int = 500
+    refresh_games: PositiveInt = 500
     """The games played with one copy of the weights."""
     buffer_games: int = 4000
     """The latest games, from which batches are drawn."""
-    reuse: float = 1.0
+    reuse: Annotated[float, Field(ge=0.01, le=10**6)] = 1.0
     """How often a row is drawn, on average."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        at_least(1, refresh_games=self.refresh_games)
-        at_least(self.refresh_games, buffer_games=self.buffer_games)
-        between(0.01, 10**6, reuse=self.reuse)
+        if self.buffer_games < self.refresh_games:
+            least = f"must be at least {self.refresh_games:,}, not {self.buffer_games:,}"
+            raise SettingError("buffer_games", least)
 
     def changed_replay_settings(self) -> list[str]:
         """Those of the buffer's settings that differ from their defaults."""

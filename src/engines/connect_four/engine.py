@@ -1,12 +1,13 @@
 """The settings of `connect_four_net`."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from ...settings import checked
 from ..search.compiled import CompiledGame, CompiledNet
 from .game import ConnectFour
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class ConnectFourNet(CompiledNet):
     """The compiled search, by default over the shipped network."""
 

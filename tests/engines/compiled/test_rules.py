@@ -225,7 +225,7 @@ def test_the_conformance_check_names_the_function_at_fault(role, function, reaso
     [
         ({"state": np.dtype([("turn", "u1")])}, "integer field to_move"),
         ({"play_chance": None}, "given together"),
-        ({"play": None}, "play must be a function"),
+        ({"play": None}, "play must be set"),
     ],
 )
 def test_rules_with_a_part_missing_are_refused(change, reason):

@@ -17,7 +17,7 @@ _MAX_ACTIONS = 10_000  # in a game
 def check_rules(game: CompiledGame, games: int) -> None:
     """Raise `AssertionError` for the first fault. Array bounds are checked meanwhile."""
     game = copy.copy(game)
-    object.__setattr__(game, "checks_bounds", True)
+    vars(game)["checks_bounds"] = True
     history: tuple[int, ...] = ()
     try:
         for seed in range(games):

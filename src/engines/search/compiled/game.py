@@ -3,14 +3,14 @@
 import math
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from ....errors import UserError
+from ....settings import checked
 from ...files.position_json import read_history
-from ...interface import Outcome
+from ...interface import Outcome, ranked
 from ..tree import Chances, Successors, TreeGame
 from . import calls
 from .rules import CompiledRules, Rules, compile_rules
@@ -28,7 +28,7 @@ class Position(NamedTuple):
     probabilities: Sequence[float]  # of those events; empty if a move is due
 
 
-@dataclass(frozen=True)
+@checked(kw_only=False)
 class CompiledGame(TreeGame[Position]):
     """A subclass sets `name`, `rules` and `features`. The network values a state for seat 0."""
 
@@ -148,10 +148,9 @@ class CompiledGame(TreeGame[Position]):
             raise UserError(f"{str(move)[:40]} is not a legal move")
         return self.after(position, position.actions[moves.index(str(move))])
 
-    def outcome(self, position: Position) -> Outcome | None:
-        if (points := position.points) is None:
-            return None
-        return Outcome(1.0 if points > 0 else 0.0 if points < 0 else 0.5, points)
+    def outcomes(self, position: Position) -> tuple[Outcome, ...] | None:
+        points = position.points
+        return None if points is None else ranked((points, 0 - points), self.sides)
 
     def successors(self, position: Position) -> Successors:
         children = [self.after(position, move) for move in position.actions]

@@ -4,14 +4,15 @@ import functools
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numba
 import numpy as np
 from numba import types
+from pydantic import Field
 
-from ....errors import UserError, between
+from ....errors import UserError
+from ....settings import checked
 from ...compiler.jit import Record, kernel
 from .calls import FUNCTIONS, SIGNATURES
 
@@ -19,16 +20,15 @@ UNFINISHED = math.nan
 """What `outcome` gives while the game goes on."""
 MAX_ACTIONS = 2**14
 MAX_STATE_BYTES = 2**16
-_REQUIRED = ("legal_moves", "play", "outcome", "write_features")
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class Rules:
     """A state record and the functions on it. They are compiled by Numba, and cannot allocate."""
 
     state: np.dtype
     """A structured type with an integer field `to_move`, which is seat 0 or 1."""
-    actions: int
+    actions: Annotated[int, Field(ge=1, le=MAX_ACTIONS)]
     """Moves and chance events are numbers from 0 to one less than this."""
     legal_moves: Callable[[Record, np.ndarray], int]
     """Writes the moves to an int32 array, and gives their count."""
@@ -48,18 +48,13 @@ class Rules:
     """Applies one of those events, in place."""
 
     def __post_init__(self) -> None:
-        between(1, MAX_ACTIONS, actions=self.actions)
-        fields = self.state.fields if isinstance(self.state, np.dtype) else None
+        fields = self.state.fields
         if not fields or "to_move" not in fields or fields["to_move"][0].kind not in "iu":
             raise UserError("state must be a structured NumPy dtype with an integer field to_move")
         if self.state.hasobject or self.state.itemsize > MAX_STATE_BYTES:
             raise UserError(f"state must hold only numbers, in {MAX_STATE_BYTES:,} bytes at most")
         if (self.chances is None) != (self.play_chance is None):
             raise UserError("chances and play_chance must be given together")
-        for role in SIGNATURES:
-            function = getattr(self, role)
-            if (function is not None or role in _REQUIRED) and not callable(function):
-                raise UserError(f"{role} must be a function, not {function!r}")
 
     @property
     def seat_offset(self) -> int:
