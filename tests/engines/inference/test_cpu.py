@@ -41,6 +41,18 @@ def test_a_bucket_picks_its_own_output_layer(random_network, head):
     np.testing.assert_allclose(CpuEvaluator(network)(rows), network.reference(rows), atol=3e-3)
 
 
+@pytest.mark.parametrize(("size", "hidden"), [(3, (64, 64)), (170, (200, 112, 130))])
+def test_a_wide_network_gives_a_batch_what_it_gives_each_row(random_network, size, hidden):
+    features = feature_set(size, bucket=0)
+    evaluator, rows = (
+        CpuEvaluator(random_network(features, hidden, "outcomes")),
+        some_rows(features),
+    )
+    rows[1::2, 2:] = rows[::2, 2:]  # like siblings, which take the first layer's shorter way
+    rows[7] = 0
+    assert np.array_equal(evaluator(rows), np.vstack([evaluator(row[None]) for row in rows]))
+
+
 def test_the_worst_input_does_not_overflow(random_network):
     features = feature_set(170)
     network = random_network(features, (64, 16))

@@ -7,7 +7,7 @@ import numpy as np
 from ..evaluator import Evaluator
 from ..heads import Head
 from ..network import Network
-from . import forward
+from . import forward, tiles
 from .quantise import ACTIVATION_BITS, QuantisedLayer, quantise
 from .simd import aligned, lows_then_highs
 
@@ -52,7 +52,7 @@ class CpuEvaluator(Evaluator):
         self.net["steps"] = self._keep(first.steps)
         self.net["changes"] = self._keep(np.zeros(len(first.steps) + 1, forward.CHANGE))
         self.accumulator = aligned(np.zeros(self.width, np.int32))
-        """The first layer's sums for the latest row."""
+        """The first layer's sums for the latest row that was evaluated alone."""
         self.net["accumulator"] = self.accumulator.ctypes.data
         self.net["zeros"] = self._keep(np.zeros(self.width, np.int32))
         self.net["depth"], self.net["buckets"] = len(layers), network.buckets
@@ -60,12 +60,20 @@ class CpuEvaluator(Evaluator):
         self.net["heads"] = self._keep(np.stack([self._head(head) for head in network.heads]))
         self.net["head_count"], self.net["head_width"] = len(network.heads), network.head_width
         self.net["unit"] = network.scale / 2.0 ** (ACTIVATION_BITS + last.shift)
-        self(self.buffer(0))  # compiles, so that no search pays for that
+        self._tiles = None
+        if middle and min(network.hidden) >= tiles.BLOCK:
+            self._tiles, memory = tiles.lay_out([first, *middle])
+            self._memory += memory
+        for count in (0, 1):  # compiles, so that no search pays for that
+            self(np.zeros((count, len(network.limits)), np.uint8))
 
     def submit(self, rows: np.ndarray) -> Callable[[], np.ndarray]:
         self.check(rows)
         out = np.empty((len(rows), self.network.outputs), np.float32)
-        forward.evaluate_rows(self.net, np.ascontiguousarray(rows), out)
+        if self._tiles and len(rows) != 1:
+            tiles.evaluate_tiles(self.net, self._tiles, np.ascontiguousarray(rows), out)
+        else:
+            forward.evaluate_rows(self.net, np.ascontiguousarray(rows), out)
         return lambda: out
 
     def _keep(self, values: np.ndarray) -> int:

@@ -247,7 +247,19 @@ def _activate(activation: int, numbers: np.ndarray) -> None:
 @inline
 def write_outputs(net: Record, bucket: int, out: np.ndarray) -> None:
     """Fill float32 `out` [K] with what the heads give after the latest `update`."""
-    inputs, neuron, column = last_hidden(net), bucket * net.head_width, 0
+    write_heads(net, last_hidden(net), bucket, out)
+
+
+@inline
+def bucket_of(net: Record, row: np.ndarray) -> int:
+    """The output layer that a row of features chooses."""
+    return min(int64(row[net.bucket]), net.buckets - 1) if net.bucket >= 0 else 0
+
+
+@inline
+def write_heads(net: Record, inputs: int, bucket: int, out: np.ndarray) -> None:
+    """The same from the last hidden layer's activations at the address `inputs`."""
+    neuron, column = bucket * net.head_width, 0
     for index in range(net.head_count):
         head = head_at(net.heads, index)
         first = column + (head.points != 0)
@@ -272,5 +284,4 @@ def evaluate_rows(nets: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
         if out.shape[1] == 1 and net.bucket < 0 and head_at(net.heads, 0).activation == UNCHANGED:
             out[index, 0] = scalar_output(net)
             continue
-        bucket = min(int64(rows[index, net.bucket]), net.buckets - 1) if net.bucket >= 0 else 0
-        write_outputs(net, bucket, out[index])
+        write_outputs(net, bucket_of(net, rows[index]), out[index])

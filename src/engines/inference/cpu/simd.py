@@ -17,6 +17,8 @@ from numba.extending import intrinsic, models, register_model
 
 I8, I16, I32, I64 = (ir.IntType(bits) for bits in (8, 16, 32, 64))
 ALIGNMENT = 64
+SET_BITS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, stable=True).astype(np.int16)
+"""[byte, 8]: the places of its set bits, and then of the others."""
 
 
 class Vector(types.Type):
@@ -228,6 +230,31 @@ def different_bytes(typing_context: Any, first: Any, second: Any) -> Any:
     return types.int64(types.int64, types.int64), generate
 
 
+@intrinsic
+def append_nonzero(
+    typing_context: Any, values: Any, first: Any, set_bits: Any, places: Any, amounts: Any
+) -> Any:
+    """Of eight int16 `values` from index `first`, write the indices of those that are not zero to
+    `places` and themselves to `amounts`, and give their number. Both are written eight long."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.VectorType(I16, 8)
+        eight = _read(builder, builder.add(args[0], builder.shl(args[1], I64(1))), kind)
+        flags = builder.bitcast(builder.icmp_unsigned("!=", eight, kind(None)), I8)
+        byte = builder.zext(flags, I64)
+        order = _read(builder, builder.add(args[2], builder.shl(byte, I64(4))), kind)
+        packed = kind(None)
+        for lane in map(I32, range(8)):  # LLVM makes one shuffle of this
+            value = builder.extract_element(eight, builder.extract_element(order, lane))
+            packed = builder.insert_element(packed, value, lane)
+        indices = builder.add(order, builder.trunc(splat(builder, args[1], 8), kind))
+        for address, vector in ((args[3], indices), (args[4], packed)):
+            builder.store(vector, builder.inttoptr(address, kind.as_pointer()), align=1)
+        return builder.ctpop(byte)
+
+    return types.int64(*[types.int64] * 5), generate
+
+
 def _reader(result: Any, element: ir.IntType) -> Any:
     """An intrinsic: the number at an address."""
 
@@ -238,7 +265,8 @@ def _reader(result: Any, element: ir.IntType) -> Any:
 
 
 nonzero_bytes, nonzero_lanes = _nonzero(I8), _nonzero(I32)
-byte_at, lane_at = _reader(types.uint8, I8), _reader(types.int32, I32)
+byte_at, short_at = _reader(types.uint8, I8), _reader(types.uint16, I16)
+lane_at = _reader(types.int32, I32)
 
 
 @functools.cache
