@@ -6,7 +6,7 @@ ply: null # 0 to 3; null is 0, or under a budget as deep as that allows
 cubeful: true # false ignores a position's cube and score
 keep: 8 # the moves searched beyond ply 0, halved at each further ply; null for all
 margin: 0.16 # how far behind the best they may be; null for any
-narrowing: null # divides margin at each further ply; null is 4 with a picker, else 2
+narrowing: 4 # divides margin at each further ply
 reply_keep: 1 # keep, for the turns below the root
 picker: auto # the tiny network that shortlists moves below the root: a file, or null for none
 picker_keep: 2 # the most moves on its shortlist

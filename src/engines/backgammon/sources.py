@@ -1,13 +1,14 @@
 """The three sources of training rows. `training_games` describes the rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import Annotated, TypeAlias
 
 import numpy as np
+from pydantic import Field
 
-from ...errors import between
+from ...settings import checked, loaded
 from ..inference.backends import Backend
 from ..inference.features import FeatureSet
 from ..inference.network import Network
@@ -23,6 +24,7 @@ from .training_games import labelled, sibling_groups, td_rows
 _GAMES_AT_ONCE = 125
 """Enough to hide the Python that each turn costs."""
 _GPU_GAMES_AT_ONCE, _DEVICE_GAMES_AT_ONCE = 2000, 20_000
+Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 
 
 def best_results(
@@ -33,7 +35,6 @@ def best_results(
     return moves.jobs, moves.boards
 
 
-@dataclass(frozen=True, kw_only=True)
 class _Source(DataSource):
     tabular = False
 
@@ -46,32 +47,25 @@ class _Source(DataSource):
         return _GAMES_AT_ONCE
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class SiblingSource(_Source):
     """A source whose rows are groups of moves from one position."""
 
-    siblings: int = 4
+    siblings: Annotated[int, Field(ge=2, le=100)] = 4
     """The moves in a group."""
-    explore: float = 0.1
+    explore: Share = 0.1
     """The chance that a game follows any move of a group, and not the best."""
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        between(2, 100, siblings=self.siblings)
-        between(0, 1, explore=self.explore)
 
-
-@dataclass(frozen=True, kw_only=True)
+@checked
 class _FromNet(_Source):
     net: Path | Network | None = None
     backend: Backend = "auto"
     search: SearchPlace = "auto"
-    engine: BgNet = field(init=False, repr=False, compare=False)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        engine = BgNet(net=self.net, backend=self.backend, search=self.search)
-        object.__setattr__(self, "engine", engine)
+    @loaded
+    def engine(self) -> BgNet:
+        return BgNet(net=self.net, backend=self.backend, search=self.search)
 
     @property
     def batch_size(self) -> int:
@@ -80,14 +74,13 @@ class _FromNet(_Source):
         return _GPU_GAMES_AT_ONCE if self.engine.batch_size > 1 else _GAMES_AT_ONCE
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class Distill(SiblingSource):
     """GNUBG plays itself at ply 0, and labels groups of sibling moves at `ply`."""
 
     ply: int = 0
 
     def __post_init__(self) -> None:
-        super().__post_init__()
         check_plies(ply=self.ply)
         require_gnubg("distilling (unlike experiment=backgammon_td)")
 
@@ -103,15 +96,11 @@ class Distill(SiblingSource):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class Backups(_FromNet, SiblingSource):
     """A net plays itself at ply 0, and labels groups of sibling moves by its search to `ply`."""
 
-    ply: int = 1
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        between(1, MAX_PLY, ply=self.ply)
+    ply: Annotated[int, Field(ge=1, le=MAX_PLY)] = 1
 
     @property
     def batch_size(self) -> int:
@@ -129,7 +118,7 @@ class Backups(_FromNet, SiblingSource):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class SelfPlay(_FromNet, ReplaySource):
     """A net plays itself at ply 0, and each board is labelled with its TD(λ) return.
 
@@ -138,11 +127,7 @@ class SelfPlay(_FromNet, ReplaySource):
 
     rows_a_game = 45
 
-    td_lambda: float = 0.5
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        between(0, 1, td_lambda=self.td_lambda)
+    td_lambda: Share = 0.5
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
         if self.search == "device":

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ..interface import Columns
-from ..selfplay import GameBatch, lambda_returns, play_games
+from ..selfplay import Labeller, lambda_returns, record_games
 from .rules.board import HOME, ROLLS, SHAPE, START, finished
 from .search.expectimax import Search
 from .search.values import NODES, VALUE_WIDTH, opposite
@@ -27,7 +27,7 @@ BestResults: TypeAlias = Callable[[np.ndarray, np.ndarray, int], tuple[np.ndarra
 _OPENINGS = ROLLS[ROLLS[:, 0] != ROLLS[:, 1]]
 
 
-def _dice(generators: Sequence[np.random.Generator]) -> np.ndarray:
+def training_dice(generators: Sequence[np.random.Generator]) -> np.ndarray:
     """uint8 [games, T, 2]."""
     dice = np.array([rng.integers(1, 7, (MAX_TURNS, 2), np.uint8) for rng in generators])
     dice[:, 0] = [_OPENINGS[rng.integers(len(_OPENINGS))] for rng in generators]
@@ -39,12 +39,12 @@ def _needs_no_net(boards: np.ndarray) -> np.ndarray:
     return finished(boards) | ~boards[:, :, HOME + 1 :].any(axis=(1, 2))
 
 
-class _Games(GameBatch):
+class _Games(Labeller):
     max_turns = MAX_TURNS
 
     def __init__(self, seeds: Sequence[int]) -> None:
-        self.generators = [np.random.default_rng(seed) for seed in seeds]
-        self.dice = _dice(self.generators)
+        self.rngs = [np.random.default_rng(seed) for seed in seeds]
+        self.dice = training_dice(self.rngs)
         self.boards = np.repeat(START[None], len(seeds), axis=0)
 
 
@@ -53,43 +53,51 @@ def sibling_groups(
 ) -> list[np.ndarray]:
     """For each game, uint8 [N, `siblings`, 2, 32]: a group of results for each turn with a choice.
 
-    A group is the best moves and one drawn from those behind them; a turn with fewer repeats them.
     Forced moves are gathered into groups of their own. With chance `explore` the game follows any
     move of the group, and otherwise the best.
     """
-    games = play_games(partial(_SiblingGames, rank, siblings, explore), seeds)
-    return [rows["boards"] for rows in games]
+    games = record_games(partial(SiblingGames, rank, siblings), seeds, random_moves=explore)
+    return [_packed(turns["boards"], turns["is_forced"]) for turns in games]
 
 
-class _SiblingGames(_Games):
-    def __init__(
-        self, rank: BestResults, siblings: int, explore: float, seeds: Sequence[int]
-    ) -> None:
+class SiblingGames(_Games):
+    """Gives each turn's group of results as `boards`, which was `played`, and if it `is_forced`.
+
+    A group is the best moves and one drawn from those behind them; a turn with fewer repeats them.
+    """
+
+    def __init__(self, rank: BestResults, siblings: int, seeds: Sequence[int]) -> None:
         super().__init__(seeds)
-        self._rank, self._siblings, self._explore = rank, siblings, explore
-        self._draws = np.array([rng.random((MAX_TURNS, 3)) for rng in self.generators])
+        self._rank, self._siblings = rank, siblings
+        draws = np.array([rng.random((2, MAX_TURNS)) for rng in self.rngs])
+        self._spare, self._follow = draws.swapaxes(0, 1)
         self._turns: list[tuple[np.ndarray, ...]] = []
 
-    def move(self, games: list[int], turn: int) -> list[bool]:
-        playing, siblings = np.array(games), self._siblings
-        wanted = siblings - 1 + SPARE_MOVES
-        jobs, results = self._rank(self.boards[playing], self.dice[playing, turn], wanted)
+    def search(self, games: list[int], turn: int) -> None:
+        siblings, wanted = self._siblings, self._siblings - 1 + SPARE_MOVES
+        jobs, results = self._rank(self.boards[games], self.dice[games, turn], wanted)
         counts = np.bincount(jobs)
-        spare, wander, follow = self._draws[playing, turn].T
         ranks = np.arange(siblings) % counts[:, None]
+        behind = np.maximum(counts - siblings + 1, 0)
         # Squared, since the nearer moves are the likelier mistakes.
-        ranks[:, -1] += (spare**2 * np.maximum(counts - siblings + 1, 0)).astype(int)
-        groups = results[(np.cumsum(counts) - counts)[:, None] + ranks]
-        played = np.where(wander < self._explore, (follow * siblings).astype(int), 0)
-        self.boards[playing] = after = groups[np.arange(len(playing)), played]
+        ranks[:, -1] += (self._spare[games, turn] ** 2 * behind).astype(int)
+        self._groups = results[(np.cumsum(counts) - counts)[:, None] + ranks]
+        self._is_forced = counts == 1
+
+    def play(self, games: list[int], turn: int, at_random: list[bool]) -> list[bool]:
+        played = np.where(at_random, (self._follow[games, turn] * self._siblings).astype(int), 0)
+        self.boards[games] = after = self._groups[np.arange(len(games)), played]
         going = ~_needs_no_net(after)
-        self._turns.append((playing[going], groups[going], counts[going] == 1))
+        columns = np.array(games), self._groups, played, self._is_forced
+        self._turns.append(tuple(column[going] for column in columns))
         return going.tolist()
 
     def rows(self) -> list[Columns]:
-        owners, groups, forced = map(np.concatenate, zip(*self._turns, strict=True))
-        masks = (owners == game for game in range(len(self.boards)))
-        return [{"boards": _packed(groups[own], forced[own])} for own in masks]
+        owners, groups, played, is_forced = map(np.concatenate, zip(*self._turns, strict=True))
+        return [
+            {"boards": groups[own], "played": played[own], "is_forced": is_forced[own]}
+            for own in (owners == game for game in range(len(self.boards)))
+        ]
 
 
 def _packed(groups: np.ndarray, forced: np.ndarray) -> np.ndarray:
@@ -111,7 +119,7 @@ def td_rows(seeds: Sequence[int], search: Search, decay: float) -> list[Columns]
     With `decay` (λ) 0 a target is the value of the move that was played next; with 1, the game's
     end, or the bear-off table's value once the game reaches that.
     """
-    return play_games(partial(_TdGames, search, decay), seeds)
+    return record_games(partial(_TdGames, search, decay), seeds)
 
 
 class _TdGames(_Games):
@@ -122,15 +130,17 @@ class _TdGames(_Games):
         self._boards: list[np.ndarray] = []  # a turn each: [games, 2, 32], before the roll
         self._values: list[np.ndarray] = []  # a turn each: [games, 8], for the side that began
 
-    def move(self, games: list[int], turn: int) -> list[bool]:
-        playing = np.array(games)
-        moves = self._search.moves(self.boards[playing], self.dice[playing, turn])
+    def search(self, games: list[int], turn: int) -> None:
+        moves = self._search.moves(self.boards[games], self.dice[games, turn])
         values = np.zeros((len(self.boards), VALUE_WIDTH), np.float32)
-        values[playing] = opposite(moves.values) if turn % 2 else moves.values
+        values[games] = opposite(moves.values) if turn % 2 else moves.values
         self._boards.append(self.boards.copy())
         self._values.append(values)
-        self.boards[playing], self._lengths[playing] = moves.boards, turn + 1
-        return (~_needs_no_net(moves.boards)).tolist()
+        self._results = moves.boards
+
+    def play(self, games: list[int], turn: int, at_random: list[bool]) -> list[bool]:
+        self.boards[games], self._lengths[games] = self._results, turn + 1
+        return (~_needs_no_net(self._results)).tolist()
 
     def rows(self) -> list[Columns]:
         has_next = np.arange(len(self._values))[:, None] + 1 < self._lengths  # [T, games]

@@ -99,8 +99,8 @@ def test_a_filter_searches_the_best_moves_within_its_margin(search, positions):
     assert len(boards) < len(close.jobs) < len(static.jobs)
 
 
-def test_the_margin_narrows_faster_with_a_picker(small_net):
-    engines = BgNet(), BgNet(net=small_net), BgNet(narrowing=1)
+def test_the_margin_narrows_at_each_ply():
+    engines = BgNet(), BgNet(narrowing=2), BgNet(narrowing=1)
     assert [engine.filter(8).window(1) for engine in engines] == [0.04, 0.08, 0.16]
 
 

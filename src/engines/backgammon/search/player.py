@@ -189,7 +189,7 @@ class NetPlayer(Player[Position]):
             meter.count(analysis.nodes)
             for depth in range(1, _deepest(ply) + 1):
                 (analysis,) = self._before_roll([position], depth)
-        return analysis._replace(nodes=meter.nodes)
+        return replace(analysis, nodes=meter.nodes)
 
     def _search_moves(
         self,
@@ -236,4 +236,4 @@ def _boards(positions: Sequence[Position]) -> np.ndarray:
 
 
 def _first(analysis: Analysis, top: int) -> Analysis:
-    return analysis._replace(choices=analysis.choices[: top or None])
+    return replace(analysis, choices=analysis.choices[: top or None])
