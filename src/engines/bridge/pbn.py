@@ -1,16 +1,18 @@
-"""Portable Bridge Notation: the boards of a file as programs write it, and our own export."""
+"""The boards of a PBN or LIN file as programs write them, and our own export as PBN."""
 
-import json
 import re
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
+from urllib.parse import unquote
 
 from ...errors import UserError
-from .formats import pbn_tags
-from .formats.pbn_tags import Tags
-from .laws.auction import Auction, continue_auction
+from ...text import decode
+from .formats import lin, pbn_tags
+from .formats.pbn_tags import Tags, known
+from .laws.auction import Auction, Contract, continue_auction, parse_contract
 from .laws.cards import (
     SEATS,
     Board,
@@ -24,28 +26,37 @@ from .laws.cards import (
 T = TypeVar("T")
 
 MAX_BYTES = 100_000_000
-_UNKNOWN = ("", "?")
+MAX_BOARDS = 1_000_000
 _MOST_WARNINGS = 20
 _MOST_AUCTION_TEXT = 10_000  # characters; the longest legal auction has 319 calls
-_NOTE_MARK = re.compile(r"=(\d+)=")
+_NOTE_MARK = re.compile(r"=(\d+)=?")
+_RESULT = re.compile(r"\^?(?:(NS|EW) ?)?(1[0-3]|0?\d)(?: (?:NS|EW) ?\d+)?", re.IGNORECASE)
+
+
+class TableResult(NamedTuple):
+    """What a file says that a table reached."""
+
+    contract: Contract | None  # None if the board was passed out
+    tricks: int | None = None  # the declarer's, if the file has them
 
 
 class PbnGame(NamedTuple):
-    """A board, and the file's own auction if it has one. That may be unfinished."""
+    """A board, and whatever the file has of one table's play of it."""
 
     board: Board
-    auction: Auction | None
+    auction: Auction | None  # it may be unfinished
     notes: Mapping[int, str]  # the file's notes, by the index of their call
+    result: TableResult | None = None  # by the `Contract` tag, or else by a finished auction
 
 
 class PbnFile(NamedTuple):
     games: list[PbnGame]
     warnings: list[str]  # about boards that were skipped or renumbered
-    auction_warnings: list[str]  # about auctions that were left out of their games
+    auction_warnings: list[str]  # about auctions and results that were left out of their games
 
 
 def read_pbn(path: Path) -> list[Board]:
-    """Every board of a file, in order. One that has no deal is skipped with a warning.
+    """Every board of a file, in order. One with no deal, or a wrong one, is skipped with a warning.
 
     A missing dealer or vulnerability is that of the board's number, and a missing number is the
     board's place in the file.
@@ -56,37 +67,64 @@ def read_pbn(path: Path) -> list[Board]:
     return [game.board for game in file.games]
 
 
-def load_pbn(path: Path) -> PbnFile:
+def load_pbn(path: Path, most: int = MAX_BOARDS) -> PbnFile:
     try:
         with Path(path).open("rb") as file:
-            return parse_pbn(file.read(MAX_BYTES + 1), str(path))
+            return parse_pbn(file.read(MAX_BYTES + 1), str(path), most)
     except OSError as error:
         raise UserError(f"cannot read the deals in {path}: {error.strerror}") from None
 
 
-def parse_pbn(data: bytes | str, name: str = "the file") -> PbnFile:
-    """The games in the content of a PBN file. Messages call it `name`."""
+def parse_pbn(data: bytes | str, name: str = "the file", most: int = MAX_BOARDS) -> PbnFile:
+    """The games in the content of a file, if it has at most `most`. Messages call it `name`."""
     if len(data) > MAX_BYTES:
-        raise UserError(f"{name} is too large: a PBN file has at most {MAX_BYTES:,} bytes")
-    text = data if isinstance(data, str) else data.decode(json.detect_encoding(data), "replace")
-    text = re.sub(r"\r\r?\n|\r", "\n", text).replace("\ufeff", "")
-    text = re.sub("[\xa0\ufffd]", " ", text)  # what is not Unicode is Latin-1, in a name or a space
+        raise UserError(f"{name} is too large: a file of deals has at most {MAX_BYTES:,} bytes")
+    try:
+        text = data if isinstance(data, str) else decode(data)
+    except UserError as error:
+        raise UserError(f"{name} holds no deals: {error}") from None
     games: list[PbnGame] = []
     skipped: list[str] = []
     unread: list[str] = []
-    try:
-        for tags in list(pbn_tags.games(text, skipped)):
-            given = {key: tag for key, tag in tags.named.items() if tag.value not in _UNKNOWN}
-            if "deal" in given or ("deal" in tags.named and "board" in given):
-                games.append(_game(tags, len(games) + 1, skipped, unread))
-            elif tag := given.get("board") or given.get("auction"):  # otherwise it is a heading
-                skipped.append(f"line {tag.line}: this board has no Deal tag, and was skipped")
-    except UserError as error:
-        raise UserError(f"{name}, {error}") from None
+    place, last_deal = 0, None
+    for tags in _boards(text, name, most, skipped):
+        place += "deal" not in tags or tags["deal"] is not last_deal  # or it is another table
+        last_deal = tags.get("deal")
+        try:
+            board = _board(tags, place, skipped)
+        except UserError as error:
+            skipped.append(f"{error}, so board {known(tags, 'board')[:20] or place} was skipped")
+        else:
+            games.append(_game(board, tags, unread))
     if not games:
-        hint = skipped[0] if skipped else 'expected PBN, with tags such as [Deal "N:..."]'
+        hint = skipped[0] if skipped else 'expected LIN, or PBN with tags such as [Deal "N:..."]'
         raise UserError(f"{name} holds no deals: {hint}")
     return PbnFile(games, _first_few(name, skipped), _first_few(name, unread))
+
+
+def _boards(text: str, name: str, most: int, warnings: list[str]) -> list[Tags]:
+    """The games that are more than headings. They are counted before any is checked."""
+
+    def is_board(tags: Tags) -> bool:
+        return any(known(tags, key) for key in ("deal", "board", "auction", "contract"))
+
+    too_many = UserError(f"{name} has more than {most:,} boards, which is the limit")
+    for mark in (pbn_tags.DEAL_TAG, lin.DEAL_PAIR):  # far quicker than reading the tags
+        if next(islice(mark.finditer(text), most, None), None):
+            raise too_many
+    boards = list(islice(filter(is_board, _games(text, warnings)), most + 1))
+    if len(boards) > most:
+        raise too_many
+    return boards
+
+
+def _games(text: str, warnings: list[str]) -> Iterator[Tags]:
+    text = re.sub(r"\r\r?\n|\r", "\n", text).replace("\ufeff", "").replace("\xa0", " ")
+    if not pbn_tags.DEAL_TAG.search(text):
+        for spelt in (text, unquote(text)):  # a link to BBO's hand viewer is LIN too
+            if lin.DEAL_PAIR.search(spelt):
+                return lin.games(spelt)
+    return pbn_tags.games(text, warnings)
 
 
 def _first_few(name: str, messages: list[str]) -> list[str]:
@@ -96,45 +134,63 @@ def _first_few(name: str, messages: list[str]) -> list[str]:
     return shown
 
 
-def _game(tags: Tags, place: int, faults: list[str], unread: list[str]) -> PbnGame:
+def _board(tags: Tags, place: int, faults: list[str]) -> Board:
     def read(name: str, parse: Callable[[str], T], default: T | None = None) -> T:
-        value, line = tags.named.get(name, ("", 0))
-        if default is not None and value in _UNKNOWN:
+        if default is not None and not known(tags, name):
             return default
         try:
-            return parse(value)
+            if not tags[name].is_whole:
+                raise UserError(f"{tags[name].value[:100]} is not a whole tag")
+            return parse(tags[name].value[:1000])
         except UserError as error:
-            raise UserError(f"line {line}: {error}") from None
+            raise UserError(f"line {tags[name].line}: {error}") from None
 
-    label, line = tags.named.get("board", ("", 0))
+    if "deal" not in tags:
+        raise UserError(f"line {min(tag.line for tag in tags.values())}: there is no Deal tag")
+    label = known(tags, "board")
     is_number = label.isdecimal() and len(label) < 19
     number = int(label) if is_number else place
-    if not is_number and label not in _UNKNOWN:
+    if label and not is_number:
+        line = tags["board"].line
         faults.append(f"line {line}: the board {label!r:.20} is no number, and is called {place}")
     dealer, vulnerability = rotation(number)
-    board = Board(
+    return Board(
         number,
         read("deal", parse_deal),
         read("dealer", lambda text: dealer if text == "-" else parse_seat(text), dealer),
         read("vulnerable", parse_vulnerability, vulnerability),
     )
-    try:
-        return _with_auction(board, tags)
-    except UserError as error:
-        unread.append(f"line {tags.named['auction'].line}: the auction was left out, since {error}")
-        return PbnGame(board, None, {})
 
 
-def _with_auction(board: Board, tags: Tags) -> PbnGame:
-    text = " ".join(tags.calls).strip()[:_MOST_AUCTION_TEXT]
+def _game(board: Board, tags: Tags, unread: list[str]) -> PbnGame:
+    game = PbnGame(board, None, {})
+    for part, add in (
+        ("auction", _with_auction),
+        ("contract", _with_contract),
+        ("result", _with_tricks),
+    ):
+        try:
+            game = add(game, tags) if part in tags else game
+        except UserError as error:
+            unread.append(f"line {tags[part].line}: the {part} was left out, since {error}")
+    if game.auction and game.auction.is_over and game.result:
+        bid, given = game.auction.contract or "Pass", game.result.contract or "Pass"
+        if bid != given:
+            line = tags["contract"].line
+            unread.append(f"line {line}: the contract is {given}, but the auction gives {bid}")
+    return game
+
+
+def _with_auction(game: PbnGame, tags: Tags) -> PbnGame:
+    board, tag = game.board, tags["auction"]
+    text = " ".join(tag.text).strip()[:_MOST_AUCTION_TEXT]
     text = re.split(r"^\*|\s\*", text)[0]  # a star ends an auction that is cut short
     if not text.strip("- \t\n"):
-        return PbnGame(board, None, {})
-    first = tags.named["auction"].value
-    if first not in _UNKNOWN:
+        return game
+    if first := known(tags, "auction"):
         idle_seats = text[: len(text) - len(text.lstrip("- \t\n"))].count("-")
         opener = (parse_seat(first) + idle_seats) % 4
-        if tags.named.get("dealer", ("",))[0] in _UNKNOWN:
+        if not known(tags, "dealer"):
             board = board._replace(dealer=opener)
         elif opener != board.dealer:
             raise UserError(f"it begins with {SEATS[opener]}, and {SEATS[board.dealer]} dealt")
@@ -143,11 +199,31 @@ def _with_auction(board: Board, tags: Tags) -> PbnGame:
         for place, part in enumerate(_NOTE_MARK.split(line)):  # calls and note numbers, in turn
             if place % 2 == 0:
                 auction = continue_auction(auction, part)
-            elif part in tags.notes:
-                notes[len(auction.calls) - 1] = tags.notes[part]
+            elif part in tag.notes:
+                notes[len(auction.calls) - 1] = tag.notes[part]
         if auction.is_over:  # any further lines are stray text
-            break
+            return PbnGame(board, auction, notes, TableResult(auction.contract))
     return PbnGame(board, auction, notes)
+
+
+def _with_contract(game: PbnGame, tags: Tags) -> PbnGame:
+    if not (text := known(tags, "contract").strip("-")):
+        return game
+    bid = game.result and game.result.contract
+    declarer = known(tags, "declarer").strip("^-") or (SEATS[bid.declarer] if bid else "")
+    return game._replace(result=TableResult(parse_contract(text, declarer)))
+
+
+def _with_tricks(game: PbnGame, tags: Tags) -> PbnGame:
+    """`Result` has the declarer's tricks, or a side's, as in `EW 4`."""
+    text = known(tags, "result").strip("-")
+    if not (text and game.result and game.result.contract):
+        return game
+    if not (found := _RESULT.fullmatch(text)):
+        raise UserError(f"{text[:40]!r} is not a number of tricks")
+    defenders = ("EW", "NS")[game.result.contract.declarer % 2]
+    tricks = 13 - int(found[2]) if (found[1] or "").upper() == defenders else int(found[2])
+    return game._replace(result=game.result._replace(tricks=tricks))
 
 
 def format_game(
@@ -162,7 +238,7 @@ def format_game(
         "Board": str(board.number),
         "Dealer": SEATS[board.dealer],
         "Vulnerable": board.vulnerability,
-        "Deal": format_deal(board.deal),
+        "Deal": format_deal(board.deal, board.dealer),
         "Scoring": "IMP",
         "Declarer": SEATS[contract.declarer] if contract else "",
         "Contract": contract.bid + contract.penalty if contract else "Pass",

@@ -50,7 +50,7 @@ def list_bidders(shared: Shared) -> list[str]:
 
 @router.post("/boards")
 def read_boards(content: Upload) -> dict[str, Any]:
-    file = parse_pbn(content)
+    file = parse_pbn(content, most=10_000)
     boards = [
         {
             "number": board.number,
@@ -60,7 +60,7 @@ def read_boards(content: Upload) -> dict[str, Any]:
             "auction": str(auction or ""),
             "notes": notes,
         }
-        for board, auction, notes in file.games
+        for board, auction, notes, *_ in file.games
     ]
     return {"boards": boards, "warnings": file.warnings + file.auction_warnings}
 

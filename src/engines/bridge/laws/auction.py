@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from ....errors import UserError
-from .cards import SEATS, SUITS, is_vulnerable
+from .cards import SEATS, SUITS, is_vulnerable, parse_seat
 
 PASS, DOUBLE, REDOUBLE = "Pass", "X", "XX"
 STRAINS = ("C", "D", "H", "S", "NT")
@@ -38,7 +38,7 @@ _PHRASES = (
     (re.compile(r"\b([1-7])[ !]([CDHS])\b"), r"\1\2"),  # BBO writes a suit as !S
 )
 # Alerts, PBN's notes and marks, the brackets round opponents' calls, and separators.
-_NOT_CALLS = re.compile(r"=\d+=|\$\d+|[!?*()+,;:>→–—-]")
+_NOT_CALLS = re.compile(r"=\d+=?|\$\d+|[!?*()+,;:>→–—-]")
 
 
 class Contract(NamedTuple):
@@ -141,6 +141,20 @@ def _legal_calls(contract: Contract | None, side: int) -> frozenset[str]:
     elif not ours and not contract.penalty:
         calls.add(DOUBLE)
     return frozenset(calls)
+
+
+def parse_contract(text: str, declarer: str) -> Contract | None:
+    """A contract such as `4S`, `3NTX` or `4SXX W`, by `declarer` if it names no seat, or `Pass`."""
+    compact = "".join(text.split()).upper().translate(_SYMBOLS)
+    if _SPELLINGS.get(compact) == PASS:
+        return None
+    if not (found := re.fullmatch(r"([1-7])(NT?|[CDHS])(X{0,2}|R)([NESW]?)", compact)):
+        raise UserError(f"{text[:40]!r} is not a contract; write it as 4S, 3NTX or Pass")
+    level, strain, penalty, seat = found.groups()
+    if not (seat or declarer):
+        raise UserError(f"{text} has no declarer")
+    strain, penalty = "NT" if strain == "N" else strain, REDOUBLE if penalty == "R" else penalty
+    return Contract(int(level), strain, penalty, parse_seat(seat or declarer))
 
 
 def parse_auction(text: str, dealer: int = 0, vulnerability: str = "None") -> Auction:

@@ -131,18 +131,27 @@ def parse_hand(text: str) -> Hand:
 
 
 def parse_deal(text: str) -> Deal:
-    """A deal as PBN writes it: the first hand's seat, a colon, and four hands clockwise."""
+    """A deal as PBN writes it: the first hand's seat, a colon, and four hands clockwise.
+
+    One hand may be `-`, and gets the cards that are left.
+    """
     first, colon, rest = text.partition(":")
     if not colon:
         raise UserError(f"the deal {text!r} does not begin with a seat and a colon, such as N:")
-    if (count := sum(hand != "-" for hand in rest.split())) != 4:
-        raise UserError(f"the deal gives {count} hands, not 4")
-    hands = [parse_hand(hand) for hand in rest.split()]
-    card, copies = Counter(card for hand in hands for card in hand.cards).most_common(1)[0]
+    given = [hand for hand in rest.split() if hand != "-"]
+    if len(rest.split()) != 4 or len(given) < 3:
+        raise UserError(f"the deal gives {len(given)} hands, not 4")
+    hands = [parse_hand(hand) for hand in given]
+    held = Counter(card for hand in hands for card in hand.cards)
+    card, copies = held.most_common(1)[0]
     if copies > 1:
         raise UserError(f"the deal is not 52 distinct cards: {card} is in {copies} hands")
+    if len(hands) == 3:
+        left = ("".join(rank for rank in RANKS if suit + rank not in held) for suit in SUITS)
+        hands.insert(rest.split().index("-"), Hand(tuple(left)))
     return tuple(hands[(seat - parse_seat(first)) % 4] for seat in range(4))
 
 
-def format_deal(deal: Deal) -> str:
-    return "N:" + " ".join(map(str, deal))
+def format_deal(deal: Deal, first: int = 0) -> str:
+    """As PBN writes it, from the seat `first`."""
+    return f"{SEATS[first]}:" + " ".join(map(str, deal[first:] + deal[:first]))
