@@ -53,9 +53,9 @@ def biases(
                 f"points_{name} and imps_{name} disagree in sign: frequent small swings go one "
                 "way, and rare large ones the other"
             )
-    if "kept_rate" in metrics:
+    if "kept_rate" in metrics and (kept := metrics["kept_rate"].value or 0) < 1:
         yield (
-            f"the filter kept {metrics['kept_rate'].value or 0:.2%} of the deals, which inflates "
+            f"the filter kept {kept:.2%} of the deals, which inflates "
             "IMPs a board: quote imps_plain_unfiltered, or IMPs a divergent board"
         )
     edge = metrics.get("imps_plain_unfiltered", metrics["imps_plain"]).value or 0

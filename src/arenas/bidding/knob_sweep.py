@@ -95,7 +95,7 @@ class KnobSweep(BoardSettings):
         confirmed = arenas[best].run(run.part(f"confirm_{_text(values[best])}"))
         result = self._report(values, swings, best, confirmed)
         result.details |= {"filtered": filtered, "dealt": numbers[-1]}
-        if filtered:
+        if len(numbers) < numbers[-1]:
             result.warnings.append(
                 f"the filter kept {len(numbers) / numbers[-1]:.2%} of the deals, and the curve is "
                 "in IMPs a kept board"

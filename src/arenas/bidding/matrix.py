@@ -84,7 +84,7 @@ class MethodMatrix(BoardSettings):
             boards = np.array([[r[f"imps_{name}"] for name in SCORINGS] for r in records], np.int8)
         result = self._report(dict(zip(SCORINGS, boards.swapaxes(0, 1), strict=True)), run.seed)
         result.details |= {"filtered": self.filter, "dealt": numbers[-1]}
-        if self.filter:
+        if len(numbers) < numbers[-1]:
             result.warnings.append(
                 f"the filter kept {len(numbers) / numbers[-1]:.2%} of the deals, and the payoffs "
                 "are IMPs a kept board: multiply by that share for a board dealt"

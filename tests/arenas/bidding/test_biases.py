@@ -75,6 +75,10 @@ def test_each_bias_is_named_when_its_sign_shows(records, settings, sign):
     assert sign in warning
 
 
+def test_a_filter_that_kept_every_deal_inflates_nothing():
+    assert warnings([each | {"board": len(HEALTHY)} for each in HEALTHY], filtered=True) == []
+
+
 def test_points_and_imps_that_disagree_are_named():
     assert "disagree in sign" in warnings([*HEALTHY, record(-20, points=-3000)])[0]
 
