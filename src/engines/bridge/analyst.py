@@ -7,7 +7,7 @@ from ...errors import UserError
 from ..files.position_json import refuse_unknown_keys
 from ..interface import Budget
 from ..protocol import Analyst
-from .explanation import ExplainedCall
+from .explanation import explain_call
 from .formats.drawing import draw_auction, draw_hand
 from .laws.auction import Auction, parse_auction
 from .laws.cards import SEAT_NAMES, Hand, parse_hand, parse_seat, parse_vulnerability
@@ -46,11 +46,11 @@ class BiddingAnalyst(Analyst):
         hand, auction = parse_position(position)
         began = time.process_time()
         decision = self._pair.decide(hand, auction)
-        shown = self._pair.read_caller(auction.then(decision.call))
-        call = ExplainedCall(auction.to_call, decision, shown).to_json()
+        call = explain_call(self._pair, auction, decision).to_json()
+        shown = call["shown"]
         meaning = f"{call['meaning']}: {shown}" if call["meaning"] else str(shown)
         move = {"move": decision.call, "meaning": meaning}
-        move |= {key: call[key] for key in ("source", "alert", "reading")}
+        move |= {key: call[key] for key in ("source", "alert", "outside", "reading")}
         return {"moves": [move], "cpu_ms": round(1000 * (time.process_time() - began), 3)}
 
     def draw(self, position: Any) -> str:

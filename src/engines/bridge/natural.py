@@ -163,6 +163,9 @@ class NaturalPair(Pair):
         readings = self.node(auction, side).position.readings
         return tuple(readings[(seat - auction.dealer) % 4] for seat in range(4))
 
+    def is_outside(self, auction: Auction, call: str) -> bool:
+        return self.node(auction, auction.to_call % 2).is_outside(call)
+
     def describe(self, auction: Auction, call: str) -> Decision:
         node = self.node(auction, auction.to_call % 2)
         meaning, _ = node.explain(call)

@@ -44,6 +44,10 @@ class Pair(ABC):
         """What `call` would mean as this pair's next call, to someone who cannot see the hand."""
         return Decision(call, "", "")
 
+    def is_outside(self, auction: Auction, call: str) -> bool:
+        """Whether this pair makes `call` with none of the hands that the caller has shown."""
+        return False
+
     def bid_against(self, east_west: "Pair", boards: Sequence[Board]) -> list[BidBoard]:
         """Each board's auction when this pair sits North-South. Many at once can be faster."""
         return [bid_call_by_call(board, self, east_west) for board in boards]

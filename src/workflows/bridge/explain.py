@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from ...engines.bridge.bidder import Bidder
 from ...engines.bridge.deals.double_dummy import Solved, solve_board
-from ...engines.bridge.explanation import explain_auction, explain_board
+from ...engines.bridge.explanation import OUTSIDE, explain_auction, explain_board
 from ...engines.bridge.formats.drawing import draw_auction, draw_board
 from ...engines.bridge.laws.auction import Auction, parse_auction
 from ...engines.bridge.laws.cards import SEATS, Board, format_deal, parse_seat, parse_vulnerability
@@ -45,8 +45,8 @@ class ExplainAuctions(Job):
             self._auction()
         elif self.dealer or self.vulnerability:
             raise UserError("dealer and vulnerability go with auction; boards have their own")
-        elif len(self._file().games) > MAX_BOARDS:
-            raise UserError(f"boards has more than {MAX_BOARDS:,} boards, which is the limit")
+        else:
+            _ = self._file
 
     def _auction(self) -> Auction:
         text = self.auction if isinstance(self.auction, str) else " ".join(self.auction or ())
@@ -56,9 +56,10 @@ class ExplainAuctions(Job):
             raise UserError('auction has no calls; write it as "1NT Pass 2C"')
         return auction
 
+    @cached_property
     def _file(self) -> PbnFile:
         assert self.boards is not None
-        return load_pbn(self.boards)
+        return load_pbn(self.boards, MAX_BOARDS)
 
     def run(self, run: Run) -> Result:
         result = self._explain_boards(run) if self.boards else self._explain_auction()
@@ -85,7 +86,7 @@ class ExplainAuctions(Job):
         )
 
     def _explain_boards(self, run: Run) -> Result:
-        games, skipped, unread = self._file()
+        games, skipped, unread = self._file
         setup = partial(_start_boards, self.engine, games)
         with closing(run.records(setup, len(games), "boards")) as done:
             records = list(done)
@@ -119,7 +120,7 @@ def _start_boards(bidder: Bidder, games: Sequence[PbnGame]) -> Callable[[range],
 
 
 def _board_record(pair: Pair, game: PbnGame) -> Record:
-    board, given, notes = game
+    board, given, notes = game.board, game.auction, game.notes
     solved = solve_board(board)
     auction, calls = explain_board(pair, board)
     ours = _outcome(auction, solved) | {"calls": [call.to_json() for call in calls]}
@@ -188,7 +189,7 @@ def _calls_table(title: str, calls: Sequence[Record], printed: bool) -> Table:
     columns = {
         "seat": [call["seat"] for call in calls],
         "call": [call["call"] for call in calls],
-        "rule": [": ".join(filter(None, (c["source"], c["rule"]))) or "no rule" for c in calls],
+        "rule": [_rule_text(call) for call in calls],
         "alert": [call["alert"] or "" for call in calls],
         "known of the hand": [call["shown"] for call in calls],
         "we would call": [call["instead"]["call"] if call["instead"] else "" for call in calls],
@@ -196,6 +197,11 @@ def _calls_table(title: str, calls: Sequence[Record], printed: bool) -> Table:
     }
     used = {name: cells for name, cells in columns.items() if any(cells)}
     return Table(title, list(used), list(zip(*used.values(), strict=True)), printed)
+
+
+def _rule_text(call: Record) -> str:
+    rule = ": ".join(filter(None, (call["source"], call["rule"]))) or "no rule"
+    return f"{rule}, {OUTSIDE}" if call.get("outside") else rule
 
 
 def _summary(records: Sequence[Record]) -> Table:

@@ -1,7 +1,9 @@
+import random
+
 import pytest
 
 from plyground.engines.bridge.explanation import explain_auction, explain_board
-from plyground.engines.bridge.laws.auction import parse_auction
+from plyground.engines.bridge.laws.auction import CALLS, parse_auction
 from plyground.engines.bridge.laws.cards import Board, parse_deal
 from plyground.engines.bridge.natural import NaturalBidder
 from plyground.errors import UserError
@@ -18,6 +20,25 @@ def test_each_call_has_its_rule_its_alert_and_what_is_known_so_far():
     assert calls[2].decision == ("2C", "system", "Stayman", "asks for a four-card major")
     assert str(calls[4].shown).startswith("15-17 HCP, balanced, 4-5 H")
     assert calls[5].decision == ("7C", "", "", "")
+
+
+def test_a_call_outside_the_system_is_named_and_keeps_what_was_shown():
+    calls = explain_auction(PAIR, parse_auction("1C P 1S P 2NT P 3D P 3S"))
+    assert [call.outside for call in calls] == [False] * 8 + [True]
+    assert str(calls[8].shown) == str(calls[4].shown)
+    assert str(calls[8].shown).startswith("18-19 HCP, balanced")
+    assert calls[8].meaning.endswith("outside the system")
+
+
+def test_no_call_widens_a_reading():
+    rng = random.Random(0)
+    for _ in range(60):
+        auction = parse_auction("")
+        while not auction.is_over:
+            auction = auction.then(rng.choice([c for c in CALLS if auction.allows(c)][:7]))
+            auction = auction.then("Pass") if not auction.is_over else auction
+        shown = [call.shown.cells for call in explain_auction(PAIR, auction)]
+        assert not any((new & ~old).any() for old, new in zip(shown, shown[4:], strict=False))
 
 
 def test_a_board_is_bid_on_from_a_given_auction_and_departures_are_marked():

@@ -123,6 +123,16 @@ def _read_call(options: np.ndarray, call: int, branch: Record) -> bool:
 
 
 @subroutine
+def _keep_shown(shown: np.ndarray, cells: np.ndarray) -> None:
+    """Turn the `cells` of a call outside the system into its reading, as `Node.explain` has it."""
+    possible = False
+    for shape in range(SHAPE_COUNT):
+        possible |= shown[shape] != 0 and cells[shape] != 0
+    for shape in range(SHAPE_COUNT):
+        cells[shape] = shown[shape] if cells[shape] or not possible else 0
+
+
+@subroutine
 def _finish(line: Record, deal: Record) -> None:
     """Note the contract of a deal whose call ends the auction."""
     turn, deal.doubles = last_bid(line.said[: line.turns])
@@ -169,6 +179,7 @@ def split(
             branch.turn, branch.first, branch.end = turn, first, end
             if not _read_call(options, call, branch):
                 _read_call(any_hand_options, call, branch)
+                _keep_shown(line.cells[turn], branch.cells)
             line.branch_count += 1
         first = end
 

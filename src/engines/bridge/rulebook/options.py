@@ -34,6 +34,10 @@ class Options(NamedTuple):
                     break
         return decision
 
+    @property
+    def calls(self) -> list[str]:
+        return [rule.meaning.call for rule in self.rules]
+
     def making(self, call: str) -> list[tuple[Option, Cells]]:
         """The rules that make `call`, each with its cells."""
         rules, cells = self

@@ -102,11 +102,23 @@ class Node:
         if isinstance(self._side, Pair):
             return Meaning(call), self._side.read_caller(self.position.auction.then(call))
         meaning, shown = self.explain_rules(call)
-        cells = self.departures.shown_by(call) if self.departures else None
-        return meaning, shown if cells is None else Reading(cells)
+        if self.departures and (cells := self.departures.shown_by(call)) is not None:
+            return meaning, Reading(cells)
+        if not self.is_outside(call):
+            return meaning, shown
+        # What was shown stands. Of the call, only its shapes are believed, if any is possible.
+        cells = self.position.me.cells * (shown.cells != 0)
+        return meaning, Reading(cells) if cells.any() else self.position.me
+
+    def is_outside(self, call: str) -> bool:
+        """Whether the system makes `call` with none of the hands that the caller has shown."""
+        if isinstance(self._side, Pair) or call in self.options.calls:
+            return False
+        return not self.departures or self.departures.shown_by(call) is None
 
     def explain_rules(self, call: str) -> tuple[Meaning, Reading]:
-        """The same, if the rules alone make the calls."""
+        """The hands with which the rules alone make `call`: those that the caller has shown, or
+        failing that any. The policy network has been trained on these readings."""
         rules, shown = self.options.rules, self.position.me
         if len(rules) == 1 and rules[0].meaning.call == call:  # every hand makes it
             return rules[0].meaning, shown
