@@ -14,8 +14,7 @@ HANDS = ["AQ2.K53.J97.KQ42", "KJ9.QT8.AT53.T98", "T8643.A74.KQ2.A5", "75.J962.86
 DEAL = "N:" + " ".join(HANDS)
 GAME = f'[Event "Café"]\n[Board "7"]\n[Dealer "E"]\n[Vulnerable "NS"]\n[Deal "{DEAL}"]\n'
 LIN = (
-    "pn|s,w,n,e|st||md|4S3468TH47AD2QKC5A,S57H269JD468C367J,S2QAH35KD79JC24QK,|"
-    "rh||ah|Board 7|sv|n|"
+    "pn|s,w,n,e|st||md|4S3468TH47AD2QKC5A,S57H269JD468C367J,S2QAH35KD79JC24QK,|rh||ah|Board 7|sv|n|"
 )
 BOARD = Board(7, parse_deal(DEAL), 1, "NS")
 
