@@ -1,6 +1,7 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -9,7 +10,8 @@ from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.game import BACKGAMMON, Position, Stakes
 from plyground.engines.backgammon.rollout import BgRollout
 from plyground.engines.backgammon.rollout.games import play_out, stratified_dice
-from plyground.engines.backgammon.rules.board import ROLL_CHANCES, START, make_board
+from plyground.engines.backgammon.rules.board import ROLL_CHANCES, ROLLS, START, make_board
+from plyground.engines.backgammon.rules.moves import legal_results
 from plyground.engines.interface import Budget
 from plyground.errors import UserError
 from plyground.runs.executor import Executor, Pool
@@ -43,7 +45,7 @@ def test_luck_adds_no_bias_and_the_intervals_cover(small_net):
         results = search.roll_moves(boards).boards
         boards, twins = np.unique(results, axis=0, return_inverse=True)
         weights, sign = np.bincount(twins.ravel(), np.outer(weights, ROLL_CHANCES).ravel()), -sign
-        over = ~boards[:, :, 7:].any(axis=(1, 2)) | (boards[:, :, 0] == 15).any(axis=1)
+        over = (boards[:, :, 0] == 15).any(axis=1)
         truth += sign * weights[over] @ search.values(boards[over])[:, 0]
         boards, weights = boards[~over], weights[~over]
     player, intervals = engine.start(), []
@@ -53,6 +55,49 @@ def test_luck_adds_no_bias_and_the_intervals_cover(small_net):
     low, high = np.transpose(intervals)
     assert ((low <= truth) & (truth <= high)).mean() >= 0.9
     assert np.mean(intervals) == pytest.approx(truth, abs=(high - low).mean() / 8)
+
+
+def exact_equity(board):
+    """Of a bear-off with no gammon in it, for the side on roll, by trying every move."""
+
+    @cache
+    def results(side):
+        alone = make_board(dict(enumerate(side, 1)), {6: 1})
+        lists = (legal_results(alone, tuple(roll)).boards[:, 1, 1:7].tolist() for roll in ROLLS)
+        return [list(map(tuple, sides)) for sides in lists]
+
+    @cache
+    def equity(mine, his):
+        if not any(his):
+            return -1
+        best = [-min(equity(his, after) for after in sides) for sides in results(mine)]
+        return ROLL_CHANCES @ best
+
+    return equity(*map(tuple, board[:, 1:7].tolist()))
+
+
+@pytest.mark.parametrize(
+    "letters", ["-AA-AAB------------ab-a-a-", "-DCA----------------a--bd-"], ids=["six", "eight"]
+)
+def test_a_bear_offs_interval_covers_the_truth(letters):
+    position = BACKGAMMON.parse(f"XGID={letters}:0:0:1:21:0:0:0:0:0")
+    for choice in roll_out(position, top=2, games=144, cubeful=False).choices:
+        low, high = choice.ci95
+        assert low < -exact_equity(BACKGAMMON.play(position, choice.move).board) < high < low + 0.02
+
+
+def test_a_value_that_is_cut_off_is_not_called_exact():
+    best, second = roll_out(Position(START.tobytes(), (3, 1)), 2, games=36, truncate=1).choices
+    low, high = second.details["loss_ci95"]
+    assert best.standard_error >= 0.01 and low + 0.005 < best.value - second.value < high - 0.005
+
+
+def test_a_double_that_is_passed_has_an_exact_value_and_the_take_an_interval():
+    position = Position(make_board({6: 2}, {6: 4}).tobytes(), stakes=Stakes())
+    answer = roll_out(position, games=36)
+    low, high = answer.details["cube_ci95"]["double_take"]
+    (double,) = (choice for choice in answer.choices if choice.move == "double")
+    assert (double.value, double.ci95) == (1, None) and 1 < low < high
 
 
 def test_subtracting_luck_leaves_a_fraction_of_the_noise():
@@ -67,7 +112,7 @@ def test_a_cube_rollout_agrees_with_a_search_that_sees_the_end(stakes):
     answer = roll_out(position, games=144, ply=1)
     assert answer.details["cube"] == pytest.approx(exact, abs=0.01)
     assert set(answer.details["cube_ci95"]) == {"no_double", "double_take"}
-    assert all(choice.ci95 for choice in answer.choices)
+    assert all(choice.ci95 or choice.value == 1 for choice in answer.choices)
 
 
 def test_one_turn_of_truncation_is_the_next_ply():

@@ -8,7 +8,7 @@ import torch
 from ..rules.board import ROLLS
 from ..search.expectimax import Filter
 from ..search.values import NODES, VALUE_WIDTH
-from .boards import needs_no_net, send_boards
+from .boards import finished, send_boards
 from .dice import MatchDice
 from .ranking import opposite
 from .rolls import mean_over_rolls, of_rolled, roll_indices
@@ -34,7 +34,7 @@ def play_out(
         totals[games] += opposite(values) if turn % 2 else values
 
     for turn in range(turns):
-        is_decided = needs_no_net(boards)
+        is_decided = finished(boards)
         decided, going = indices_of(is_decided), indices_of(~is_decided)
         book(playing[decided], search.values(boards[decided]), turn)
         playing, boards = playing[going], boards[going]

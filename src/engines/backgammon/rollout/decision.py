@@ -3,6 +3,7 @@
 Shapes: G games, K candidates.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -24,12 +25,21 @@ from ..search.values import (
     opposite,
 )
 
+_Z95 = 1.959964
+_PLAY_ERROR = 0.0002
+"""The least standard error. Even where no luck is left, the games' moves are not all perfect."""
+_CUT_OFF_ERROR, _CUT_OFF_LOSS_ERROR = 0.01, 0.005
+"""What games that end at the network's value add to it: for a value, and for the gap between two
+candidates, in which much of the network's error cancels."""
+
 
 class Rollout:
     """The candidates are `moves` if there are dice; else playing on, and a double that is taken."""
 
-    def __init__(self, position: Position, moves: Sequence[Choice], cubeful: bool) -> None:
-        self.position, self._moves = position, moves
+    def __init__(
+        self, position: Position, moves: Sequence[Choice], cubeful: bool, truncated: bool = False
+    ) -> None:
+        self.position, self._moves, self._truncated = position, moves, truncated
         played = position if cubeful else replace(position, stakes=None)
         self._stakes = played.stakes
         if position.dice:
@@ -79,36 +89,60 @@ class Rollout:
         means = [values.mean(axis=0) for values in self._values]
         for mean in means:  # less their luck, the rarest outcomes can come out below zero
             mean[CHANCES] = mean[CHANCES].clip(0, 1)
-        errors = [_standard_error(values[:, EQUITY]) for values in self._values]
         answer = self._of_moves if self.position.dice else self._before_roll
-        analysis = answer(means, errors)
+        analysis = answer(means, [values[:, EQUITY] for values in self._values])
         details = {**analysis.details, "games": self.games}
         return Analysis(analysis.choices[: top or None], self.nodes, details=details)
 
-    def _of_moves(self, means: list[np.ndarray], errors: list[float]) -> Analysis:
+    def _of_moves(self, means: list[np.ndarray], equities: list[np.ndarray]) -> Analysis:
         choices = [
-            move._replace(
-                value=mean.item(EQUITY), chances=named_chances(mean), standard_error=error
-            )
-            for move, mean, error in zip(self._moves, means, errors, strict=True)
+            replace(move, value=mean.item(EQUITY), chances=named_chances(mean))
+            for move, mean in zip(self._moves, means, strict=True)
         ]
-        order = np.argsort([-mean[EQUITY] for mean in means], kind="stable")
-        return analysis_of([choices[index] for index in order], 0, 0)
+        samples = {c.move: own for c, own in zip(choices, equities, strict=True) if not c.proven}
+        choices.sort(key=lambda choice: -(choice.value or 0))
+        return analysis_of(self._with_errors(choices, samples), 0, 0)
 
-    def _before_roll(self, means: list[np.ndarray], errors: list[float]) -> Analysis:
-        value, by_move = means[0], {ROLL: errors[0], TAKE: 2 * errors[0]}
-        intervals: dict[str, object] = {"ci95": _interval(means[0], errors[0])}
+    def _before_roll(self, means: list[np.ndarray], equities: list[np.ndarray]) -> Analysis:
+        value, samples = means[0], {ROLL: equities[0], TAKE: -2 * equities[0]}
+        intervals: dict[str, object] = {"ci95": self._interval(equities[0])}
         if len(means) > 1:
             value = np.pad(value, (0, CUBEFUL_WIDTH - VALUE_WIDTH))
-            value[DOUBLED:], by_move[TAKE] = means[1][EQUITY], errors[1]
-            by_move[DOUBLE] = errors[1] if CubeEquities.of(value).takes else 0.0
-            no_double, take = map(_interval, means, errors)
+            value[DOUBLED:], samples[TAKE] = means[1][EQUITY], -equities[1]
+            if CubeEquities.of(value).takes:
+                samples[DOUBLE] = equities[1]
+            no_double, take = map(self._interval, equities)
             intervals = {"cube_ci95": {"no_double": no_double, "double_take": take}}
         analysis = before_roll(self.position, value, 0, 0)
-        choices = [c._replace(standard_error=by_move.get(c.move, 0.0)) for c in analysis.choices]
-        if choices:
+        if analysis.choices:
             intervals.pop("ci95", None)  # the moves carry it
+        choices = self._with_errors(analysis.choices, samples)
         return Analysis(choices, details={**analysis.details, **intervals})
+
+    def _with_errors(self, choices: list[Choice], samples: dict[str, np.ndarray]) -> list[Choice]:
+        """`choices` are best first. One without samples, such as a drop, has an exact value."""
+        found, exact = [], np.zeros(self.games)
+        for choice in choices:
+            own, best = samples.get(choice.move), choices[0]
+            details = None
+            if choice is not best:
+                pair = [samples.get(one.move, exact) for one in (best, choice)]
+                error = self._widened(_error_of_gap(*pair), _CUT_OFF_LOSS_ERROR)
+                loss = (best.value or 0) - (choice.value or 0)
+                details = {"loss_ci95": [loss - _Z95 * error, loss + _Z95 * error]}
+            standard_error = None if own is None else self._error(own)
+            found.append(replace(choice, standard_error=standard_error, details=details))
+        return found
+
+    def _interval(self, equities: np.ndarray) -> list[float]:
+        mean, error = float(equities.mean()), self._error(equities)
+        return [mean - _Z95 * error, mean + _Z95 * error]
+
+    def _error(self, equities: np.ndarray) -> float:
+        return self._widened(_standard_error(equities), _CUT_OFF_ERROR)
+
+    def _widened(self, of_dice: float, if_cut_off: float) -> float:
+        return math.hypot(of_dice, if_cut_off if self._truncated else _PLAY_ERROR)
 
 
 def _standard_error(samples: np.ndarray) -> float:
@@ -120,5 +154,9 @@ def _is_clear(differences: np.ndarray, z: float) -> bool:
     return bool(abs(differences.mean()) > z * _standard_error(differences))
 
 
-def _interval(mean: np.ndarray, error: float) -> list[float]:
-    return list(Choice("", mean.item(EQUITY), standard_error=error).ci95 or ())
+def _error_of_gap(one: np.ndarray, other: np.ndarray) -> float:
+    """Of the difference of two means, whose samples share their dice as far as both go."""
+    shorter, longer = sorted((one, other), key=len)
+    covariance = np.cov(shorter, longer[: len(shorter)])[0, 1]
+    apart = _standard_error(one) ** 2 + _standard_error(other) ** 2
+    return math.sqrt(max(0, apart - 2 * covariance / len(longer)))

@@ -104,7 +104,7 @@ class RolloutPlayer(Player[Position]):
             count = self.engine.candidates or (max(top, _FEWEST_CANDIDATES) if top else 0)
             ply = max(self.engine.ply, _CANDIDATES_PLY)
             moves = self._player.analyze_at(position, ply, count).choices
-        return Rollout(position, moves, self.engine.cubeful)
+        return Rollout(position, moves, self.engine.cubeful, bool(self.engine.truncate))
 
     def _rounds(self, rollout: Rollout, in_blocks: bool) -> Iterator[None]:
         """Add games, a block at a time in this process, or else as many as the next look needs."""

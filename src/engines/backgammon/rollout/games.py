@@ -1,7 +1,8 @@
 """Games played out side by side from given boards, with each roll's luck subtracted.
 
 A roll's luck is the static value of its best play less the mean of that over all rolls. It is zero
-on average for any network, so subtracting it takes away noise and adds no bias. Shapes: N games.
+on average for any network, so subtracting it takes away noise and adds no bias. A bear-off is
+played out too, since the one-sided table's values are only estimates. Shapes: N games.
 """
 
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ import numpy as np
 
 from ..cube.payoffs import Scoring, worth_scale
 from ..game import BACKGAMMON, Position, Stakes
-from ..rules.board import HOME, ROLL_CHANCES, ROLLS, START, finished
+from ..rules.board import ROLL_CHANCES, ROLLS, START, finished
 from ..search.cubeful import CubeEquities
 from ..search.player import NetPlayer
 from ..search.values import CHANCES, EQUITY, NODES, VALUE_WIDTH, opposite
@@ -62,7 +63,7 @@ def play_out(
         return player.search.offload.play_out(boards, dice, truncate or MAX_TURNS)
     games = _Games(player, starts)
     for turn in range(truncate or MAX_TURNS):
-        games.finish(games.are_decided(), ply=0)
+        games.finish(finished(games.boards), ply=0)
         games.offer_doubles([turn > 0 or starts[g].may_double for g in games.playing.tolist()])
         if not len(games.playing):
             return games.totals
@@ -81,12 +82,6 @@ class _Games:
         self.stakes: list[Stakes | None] = [start.stakes for start in starts]
         self.seat = self.first_seat = starts[0].seat
         self.totals = np.zeros((len(starts), VALUE_WIDTH))
-
-    def are_decided(self) -> np.ndarray:
-        """Finished, or without a cube in the bear-off table."""
-        if self.stakes[0]:
-            return finished(self.boards)
-        return finished(self.boards) | ~self.boards[:, :, HOME + 1 :].any(axis=(1, 2))
 
     def finish(self, which: np.ndarray, ply: int) -> None:
         """End some of the games at their value."""
