@@ -1,1 +1,1 @@
-"""Backgammon for money, without the cube."""
+"""Backgammon for money and in matches, with the cube or without."""

@@ -12,7 +12,7 @@ from .features import FEATURE_SETS, GAME
 from .formats.answer_tables import columns, tables
 from .formats.ids import gnubg_id, position_id
 from .formats.notation import read_cube_move, read_move, without_dice, write_move
-from .formats.positions import read_position, write_position
+from .formats.positions import read_position, text_to_copy, write_position
 from .formats.svg_board import board_svg
 from .formats.text_board import draw_position
 from .formats.xgid import xgid
@@ -94,7 +94,10 @@ class Backgammon(Game[Position]):
         return Outcome(float(points > 0), float(points))
 
     def parse(self, data: Any) -> Position:
-        return read_position(data)
+        return read_position(data)[0]
+
+    def warnings(self, data: Any) -> list[str]:
+        return read_position(data)[1]
 
     def dump(self, position: Position) -> str:
         return write_position(position)
@@ -131,7 +134,7 @@ class Backgammon(Game[Position]):
         return board_svg(position, moves)
 
     def text_to_copy(self, position: Position) -> str:
-        return xgid(position)
+        return text_to_copy(position)
 
     @staticmethod
     def answer_columns(fields: dict[str, Any]) -> dict[str, Any]:

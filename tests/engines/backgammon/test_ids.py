@@ -44,10 +44,36 @@ def test_a_bare_id_is_cubeless(text):
         " GNU Backgammon  Position ID: 4HPwATDgc/ABMA\n      Match ID   : cAkFAAAAAAAA",
         f"XGID={START_LETTERS}:0:0:1:21:0:0:3:0:10",
         f"{START_LETTERS}:0:0:1:12:0:0:1:0",
+        "Position-ID: 4HPwATDgc/ABMA    Match-ID: cAkFAAAAAAAA",
+        f"XGID={START_LETTERS}:0:0:1:21:0:0:3:0:10\n\nX:Ann   O:Bob\n" + " | X   O |\n" * 99,
     ],
 )
 def test_spellings_of_one_position(text):
     assert BACKGAMMON.dump(BACKGAMMON.parse(text)) == "4HPwATDgc/ABMA:cAkFAAAAAAAA"
+
+
+@pytest.mark.parametrize(
+    ("fields", "cube", "limit", "warning"),
+    [
+        ("0:0:1:00:0:2:0:7:0", 1, 1024, "taken as no limit"),
+        ("0:0:1:00:0:0:1:0:0", 1, 1024, "taken as no limit"),
+        ("0:0:1:00:0:0:0:0:0", 1, 1, "without the cube; for play with"),
+        ("2:1:1:00:1:1:0:5", 4, 1024, "for a 4-cube; if a 2-cube is meant, write 1"),
+        ("1:0:1:00:1:1:0:5", 1, 1024, "taken as a 1-cube"),
+        ("16:1:1:00:0:0:0:0", 16, 1024, "taken as a 16-cube"),
+    ],
+)
+def test_an_ambiguous_xgid_says_how_it_was_taken(fields, cube, limit, warning):
+    text = f"XGID={START_LETTERS}:{fields}"
+    stakes, (said,) = BACKGAMMON.parse(text).stakes, BACKGAMMON.warnings(text)
+    assert (stakes.cube, stakes.cube_limit) == (cube, limit) and warning in said
+
+
+def test_a_match_without_the_cube_keeps_its_text():
+    text = f"XGID={START_LETTERS}:0:0:1:00:0:2:0:7:0 no cube"
+    position = BACKGAMMON.parse(text)
+    assert position.stakes.cube_limit == 1 and BACKGAMMON.dump(position) == text
+    assert not BACKGAMMON.warnings(text)
 
 
 def test_an_xgid_keeps_its_cube_and_score():
@@ -104,6 +130,7 @@ def test_an_xgid_is_seen_from_the_side_on_turn():
         ("4HPwATDgc/ABMA:cIkHAAAAAAAA", "two dice"),
         ("4HPwATDgc/ABMA:cAkFAAAAAAAA 65", "dice 65"),
         ({"board": 1}, "is text"),
+        (f"XGID={START_LETTERS}:0:0:1:00 X:A O:B " * 2, "fields"),
     ],
 )
 def test_impossible_positions_are_refused(text, reason):

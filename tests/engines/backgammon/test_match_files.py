@@ -84,7 +84,8 @@ def test_gnubgs_own_mat_and_sgf_of_a_match_read_the_same(games, tmp_path):
         SHORT.replace("somewhere", "café").encode("latin-1"),
         SHORT.upper().encode(),
         SHORT.replace("\n", "\n\n").replace(" ", "\N{NO-BREAK SPACE}").encode(),
-        re.sub("  +", "\t", SHORT).encode(),
+        re.sub("  +", "\t", SHORT).replace("\tWins", "\t\tWins").encode(),
+        SHORT.replace(" " * 8, "\t").encode(),
         SHORT.replace("Bob : 0", "Bob : 0  (friendly)").replace("\n", "\0\n").encode(),
         ("My match\n" + SHORT).encode(),
     ],
@@ -92,12 +93,36 @@ def test_gnubgs_own_mat_and_sgf_of_a_match_read_the_same(games, tmp_path):
 def test_ordinary_variations_of_a_file_give_the_same_turns(data):
     match = read_match(data)
     assert turns(match) == turns(read_match(SHORT.encode())) and not match.warnings
+    assert match.games[0].winner == 1
 
 
-def test_collapsed_spaces_give_the_same_turns_and_lose_only_the_resignation():
-    match = read_match(re.sub(" +", " ", SHORT).encode())
+@pytest.mark.parametrize("gap", [" ", "\t"])
+@pytest.mark.parametrize("row", ["", "  6)"])
+def test_collapsed_spaces_give_the_same_turns_and_lose_only_the_resignation(gap, row):
+    match = read_match(re.sub("  +", gap, SHORT.replace(" " * 33, row + " " * 33)).encode())
     assert turns(match) == turns(read_match(SHORT.encode()))
     assert match.warnings == ["game 1: its result is in neither player's column"]
+    assert match.games[0].winner is None
+
+
+def test_names_in_windows_1252_stay_apart():
+    text = SHORT.replace("Ann", "Märta").replace("Bob", "Mårta")
+    assert read_match(text.encode("cp1252")).names == ("Märta", "Mårta")
+
+
+def test_an_unused_die_may_be_written_as_a_move_from_0_to_0():
+    text = "5 point match\nGame 1\nA : 0  B : 0\n; Set Pos=--A---------------------c-/0\n"
+    match = read_match(f"{text}1) 21: 2/0 0/0".encode())
+    assert match.games[0].turns[-1].move == "2/off" and not match.warnings
+
+
+def test_nackgammons_set_up_is_no_roll():
+    fields = "3;0;1;0;1;A;B;0;0;0;1;0;0;-2;-2;0;0;0;4;0;3;0;0;0;-4;4;0;0;0;-3;0;-4;0;0;0;2;2;0;4;3;"
+    start, row = "3 point match\nGame 1\nA : 0  B : 0\n", "43: 24/20 23/20  65: 24/18 23/18"
+    marked = read_match(f"{start}1){' ' * 30}12: Illegal play ({fields})\n2) {row}".encode())
+    tagged = read_match(f'; [Variation "NackGammon"]\n{start}2) {row}'.encode())
+    assert turns(marked) == turns(tagged) and not marked.warnings
+    assert [turn.position.dice for turn in marked.games[0].turns] == [(4, 3), None, (6, 5)]
 
 
 @pytest.mark.parametrize(
@@ -187,11 +212,14 @@ def test_a_set_position_is_read_from_both_formats():
         (SHORT + SHORT, "second match"),
         (SHORT.replace("5 point", "99 point"), "match length"),
         (SHORT.replace("Ann : 0", "Ann : 5"), "score is 5-0"),
-        ('; [Variation "NackGammon"]\n' + SHORT, "variation"),
+        ('; [Variation "HyperGammon"]\n' + SHORT, "variation"),
         ("(;GM[1];B[dd])", "not of standard backgammon"),
         (" " * (MAX_BYTES + 1), "limit"),
+        ("(;GM[6]" + "(;" * 10**6, "nest deeper than the limit"),
+        ("(;GM[6]" + ";" * 10**6, "limit of 500,000 nodes"),
+        (SHORT + "\n" * 10**6, "limit of 100,000 lines"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_what_is_no_match_is_refused(text, reason):
     with pytest.raises(UserError, match=reason):
@@ -226,7 +254,6 @@ def test_the_files_of_programs_and_sites(reference_data):
     assert found["galaxy-3pt-losses-right.txt"] == ([(0, 3)], [])
     assert found["backgammonhub-5pt-excerpt.sgf"] == ([(0, 2), (0, 2), (1, 1)], [])
     assert {name: faults for name, (_, faults) in found.items() if faults} == {
-        "archive-11pt-illegal-play-excerpt.txt": ["game 13, row 1"],
         "choue-7pt-unfinished.txt": ["game 2, row 24"],
         "studio-3pt-4016-points.txt": ["game 2, row 24"],
     }

@@ -17,6 +17,8 @@ _NAMES = ["off", *map(str, range(1, BAR)), "bar"]
 _PLACES = {name: place for place, name in enumerate(_NAMES)}
 _PLACES |= {"0": OFF, "o": OFF, "25": BAR, "b": BAR}
 _NO_MOVE = {PASS, "cannot move", "can't move", "no move", "no play", "dance", "fan"}
+_UNUSED_DIE = {PASS, "0/0"}
+"""How OpenSpiel and some sites fill the place of a die that is not played."""
 _CUBE_WORDS = {move: move for move in CUBE_MOVES}
 _CUBE_WORDS |= {"no double": ROLL, "no redouble": ROLL, "redouble": DOUBLE, "accept": TAKE}
 _SPELLINGS = str.maketrans("-\N{EN DASH},;\N{MULTIPLICATION SIGN}", "//  x")
@@ -97,7 +99,7 @@ def segments_of(text: str) -> list[tuple[int, int]]:
     plain = re.sub(r" *(/) *| +(?=\(|x[1-4])", r"\1", plain)
     segments: list[tuple[int, int]] = []
     for word in plain.split():
-        if word == PASS:  # OpenSpiel's word for a die that cannot be played
+        if word in _UNUSED_DIE:
             continue
         found = _PATH.fullmatch(word)
         if not found or not set(names := found[1].split("/")) <= _PLACES.keys():

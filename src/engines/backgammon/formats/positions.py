@@ -7,20 +7,26 @@ from ..rules.board import check_dice
 from ..rules.position import Position
 from ..rules.stakes import DEFAULT_CUBE_LIMIT
 from .ids import board_from_id, gnubg_id, position_id, with_match_id
-from .xgid import read_xgid, xgid
+from .xgid import NO_CUBE, read_xgid, xgid
 
-_LONGEST = 500
-_LABEL = re.compile(r"(?i:gnubg ?id|gnu backgammon|position id|match id) ?[:=]? ?")
+_LONGEST = 10_000
+_LABEL = re.compile(r"(?i:gnubg[ _-]?id|gnu backgammon|(?:position|match)[ _-]?id) ?[:=]? ?")
 _GNUBG = re.compile(
     r"(?P<board>[A-Za-z0-9+/]{14})"
     r"(?:(?: ?: ?| (?=\S{5}))(?P<match>[^ :]+))?"
     r"(?: (?P<first>[0-9])[ ,-]*(?P<second>[0-9]))?"
 )
-_XGID = re.compile(r"(?i:XGID) ?[=:]? ?(.*)|([-A-Za-z]{20,}:.*)")
+_XGID = re.compile(
+    rf"(?:(?i:XGID) ?[=:]? ?|(?=[-A-Za-z]{{20,}}:))(?P<fields>.*?)(?P<no_cube> {NO_CUBE})?"
+    r"(?: X: ?(?!.*XGID=).*)?"  # the diagram and the analysis that XG copies with it
+)
 
 
-def read_position(text: str) -> Position:
-    """A position ID, alone or with a Match ID and with or without dice, or an XGID."""
+def read_position(text: str) -> tuple[Position, list[str]]:
+    """A position ID, alone or with a Match ID and with or without dice, or an XGID.
+
+    It comes with warnings that say how anything ambiguous was taken.
+    """
     if not isinstance(text, str) or len(text) > _LONGEST:
         raise UserError(f'a backgammon position is text like "4HPwATDgc/ABMA 31", not {text!r:.60}')
     text = " ".join(text.split())
@@ -31,10 +37,10 @@ def read_position(text: str) -> Position:
         else:
             position = Position(board.tobytes())
         if found["first"]:
-            return _with_dice(position, int(found["first"]), int(found["second"]))
-        return position
+            position = _with_dice(position, int(found["first"]), int(found["second"]))
+        return position, []
     if found := _XGID.fullmatch(text):
-        return read_xgid(found[1] or found[2] or "")
+        return read_xgid(found["fields"], bool(found["no_cube"]))
     raise UserError(
         f"{text!r:.80} is neither a position ID of 14 characters, like "
         '"4HPwATDgc/ABMA 31" or "4HPwATDgc/ABMA:cAkFAAAAAAAA", nor an XGID'
@@ -58,4 +64,12 @@ def write_position(position: Position) -> str:
         return position_id(position.board) + dice
     if position.stakes.cube_limit == DEFAULT_CUBE_LIMIT or position.dropped:
         return gnubg_id(position)
+    return text_to_copy(position)
+
+
+def text_to_copy(position: Position) -> str:
+    """The XGID, with a word more where its cube limit of 0 would be read as no limit."""
+    stakes = position.stakes
+    if stakes and stakes.cube_limit == 1 and (stakes.length or stakes.jacoby):
+        return f"{xgid(position)} {NO_CUBE}"
     return xgid(position)

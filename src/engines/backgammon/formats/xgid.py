@@ -27,6 +27,8 @@ _DEFAULTS = ("0", "0", "0", "0", "10")
 """For the fields after the dice, which may be left out."""
 _MAX_LOG_CUBE = MAX_CUBE.bit_length() - 1
 _JACOBY, _BEAVERS = 1, 2
+NO_CUBE = "no cube"
+_USUAL_LIMIT = _DEFAULTS[-1]
 
 
 def xgid(position: Position) -> str:
@@ -61,21 +63,63 @@ def _letters(position: Position) -> str:
     return "".join(letters)
 
 
-def read_xgid(text: str) -> Position:
-    """The position of an XGID, given without its `XGID=`; `UserError` names a wrong field."""
+def read_xgid(text: str, no_cube: bool = False) -> tuple[Position, list[str]]:
+    """The position of an XGID, given without its `XGID=`, and how any ambiguous field was taken.
+
+    `UserError` names a wrong field. `no_cube` says that a cube limit of 0 means just that.
+    """
     try:
-        return _position(text.split(":"))
+        values = text.split(":")
+        fields = _named(values)
+        warnings = [_settle_cube(fields) if len(values) == len(_FIELDS) - 1 else None]
+        warnings.append(None if no_cube else _settle_limit(fields))
+        return _position(fields), list(filter(None, warnings))
     except UserError as error:
         raise UserError(f"XGID={text:.80}: {error}") from None
 
 
-def _position(values: list[str]) -> Position:
+def _named(values: list[str]) -> dict[str, str]:
     required = len(_FIELDS) - len(_DEFAULTS)
     if len(values) < required:
         raise UserError(f"the {_FIELDS[len(values)]} is missing")
     if len(values) > len(_FIELDS):
         raise UserError(f"it has {len(values)} fields, and an XGID has {len(_FIELDS)}")
-    fields = dict(zip(_FIELDS, [*values, *_DEFAULTS[len(values) - required :]], strict=True))
+    return dict(zip(_FIELDS, [*values, *_DEFAULTS[len(values) - required :]], strict=True))
+
+
+def _settle_cube(fields: dict[str, str]) -> str | None:
+    """Some programs that write nine fields give the cube's value, and not its logarithm."""
+    written = _number(fields, "cube", 0, MAX_CUBE)
+    if written.bit_count() != 1 or (written == 1 and fields["cube owner"] != "0"):
+        return None
+    logarithm = str(written.bit_length() - 1)
+    if written == 1 or written > int(_USUAL_LIMIT):
+        fields["cube"] = logarithm
+        return f"this XGID has nine fields, and its cube field was taken as a {written}-cube"
+    return (
+        f"this XGID has nine fields, and its cube field of {written} was taken as XG writes it, "
+        f"for a {1 << written}-cube; if a {written}-cube is meant, write {logarithm} there"
+    )
+
+
+def _settle_limit(fields: dict[str, str]) -> str | None:
+    """A limit of 0 is a cube that cannot be turned, but some programs write it for no limit."""
+    if fields["cube limit"] != "0":
+        return None
+    of_the_cube = ("cube", "Crawford or Jacoby flag", "match length")
+    if fields["dice"].upper() != "D" and all(fields[name] == "0" for name in of_the_cube):
+        return (
+            "this XGID's cube limit of 0 was taken as money play without the cube; "
+            f"for play with the cube, end it in :{_USUAL_LIMIT}"
+        )
+    fields["cube limit"] = _USUAL_LIMIT
+    return (
+        "this XGID's cube limit of 0 was taken as no limit; "
+        f'for play without the cube, write "{NO_CUBE}" after it'
+    )
+
+
+def _position(fields: dict[str, str]) -> Position:
     seat = _SEATS[_number(fields, "turn", -1, 1)]
     if seat is None:
         raise UserError("the turn must be 1 or -1, not 0")

@@ -1,10 +1,10 @@
 """A match from a file's bytes, whichever of the formats it has."""
 
-import json
 import re
 from pathlib import Path
 
 from ....errors import UserError
+from ....text import decode
 from .mat_reader import read_mat
 from .played import PlayedMatch
 from .replay import replay
@@ -21,7 +21,7 @@ def read_match(data: bytes) -> PlayedMatch:
         raise UserError(f"it is longer than the limit of {MAX_BYTES:,} bytes")
     if data.startswith(_XG_BINARY):
         raise UserError("eXtreme Gammon's own format is not read; export the match as text")
-    text = data.decode(json.detect_encoding(data), "replace")
+    text = decode(data)
     return replay(read_sgf(text) if _SGF.search(text) else read_mat(text))
 
 

@@ -6,13 +6,13 @@ from functools import partial
 
 from ....errors import UserError
 from ..formats.xgid import board_from_letters
-from ..rules.board import BAR, make_board, turned
+from ..rules.board import BAR, START, STARTS, make_board, turned
 from ..rules.position import DOUBLE, DROP, TAKE
-from .written import Action, Gap, Setup, WrittenGame, WrittenMatch
+from .written import Action, Entry, Gap, Setup, WrittenGame, WrittenMatch
 
-_LONGEST_LINE = 1000
+_LONGEST_LINE, _MOST_LINES = 1000, 100_000
 _LEFT_COLUMN = 2
-"""A result that begins before this has lost its indent, and with it its winner."""
+"""A lone result that is indented by less has lost its column, and with it its winner."""
 _RIGHT_COLUMN = 20
 """A cell that stands alone and begins after so many characters is the right player's."""
 _TAG = re.compile(r'[;#]?\s*\[([\w ]+?)\s*"(.*)"\]')
@@ -21,6 +21,7 @@ _LENGTH = re.compile(r"([0-9]{1,9})[ -]+points? +match", re.IGNORECASE)
 _GAME = re.compile(r"game +([0-9]{1,9})", re.IGNORECASE)
 _SCORES = re.compile(r"(.*?) ?: ?([0-9]{1,9}) (.*?) ?: ?([0-9]{1,9})(?: .*)?")
 _ROW = re.compile(r"\s*([0-9]{1,9})\)")
+_TABBED = re.compile(r"(?P<row>\s*[0-9]{1,9}\))?(?P<gap> *\t\s*)")
 _CUBE_MOVES = {"double": DOUBLE, "redouble": DOUBLE, "beaver": DOUBLE, "raccoon": DOUBLE}
 _CUBE_MOVES |= {"take": TAKE, "accept": TAKE, "drop": DROP, "passe": DROP, "reject": DROP}
 _CELL = re.compile(
@@ -33,15 +34,29 @@ _CELL = re.compile(
 
 def read_mat(text: str) -> WrittenMatch:
     """`UserError` if the text is no match. A line that cannot be read gives a warning."""
+    if max(text.count("\n"), text.count("\r")) > _MOST_LINES:
+        raise UserError(f"it has more than the limit of {_MOST_LINES:,} lines")
     reader = _Reader()
     for number, line in enumerate(text.splitlines(), 1):
         try:
-            reader.read(re.sub(r"[\s\0]", " ", line[:_LONGEST_LINE].expandtabs()), number)
+            reader.read(_in_columns(line[:_LONGEST_LINE]), number)
         except UserError as error:
             raise UserError(f"line {number}: {error}") from None
     if not reader.match.games:
         raise UserError('it is neither SGF nor a .mat file: there is no line like "Game 1"')
     return reader.match
+
+
+def _in_columns(line: str) -> str:
+    """With spaces alone. Two tabs reach the right column, and one may stand for either."""
+    if found := _TABBED.match(line):
+        row, gap = found["row"] or "", found["gap"]
+        line = line[found.end() :]
+        if gap.count("\t") > 1 or len((row + gap).expandtabs()) > _RIGHT_COLUMN:
+            line = row.ljust(_RIGHT_COLUMN + 1) + line
+        else:
+            line = f"{row} {line}"
+    return re.sub(r"[\s\0]", " ", line.expandtabs())
 
 
 class _Reader:
@@ -73,9 +88,11 @@ class _Reader:
             self.match.warnings.append(f"line {number} was not understood: {words!r:.60}")
 
     def _tag(self, name: str, value: str) -> None:
-        if name == "variation" and value != "backgammon":
-            raise UserError(f"the variation is {value:.30}, and only backgammon is played")
-        if name == "crawford":
+        if name == "variation":
+            if value not in STARTS:
+                raise UserError(f"the variation is {value:.30}; {' and '.join(STARTS)} are played")
+            self.match.variation = value
+        elif name == "crawford":
             self.match.crawford_rule = value != "off"
         elif name == "jacoby":
             self.match.jacoby = value == "on"
@@ -124,7 +141,10 @@ class _Reader:
         ends = [*(cell.start() for cell in cells[1:]), len(line)]
         for index, (cell, end) in enumerate(zip(cells, ends, strict=False)):
             on_right = index > 0 or (len(cells) == 1 and cell.start() > _RIGHT_COLUMN)
-            self._cell(cell, line[cell.end() : end].strip(), self._left_seat ^ on_right)
+            if cell["result"] and cell.start() - start < _LEFT_COLUMN:
+                self.match.games[-1].points = int(cell["points"])
+            else:
+                self._cell(cell, line[cell.end() : end].strip(), self._left_seat ^ on_right)
         return True
 
     def _cell(self, cell: re.Match[str], rest: str, seat: int) -> None:
@@ -135,11 +155,12 @@ class _Reader:
             self._add(Action(self._row, seat, dice, text))
             if cell["position"]:
                 self._add_setup(self._row, partial(_snowie_setup, cell["position"], 1 - seat))
+                if _is_marker(game.entries):
+                    del game.entries[0]
         elif cell["cube"]:
             self._add(Action(self._row, seat, None, _CUBE_MOVES[cell["cube"].lower()]))
         elif cell["result"]:
-            if cell.start() >= _LEFT_COLUMN:
-                game.winner = seat if cell["result"].lower() == "wins" else 1 - seat
+            game.winner = seat if cell["result"].lower() == "wins" else 1 - seat
             game.points = int(cell["points"])
 
     def _add(self, action: Action) -> None:
@@ -149,6 +170,14 @@ class _Reader:
             # Alone in the first row, it is the right player's, even if its indent was lost.
             entries[0] = first._replace(seat=1 - self._left_seat)
         entries.append(action)
+
+
+def _is_marker(entries: list[Entry]) -> bool:
+    """Whether a game's first roll only sets the board up, as no move shifts both sides."""
+    if len(entries) != 2 or not isinstance(entries[0], Action) or not isinstance(entries[1], Setup):
+        return False
+    board = entries[1].board
+    return board is not None and bool((board != START).any(axis=1).all())
 
 
 def _snowie_setup(text: str, on_roll: int, row: int) -> Setup:

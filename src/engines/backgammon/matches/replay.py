@@ -9,8 +9,8 @@ from itertools import zip_longest
 from ....errors import UserError
 from ..formats.notation import PASS, read_move, segments_of, write_move
 from ..formats.steps import after_steps
-from ..game import BACKGAMMON, Backgammon
-from ..rules.board import check_dice, turned
+from ..game import BACKGAMMON
+from ..rules.board import STARTS, check_dice, turned
 from ..rules.moves import legal_results
 from ..rules.position import DOUBLE, DROP, ROLL, TAKE, Position
 from ..rules.stakes import Stakes
@@ -42,7 +42,8 @@ def replay(written: WrittenMatch) -> PlayedMatch:
             match.warnings.append(f"game {game.number} is left out: {error}")
             continue
         score_before, gains = stakes.score, _gains(game, following)
-        match.games.append(_GameReplay(game, stakes, match.warnings).play(gains))
+        start = Position(STARTS[written.variation].tobytes(), opening=True, stakes=stakes)
+        match.games.append(_GameReplay(game, start, match.warnings).play(gains))
     if not any(game.turns for game in match.games):
         raise UserError("; ".join(["no game has a move that can be played", *match.warnings[-1:]]))
     return match
@@ -74,10 +75,10 @@ def _stakes(match: WrittenMatch, game: WrittenGame, score_before: Sequence[int])
 
 
 class _GameReplay:
-    def __init__(self, written: WrittenGame, stakes: Stakes, warnings: list[str]) -> None:
+    def __init__(self, written: WrittenGame, start: Position, warnings: list[str]) -> None:
         self._written, self._warnings = written, warnings
         self._game = PlayedGame(written.number, [], written.winner, written.points)
-        self._position = Backgammon(stakes).initial()
+        self._position = start
         self._pending: list[Setup] = []
         self._beavered, self._faults = False, 0
 
@@ -151,7 +152,7 @@ class _GameReplay:
             if setup.cube:
                 cube, owner = setup.cube, setup.owner
         checkers = (turned(sides) if seat else sides).tobytes()
-        opening = position.opening and checkers == position.checkers
+        opening = position.opening and any(checkers == one.tobytes() for one in STARTS.values())
         if position.opening:
             self._game.from_opening = opening
         stakes = replace(stakes, cube=cube, owner=owner)

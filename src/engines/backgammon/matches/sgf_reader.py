@@ -18,13 +18,13 @@ _MOVE = re.compile(r"([0-9])([0-9])((?:[a-z]{2}){0,4})")
 _RESULT = re.compile(r"([WB])\+([0-9]{1,9})")
 _SEATS = {"W": 0, "B": 1}
 _BACKGAMMON = "6"
-_VARIANTS = ("Nackgammon", "Hypergammon")
+_MOST_DEPTH, _MOST_TOKENS = 2000, 500_000
 
 
 def read_sgf(text: str) -> WrittenMatch:
     """`UserError` if the text holds no backgammon game."""
     match = WrittenMatch()
-    for nodes in _main_lines(text, match.warnings):
+    for nodes in list(_main_lines(text, match.warnings)):  # the limits come first
         game = _game(nodes[0], match)
         row = 0
         for node in nodes:
@@ -45,9 +45,13 @@ def _main_lines(text: str, warnings: list[str]) -> Iterator[list[_Node]]:
     """Each game's nodes, following the first variation wherever there are several."""
     depth, on_main_line, name = 0, True, ""
     nodes: list[_Node] = []
-    for token in _TOKEN.finditer(text):
+    for count, token in enumerate(_TOKEN.finditer(text)):
+        if count == _MOST_TOKENS:
+            raise UserError(f"it has more than the limit of {_MOST_TOKENS:,} nodes and values")
         if token[0] == "(":
             depth += 1
+            if depth > _MOST_DEPTH:
+                raise UserError(f"its variations nest deeper than the limit of {_MOST_DEPTH:,}")
         elif token[0] == ")" and depth:
             depth -= 1
             on_main_line = depth == 0
@@ -80,7 +84,7 @@ def _number(text: str, name: str) -> int:
 def _game(root: _Node, match: WrittenMatch) -> WrittenGame:
     """The game of a root node. The first one also gives `match` its names and rules."""
     rules = _value(root, "RU").split(":")
-    if _value(root, "GM") != _BACKGAMMON or any(rule.startswith(_VARIANTS) for rule in rules):
+    if _value(root, "GM") != _BACKGAMMON or any(rule.startswith("Hypergammon") for rule in rules):
         raise UserError("the SGF is not of standard backgammon, GM[6]")
     info = {"length": "0", "game": str(len(match.games)), "ws": "0", "bs": "0"}
     info |= dict(entry.partition(":")[::2] for entry in root.get("MI", []))
@@ -89,6 +93,7 @@ def _game(root: _Node, match: WrittenMatch) -> WrittenGame:
         match.names = _value(root, "PW", "White"), _value(root, "PB", "Black")
         match.length, match.crawford_rule = length, "Crawford" in rules
         match.jacoby = "Jacoby" in rules
+        match.variation = "nackgammon" if "Nackgammon" in rules else "backgammon"
         match.cube_limit = 1 if "NoCube" in rules else match.cube_limit
     elif length != match.length:
         raise UserError("the SGF holds more than one match; give each match its own file")

@@ -51,6 +51,7 @@ class WrittenGame:
 class WrittenMatch:
     names: tuple[str, str] = ("", "")
     length: int = 0
+    variation: str = "backgammon"  # one of `STARTS`
     crawford_rule: bool = True
     jacoby: bool | None = None  # None if the file does not say
     cube_limit: int = DEFAULT_CUBE_LIMIT

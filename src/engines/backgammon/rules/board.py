@@ -99,4 +99,6 @@ def points_won(board: np.ndarray) -> int:
 
 
 _OPENING = {24: 2, 13: 5, 8: 3, 6: 5}
+_NACK_OPENING = {24: 2, 23: 2, 13: 4, 8: 3, 6: 4}
 START = make_board(_OPENING, _OPENING)
+STARTS = {"backgammon": START, "nackgammon": make_board(_NACK_OPENING, _NACK_OPENING)}
