@@ -34,3 +34,15 @@ def test_a_constant_in_a_subfolder_recompiles_the_kernel_and_says_so(tmp_path):
 def test_a_search_watches_the_rules_and_the_quantisation():
     watched = {"/".join(p.parts[-2:]) for p in source_files("plyground.engines.azul.search.root")}
     assert watched >= {"rules/state.py", "cpu/quantise.py", "cpu/simd.py", "compiler/jit.py"}
+
+
+def test_a_constant_in_another_package_of_the_users_recompiles_the_kernel(tmp_path):
+    for package in ("mine", "shared"):
+        (tmp_path / package).mkdir()
+    source = KERNELS.replace("from .rules.sizes import SIZE", "if True: import shared.unused")
+    (tmp_path / "mine/kernels.py").write_text(source.replace("SIZE", "shared.SIZE"))
+    (tmp_path / "shared/unused.py").touch()
+    for size in (1, 20):
+        (tmp_path / "shared/__init__.py").write_text(f"SIZE = {size}")
+        output = subprocess.check_output([sys.executable, "-c", PROGRAM], cwd=tmp_path, text=True)
+        assert output.split()[-1] == str(size)

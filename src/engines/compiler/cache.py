@@ -10,32 +10,43 @@ import hashlib
 import importlib.util
 import logging
 import pickle
+import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from numba.core import caching
+from numba.core.runtime import rtsys
+
+from ...user_code import is_users
 
 _PACKAGE = __name__.partition(".")[0]
+_IMPORT = re.compile(rb"^from [\w.]+ import (?:\([^)]*\)|.*)", re.MULTILINE)
 
 
 def source_files(module: str) -> list[Path]:
     """The file of an imported module, and those that it imports, directly or not.
 
-    Imports are followed within Plyground, the module's own package and the module's own folder.
+    Imports are followed within Plyground, the module's own package and the user's other files.
     """
-    packages, folder = {_PACKAGE, module.partition(".")[0]}, _file_of(module).parent
-    found, waiting = {module}, [module]
+    package, found, waiting = module.partition(".")[0], {module}, [module]
     while waiting:
         for name in _imports(waiting.pop()) - found:
-            if not getattr(sys.modules.get(name), "__file__", None):
-                continue  # a name inside a module, or a module built into Python
-            if name.partition(".")[0] in packages or _file_of(name).parent == folder:
+            if getattr(sys.modules.get(name), "__file__", None) and _is_watched(name, package):
                 found.add(name)
                 waiting.append(name)
     return [_file_of(name) for name in sorted(found)]
+
+
+@functools.cache
+def _is_watched(module: str, package: str) -> bool:
+    top, *inner = module.split(".")
+    if top == _PACKAGE:  # nothing is compiled from this file, or from settings, errors and text
+        return len(inner) > 1 and module != __name__
+    return top == package or (package != _PACKAGE and is_users(_file_of(module)))
 
 
 def _file_of(module: str) -> Path:
@@ -44,17 +55,24 @@ def _file_of(module: str) -> Path:
 
 @functools.cache
 def _imports(module: str) -> set[str]:
-    """The dotted names in the import statements at the top level of a module."""
+    """The dotted names in the import statements of a module."""
     path, names = _file_of(module), set[str]()
     if path.suffix != ".py":
         return names
-    for statement in ast.parse(path.read_bytes()).body:
+    statements: Iterable[ast.AST]
+    if module.partition(".")[0] == _PACKAGE:  # to parse ours whole would slow every start
+        statements = ast.parse(b"\n".join(_IMPORT.findall(path.read_bytes()))).body
+    else:
+        statements = ast.walk(ast.parse(path.read_bytes()))
+    for statement in statements:
         if isinstance(statement, ast.Import):
-            names |= {alias.name for alias in statement.names}
+            for alias in statement.names:
+                names |= set(accumulate(alias.name.split("."), "{}.{}".format))
         elif isinstance(statement, ast.ImportFrom):
             written = "." * statement.level + (statement.module or "")
-            parent = importlib.util.resolve_name(written, sys.modules[module].__package__)
-            names |= {parent, *(f"{parent}.{alias.name}" for alias in statement.names)}
+            with suppress(ImportError):  # a relative import that a script tries first
+                parent = importlib.util.resolve_name(written, sys.modules[module].__package__)
+                names |= {parent, *(f"{parent}.{alias.name}" for alias in statement.names)}
     return names
 
 
@@ -71,19 +89,21 @@ def _announce_compiling() -> None:
 
 
 class SourceCache(caching.FunctionCache):
-    """A function's machine code, dropped when any of its module's `source_files` changes."""
+    """A function's machine code, dropped when `stamp` or one of its `source_files` changes."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], stamp: str = "") -> None:
         super().__init__(function)
         self._cache_file = caching.IndexDataCacheFile(
             cache_path=self.cache_path,
             filename_base=self._impl.filename_base,
-            source_stamp=sources_digest(function.__module__),
+            source_stamp=sources_digest(function.__module__) + stamp,
         )
 
-    def load_overload(self, *arguments: Any) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba's own would first import all that it can compile, and SciPy: 0.7 s for nothing.
+        rtsys.initialize(context)
         try:
-            compiled = super().load_overload(*arguments)
+            compiled = self._load_overload(signature, context)
         except (EOFError, pickle.UnpicklingError):  # cut short, as by a full disk
             self.flush()
             compiled = None

@@ -26,14 +26,14 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _CALLED_BY_KERNELS = _OPTIONS | {"no_cpython_wrapper": True, "pipeline_class": LinkOnly}
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, stamp: str = "") -> F:
     """Compile a function that Python calls, cached on disk. It cannot allocate.
 
-    The cache is dropped when the function's file changes, or one that it imports.
+    The cache is dropped when `stamp` changes, or the function's file, or one that it imports.
     """
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # neither the sources nor the home folder can be written to
-        compiled._cache = SourceCache(function)
+        compiled._cache = SourceCache(function, stamp)
     return compiled
 
 
