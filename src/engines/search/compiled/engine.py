@@ -1,11 +1,16 @@
 """The compiled search over a network, as an engine."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
+from typing import Annotated
 
-from ....errors import UserError, at_least, between
+from pydantic import Field, PositiveInt
+
+from ....errors import SettingError, UserError
+from ....settings import checked
 from ...inference.backends import log_choice
 from ...inference.module_network import ModuleNetwork
 from ...inference.net_engine import NetEngine
+from ...inference.network import Network
 from ...interface import Player
 from ..tree import TreeNet
 from .game import CompiledGame, Position
@@ -16,35 +21,32 @@ _FULL_WIDTH = Pruning(reduction=0, futility=0)
 _TABLE_MB = 4
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class CompiledNet(NetEngine[Position]):
     """Compiled code cannot call a module of the user's own, so `TreeNet` searches with that."""
 
-    shipped = ""
-
     plays: CompiledGame
     label: str = "compiled_net"
-    depth: int | None = None
+    depth: PositiveInt | None = None
     """The most moves to look ahead, all of them to the full depth."""
     search: Pruning = field(default_factory=Pruning)
-    table_mb: int = _TABLE_MB
+    table_mb: Annotated[int, Field(ge=1, le=4096)] = _TABLE_MB
     """The size of the transposition table."""
 
     def __post_init__(self) -> None:
-        at_least(1, depth=self.depth)
-        between(1, 4096, table_mb=self.table_mb)
         if self.depth and self.search not in (Pruning(), _FULL_WIDTH):
             raise UserError("search.* does not apply with a depth, to which every move is searched")
         is_own = self.architecture is not None or isinstance(self.net, ModuleNetwork)
         if is_own and (self.depth or self.search != Pruning() or self.table_mb != _TABLE_MB):
             raise UserError("depth, search.* and table_mb do not apply to an architecture")
         if self.backend not in ("auto", "cpu") and not is_own:
-            raise UserError(f"backend={self.backend} needs a batched search, such as TreeNet's")
-        if self.net is None and not self.shipped:  # training fills it in
-            object.__setattr__(self, "network", None)
-            return
-        super().__post_init__()
-        first = self.network.heads[0]
+            raise SettingError(
+                "backend", f"={self.backend} needs a batched search, such as TreeNet's"
+            )
+
+    def check_network(self, network: Network) -> None:
+        super().check_network(network)
+        first = network.heads[0]
         if not (first.name == "scalar" or first.points):
             raise UserError(f"net must begin with a head that gives a value, not {first.name}")
 
@@ -55,13 +57,6 @@ class CompiledNet(NetEngine[Position]):
     @property
     def game(self) -> CompiledGame:
         return self.plays
-
-    def check_ready(self) -> None:
-        if self.network is None:
-            raise UserError(
-                f"{self.name} needs net=FILE, such as candidate.net=… or engine.net=…: "
-                f"no network comes with {self.game.name}"
-            )
 
     @property
     def tree(self) -> TreeNet | None:
@@ -80,6 +75,8 @@ class CompiledNet(NetEngine[Position]):
         pruning = _FULL_WIDTH if self.depth else self.search
         return CompiledPlayer(self.game, self.network, pruning, self.depth, self.table_mb)
 
-    def _check_backend(self) -> None:
-        if self.backend == "auto":
+    def check_backend(self, network: Network) -> None:
+        if isinstance(network, ModuleNetwork):
+            super().check_backend(network)
+        elif self.backend == "auto":
             log_choice("cpu", "the single-position search is fastest there")
