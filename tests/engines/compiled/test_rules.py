@@ -1,8 +1,10 @@
 """A small compiled game with a die: its search, its self-play, and mistakes in its rules."""
 
 import functools
+import importlib
 from dataclasses import replace
 
+import numba
 import numpy as np
 import pytest
 
@@ -180,6 +182,17 @@ def beyond_the_row(state, row):
     row[len(row)] = 1
 
 
+@numba.njit
+def mark(row, place, again):
+    if again:
+        mark(row, place + 1, again - 1)
+    row[place] = 0
+
+
+def beyond_the_row_in_a_helper(state, row):
+    mark(row, len(row) - 1, np.int64(1))
+
+
 def meddles(state, row):
     state.pot += 1
 
@@ -211,6 +224,7 @@ def test_starting_an_engine_names_the_function_at_fault(network, role, function,
     ("role", "function", "reason"),
     [
         ("write_features", beyond_the_row, "IndexError"),
+        ("write_features", beyond_the_row_in_a_helper, "IndexError"),
         ("write_features", meddles, "must not change the state"),
         ("chances", unfair, "not shares of 1"),
     ],
@@ -231,3 +245,20 @@ def test_the_conformance_check_names_the_function_at_fault(role, function, reaso
 def test_rules_with_a_part_missing_are_refused(change, reason):
     with pytest.raises(UserError, match=reason):
         replace(Pig.rules, **change)
+
+
+def test_rules_are_compiled_afresh_when_a_value_that_they_read_changes(tmp_path, monkeypatch):
+    """No source file changes here, and the helper has Numba's own cache."""
+    (tmp_path / "head_start.py").write_text(
+        "import os, numba\nPOINTS = int(os.environ['POINTS'])\n"
+        "@numba.njit('i8()', cache=True)\ndef points(): return POINTS"
+    )
+    (tmp_path / "handicap.py").write_text(
+        "import head_start\ndef set_up(state): state.pot = head_start.points()"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    for points in (1, 2):
+        monkeypatch.setenv("POINTS", str(points))
+        importlib.reload(importlib.import_module("head_start"))
+        game = pig_with(set_up=importlib.reload(importlib.import_module("handicap")).set_up)
+        assert game.state(game.initial())["pot"] == points

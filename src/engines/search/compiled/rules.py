@@ -15,6 +15,7 @@ from ....errors import UserError
 from ....settings import checked
 from ...compiler.jit import Record, kernel
 from .calls import FUNCTIONS, SIGNATURES
+from .helpers import Copier
 
 UNFINISHED = math.nan
 """What `outcome` gives while the game goes on."""
@@ -74,12 +75,13 @@ class CompiledRules:
 
     def __init__(self, rules: Rules, check_bounds: bool) -> None:
         self._rules, self._dispatchers = rules, list[Any]()
+        self._copier = Copier(check_bounds)
         self.addresses = {
-            role: self._compile(role, check_bounds) if getattr(rules, role) else 0
+            role: self._compile(role) if getattr(rules, role) else 0
             for role in FUNCTIONS.names or ()
         }
 
-    def _compile(self, role: str, check_bounds: bool) -> int:
+    def _compile(self, role: str) -> int:
         function = _python_function(getattr(self._rules, role))
         result, *arguments = SIGNATURES[role]
         signature = result(numba.from_dtype(self._rules.state), *arguments)
@@ -88,10 +90,13 @@ class CompiledRules:
             raise UserError(
                 f"{self._rules.describe(role)} must take {wanted} arguments, not {found}"
             )
-        dispatcher: Any = (
-            numba.njit(function, boundscheck=True) if check_bounds else kernel(function)
-        )
+        dispatcher: Any
         try:
+            copy = self._copier.function(function)
+            if self._copier.checks_bounds:
+                dispatcher = numba.njit(copy, boundscheck=True)
+            else:
+                dispatcher = kernel(copy, stamp=self._copier.digest)
             dispatcher.compile(signature)
         except Exception as error:  # Numba raises many kinds
             raise UserError(self._explain(role, error)) from None
