@@ -1,8 +1,10 @@
 """A player for any game that moves at random."""
 
 import random
+from typing import Any
 
-from ..interface import Analysis, Budget, Choice, Game, P, Player
+from ...settings import checked
+from ..interface import Analysis, Budget, Choice, Engine, Game, P, Player
 
 
 class RandomPlayer(Player[P]):
@@ -19,3 +21,19 @@ class RandomPlayer(Player[P]):
         moves = self._game.moves(position)
         self._rng.shuffle(moves)
         return Analysis([Choice(move, 0.0, (move,)) for move in moves[: top or None]])
+
+
+@checked
+class RandomEngine(Engine[Any]):
+    """The weakest baseline."""
+
+    name = "random"
+
+    plays: Game[Any]
+
+    @property
+    def game(self) -> Game[Any]:
+        return self.plays
+
+    def start(self) -> Player[Any]:
+        return RandomPlayer(self.plays)

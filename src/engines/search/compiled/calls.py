@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ...compiler.jit import inline, int64, kernel
+from ...compiler.jit import Record, inline, int64, kernel
 
 _MOVES = types.int32[::1]
 SIGNATURES = {  # the result, then the arguments that follow the state
@@ -23,6 +23,9 @@ SIGNATURES = {  # the result, then the arguments that follow the state
     "write_features": (types.none, types.uint8[::1]),
     "chances": (types.int64, _MOVES, types.float64[::1]),
     "play_chance": (types.none, types.int64),
+    "points": (types.float64, types.int64),
+    "hide": (types.none, types.int64),
+    "fill": (types.none, types.int64, types.float64[::1]),
 }
 FUNCTIONS = np.dtype([(role, "i8") for role in SIGNATURES])
 
@@ -54,6 +57,7 @@ _call_set_up, _call_moves = _caller("set_up"), _caller("legal_moves")
 _call_chances = _caller("chances")
 call_play, call_outcome = _caller("play"), _caller("outcome")
 call_write_features = _caller("write_features")
+_call_points, call_hide, call_fill = _caller("points"), _caller("hide"), _caller("fill")
 
 
 @inline
@@ -80,6 +84,15 @@ def call_chances(function: int, state: int, events: np.ndarray, probabilities: n
     count = _call_chances(function, state, (events, probabilities))
     _check_actions(events, count)
     return count
+
+
+@inline
+def call_points_of(functions: Record, state: int, seat: int) -> float:
+    """A seat's points in a finished game. `functions` is a `FUNCTIONS`."""
+    if functions.points:
+        return _call_points(functions.points, state, (seat,))
+    points = call_outcome(functions.outcome, state, ())
+    return 0.0 - points if seat else points
 
 
 # What Python calls. `state` is a record's bytes, as uint8.
@@ -110,6 +123,21 @@ def play(function: int, state: np.ndarray, action: int) -> None:
 @kernel
 def outcome(function: int, state: np.ndarray) -> float:
     return call_outcome(function, int64(state.ctypes.data), ())
+
+
+@kernel
+def points(function: int, state: np.ndarray, seat: int) -> float:
+    return _call_points(function, int64(state.ctypes.data), (seat,))
+
+
+@kernel
+def hide(function: int, state: np.ndarray, seat: int) -> None:
+    call_hide(function, int64(state.ctypes.data), (seat,))
+
+
+@kernel
+def fill(function: int, state: np.ndarray, seat: int, draws: np.ndarray) -> None:
+    call_fill(function, int64(state.ctypes.data), (seat, draws))
 
 
 @kernel

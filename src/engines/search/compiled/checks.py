@@ -54,19 +54,24 @@ def _check_unfinished(game: CompiledGame, position: Position) -> None:
     if len(over := np.flatnonzero(row > features.limits)):
         label, limit = features.labels[over[0]], features.limits[over[0]]
         raise _fault(game, "write_features", f"gives {label} {row[over[0]]}; its limit is {limit}")
+    if game.hides and not shares:
+        seat = game.to_move(position)
+        drawn = game.sample(game.seen(position, seat), seat, len(position.history))
+        if (game.encode([drawn])[0] != row).any():
+            raise _fault(game, "write_features", "uses what the seat to move cannot see")
 
 
 def _check_child(game: CompiledGame, parent: Position, child: Position) -> None:
     """Repeats the move on a bare state, to see which function changes it."""
     role, state = "play_chance" if parent.probabilities else "play", parent.data.copy()
     game.call(calls.play, role, state, child.history[-1])
-    if state.view(game.rules.state)["to_move"][0] not in (0, 1):
-        raise _fault(game, role, "must leave to_move 0 or 1")
+    if state.view(game.rules.state)["to_move"][0] not in range(game.seats):
+        raise _fault(game, role, f"must leave to_move a seat, from 0 to {game.seats - 1}")
     if abs(child.points or 0) > game.max_points:
         raise _fault(game, "outcome", f"gives {child.points}, and max_points is {game.max_points}")
     before = state.tobytes()
 
-    def read(kernel: Callable[..., object], reader: str, *arguments: np.ndarray) -> None:
+    def read(kernel: Callable[..., object], reader: str, *arguments: object) -> None:
         if getattr(game.rules, reader):
             game.call(kernel, reader, *arguments)
             if state.tobytes() != before:
@@ -74,6 +79,9 @@ def _check_child(game: CompiledGame, parent: Position, child: Position) -> None:
 
     read(calls.outcome, "outcome", state)
     if child.points is not None:
+        read(calls.points, "points", state, 0)
+        if (own := game.outcome(child)) and own.points != child.points:
+            raise _fault(game, "points", f"gives seat 0 {own.points}, and outcome {child.points}")
         return
     actions, shares = np.empty(game.rules.actions, np.int32), np.empty(game.rules.actions)
     rows = np.zeros((1, len(game.features)), np.uint8)
@@ -88,7 +96,7 @@ def _check_candidates(game: CompiledGame, position: Position, children: list[Pos
     candidates = game.candidates(position)
     if len(set(candidates)) < len(candidates) or not set(candidates) <= set(position.actions):
         raise _fault(game, "candidate_moves", f"must list distinct legal moves, not {candidates}")
-    most = -game.max_points if game.to_move(position) else game.max_points
-    wins = {child.history[-1] for child in children if child.points == most}
+    seat, ends = game.to_move(position), {c.history[-1]: game.outcomes(c) for c in children}
+    wins = {move for move, end in ends.items() if end and end[seat].points == game.max_points}
     if wins and wins.isdisjoint(candidates):
         raise _fault(game, "candidate_moves", f"leaves out the winning move {min(wins)}")

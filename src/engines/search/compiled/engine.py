@@ -34,6 +34,10 @@ class CompiledNet(NetEngine[Position]):
     """The size of the transposition table."""
 
     def __post_init__(self) -> None:
+        if self.plays.seats > 2 or self.plays.hides:
+            raise UserError(
+                f"alpha-beta needs two seats and nothing hidden, unlike {self.plays.name}"
+            )
         if self.depth and self.search not in (Pruning(), _FULL_WIDTH):
             raise UserError("search.* does not apply with a depth, to which every move is searched")
         is_own = self.architecture is not None or isinstance(self.net, ModuleNetwork)
@@ -46,6 +50,11 @@ class CompiledNet(NetEngine[Position]):
 
     def check_network(self, network: Network) -> None:
         super().check_network(network)
+        if network.features != self.plays.features.name:
+            raise UserError(
+                f"the network takes the features '{network.features}', "
+                f"and the rules of {self.plays.name} write '{self.plays.features.name}'"
+            )
         first = network.heads[0]
         if not (first.name == "scalar" or first.points):
             raise UserError(f"net must begin with a head that gives a value, not {first.name}")

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import numba
 import numpy as np
 from numba import types
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
 from ....errors import UserError
 from ....settings import checked
@@ -28,7 +28,7 @@ class Rules:
     """A state record and the functions on it. They are compiled by Numba, and cannot allocate."""
 
     state: np.dtype
-    """A structured type with an integer field `to_move`, which is seat 0 or 1."""
+    """A structured type with an integer field `to_move`, which is the seat to move."""
     actions: Annotated[int, Field(ge=1, le=MAX_ACTIONS)]
     """Moves and chance events are numbers from 0 to one less than this."""
     legal_moves: Callable[[Record, np.ndarray], int]
@@ -47,6 +47,14 @@ class Rules:
     """Writes the chance events that are due and their probabilities; gives their count, or 0."""
     play_chance: Callable[[Record, int], None] | None = None
     """Applies one of those events, in place."""
+    sides: tuple[NonNegativeInt, ...] = (0, 1)
+    """Each seat's side: (0, 1, 2) for three players, and (0, 1, 0, 1) for two pairs."""
+    points: Callable[[Record, int], float] | None = None
+    """With more than two seats: a seat's points in a finished game. The most points win."""
+    hide: Callable[[Record, int], None] | None = None
+    """Blanks out, in place, all that a seat does not know."""
+    fill: Callable[[Record, int, np.ndarray], None] | None = None
+    """Fills in what `hide` blanked for a seat, from `actions` random numbers between 0 and 1."""
 
     def __post_init__(self) -> None:
         fields = self.state.fields
@@ -56,6 +64,12 @@ class Rules:
             raise UserError(f"state must hold only numbers, in {MAX_STATE_BYTES:,} bytes at most")
         if (self.chances is None) != (self.play_chance is None):
             raise UserError("chances and play_chance must be given together")
+        if (self.hide is None) != (self.fill is None):
+            raise UserError("hide and fill must be given together")
+        if self.sides[:1] != (0,) or sorted({*self.sides}) != [*range(max(2, len({*self.sides})))]:
+            raise UserError("sides must number two or more sides from 0, beginning with seat 0's")
+        if len(self.sides) > 2 and self.points is None:
+            raise UserError("points must be given for more than two seats")
 
     @property
     def seat_offset(self) -> int:
