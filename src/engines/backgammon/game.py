@@ -1,11 +1,11 @@
 """Backgammon behind the `Game` interface: single games, with or without the cube, and matches."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from ...errors import UserError
+from ...settings import checked
 from ..inference.features import FeatureSet
 from ..interface import Game, Outcome
 from .features import FEATURE_SETS, GAME
@@ -17,6 +17,7 @@ from .formats.svg_board import board_svg
 from .formats.text_board import draw_position
 from .formats.xgid import xgid
 from .rules.board import BAR, START, pip_count, turned
+from .rules.dice import throw
 from .rules.moves import legal_results
 from .rules.position import DOUBLE as DOUBLE
 from .rules.position import DROP as DROP
@@ -28,7 +29,7 @@ from .rules.position import stacked as stacked
 from .rules.stakes import Stakes as Stakes
 
 
-@dataclass(frozen=True)
+@checked(kw_only=False)
 class Backgammon(Game[Position]):
     """One game, which is worth 1, 2 or 3 points times the cube.
 
@@ -55,16 +56,11 @@ class Backgammon(Game[Position]):
         """
         if position.dice or position.is_over or position.doubled or position.may_double:
             return position
-        key = f"{seed} {turn if position.stakes is None else position.rolls}"
-        if position.game:
-            key += f" game {position.game}"
-        draw = int.from_bytes(hashlib.blake2b(key.encode(), digest_size=8).digest())
-        first, second = divmod(draw % 36, 6)
+        rolls = turn if position.stakes is None else position.rolls
+        first, second = throw(seed, rolls, position.game, position.opening)
         if position.opening:
-            first, second = divmod(draw % 30, 5)
-            second += second >= first
             position = replace(position, seat=int(second > first))
-        return position.with_dice(first + 1, second + 1)
+        return position.with_dice(first, second)
 
     def to_move(self, position: Position) -> int:
         return position.decider
@@ -162,7 +158,7 @@ class Backgammon(Game[Position]):
         return positions
 
 
-@dataclass(frozen=True)
+@checked(kw_only=False)
 class BackgammonMatch(Backgammon):
     """A whole match as one `Game`. When a game ends, `chance` sets up the next one."""
 

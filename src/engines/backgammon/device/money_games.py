@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
 import torch
 
 from ..formats.notation import write_move
 from ..rules.board import points_won
+from ..rules.dice import throw
 from ..search.values import EQUITY, NODES
 from .boards import fetch_boards, finished, starting_boards
-from .dice import MatchDice
 from .engine import DeviceEngine
 from .ranking import Moves
-from .rolls import mean_over_rolls, of_rolled
-from .runtime import arange, fetch, indices_of, wait
+from .rolls import mean_over_rolls, of_rolled, send_dice
+from .runtime import arange, fetch, indices_of, send, wait
 from .search import DeviceSearch
 
 
@@ -48,17 +49,15 @@ def play_pairs(
     judge: DeviceSearch,
 ) -> list[PlayedGame]:
     """Two games on each seed's dice, with the first contestant in seat 0 and then in seat 1."""
-    dice_source = MatchDice([seed for seed in seeds for _ in range(2)])
     boards, games = starting_boards(2 * len(seeds)), arange(2 * len(seeds))
-    dice, opening_seat = dice_source.opening()
-    opener = opening_seat ^ (games % 2)
+    opening_seats = np.argmax([throw(seed, 0, opening=True) for seed in seeds], axis=1)
+    opener = send(opening_seats)[games // 2] ^ (games % 2)
     luck, batches = torch.zeros_like(games, dtype=torch.float64), []
     for turn in range(max_moves):
         going = ~finished(boards)
         if not going.any():
             break
-        if turn:
-            dice = dice_source.roll(turn)
+        dice = send_dice([throw(seed, turn, opening=not turn) for seed in seeds])[games // 2]
         for number, engine in enumerate(contestants):
             own = indices_of(going & (opener ^ (turn % 2) == number))
             began, before = time.perf_counter(), boards[own]

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 
 from ..rules.board import ROLLS
+from ..rules.dice import throw
 from ..search.expectimax import Filter
 from ..search.values import NODES, VALUE_WIDTH
 from .boards import finished, send_boards
-from .dice import MatchDice
 from .ranking import opposite
-from .rolls import mean_over_rolls, of_rolled, roll_indices
+from .rolls import mean_over_rolls, of_rolled, roll_indices, send_dice
 from .runtime import arange, fetch, indices_of, send
 from .search import DeviceSearch
 
@@ -26,7 +26,7 @@ def play_out(
 ) -> np.ndarray:
     """float64 [N, 8]: each game's result less its luck, for the side on roll at its start."""
     seeds, firsts = zip(*dice, strict=True)
-    first_rolls, later_rolls = send(ROLLS[np.array(firsts)]), MatchDice(seeds)
+    first_rolls = send(ROLLS[np.array(firsts)])
     boards, playing = send_boards(starts), arange(len(starts))
     totals = boards.new_zeros((len(starts), VALUE_WIDTH), dtype=torch.float64)
 
@@ -40,8 +40,11 @@ def play_out(
         playing, boards = playing[going], boards[going]
         if not len(playing):
             return fetch(totals)
-        rolls = first_rolls[:, turn] if turn < first_rolls.shape[1] else later_rolls.roll(turn)
-        boards, bad_luck = _move(search, ply, root, boards, rolls[playing])
+        if turn < first_rolls.shape[1]:
+            rolls = first_rolls[playing, turn]
+        else:
+            rolls = send_dice([throw(seeds[game], turn) for game in fetch(playing)])
+        boards, bad_luck = _move(search, ply, root, boards, rolls)
         book(playing, bad_luck, turn)
     book(playing, search.values(boards, ply), turns)
     return fetch(totals)

@@ -1,9 +1,17 @@
 """Values that have an entry for each of the 21 rolls."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import torch
 
 from ..rules.board import ROLL_CHANCES
-from .runtime import arange, fixed
+from .runtime import arange, fixed, send
+
+
+def send_dice(throws: Sequence[tuple[int, int]]) -> torch.Tensor:
+    """uint8 [N, 2], with the higher die first."""
+    return send(np.sort(np.array(throws, np.uint8))[:, ::-1])
 
 
 def roll_indices(dice: torch.Tensor) -> torch.Tensor:

@@ -13,11 +13,10 @@ from ...interface import Columns
 from ...selfplay import lambda_returns
 from ..search.expectimax import Filter
 from ..search.values import NODES, VALUE_WIDTH
-from ..training_games import MAX_TURNS, SPARE_MOVES
+from ..training_games import MAX_TURNS, SPARE_MOVES, training_dice
 from .boards import fetch_boards, needs_no_net, starting_boards
-from .dice import training_draws
 from .ranking import opposite, starts_of
-from .runtime import arange, fetch, indices_of
+from .runtime import arange, fetch, indices_of, send
 from .search import DeviceSearch
 
 
@@ -38,8 +37,8 @@ class Rows(NamedTuple):
 
 def td_rows(seeds: Sequence[int], search: DeviceSearch, decay: float) -> Rows:
     """Each game's boards in groups of one, with their λ-returns."""
-    dice, boards = training_draws(seeds, MAX_TURNS).dice, starting_boards(len(seeds))
-    playing = arange(len(seeds))
+    dice = send(training_dice([np.random.default_rng(seed) for seed in seeds]))
+    playing, boards = arange(len(seeds)), starting_boards(len(seeds))
     lengths = torch.zeros_like(playing)
     boards_by_turn, values_by_turn = [], []  # the values are for the side that began
     for turn in range(MAX_TURNS):
@@ -81,14 +80,16 @@ def _sibling_turns(
     seeds: Sequence[int], search: DeviceSearch, siblings: int, explore: float
 ) -> tuple[torch.Tensor, ...]:
     """For each turn, game after game: its game, its group, and whether it had only one move."""
-    dice, fractions = training_draws(seeds, MAX_TURNS, fractions=3)
+    rngs = [np.random.default_rng(seed) for seed in seeds]
+    dice = send(training_dice(rngs))
+    fractions = send(np.array([rng.random((3, MAX_TURNS)) for rng in rngs]))
     playing, boards = arange(len(seeds)), starting_boards(len(seeds))
     wanted, turns = Filter(always=siblings - 1 + SPARE_MOVES), []
     for turn in range(MAX_TURNS):
         moves = search.moves(boards, dice[playing, turn], within=wanted)
         starts = starts_of(moves.jobs, len(playing))
         counts = starts.diff()
-        spare, wander, follow = fractions[playing, turn].T
+        spare, follow, wander = fractions[playing, :, turn].T
         ranks = arange(siblings) % counts[:, None]
         ranks[:, -1] += (spare**2 * (counts - siblings + 1).clamp(min=0)).long()
         groups = moves.boards[starts[:-1, None] + ranks]

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cube.payoffs import Scoring, worth_scale
-from ..game import BACKGAMMON, Position, Stakes
-from ..rules.board import ROLL_CHANCES, ROLLS, START, finished
+from ..game import Position, Stakes
+from ..rules.board import ROLL_CHANCES, ROLLS, finished
+from ..rules.dice import throw
 from ..search.cubeful import CubeEquities
 from ..search.player import NetPlayer
 from ..search.values import CHANCES, EQUITY, NODES, VALUE_WIDTH, opposite
@@ -21,7 +22,6 @@ MAX_TURNS = 1000
 """Where a game is cut off in any case. Only a network that has learnt nothing gets there."""
 _ROLL_INDEX = {(high, low): index for index, (high, low) in enumerate(ROLLS.tolist())}
 _ORDERED_ROLLS = np.repeat(np.arange(len(ROLLS)), np.rint(36 * ROLL_CHANCES).astype(int))
-_BEFORE_A_ROLL = Position(START.tobytes())
 
 
 class GameDice(NamedTuple):
@@ -33,7 +33,8 @@ class GameDice(NamedTuple):
     def roll(self, turn: int) -> int:
         if turn < len(self.first_rolls):
             return self.first_rolls[turn]
-        return _ROLL_INDEX[BACKGAMMON.chance(_BEFORE_A_ROLL, self.seed, turn).roll()]
+        dice = throw(self.seed, turn)
+        return _ROLL_INDEX[max(dice), min(dice)]
 
 
 def stratified_dice(seed: int, games: range) -> list[GameDice]:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from plyground.engines.backgammon.device import dice, kernels, moves, network, ranking, runtime
+from plyground.engines.backgammon.device import kernels, moves, network, ranking, runtime
 from plyground.engines.backgammon.device.boards import starting_boards
 from plyground.engines.backgammon.device.search import DeviceSearch
 from plyground.engines.backgammon.engine import BgNet
@@ -36,7 +36,7 @@ def launches(monkeypatch):
         recorded[key] = kernel.fn.__module__, kernel.fn.__name__, described, block.options
         runtime.launch(kernel, block, *arguments)
 
-    for module in (dice, moves, network, ranking):
+    for module in (moves, network, ranking):
         monkeypatch.setattr(module, "launch", launch)
     return recorded.values()
 
@@ -44,14 +44,13 @@ def launches(monkeypatch):
 def test_every_kernel_compiles_without_spills(launches, random_network, compile_for_gpus):
     large = random_network(HANDMADE, (512, 256, 128), "outcomes")
     picker = random_network(BOARD_ONLY, (128, 32), "outcomes"), Shortlist(2, 0.1)
-    boards, roll = starting_boards(1), dice.training_draws([0], 1).dice[:, 0]
+    boards, roll = starting_boards(1), runtime.send(np.array([[3, 1]], np.uint8))
     DeviceSearch(large, picker=picker).moves(boards, roll, prune=True)
     shipped = BgNet(backend="cpu")
     released = random_network(HANDMADE, (256, 96, 32), "outcomes")
     for other in filter(None, (released, shipped.network, shipped.picker_network)):
         network.BoardNetwork(other).outputs(boards)
     network.encode(boards, HANDMADE)
-    dice.MatchDice([0]).roll(1)
 
     modules = [
         import_module(f"{kernels.__name__}.{m.name}") for m in iter_modules(kernels.__path__)

@@ -91,7 +91,7 @@ def test_the_recipe_trains_from_the_device_and_can_resume(cli, monkeypatch):
     ]
     assert cli("train", *words, "out=whole").status == 0
 
-    calls, play = [], device_games.training_draws
+    calls, play = [], device_games.training_dice
 
     def interrupted(*arguments):
         calls.append(arguments)
@@ -99,7 +99,7 @@ def test_the_recipe_trains_from_the_device_and_can_resume(cli, monkeypatch):
             raise KeyboardInterrupt
         return play(*arguments)
 
-    monkeypatch.setattr(device_games, "training_draws", interrupted)
+    monkeypatch.setattr(device_games, "training_dice", interrupted)
     assert cli("train", *words, "out=resumed").status != 0
     assert cli("train", *words, "out=resumed").status == 0
     assert len(calls) == 5

@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 
-from plyground.engines.backgammon import features, training_games
+from plyground.engines.backgammon import features
 from plyground.engines.backgammon.device import self_check
 from plyground.engines.backgammon.device.boards import fetch_boards, send_boards
-from plyground.engines.backgammon.device.dice import MatchDice, training_draws
 from plyground.engines.backgammon.device.moves import generate
 from plyground.engines.backgammon.device.network import BoardNetwork, encode
 from plyground.engines.backgammon.device.runtime import fetch, send
@@ -24,7 +23,6 @@ RULE_CASES = {
     "4P8PAAABAAAAAA 21": 1,  # wins a gammon
     "4P8HABABAAAAAA 65": 1,  # wins a backgammon
 }
-SEEDS = [0, 7, 1234567, 2**32, 2**53 - 1]
 
 
 def scattered_boards(count):
@@ -104,23 +102,3 @@ def test_the_check_at_start_catches_a_wrong_kernel(exact_net, random_network, mo
     with pytest.raises(RunError, match="wrong values"):
         self_check.check_kernels(exact_net, BoardNetwork(another))
     self_check.check_kernels(exact_net, BoardNetwork(exact_net))
-
-
-def test_training_games_get_numpys_dice(monkeypatch):
-    monkeypatch.setattr(training_games, "MAX_TURNS", 50)
-    seeds = SEEDS + list(range(100, 300))
-    found, generators = training_draws(seeds, 50, 1), [np.random.default_rng(s) for s in seeds]
-    np.testing.assert_array_equal(fetch(found.dice), training_games._dice(generators))
-    np.testing.assert_array_equal(fetch(found.fractions), [g.random((50, 1)) for g in generators])
-
-
-def test_matches_get_the_games_dice():
-    seeds = [*SEEDS, -5, *(7**power for power in range(35))]
-    dice, later = MatchDice(seeds), BACKGAMMON.parse("4HPwATDgc/ABMA")
-    openings = [BACKGAMMON.chance(BACKGAMMON.initial(), seed, 0) for seed in seeds]
-    rolls, seats = map(fetch, dice.opening())
-    assert rolls.tolist() == [list(one.dice) for one in openings]
-    assert seats.tolist() == [one.seat for one in openings]
-    for turn in (9, 10, 1999):
-        wanted = [list(BACKGAMMON.chance(later, seed, turn).dice) for seed in seeds]
-        assert fetch(dice.roll(turn)).tolist() == wanted
