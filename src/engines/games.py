@@ -39,6 +39,7 @@ GAMES = {
         reviewer="web.games.backgammon:Reviewer",
         tables="engines.backgammon.formats.answer_tables",
         exam="arenas.backgammon.moves",
+        grader="arenas.backgammon.grader:BackgammonGrader",
         analyses=(("match", "workflows.backgammon.review:MatchReview"),),
     ),
     "bridge": Entry(

@@ -10,24 +10,24 @@ from typing import Any
 from ...engines.backgammon.engine import BgNet
 from ...engines.backgammon.formats.ids import board_from_id, position_id
 from ...engines.backgammon.formats.notation import write_move
-from ...engines.backgammon.formats.xgid import xgid
-from ...engines.backgammon.game import BACKGAMMON, DOUBLE, DROP, ROLL, TAKE
-from ...engines.backgammon.gnubg import Gnubg, budget_warnings, check_plies, require_gnubg
+from ...engines.backgammon.game import BACKGAMMON, DOUBLE, DROP, ROLL, TAKE, Position
+from ...engines.backgammon.gnubg import Gnubg, budget_warnings, require_gnubg, warn_if_deep
+from ...engines.backgammon.phases import phase_of
 from ...engines.backgammon.rules.moves import play_to
 from ...engines.files.json_lines import json_value, read_lines
 from ...engines.interface import Budget, Engine
 from ...errors import UserError
 from ...runs.files import write_atomically
-from ...runs.result import Histogram, Picture, Result, Section, Table
+from ...runs.result import Result
 from ...runs.run import Run
-from ..moves.exam import MS_PER_MOVE, Answer, Exam, Examinee, Graded, Grader, Measure
+from ..moves.exam import MS_PER_MOVE, Answer, Exam, Examinee, Graded, Measure, Sitting
+from ..moves.judgement import loss_of
 from .moves_file import Decision, KnownCube, read_decisions
 from .moves_sampler import Sampler
 
 SCORER = "pr/2"
 MATCH_SCORER = "match_decisions/1"
 _SAMPLED_GAMES, _JUDGE_PLY = 200, 2
-_WORST, _DRAWN = 10, 3
 _MANY_UNLISTED = 0.05
 _PR = Measure("pr", "loss", 500)
 _UNLISTED_RATE = Measure("unlisted_rate", "unlisted", is_rate=True)
@@ -72,12 +72,11 @@ class _EquityExam(Exam):
     scorer = SCORER
     measures: Sequence[Measure] = (_PR, _UNLISTED_RATE, MS_PER_MOVE)
     deciding = "pr"
-    unit_name = "games"
+    loss_unit = "equity"
     warnings: list[str]
 
     def explain(self, result: Result, records: Sequence[dict[str, Any]], run: Run) -> None:
-        decisions = [one for record in records for one in record["decisions"]]
-        moves = [one for one in decisions if one["kind"] == "move"]
+        moves = [one for each in records for one in each["decisions"] if one["kind"] == "move"]
         result.warnings += self.warnings
         for role in result.engines:
             result.warnings += _unlisted_warnings(role, moves)
@@ -85,7 +84,6 @@ class _EquityExam(Exam):
             result.notes.append(
                 "An unlisted move is charged the worst listed error, which flatters it."
             )
-        result.sections += _worst_decisions(decisions)
 
 
 class _FileExam(_EquityExam):
@@ -97,28 +95,25 @@ class _FileExam(_EquityExam):
             kinds = {_kind(one) for game in self._games for one in game}
             self.measures = [each for each in _MATCH_MEASURES if kinds.intersection(each.kinds)]
 
-    def start(self) -> Grader:
+    def start(self) -> Sitting:
         return self._grade
 
     def _grade(self, index: int, seed: int, engines: Mapping[str, Examinee]) -> list[Graded]:
-        graded = []
-        for decision in self._games[index]:
-            answers = {role: engine.ask(decision.position) for role, engine in engines.items()}
-            if isinstance(decision, KnownCube):
-                graded.append(_graded_cube(decision, answers, engines))
-            else:
-                graded.append(_graded_move(decision, answers))
-        return graded
+        return [
+            _graded_cube(one, engines)
+            if isinstance(one, KnownCube)
+            else _graded_move(one, {role: e.ask(one.position) for role, e in engines.items()})
+            for one in self._games[index]
+        ]
 
 
 class _SampledExam(_EquityExam):
     def __init__(self, games: int, ply: int, warnings: list[str]) -> None:
-        check_plies(judge_ply=ply)
         require_gnubg("the moves arena without file=")
-        self._ply = ply
+        self._ply = warn_if_deep(ply)
         self.units, self.source, self.warnings = games, f"judged by gnubg at {ply}-ply", warnings
 
-    def start(self) -> Grader:
+    def start(self) -> Sitting:
         return partial(self._grade, Sampler(self._ply))
 
     def _grade(
@@ -144,53 +139,39 @@ def _kind(decision: Decision | KnownCube) -> str:
     return "cube" if isinstance(decision, KnownCube) else "move"
 
 
+def _described(kind: str, position: Position, best: str) -> Graded:
+    text, phase = BACKGAMMON.dump(position), phase_of(position.board)
+    return {"kind": kind, "position": text, "phase": phase, "best": [best]}
+
+
 def _graded_move(decision: Decision, answers: Mapping[str, Answer]) -> Graded:
     position, equities = decision
-    best, worst = max(equities, key=equities.__getitem__), min(equities.values())
-    play = play_to(position.board, position.roll(), board_from_id(best))
-    graded: Graded = {
-        "kind": "move",
-        "position": BACKGAMMON.dump(position),
-        "equities": equities,
-        "best": write_move(position.board, play),
-    }
+    best = board_from_id(max(equities, key=equities.__getitem__))
+    move = write_move(position.board, play_to(position.board, position.roll(), best))
+    graded = _described("move", position, move) | {"equities": equities}
     for role, answer in answers.items():
         result = position_id(answer.after.board)
-        graded[role] = {
-            "move": answer.move,
-            "loss": equities[best] - equities.get(result, worst),
-            "unlisted": result not in equities,
-            "seconds": answer.seconds,
-        }
+        graded[role] = answer.graded(loss_of(result, equities), unlisted=result not in equities)
     return graded
 
 
-def _graded_cube(
-    decision: KnownCube, answers: Mapping[str, Answer], engines: Mapping[str, Examinee]
-) -> Graded:
+def _graded_cube(decision: KnownCube, engines: Mapping[str, Examinee]) -> Graded:
     """Each engine decides for both sides, and is charged the doubler's error and the taker's."""
     position, no_double, double_take, double_pass = decision
-    doubled = min(double_take, double_pass)
-    losses = {
-        ROLL: max(0.0, doubled - no_double),
-        DOUBLE: max(0.0, no_double - doubled),
-        TAKE: double_take - doubled,
-        DROP: double_pass - doubled,
-    }
-    graded: Graded = {
-        "kind": "cube",
-        "position": BACKGAMMON.dump(position),
-        "best": f"{DOUBLE if losses[ROLL] else ROLL}, {DROP if losses[TAKE] else TAKE}",
-    }
-    for role, answer in answers.items():
+    actions = {ROLL: no_double, DOUBLE: min(double_take, double_pass)}
+    responses = {TAKE: -double_take, DROP: -double_pass}
+    best = (max(values, key=values.__getitem__) for values in (actions, responses))
+    graded = _described("cube", position, ", ".join(best))
+    for role, engine in engines.items():
+        answer = engine.ask(position)
         action, seconds = DOUBLE if answer.after.doubled else ROLL, answer.seconds
         if cube := answer.analysis.details.get("cube"):  # it has judged the answer too
             drops = cube["double_take"] > cube["double_pass"]
         else:
-            reply = engines[role].ask(BACKGAMMON.play(position, DOUBLE))
+            reply = engine.ask(BACKGAMMON.play(position, DOUBLE))
             drops, seconds = reply.after.dropped, seconds + reply.seconds
         response = DROP if drops else TAKE
-        loss = losses[action] + losses[response]
+        loss = loss_of(action, actions) + loss_of(response, responses)
         graded[role] = {"move": f"{action}, {response}", "loss": loss, "seconds": seconds}
     return graded
 
@@ -202,34 +183,6 @@ def _unlisted_warnings(role: str, moves: list[Graded]) -> list[str]:
     if free := sum(len(one["equities"]) == 1 for one in unlisted):
         found.append(f"{free:,} unlisted moves of the {role} cost nothing: only one move is listed")
     return found
-
-
-def _worst_decisions(decisions: list[Graded]) -> list[Section]:
-    errors = [one for one in decisions if one["candidate"]["loss"] > 0]
-    errors.sort(key=lambda one: -one["candidate"]["loss"])
-    if not errors:
-        return []
-    rows = [
-        (one["position"], one["candidate"]["move"], one["best"], one["candidate"]["loss"])
-        for one in errors[:_WORST]
-    ]
-    return [
-        Histogram("The candidate's errors", "equity", [one["candidate"]["loss"] for one in errors]),
-        Table("Its worst decisions", ("position", "played", "best", "equity lost"), rows),
-        *map(_picture, errors[:_DRAWN]),
-    ]
-
-
-def _picture(error: Graded) -> Picture:
-    position, answer = BACKGAMMON.parse(error["position"]), error["candidate"]
-    arrows = [error["best"], answer["move"]] if error["kind"] == "move" else []
-    key = " (the green arrows are the best move, and the red the one played)" if arrows else ""
-    return Picture(
-        f"Lost {answer['loss']:.3f}: {error['position']}",
-        BACKGAMMON.picture(position, arrows),
-        caption=f"best: {error['best']}; played: {answer['move']}{key}",
-        code=xgid(position),
-    )
 
 
 def _save(records: Sequence[dict[str, Any]], folder: Path) -> Path:

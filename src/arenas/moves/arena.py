@@ -1,34 +1,34 @@
 """The settings of `arena=moves`, and the figures that it gives for any exam."""
 
-import importlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field, NonNegativeInt
 
+from ...engines.games import part_of
 from ...engines.interface import Budget, Engine
-from ...errors import UserError, between
+from ...errors import SettingError, UserError
+from ...migrations.moves import upgraded
 from ...runs.result import Metric, Result
 from ...runs.run import Job, Run
 from ...runs.seeds import derive
+from ...settings import checked, loaded
 from ..match.counts import ROLES, summed
-from ..match.limits import Limits
-from ..match.naming import versus
+from ..match.naming import pace, versus
 from ..match.settings import MAX_UNITS, paired
 from ..stats.intervals import FEW_UNITS, rate, ratio, verdict
 from .best_moves import BestMoves
 from .exam import Exam, Examinee, Measure
+from .report import losses_by, worst_decisions
 
-_GAME_MODULES = {"backgammon": "plyground.arenas.backgammon.moves"}
-"""The games that have exams of their own. Each module has `prepared` and `exam_for`."""
 _DEFAULT_GAME = "backgammon"  # for an external engine that names none
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class MovesArena(Job):
     extendable = ("games",)
 
@@ -36,46 +36,46 @@ class MovesArena(Job):
     baseline: Engine[Any] | None = None
     """A second engine, for the paired difference."""
     file: Path | None = None
-    games: int | None = None
+    games: Annotated[int, Field(ge=1, le=MAX_UNITS)] | None = None
     """The games to take decisions from: all of a file's, or 200."""
-    judge_ply: int | None = None
-    """Without a file: the depth of the judge, 2 unless set."""
+    judge_ply: NonNegativeInt | None = None
+    """For backgammon without a file: the depth of GNUBG as the judge, 2 unless set."""
     nodes: int | None = None
     time_ms: float | None = None
-    exam: Exam = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        between(1, MAX_UNITS, games=self.games)
-        budget = Budget(self.nodes, self.time_ms)
+        _ = self.budget
         if self.file and self.judge_ply is not None:
-            raise UserError("judge_ply is for sampled decisions; a file has its own answers")
-        exam = None
-        if module_name := _GAME_MODULES.get(self._game_name()):
-            module = importlib.import_module(module_name)
-            for role, engine in self.engines.items():
-                object.__setattr__(self, role, module.prepared(engine))
-            engines = list(self.engines.values())
-            exam = module.exam_for(self.file, self.games, self.judge_ply, engines, budget)
-        if self.baseline:
-            for role, engine in zip(ROLES, paired(self.candidate, self.baseline), strict=True):
-                object.__setattr__(self, role, engine)
-        if exam is None:
-            if self.file is None:
-                games = " and ".join(_GAME_MODULES)
-                raise UserError(f"file must be set: decisions are sampled only for {games}")
-            exam = BestMoves(self.candidate.game, self.file, self.games)
-        object.__setattr__(self, "exam", exam)
-
-    def _game_name(self) -> str:
-        for engine in self.engines.values():
-            with suppress(UserError):  # it takes its game from its opponent
-                return engine.game.name
-        return _DEFAULT_GAME
+            raise SettingError("judge_ply", "is for sampled decisions; a file has its own answers")
 
     @property
+    def budget(self) -> Budget:
+        return Budget(self.nodes, self.time_ms)
+
+    @cached_property
     def engines(self) -> dict[str, Engine[Any]]:
-        both = zip(ROLES, (self.candidate, self.baseline), strict=True)
-        return {role: engine for role, engine in both if engine}
+        """By role, set to play the same game."""
+        engines = [engine for engine in (self.candidate, self.baseline) if engine]
+        if exams := self._own_exams():
+            engines = [exams.prepared(engine) for engine in engines]
+        return dict(zip(ROLES, paired(*engines) if self.baseline else engines, strict=False))
+
+    @loaded
+    def exam(self) -> Exam:
+        engines, exams = list(self.engines.values()), self._own_exams()
+        settings = self.file, self.games, self.judge_ply, engines, self.budget
+        if own := exams and exams.exam_for(*settings):
+            return own
+        if self.file is None:
+            raise SettingError("file", "must be set: decisions are sampled only for backgammon")
+        return BestMoves(engines[0].game, self.file, self.games)
+
+    def _own_exams(self) -> Any:
+        """The game's module with `prepared` and `exam_for`, if it has one."""
+        for engine in filter(None, (self.candidate, self.baseline)):
+            with suppress(UserError):  # it takes its game from its opponent
+                return part_of(engine.game.name, "exam")
+        return part_of(_DEFAULT_GAME, "exam")
 
     def check_alone(self) -> None:
         for engine in self.engines.values():
@@ -85,14 +85,20 @@ class MovesArena(Job):
         """`isolate` keeps the engines out of this process, and so from what it has cached."""
         exam, worker = self.exam, partial(self._worker, run.seed)
         saved = run.records(worker, exam.units, exam.unit_name, isolate=isolate)
-        records = [_upgraded(record) for record in saved]
-        decisions = sum(len(record["decisions"]) for record in records)
-        names = versus(self.candidate, self.baseline, [Limits(self.nodes, self.time_ms)])
+        records = [upgraded(record) for record in saved]
+        decisions = [one for record in records for one in record["decisions"]]
+        candidate, roles = self.engines["candidate"], list(self.engines)
+        names = versus(candidate, self.engines.get("baseline")) + pace(self.budget)
         result = Result(
-            f"{names}: {decisions:,} decisions {exam.source}",
+            f"{names}: {len(decisions):,} decisions {exam.source}",
             self._metrics(records),
             scorer=exam.scorer,
-            details={"decisions": decisions},
+            details={"decisions": len(decisions)},
+            sections=[
+                *losses_by("set", decisions, roles),
+                *losses_by("phase", decisions, roles),
+                *worst_decisions(candidate.game, decisions, exam.loss_unit),
+            ],
         )
         for role, engine in self.engines.items():
             counts = summed(record["engines"][role] for record in records)
@@ -111,8 +117,7 @@ class MovesArena(Job):
         return result
 
     def _worker(self, seed: int) -> Callable[[range], list[dict[str, Any]]]:
-        budget = Budget(self.nodes, self.time_ms)
-        engines = {role: Examinee(role, engine, budget) for role, engine in self.engines.items()}
+        engines = {role: Examinee(role, one, self.budget) for role, one in self.engines.items()}
         grade = self.exam.start()
 
         def examine(index: int) -> dict[str, Any]:
@@ -144,12 +149,3 @@ def _by_unit(records: Sequence[dict[str, Any]], role: str, measure: Measure) -> 
         answers = [one[role] for one in record["decisions"] if one["kind"] in measure.kinds]
         rows.append((measure.scale * sum(one[measure.field] for one in answers), len(answers)))
     return np.array(rows, float).T
-
-
-def _upgraded(record: dict[str, Any]) -> dict[str, Any]:
-    """Records of the scorer pr/1 hold only moves, and have one time for all of a game's."""
-    for decision in record["decisions"]:
-        decision.setdefault("kind", "move")
-        for role, counts in record["engines"].items():
-            decision[role].setdefault("seconds", counts["cpu_seconds"] / counts["moves"])
-    return record

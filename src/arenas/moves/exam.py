@@ -13,8 +13,8 @@ from ..match.counts import count_move, no_counts
 from ..match.forfeits import retire, with_stderr
 
 Graded: TypeAlias = dict[str, Any]
-"""A decision in a record: its `kind`, `position` and `best`, and for each role an engine's `move`,
-its `loss` and its `seconds`."""
+"""A decision in a record: its `kind`, `position` and `best` moves, perhaps a `phase` or a `set`,
+and for each role an engine's `move`, its `loss` and its `seconds`."""
 
 
 class Answer(NamedTuple):
@@ -22,6 +22,9 @@ class Answer(NamedTuple):
     after: Any  # the position that the move leaves
     seconds: float
     analysis: Analysis
+
+    def graded(self, loss: float | None, **further: Any) -> dict[str, Any]:
+        return {"move": self.move, "loss": loss, "seconds": self.seconds} | further
 
 
 class Examinee:
@@ -40,9 +43,10 @@ class Examinee:
             raise self._failure("to start", error) from error
 
     def ask(self, position: Any) -> Answer:
+        view = self.game.seen(position, self.game.to_move(position))
         try:
             with Stopwatch(self._player.seconds) as watch:
-                (analysis,) = self._player.analyze_many([position], self._budget)
+                (analysis,) = self._player.analyze_many([view], self._budget)
             if not analysis.choices:
                 raise UserError("it gave no move")
             move = analysis.choices[0].move
@@ -68,7 +72,7 @@ class Measure(NamedTuple):
 
 
 MS_PER_MOVE = Measure("ms_per_move", "seconds", 1000)
-Grader: TypeAlias = Callable[[int, int, Mapping[str, Examinee]], list[Graded]]
+Sitting: TypeAlias = Callable[[int, int, Mapping[str, Examinee]], list[Graded]]
 """From a unit's index and seed, and the engines by role, to its graded decisions."""
 
 
@@ -81,14 +85,14 @@ class Exam(ABC):
     deciding: str
     """The measure whose advantage gives the verdict."""
     units: int
-    unit_name: str
+    unit_name = "games"
+    loss_unit: str
     source: str
     """The end of the title, such as "of decisions.jsonl"."""
 
     @abstractmethod
-    def start(self) -> Grader:
+    def start(self) -> Sitting:
         """Called once in each worker."""
 
-    @abstractmethod
     def explain(self, result: Result, records: Sequence[dict[str, Any]], run: Run) -> None:
-        """Add this exam's own sections, notes and warnings to `result`."""
+        """Add this exam's own notes and warnings to `result`."""

@@ -9,17 +9,18 @@ import importlib
 import importlib.util
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, ClassVar, TypeAlias
 
 import numpy as np
+from pydantic import AfterValidator, NonNegativeInt
 
-from ...errors import UserError, at_least
-from ..interface import Analysis, Budget, Choice, Engine, Player
+from ...errors import UserError
+from ...settings import checked
+from ..interface import Analysis, Budget, Choice, Engine
 from .engine import BgNet
 from .formats.notation import write_move
 from .game import BACKGAMMON, Position, stacked
-from .outside import OutsideEngine, is_cubeless
+from .outside import FixedPlyPlayer, OutsideEngine, is_cubeless
 from .rules.board import BAR, CHECKERS, OFF, ROLLS, SHAPE, finished, points_won
 from .rules.moves import legal_results, play_to
 from .search.answers import choice_of
@@ -44,13 +45,20 @@ def require_gnubg(purpose: str) -> None:
         )
 
 
+def warn_if_deep(ply: int) -> int:
+    if ply > _DEEP:
+        message = "%d-ply is very slow: GNUBG takes about 20 times longer for each ply"
+        logging.getLogger(__name__).warning(message, ply)
+    return ply
+
+
+GnubgPly: TypeAlias = Annotated[NonNegativeInt, AfterValidator(warn_if_deep)]
+
+
 def check_plies(**plies: int | None) -> None:
-    """Refuse a negative ply, and warn of one that may take minutes a move."""
-    at_least(0, **plies)
-    for name, ply in plies.items():
-        if ply and ply > _DEEP:
-            message = "%s=%d is very slow: GNUBG takes about 20 times longer for each ply"
-            logging.getLogger(__name__).warning(message, name, ply)
+    """Warn of a ply that may take minutes a move."""
+    for ply in plies.values():
+        warn_if_deep(ply or 0)
 
 
 def library_boards(boards: np.ndarray) -> list[list[list[int]]]:
@@ -114,14 +122,15 @@ def _from_keys(keys: list[str]) -> np.ndarray:
     return boards
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class Gnubg(OutsideEngine):
     """Searches with the library's own move filters. It knows no cube and no score."""
 
-    ply: int = 0
+    cubeful: ClassVar[bool] = False
+
+    ply: GnubgPly = 0
 
     def __post_init__(self) -> None:
-        check_plies(ply=self.ply)
         require_gnubg("the gnubg engine")
 
     @property
@@ -148,7 +157,7 @@ def _warn_of_stakes() -> None:
     logging.getLogger(__name__).warning("gnubg ignores the cube and the score; gnubg_cli does not")
 
 
-class GnubgPlayer(Player[Position]):
+class GnubgPlayer(FixedPlyPlayer):
     def __init__(self, ply: int) -> None:
         self.ply, self.search = ply, GnubgSearch()
         start = BACKGAMMON.initial().board

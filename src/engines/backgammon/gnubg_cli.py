@@ -8,12 +8,14 @@ import tempfile
 import weakref
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
 import psutil
+from pydantic import Field
 
-from ...errors import RunError, UserError, between
+from ...errors import RunError, SettingError
+from ...settings import checked, loaded
 from ..interface import Choice
 from .formats.ids import gnubg_id
 from .formats.notation import read_move, write_move
@@ -53,23 +55,22 @@ def find_gnubg(program: str = "gnubg") -> Path | None:
     return Path(found) if found else None
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class GnubgCli(OutsideEngine):
     """Searches with GNUBG's default pruning and move filter."""
 
-    ply: int = 2
+    ply: Annotated[int, Field(ge=0, le=_MAX_PLY)] = 2
     program: str = "gnubg"
-    path: Path = field(init=False, repr=False)
 
-    def __post_init__(self) -> None:
-        between(0, _MAX_PLY, ply=self.ply)
-        path = find_gnubg(self.program)
-        if path is None:
-            raise UserError(
-                f"program={self.program} is not on the PATH or in {_DEBIAN_FOLDER}; "
-                "install GNU Backgammon, which Debian and conda-forge call gnubg"
-            )
-        object.__setattr__(self, "path", path)
+    @loaded
+    def path(self) -> Path:
+        if path := find_gnubg(self.program):
+            return path
+        raise SettingError(
+            "program",
+            f"={self.program} is not on the PATH or in {_DEBIAN_FOLDER}; "
+            "install GNU Backgammon, which Debian and conda-forge call gnubg",
+        )
 
     @property
     def name(self) -> str:

@@ -2,9 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
+from ...settings import checked
 from ..interface import Analysis, Budget, Choice, Engine, Player
 from .formats.notation import PASS
 from .game import BACKGAMMON, DOUBLE, DROP, ROLL, TAKE, Backgammon, Position
@@ -31,7 +32,7 @@ def is_cubeless(position: Position) -> bool:
     return stakes is None or (stakes.cube_limit == 1 and not stakes.length)
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class OutsideEngine(Engine[Position]):
     """Always searches to `ply`: it takes no budget."""
 
@@ -43,10 +44,34 @@ class OutsideEngine(Engine[Position]):
         return BACKGAMMON
 
 
-class OutsidePlayer(Player[Position]):
-    """Builds our answers from two kinds of question to the program."""
-
+class FixedPlyPlayer(Player[Position]):
     ply: int
+
+    def compare(self, position: Position, move: str, budget: Budget, top: int = 1) -> Analysis:
+        """By the opponent's value of what `move` leaves, which spares a search of every move.
+
+        Not at ply 0, where Sage's values of moves leave out the opponent's double.
+        """
+        after = BACKGAMMON.play(position, move)
+        if not (self.ply and position.dice) or after.is_over:
+            return self.analyze(position, budget, 0)
+        analysis, move = (
+            self.analyze(position, budget, top),
+            BACKGAMMON.standard_text(position, move),
+        )
+        if move in (choice.move for choice in analysis.choices):
+            return analysis
+        choices = [*analysis.choices, self._valued_by_reply(move, after)]
+        return replace(analysis, choices=sorted(choices, key=lambda one: -(one.value or 0)))
+
+    def _valued_by_reply(self, move: str, after: Position) -> Choice:
+        reply = self.analyze(after, Budget()).details
+        chances = _opposite([reply["chances"][name] for name in CHANCES])
+        return Choice(move, -reply["value"], chances=by_name(chances))
+
+
+class OutsidePlayer(FixedPlyPlayer):
+    """Builds our answers from two kinds of question to the program."""
 
     @abstractmethod
     def ranked_moves(self, position: Position, top: int | None) -> list[Choice]:
@@ -63,9 +88,7 @@ class OutsidePlayer(Player[Position]):
         if position.dice is None:
             return self._cube_analysis(position, top)
         if BACKGAMMON.moves(position) == [PASS]:
-            after = self._cube_analysis(BACKGAMMON.play(position, PASS), top).details
-            chances = _opposite([after["chances"][name] for name in CHANCES])
-            choices = [Choice(PASS, -after["value"], chances=by_name(chances))]
+            choices = [self._valued_by_reply(PASS, BACKGAMMON.play(position, PASS))]
         else:
             choices = self.ranked_moves(position, top)[: top or None]
         return analysis_of(choices, 0, self.ply)

@@ -1,19 +1,21 @@
 """PureTD as an opponent and as a teacher. The user supplies its file: see `formats.puretd_file`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
-from ...errors import UserError
+from ...errors import SettingError, UserError
+from ...settings import checked, loaded
 from ..inference.backends import Backend
 from ..inference.network import Network
 from ..interface import Columns
 from .engine import BgNet
 from .formats.puretd_file import SOURCE, SUFFIX
+from .search.expectimax import MAX_PLY
 from .sources import SiblingSource, best_results
 from .training_games import labelled, sibling_groups
 
@@ -30,7 +32,7 @@ def _is_puretd(net: Path | Network | None) -> bool:
     return net is not None and net.suffix.lower() == SUFFIX
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class PureTd(BgNet):
     """PureTD's network alone, on our back ends and in our search."""
 
@@ -38,7 +40,7 @@ class PureTd(BgNet):
 
     def __post_init__(self) -> None:
         if not _is_puretd(self.net):
-            raise UserError(f"net {_NEEDS_FILE}")
+            raise SettingError("net", _NEEDS_FILE)
         super().__post_init__()
 
     @property
@@ -46,28 +48,29 @@ class PureTd(BgNet):
         return "puretd"
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class PureTdLabels(SiblingSource):
     """`net` plays itself at ply 0, and PureTD labels groups of sibling moves at `ply`."""
 
     file: Path | Network | None = None
     net: Path | Network | None = None
     """None lets PureTD play too. A small network plays several times faster."""
-    ply: int = 0
+    ply: Annotated[int, Field(ge=0, le=MAX_PLY)] = 0
     backend: Backend = "auto"
-    teacher: BgNet | None = field(init=False, repr=False, compare=False)
-    player: BgNet | None = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        teacher = None
-        if _is_puretd(self.file):
-            teacher = BgNet(net=self.file, backend=self.backend, ply=self.ply)
-        elif self.file or not self.dir:  # training on shards that exist needs no teacher
-            raise UserError(f"file {_NEEDS_FILE}")
-        player = BgNet(net=self.net, backend=self.backend) if self.net else None
-        object.__setattr__(self, "teacher", teacher)
-        object.__setattr__(self, "player", player)
+        # Training on shards that exist needs no teacher.
+        if not _is_puretd(self.file) and (self.file or not self.dir):
+            raise SettingError("file", _NEEDS_FILE)
+
+    @loaded
+    def teacher(self) -> BgNet | None:
+        return BgNet(net=self.file, backend=self.backend, ply=self.ply) if self.file else None
+
+    @loaded
+    def player(self) -> BgNet | None:
+        return BgNet(net=self.net, backend=self.backend) if self.net else None
 
     @property
     def batch_size(self) -> int:

@@ -4,12 +4,13 @@ import functools
 import importlib
 import importlib.util
 import time
-from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
-from ...errors import UserError, between
+from ...errors import UserError
+from ...settings import checked
 from ..interface import Choice
 from .formats.notation import write_move
 from .game import BACKGAMMON, Position
@@ -21,12 +22,13 @@ _MODULE, _COMPILED_MODULE = "bgsage", "bgbot_cpp"
 _MAX_PLY = 3
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class Sage(OutsideEngine):
     """Sage itself counts from 1, so its "3ply" is `ply=2`."""
 
+    ply: Annotated[int, Field(ge=0, le=_MAX_PLY)] = 0
+
     def __post_init__(self) -> None:
-        between(0, _MAX_PLY, ply=self.ply)
         if importlib.util.find_spec(_MODULE) is None:
             raise UserError("the sage engine needs Open Sage: pip install '.[sage]' in a checkout")
 

@@ -1,22 +1,26 @@
 """`bg_rollout`: each candidate is played out many times by `bg_net`, on the same dice."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from pydantic import Field, PositiveInt
 
-from ....errors import UserError, at_least, between
+from ....errors import SettingError, UserError
+from ....settings import checked, loaded
 from ...inference.backends import Backend
 from ...inference.heads import SCALAR
 from ...inference.network import Network
 from ...interface import Analysis, Budget, Player
 from ...search.sampling import SamplingEngine
 from ..device.choice import SearchPlace
-from ..engine import BgNet, NetPlayer
+from ..engine import BgNet
 from ..game import BACKGAMMON, Backgammon, Position
+from ..search.expectimax import MAX_PLY
+from ..search.player import NetPlayer
 from .decision import Rollout
 from .games import MAX_TURNS, play_out, stratified_dice
 
@@ -32,34 +36,31 @@ _AT_ONCE = 600
 """The games of all candidates that the host plays side by side."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class BgRollout(SamplingEngine[Position]):
-    games: int = 1296
+    games: Annotated[int, Field(ge=_BLOCK, le=MAX_GAMES)] = 1296
     """For each candidate, unless it is stopped early."""
-    candidates: int | None = None
+    candidates: PositiveInt | None = None
     """The moves that are rolled out, the best at 1-ply. None is `top`, and at least 4."""
-    truncate: int | None = None
+    truncate: Annotated[int, Field(ge=1, le=MAX_TURNS)] | None = None
     """The turns after which a game takes the network's value; None plays it to the end."""
-    stop_z: float | None = 4.0
+    stop_z: Annotated[float, Field(ge=1)] | None = 4.0
     """A candidate stops once it is so many standard errors behind the best; None for never."""
-    ply: int = 0
+    ply: Annotated[int, Field(ge=0, le=MAX_PLY)] = 0
     """Of the moves and cube decisions in the games. This and the rest are as in `BgNet`."""
     cubeful: bool = True
     net: Path | Network | None = None
     picker: Literal["auto"] | Path | Network | None = "auto"
     backend: Backend = "auto"
     search: SearchPlace = "auto"
-    bg_net: BgNet = field(init=False, repr=False, compare=False)
 
-    def __post_init__(self) -> None:
-        between(_BLOCK, MAX_GAMES, games=self.games)
-        between(1, MAX_TURNS, truncate=self.truncate)
-        at_least(1, candidates=self.candidates, stop_z=self.stop_z)
+    @loaded
+    def bg_net(self) -> BgNet:
         shared = ("ply", "cubeful", "net", "picker", "backend", "search")
         bg_net = BgNet(**{name: getattr(self, name) for name in shared})
         if bg_net.network.heads == (SCALAR,):
-            raise UserError("net has a scalar head, and a rollout needs its chances")
-        object.__setattr__(self, "bg_net", bg_net)
+            raise SettingError("net", "has a scalar head, and a rollout needs its chances")
+        return bg_net
 
     @property
     def name(self) -> str:
