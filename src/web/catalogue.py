@@ -33,6 +33,10 @@ class Catalogue:
     def __init__(self, engines: Mapping[str, Mapping[str, Engine[Any]]], runs: Path) -> None:
         """`engines` is by game and then by name. It may hold some that still need a network."""
         self._engines, self._runs = engines, runs
+        self._ready = {
+            game: {name: engine for name, engine in named.items() if _is_ready(engine)}
+            for game, named in engines.items()
+        }
         self.views: dict[str, GameView] = {
             game: view_of(EngineAnalyst(next(iter(named.values()))))
             for game, named in engines.items()
@@ -44,31 +48,32 @@ class Catalogue:
         return self.views[game]
 
     def labels(self) -> dict[str, dict[str, str]]:
-        """For each game that has any, its engines' labels by key, with the default first."""
-        labels = {game: {name: name for name in self._ready(game)} for game in self._engines}
-        for path, game in networks_under(self._runs).items():
-            if self._network_engines(game):
-                labels[game][key_of(path, self._runs)] = str(path.relative_to(self._runs))
+        """For each game that has any, its engines' labels by key, the strongest first."""
+        trained = networks_under(self._runs)
+        labels = {game: self._labels(game, trained) for game in self._engines}
         return {game: keys for game, keys in labels.items() if keys}
 
     def entry(self, game: str, key: str | None = None) -> Entry:
-        """The engine with this key; without one, the game's default."""
+        """The engine with this key; without one, the game's strongest."""
         self.view(game)
-        ready = self._ready(game)
-        key = key or next(iter(ready or self.labels().get(game, [])), "")
-        if key in ready:
-            return Entry(key, key, self._engines[game][key], (game, key))
-        for path, plays in networks_under(self._runs).items():
-            if (plays, key_of(path, self._runs)) == (game, key) and self._network_engines(game):
-                label = str(path.relative_to(self._runs))
+        if key not in self._ready[game]:
+            labels = self._labels(game, networks_under(self._runs))
+            if (key := key or next(iter(labels), "")) not in labels:
+                raise UserError(f"this server has no engine {key} for {game}")
+            if key not in self._ready[game]:
+                path = self._runs / labels[key]
                 engine = self._with_network(game, path)
-                return Entry(key, label, engine, (path, path.stat().st_mtime_ns))
-        raise UserError(f"this server has no engine {key} for {game}")
+                return Entry(key, labels[key], engine, (path, path.stat().st_mtime_ns))
+        return Entry(key, key, self._ready[game][key], (game, key))
 
-    def _ready(self, game: str) -> list[str]:
-        """Engines with a network come first, as they are the strongest."""
-        names = [name for name, engine in self._engines[game].items() if _is_ready(engine)]
-        return sorted(names, key=lambda name: not isinstance(self._engines[game][name], NetEngine))
+    def _labels(self, game: str, trained: dict[Path, str]) -> dict[str, str]:
+        """Engines that have a network, then trained networks, and then the others."""
+        ready = self._ready[game]
+        labels = {name: name for name in ready if isinstance(ready[name], NetEngine)}
+        for path, plays in trained.items():
+            if plays == game and self._network_engines(game):
+                labels[key_of(path, self._runs)] = str(path.relative_to(self._runs))
+        return labels | {name: name for name in ready}
 
     def _network_engines(self, game: str) -> list[NetEngine[Any]]:
         engines = self._engines.get(game, {}).values()

@@ -5,13 +5,15 @@ import hashlib
 import os
 import re
 import secrets
+from collections.abc import Callable
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import pydantic
 
 from ..errors import UserError
-from ..runs.files import read_json, write_atomically
+from ..runs.files import write_atomically
+from ..text import decode
 
 FORMAT = 1
 
@@ -40,11 +42,38 @@ def key_of(path: Path, root: Path) -> str:
     return hashlib.sha256(os.fsencode(path.relative_to(root))).hexdigest()[:12]
 
 
-class Document(pydantic.BaseModel):
+M = TypeVar("M", bound=pydantic.BaseModel)
+
+
+def parse(kind: type[M], content: bytes) -> M:
+    """A JSON file as a `kind`; `UserError` with the first thing that is wrong with it."""
+    try:
+        return kind.model_validate_json(decode(content))
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise UserError(f"{where}: {first['msg']}" if where else first["msg"]) from None
+
+
+def read(kind: type[M], path: Path) -> M:
+    try:
+        return parse(kind, path.read_bytes())
+    except (OSError, UserError) as error:
+        raise UserError(f"{path} is damaged ({error})") from None
+
+
+class Document(pydantic.BaseModel, allow_inf_nan=False):
     """Something that the app keeps, as one JSON file."""
 
     format: int = FORMAT
     key: str = pydantic.Field(default_factory=lambda: secrets.token_hex(6))
+
+    @pydantic.field_validator("format")
+    @classmethod
+    def _is_known(cls, number: int) -> int:
+        if number > FORMAT:
+            raise ValueError(f"format {number} needs a newer Plyground")
+        return number
 
 
 D = TypeVar("D", bound=Document)
@@ -60,26 +89,26 @@ class Store(Generic[D]):
         write_atomically(self._folder / f"{document.key}.json", document.model_dump_json())
 
     def load(self, key: str) -> D:
-        path = self._path(key)
-        try:
-            return self._kind.model_validate(read_json(path, FORMAT) | {"key": key})
-        except pydantic.ValidationError as error:
-            first = error.errors()[0]
-            raise UserError(f"{path} is damaged ({first['loc'][0]}: {first['msg']})") from None
+        return read(self._kind, self._path(key)).model_copy(update={"key": key})
 
     def delete(self, key: str) -> None:
         self._path(key).unlink()
 
-    def newest(self, count: int) -> tuple[list[D], list[str]]:
-        """The documents that changed last, and what is wrong with those that cannot be read."""
-        paths = [path for path in self._folder.glob("*.json") if is_inside(path, self._runs)]
-        documents, problems = [], []
-        for path in sorted(paths, key=lambda path: -path.stat().st_mtime)[:count]:
+    def listing(self, summary: Callable[[D], dict[str, Any]]) -> dict[str, list[Any]]:
+        """Every document's `summary`, newest first, and the `problems` of those that have none."""
+        items, problems = [], []
+        for path in files_under(self._folder, "*.json"):
             try:
-                documents.append(self.load(path.stem))
+                document = self.load(path.stem)
             except UserError as error:
                 problems.append(str(error))
-        return documents, problems
+                continue
+            try:
+                items.append(summary(document))
+            except UserError as error:
+                problems.append(f"{path} cannot be opened ({error})")
+        items.sort(key=lambda item: item["time"], reverse=True)
+        return {"items": items, "problems": problems}
 
     def _path(self, key: str) -> Path:
         path = self._folder / f"{key}.json"

@@ -72,15 +72,28 @@ def _describe_turn(view: GameView, text: str, move: str) -> dict[str, Any]:
     return {"seat": seat, "label": view.label(position, move), "roll": view.roll(position)}
 
 
+def summary(view: GameView, game: SavedGame) -> dict[str, Any]:
+    """The game as the list shows it. A match has a result only once it is over."""
+    is_over = seat_to_move(view, game) is None and _next_start(view, game) is None
+    return game.model_dump(include={"key", "game", "names", "time"}) | {
+        "moves": sum(turn.move not in view.unlisted_moves for turn in game.turns),
+        "result": game.result if is_over else "Unfinished",
+        "score": view.score(view.read(game.position)),
+    }
+
+
 def describe(view: GameView, game: SavedGame) -> dict[str, Any]:
     """The game as its page shows it."""
     turns = [
         turn.model_dump() | _describe_turn(view, turn.position, turn.move) for turn in game.turns
     ]
+    last = _last_decision(view, game)
     return game.model_dump(exclude={"seed"}) | {
         "turns": turns,
         "to_move": seat_to_move(view, game),
         "file_suffix": view.file_suffix(game),
-        "can_undo": _last_decision(view, game) is not None,
+        "can_undo": last is not None,
+        "undo_erases_result": last is not None
+        and (game.result is not None or game.turns[last].game != game.game_number),
         "has_next_game": _next_start(view, game) is not None,
     }

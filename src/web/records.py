@@ -44,11 +44,12 @@ class SavedGame(Match, Document):
     seed: int
     position: str  # as it stands
     game_number: int = 1
+    changes: int = 0  # how many the person has made; a page that knows of fewer is out of date
     result: str | None = None  # in words, once the game is over
     time: str = Field(default_factory=_now)
 
 
-class Judgement(Turn):
+class Judgement(Turn, allow_inf_nan=False):
     """A move beside the engine's own choices."""
 
     seat: Seat

@@ -7,16 +7,32 @@ from pathlib import Path
 from typing import Any, Literal
 
 import filelock
+import pydantic
 
 from ..errors import UserError
 from ..runs import ledger
-from ..runs.files import read_json
 from ..runs.folder import Manifest
-from ..runs.report import FORMAT as REPORT_FORMAT
 from ..runs.result import Metric
-from .files import NotFound, files_under, is_inside, key_of
+from .files import NotFound, files_under, is_inside, key_of, read
 
 _CHART_POINTS = 400
+
+
+class _Figure(pydantic.BaseModel):
+    value: int | float | None = None
+    ci95: tuple[float, float] | None = None
+    n: int | None = None
+
+
+class _Report(pydantic.BaseModel):
+    """What the pages take from report.json."""
+
+    title: str | None = None
+    verdict: str | None = None
+    metrics: dict[str, _Figure] = {}
+    scorer: str | None = pydantic.Field(
+        None, validation_alias=pydantic.AliasPath("versions", "scorer")
+    )
 
 
 class RunFolders:
@@ -96,10 +112,12 @@ class RunFolders:
         settings |= {f"{name} (contents)": digest for name, digest in manifest.inputs.items()}
         details = summary | {"settings": settings, "series": self._series(folder)}
         if summary["state"] == "finished" and is_inside(folder / "report.json", self._root):
-            report = read_json(folder / "report.json", REPORT_FORMAT)
-            metrics = {name: _figures(metric) for name, metric in report["metrics"].items()}
-            details |= {"title": report["title"], "verdict": report["verdict"], "metrics": metrics}
-            details["scorer"] = report["versions"]["scorer"]
+            try:
+                report = read(_Report, folder / "report.json")
+            except UserError as error:
+                return details | {"problem": str(error)}
+            metrics = {name: _figures(vars(metric)) for name, metric in report.metrics.items()}
+            details |= vars(report) | {"metrics": metrics}
         return details
 
     def _manifest(self, folder: Path) -> Manifest:

@@ -131,6 +131,10 @@ class GameView:
         margin = f" by {abs(outcome.points):g} points" if abs(outcome.points) > 1 else ""
         return f"{names[0 if outcome.score else 1]} won{margin}."
 
+    def score(self, position: Any) -> Sequence[int] | None:
+        """Each seat's points in a match of several games, with this game's if it is over."""
+        return None
+
     def label(self, position: Any, move: str) -> str:
         """A move as people read it."""
         return self.rules.meaning(position, move) or move

@@ -12,7 +12,9 @@ from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
 OWN_GAME = ROOT / "examples/own_game"
-PATIENCE_SECONDS = 300  # a game's first use compiles
+PATIENCE_SECONDS = int(
+    os.environ.get("PLYGROUND_TEST_PATIENCE", 300)
+)  # a game's first use compiles
 QUIET_CHROMIUM = [
     "--disable-gpu",
     "--disable-quic",

@@ -38,17 +38,19 @@ def test_an_upload_has_a_limit_and_must_state_its_size(api):
     assert api.post(path, content=iter([b"1 point match"])).status_code == 411
 
 
-def test_a_network_under_the_runs_folder_is_an_opponent(api, server, random_network):
+def test_a_network_under_the_runs_folder_is_the_first_opponent(api, server, random_network):
     network = random_network(OpenSpielGame("tic_tac_toe").features, [16])
     (server.runs / "trained").mkdir(parents=True)
     (server.runs / "trained/net.safetensors").write_bytes(network.to_bytes())
     games = {game["name"]: game for game in api.get("/catalogue").json()}
     keys = {label: key for key, label in games["tic_tac_toe"]["engines"]}
-    assert list(keys) == ["openspiel_mcts", "trained/net.safetensors"]
+    assert list(keys) == ["trained/net.safetensors", "openspiel_mcts"]
     engine = keys["trained/net.safetensors"]
     game = api.ask("/games", game="tic_tac_toe", engine=engine, seat=1, strength="beginner")
     assert len(api.ask(f"/games/{game['key']}/reply")["turns"]) == 1
     assert "no engine" in api.refusal("/games", game="azul", engine=engine)
+    assert api.ask("/games", game="tic_tac_toe")["engine"] == engine
+    shutil.rmtree(server.runs / "trained")
 
 
 def test_nothing_outside_the_runs_folder_is_read(api, server, random_network, fixtures):
@@ -101,21 +103,22 @@ def test_wrong_input_gets_a_message(api, path, body, message):
 def test_an_illegal_stale_or_untimely_move_changes_nothing(api):
     game = api.ask("/games", game="tic_tac_toe")
     path = f"/games/{game['key']}/move"
-    assert "legal" in api.refusal(path, seen=game["position"], move="9")
-    moved = api.ask(path, seen=game["position"], move="4")
-    assert "another window" in api.refusal(path, seen=game["position"], move="5")
-    assert "turn" in api.refusal(path, seen=moved["position"], move="5")
+    assert "legal" in api.refusal(path, seen=game["changes"], move="9")
+    moved = api.ask(path, seen=game["changes"], move="4")
+    assert "another window" in api.refusal(path, seen=game["changes"], move="5")
+    assert "turn" in api.refusal(path, seen=moved["changes"], move="5")
     assert api.get(f"/games/{game['key']}").json() == moved
 
 
 def test_undo_keeps_the_dice(api):
     game = api.ask("/games", game="backgammon", seed=3, position="4HPwATDgc/ABMA 31")
-    path, rolls = f"/games/{game['key']}", set()
+    path, rolls, first = f"/games/{game['key']}", set(), game
     for move in ("8/5 6/5", "24/20"):
-        moved = api.ask(f"{path}/move", seen=game["position"], move=move)
+        moved = api.ask(f"{path}/move", seen=game["changes"], move=move)
         rolls.add(BACKGAMMON.parse(moved["position"]).dice)
         assert moved["to_move"] == 1 - game["seat"]
-        assert api.ask(f"{path}/undo", seen=moved["position"]) == game
+        game = api.ask(f"{path}/undo", seen=moved["changes"])
+        assert game == first | {"changes": game["changes"]}
     assert len(rolls) == 1 and None not in rolls
 
 
@@ -127,7 +130,7 @@ def test_a_backgammon_network_without_chances_can_play_with_the_cube(api, server
     keys = {label: key for key, label in games["backgammon"]["engines"]}
     start = {"game": "backgammon", "position": "4HPwATDgc/ABMA:cAkKAAAAAAAA"}
     game = api.ask("/games", engine=keys["scalar.safetensors"], strength="beginner", **start)
-    api.ask(f"/games/{game['key']}/move", seen=game["position"], move="8/4 6/4")
+    api.ask(f"/games/{game['key']}/move", seen=game["changes"], move="8/4 6/4")
     assert api.ask(f"/games/{game['key']}/reply")["turns"][-1]["move"] == "roll"
     if "gnubg" in keys:
         assert "no cube" in api.refusal("/games", engine="gnubg", **start)
@@ -175,6 +178,42 @@ def test_stored_games_and_reviews_of_format_1_open(api, server, fixtures):
     again = api.get(f"/reviews/{json.loads(lines[-1])['key']}").json()
     assert again["totals"] == review["totals"]
     assert [(j["grade"], j["loss"]) for j in again["judgements"]] == [("blunder", 2), ("best", 0)]
+
+
+@pytest.mark.parametrize("kind", ["game", "review"])
+def test_damaged_files_are_named_and_all_the_others_listed(api, server, fixtures, kind):
+    whole = (fixtures / f"web/{kind}-1.json").read_text()
+    damaged = {
+        "empty": "",
+        "list": "[]",
+        "nested": "[" * 100_000,
+        "surrogate": whole.replace("You", "\\ud800"),
+        "newer": whole.replace('"format":1', '"format":99'),
+        "names": whole.replace('["You",', "["),
+        "no-game": whole.replace('"game":"tic_tac_toe"', '"game":"chess"'),
+        "value": whole.replace('"loss":2.0', '"loss":NaN').replace("4,8,5]", "4,8,8]"),
+    }
+    (folder := server.runs / f"web/{kind}s").mkdir(parents=True, exist_ok=True)
+    files = damaged | {f"whole-{number}": whole for number in range(40)}
+    for name, text in files.items():
+        (folder / f"{name}.json").write_text(text)
+    listed = api.get(f"/{kind}s").json()
+    for name in files:
+        (folder / f"{name}.json").unlink()
+    assert {item["key"] for item in listed["items"]} & set(files) == set(files) - set(damaged)
+    assert all(any(f"/{name}.json" in text for text in listed["problems"]) for name in damaged)
+
+
+@pytest.mark.parametrize("report", ['{"format": 1}', '{"format": 1, "metrics": {"elo": 3}}', "["])
+def test_a_run_with_a_thin_report_has_a_page(api, server, fixtures, report):
+    folder = shutil.copytree(fixtures / "format-1/arena", server.runs / "thin")
+    (folder / "report.json").write_text(report)
+    (folder / "report.html").write_text("")
+    (row,) = [row for row in api.get("/runs").json()["runs"] if row["folder"] == "thin"]
+    run = api.get(f"/runs/{row['key']}").json()
+    shutil.rmtree(folder)
+    assert run["state"] == "finished" and run["settings"]["pairs"]
+    assert ("report.json is damaged" in run.get("problem", "")) == (report != '{"format": 1}')
 
 
 @pytest.mark.parametrize(

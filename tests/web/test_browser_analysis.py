@@ -80,6 +80,8 @@ def test_a_pbn_auction_is_explained_and_bid_to_its_end(page):
 [Dealer "N"]
 [Vulnerable "EW"]
 [Deal "N:AK2.QJ43.KT8.K65 T98.T98.9765.T98 QJ76.AK65.Q2.742 543.72.AJ43.AQJ3"]
+[Contract "4H"]
+[Declarer "S"]
 [Auction "N"]
 1NT =1= Pass 3NT
 [Note "1:{MARKUP}"]
@@ -93,6 +95,9 @@ def test_a_pbn_auction_is_explained_and_bid_to_its_end(page):
     )
     expect(page.locator("#warnings")).to_contain_text("no Deal tag")
     expect(page.locator("#meaning")).to_contain_text(re.compile(f"North: 1NT.*15.17.*{MARKUP}"))
+    expect(page.locator(".deal-facts")).to_contain_text(
+        "In the file: 4H by SouthThe bidder goes on to: 3NT by North"
+    )
     page.click("#next")
     page.keyboard.press("ArrowRight")
     expect(page.locator("#meaning")).to_contain_text(re.compile("South: 3NT.*would call: 2♣"))

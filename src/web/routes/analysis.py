@@ -18,7 +18,7 @@ from ..workers import Message
 
 router = APIRouter(prefix="/api")
 _ANALYSED_MOVES, _ROLLED_OUT_MOVES = 8, 4
-_DETAILS = ("value", "chances", "cube", "games", "depth", "nodes")
+_DETAILS = ("value", "chances", "cube", "cube_ci95", "games", "depth", "nodes")
 
 
 class PositionRequest(BaseModel):

@@ -53,14 +53,16 @@ def read_boards(content: Upload) -> dict[str, Any]:
     file = parse_pbn(content, most=10_000)
     boards = [
         {
-            "number": board.number,
-            "deal": format_deal(board.deal),
-            "dealer": SEATS[board.dealer],
-            "vulnerability": board.vulnerability,
-            "auction": str(auction or ""),
-            "notes": notes,
+            "number": game.board.number,
+            "deal": format_deal(game.board.deal),
+            "dealer": SEATS[game.board.dealer],
+            "vulnerability": game.board.vulnerability,
+            "auction": str(game.auction or ""),
+            "notes": game.notes,
+            "contract": game.result and _in_words(game.result.contract),
+            "tricks": game.result and game.result.tricks,
         }
-        for board, auction, notes, *_ in file.games
+        for game in file.games
     ]
     return {"boards": boards, "warnings": file.warnings + file.auction_warnings}
 
@@ -82,6 +84,7 @@ def explain(shared: Shared, request: DealRequest) -> dict[str, Any]:
         "vulnerability": board.vulnerability,
         "hands": [{"suits": hand.holdings, "hcp": hand.hcp} for hand in deal],
         "calls": [call.to_json() | {"seat": call.seat} for call in calls],
+        "given": len(given.calls),
         "contract": _in_words(auction.contract),
     }
 

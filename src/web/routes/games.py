@@ -17,7 +17,6 @@ from ..view import GameView
 from ..workers import Message
 
 router = APIRouter(prefix="/api/games")
-_LISTED_GAMES = 30
 
 
 class NewGame(BaseModel):
@@ -31,17 +30,16 @@ class NewGame(BaseModel):
 
 
 class Change(BaseModel):
-    seen: str
-    """The position that the page showed, so that a stale page changes nothing."""
+    seen: int
+    """The game's `changes` as the page knows them, so that a stale page changes nothing."""
     move: str = ""
 
 
 @router.get("")
 def list_games(shared: Shared) -> dict[str, Any]:
-    games, problems = shared.games.newest(_LISTED_GAMES)
-    fields = {"key", "game", "names", "seat", "strength", "time", "result"}
-    listed = [game.model_dump(include=fields) | {"moves": len(game.turns)} for game in games]
-    return {"games": listed, "problems": problems}
+    return shared.games.listing(
+        lambda game: playing.summary(shared.catalogue.view(game.game), game)
+    )
 
 
 @router.post("")
@@ -124,23 +122,22 @@ def reply(shared: Shared, key: str) -> Response:
         if playing.seat_to_move(view, game) == seat:
             position, level = view.read(game.position), LEVELS[game.strength]
             move = choose_move(analyst, view, position, level, seed)
-            yield _apply(
-                shared, key, game.position, lambda _, now: playing.after_move(view, now, move, seat)
-            )
-        else:
-            yield playing.describe(view, game)
+            with shared.changing_a_game:
+                if shared.games.load(key) == game:  # no undo came first, and no other window
+                    shared.games.save(playing.after_move(view, game, move, seat))
+        yield playing.describe(view, shared.games.load(key))
 
     return shared.workers.respond(shared.catalogue.entry(game.game, game.engine), work)
 
 
 def _apply(
-    shared: Services, key: str, seen: str, change: Callable[[GameView, SavedGame], SavedGame]
+    shared: Services, key: str, seen: int, change: Callable[[GameView, SavedGame], SavedGame]
 ) -> dict[str, Any]:
     with shared.changing_a_game:
         game = shared.games.load(key)
-        if game.position != seen:
+        if game.changes != seen:
             raise UserError("the game has moved on in another window")
         view = shared.catalogue.view(game.game)
-        game = change(view, game)
+        game = change(view, game).model_copy(update={"changes": seen + 1})
         shared.games.save(game)
     return playing.describe(view, game)

@@ -4,30 +4,27 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
-import pydantic
 from fastapi import APIRouter, Response
 
-from ...engines.protocol import WorkerAnalyst, read_json
+from ...engines.protocol import WorkerAnalyst
 from ...errors import UserError
-from ..files import FORMAT
+from ..files import parse
 from ..games import reviewer_of
 from ..records import Match, Review, SavedGame
 from ..services import Services, Shared, Upload
 from ..workers import Message
 
 router = APIRouter(prefix="/api/reviews")
-_LISTED_REVIEWS = 30
 
 
 @router.get("")
 def list_reviews(shared: Shared) -> dict[str, Any]:
-    reviews, problems = shared.reviews.newest(_LISTED_REVIEWS)
-    listed = [
-        review.model_dump(include={"key", "game", "names", "time"})
-        | {"moves": len(review.judgements)}
-        for review in reviews
-    ]
-    return {"reviews": listed, "problems": problems}
+    def summary(review: Review) -> dict[str, Any]:
+        routine = shared.catalogue.view(review.game).unlisted_moves
+        moves = sum(judgement.move not in routine for judgement in review.judgements)
+        return review.model_dump(include={"key", "game", "names", "time"}) | {"moves": moves}
+
+    return shared.reviews.listing(summary)
 
 
 @router.get("/{key}")
@@ -62,14 +59,9 @@ def review_file(shared: Shared, name: str, content: Upload) -> Response:
 
 def _read_saved_game(content: bytes) -> SavedGame:
     try:
-        game = SavedGame.model_validate(read_json(content))
-    except pydantic.ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "the file"
-        raise UserError(f"not a saved game ({where}: {first['msg'].lower()})") from None
-    if game.format > FORMAT:
-        raise UserError(f"a saved game of format {game.format} needs a newer Plyground")
-    return game
+        return parse(SavedGame, content)
+    except UserError as error:
+        raise UserError(f"not a saved game ({error})") from None
 
 
 def _review(shared: Services, match: Match) -> Response:

@@ -62,3 +62,18 @@ def test_a_picture_has_the_dice_and_an_arrow_for_each_checker_moved():
 def test_a_name_stays_text():
     svg = board_svg(START, names=["<b>&", "x"])
     assert "<b>& · 167 pips" in "".join(ElementTree.fromstring(svg).itertext())
+
+
+def test_the_points_are_numbered_for_whoever_moves():
+    for bottom in (0, 1):
+        svg = board_svg(START, bottom=bottom, last="8/2*")
+        spots = {spot.get("data-spot"): spot for spot in marked(svg, "data-spot")}
+
+        def is_at(label, point, spots=spots):
+            x, y = (float(label.get(key)) - float(spots[str(point)].get(key)) for key in "xy")
+            return 0 < x < 42 and -30 < y < 220
+
+        assert all(is_at(label, label.text) for label in marked(svg, "data-number"))
+        theirs = marked(svg, "data-last")
+        assert [label.text for label in theirs] == ["2", "8"]
+        assert is_at(theirs[0], 23) and is_at(theirs[1], 17)

@@ -47,12 +47,14 @@ def board_svg(
     """The board with seat `bottom`, by default the one to decide, at the bottom.
 
     `moves` get arrows: green, then red, then blue. `steps` are the (from, to) made so far in this
-    turn, and `last` is the opponent's move that led here. `names` are by seat.
+    turn, and `last` is the opponent's move that led here. `names` are by seat. The points are
+    numbered for the side on roll, and the arrows of `last` carry the opponent's own numbers.
     """
     bottom = position.decider if bottom is None else bottom
     seat, board = position.seat, after_steps(position.board, steps)
     sides = turned(board) if seat else board
-    parts = [*_table(), *_captions(position, sides, bottom, names), *_cube(position, bottom)]
+    parts = [*_table(seat == bottom), *_captions(position, sides, bottom, names)]
+    parts += _cube(position, bottom)
     for owner in (0, 1):
         parts += _checkers(sides[owner].tolist(), owner, owner == bottom)
     parts += _dice(position, seat == bottom)
@@ -62,6 +64,7 @@ def board_svg(
             before[source] += 1
             before[target] -= 1
         parts += _arrows(before, segments, seat != bottom, _LAST_MOVE_COLOUR, opacity=0.55)
+        parts += _own_numbers(segments, seat != bottom)
     for index, move in reversed(list(enumerate(moves))):
         if move not in CUBE_MOVES:
             colour = _ARROW_COLOURS[index % len(_ARROW_COLOURS)]
@@ -107,7 +110,7 @@ def _centre(place: int, index: int, at_bottom: bool) -> tuple[float, float]:
     return x, y if at_bottom else 2 * _MIDDLE - y
 
 
-def _table() -> Iterator[str]:
+def _table(on_roll_at_bottom: bool) -> Iterator[str]:
     height = _BOTTOM - _TOP
     yield _rect(0, 0, _WIDTH, _HEIGHT, _FRAME, 'rx="12"')
     for x in (_LEFT, _RIGHT):
@@ -118,18 +121,38 @@ def _table() -> Iterator[str]:
         base, inward = (_BOTTOM, -1) if point <= 12 else (_TOP, 1)
         middle, colour = _point_x(point), _POINT_COLOURS[point % 2]
         yield f'<path d="M{middle - 20:g} {base}h40l-20 {180 * inward}z" fill="{colour}"/>'
-        yield _text(middle, base - 10 * inward, point, 12, more='opacity=".75"')
+        number = point if on_roll_at_bottom else BAR - point
+        yield _text(middle, base - 10 * inward, number, 12, more='opacity=".75" data-number=""')
+
+
+def _own_numbers(segments: list[tuple[int, int]], at_bottom: bool) -> Iterator[str]:
+    """The mover's number for each point of a move, at the point's tip."""
+    for point in sorted({place for segment in segments for place in segment} - {OFF, BAR}):
+        x, y = _point_x(point), _MIDDLE + (32 if (point <= 12) == at_bottom else -32)
+        yield _rect(x - 12, y - 9, 24, 18, _LAST_MOVE_COLOUR, 'rx="9"')
+        yield _text(x, y, point, 12, "#fff", 'font-weight="700" data-last=""')
+
+
+def score_of(position: Position) -> list[int]:
+    """Each seat's points, with those of this game if it is over."""
+    score = list(position.stakes.score) if position.stakes else [0, 0]
+    if position.is_over:
+        score[position.winner()] += abs(position.points())
+    return score
 
 
 def _captions(
     position: Position, sides: np.ndarray, bottom: int, names: Sequence[str]
 ) -> Iterator[str]:
-    stakes = position.stakes
+    stakes, score = position.stakes, score_of(position)
     for seat, name in enumerate(names):
         y = _HEIGHT - 17 if seat == bottom else 17
-        facts = [name[:24], f"{pip_count(sides[seat])} pips"]
-        if stakes and (stakes.length or any(stakes.score)):
-            facts.insert(1, f"score {stakes.score[seat]}")
+        facts = [name[:20], f"{pip_count(sides[seat])} pips"]
+        if stakes and (stakes.length or any(score)):
+            facts.insert(1, f"score {score[seat]}")
+        if seat == position.decider and not position.is_over:
+            facts.append("to take or drop" if position.doubled else "on roll")
+            yield _circle(_CUBE_X, y, 12, "none", 'stroke="#ffd166" stroke-width="3"')
         yield _circle(_CUBE_X, y, 8, _CHECKER_COLOURS[seat][0], f'stroke="{_INK}"')
         yield _text(_LEFT, y, " · ".join(facts), 14, more='text-anchor="start"')
     yield _text(_WIDTH - 12, 17, describe_rules(stakes), 14, more='text-anchor="end"')

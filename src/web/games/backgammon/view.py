@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from ....engines.backgammon.engine import BgNet
 from ....engines.backgammon.formats.steps import Steps, after_steps, step_orders
-from ....engines.backgammon.formats.svg_board import SEAT_NAMES, board_svg
+from ....engines.backgammon.formats.svg_board import SEAT_NAMES, board_svg, score_of
 from ....engines.backgammon.game import BACKGAMMON, Backgammon, BackgammonMatch, Position, Stakes
 from ....engines.backgammon.gnubg import Gnubg
 from ....engines.backgammon.matches.files import read_match
@@ -86,6 +86,10 @@ class View(GameView):
         if stakes and stakes.length and points >= stakes.away(winner):
             return f"{words}, and the match."
         return f"{words}."
+
+    def score(self, position: str) -> Sequence[int] | None:
+        state = BACKGAMMON.parse(position)
+        return score_of(state) if state.stakes and state.stakes.length else None
 
     def label(self, position: str, move: str) -> str:
         return _LABELS.get(move, move) or "move unknown"

@@ -3,7 +3,7 @@
 import { LOADING, catalogue, forGame, post, stream } from "../parts/api.js";
 import { Board } from "../parts/board.js";
 import { chancesText, choicesTable, cubeTable, signed } from "../parts/choices.js";
-import { address, byId, html, query, reporting, setOptions } from "../parts/dom.js";
+import { address, byId, fillField, html, isTyped, oneAtATime, query, reporting, setOptions } from "../parts/dom.js";
 
 const board = new Board(byId("board"), (move) => open({ position: shown.position, move }));
 let games;
@@ -12,6 +12,10 @@ let shown; // that position, as the server described it
 let pickedMove; // the one whose row was clicked
 let markedMove;
 let search = new AbortController();
+let opening = new AbortController();
+
+// The longest rollout of each position is kept for as long as the tab is open.
+const keptRollout = () => JSON.parse(sessionStorage.getItem(`rollout ${shown.position}`));
 
 function chooseGame(name, engine) {
   const chosen = games.get(name);
@@ -36,7 +40,7 @@ function showAnswer(answer) {
   if (answer.choices.length) {
     parts.push(choicesTable(game, answer.choices, markedMove, (choice) => mark((pickedMove = choice.move))));
   }
-  if (answer.cube) parts.push(cubeTable(game, answer.cube));
+  if (answer.cube) parts.push(cubeTable(game, answer.cube, answer.cube_ci95));
   byId("answer").replaceChildren(...parts);
 }
 
@@ -60,9 +64,11 @@ async function runSearch(engine) {
         byId("status").textContent = LOADING;
         continue;
       }
-      reached = effort(answer);
-      byId("status").textContent = `${reached}…`;
-      showAnswer(answer);
+      const longer = answer.games < keptRollout()?.games && keptRollout();
+      if (answer.games && !longer) sessionStorage.setItem(`rollout ${shown.position}`, JSON.stringify(answer));
+      reached = effort(longer || answer);
+      byId("status").textContent = longer ? `${reached}, while a new one is at ${answer.games}…` : `${reached}…`;
+      showAnswer(longer || answer);
     }
   });
   if (own !== search) return;
@@ -71,34 +77,47 @@ async function runSearch(engine) {
 }
 
 /** Show and search a position. If it is refused, the page stays as it is but for the message. */
-async function open(request, { name = game.name, remember = "pushState" } = {}) {
+async function open(request, { name = game.name, remember = "pushState", bottom, typed } = {}) {
+  opening.abort();
+  const { signal } = (opening = new AbortController());
   const accepted = await reporting("position-error", async () => {
-    const described = await post(forGame("position", name), request);
-    if (request.move == null && !request.deal) described.bottom = described.to_move;
-    shown = { bottom: shown?.bottom, ...described };
+    const described = await post(forGame("position", name), request, signal);
+    const goesOn = request.move != null || request.deal;
+    shown = { ...described, bottom: bottom ?? (goesOn ? shown.bottom : described.to_move) };
   });
+  if (signal.aborted) return;
   byId("position").setAttribute("aria-invalid", !accepted);
   if (!accepted) return;
   game = games.get(name);
   chooseGame(name, byId("engine").value);
   pickedMove = markedMove = undefined;
-  history[remember](null, "", address("/analyse", { game: name, engine: byId("engine").value, position: shown.position }));
-  byId("position").value = shown.position;
+  history[remember](null, "", address("/analyse", { game: name, engine: byId("engine").value, position: shown.position, bottom: shown.bottom }));
+  fillField(byId("position"), shown.position, typed);
   byId("answer").replaceChildren();
   byId("play-move").hidden = true;
   byId("deal").hidden = !shown.can_deal;
   byId("play-on").hidden = Boolean(shown.result);
   byId("rollout").hidden = !game.rollout_engine || Boolean(shown.result);
   board.show(name, { position: shown.position, bottom: shown.bottom }, true);
-  if (!shown.result) return runSearch(byId("engine").value);
+  const rollout = typed == null && keptRollout();
+  if (!shown.result && !rollout) return void runSearch(byId("engine").value);
   search.abort();
   search = new AbortController();
   byId("stop").hidden = true;
-  byId("status").textContent = shown.result;
+  byId("status").textContent = shown.result ?? effort(rollout);
+  if (rollout) showAnswer(rollout);
 }
 
 function openTyped() {
-  open({ position: byId("position").value.trim() || null }, { name: byId("game").value });
+  const typed = byId("position").value;
+  const bottom = typed === shown?.position ? shown.bottom : undefined;
+  open({ position: typed.trim() || null }, { name: byId("game").value, typed, bottom });
+}
+
+function changeGame() {
+  chooseGame(byId("game").value);
+  if (isTyped(byId("position"))) openTyped();
+  else open({}, { name: byId("game").value });
 }
 
 function openAddress() {
@@ -106,8 +125,9 @@ function openAddress() {
   const name = values.get("game") ?? (games.has("backgammon") ? "backgammon" : [...games.keys()][0]);
   if (!games.has(name)) throw new Error(`this server has no engine for ${name}`);
   chooseGame(name, values.get("engine"));
-  byId("position").value = values.get("position") ?? "";
-  open({ position: values.get("position") }, { name, remember: "replaceState" });
+  fillField(byId("position"), values.get("position") ?? "");
+  const bottom = values.has("bottom") ? Number(values.get("bottom")) : undefined;
+  open({ position: values.get("position") }, { name, remember: "replaceState", bottom });
 }
 
 async function playOn() {
@@ -124,13 +144,13 @@ byId("position").addEventListener("keydown", (event) => {
   event.preventDefault();
   openTyped();
 });
-byId("game").addEventListener("change", ({ target }) => open({}, { name: target.value }));
+byId("game").addEventListener("change", changeGame);
 byId("engine").addEventListener("change", openTyped);
 byId("stop").addEventListener("click", () => search.abort());
 byId("rollout").addEventListener("click", () => runSearch(game.rollout_engine));
 byId("play-move").addEventListener("click", () => open({ position: shown.position, move: markedMove }));
 byId("deal").addEventListener("click", () => open({ position: shown.position, deal: true }));
-byId("play-on").addEventListener("click", () => reporting("search-error", playOn));
+byId("play-on").addEventListener("click", oneAtATime(() => reporting("search-error", playOn)));
 addEventListener("popstate", () => reporting("page-error", openAddress));
 
 reporting("page-error", async () => {

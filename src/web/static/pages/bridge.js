@@ -1,7 +1,7 @@
 // Step through a deal's auction, with each call explained. The address holds the deal.
 
 import { get, post } from "../parts/api.js";
-import { address, byId, html, query, reporting, setOptions, shortcuts, showWarnings, table } from "../parts/dom.js";
+import { address, byId, fillField, html, isTyped, query, reporting, setOptions, shortcuts, showWarnings, table } from "../parts/dom.js";
 
 const FIELDS = ["deal", "dealer", "vulnerability", "auction", "bidder"];
 const SEATS = ["North", "East", "South", "West"];
@@ -9,7 +9,8 @@ const SUITS = { S: "♠", H: "♥", D: "♦", C: "♣" };
 let explained;
 let current = 0;
 let boards = []; // of the PBN file
-let notes = {}; // the file's, by the index of their call
+let asking = new AbortController();
+let filed = {}; // the file's board that is shown, if one is
 
 const suit = (letter) => html("span", { class: "HD".includes(letter) && "red-suit" }, SUITS[letter]);
 const callText = (call) => (/^\d[SHDC]$/.test(call) ? [call[0], suit(call[1])] : [call]);
@@ -28,36 +29,49 @@ function auctionTable() {
   return table([SEATS[3], ...SEATS.slice(0, 3)], rounds, { class: "auction" });
 }
 
+const fact = (label, text) => html("p", {}, `${label}: `, html("strong", {}, text));
+
+function whoseContract() {
+  if (explained.given === explained.calls.length) return "The given auction ends in";
+  return explained.given ? "The bidder goes on to" : "The bidder reaches";
+}
+
 function go(index) {
   current = Math.max(0, Math.min(explained.calls.length - 1, index));
-  const { seat, call, rule, alert, shown, instead } = explained.calls[current];
+  const { seat, call, rule, alert, shown, instead, outside } = explained.calls[current];
   const hadFocus = byId("calls").contains(document.activeElement);
   byId("hands").replaceChildren(
     ...explained.hands.map((hand, holder) => handBox(hand, holder, holder === seat)),
     html("div", { class: "deal-facts" },
-      html("strong", {}, explained.contract), html("div", {}, `Vulnerable: ${explained.vulnerability}`)));
+      filed.contract && fact("In the file", filed.contract + (filed.tricks == null ? "" : `, ${filed.tricks} tricks`)),
+      fact(whoseContract(), explained.contract), html("div", {}, `Vulnerable: ${explained.vulnerability}`)));
   byId("calls").replaceChildren(auctionTable());
   if (hadFocus) byId("calls").querySelector("[aria-current]").focus();
   const line = (label, text) => text && html("div", {}, html("span", { class: "quiet" }, `${label}: `), text);
   byId("meaning").replaceChildren(html("div", { class: `verdict ${instead ? "doubtful" : ""}` },
     html("strong", {}, `${SEATS[seat]}: `, callText(call)),
+    current < explained.given ? null : html("span", { class: "quiet" }, " (the bidder's call)"),
     rule ? html("div", {}, rule) : null,
-    line("Alert", alert), line("Shown so far", shown), line("The file's note", notes[current]),
+    outside ? html("div", {}, "This call lies outside the bidder's system.") : null,
+    line("Alert", alert), line("Shown so far", shown), line("The file's note", filed.notes?.[current]),
     line("The bidder would call", instead && callText(instead.call))));
   byId("previous").disabled = current === 0;
   byId("next").disabled = current === explained.calls.length - 1;
 }
 
 function setFields(values) {
-  for (const name of FIELDS) if (values[name] != null) byId(name).value = values[name];
+  for (const name of FIELDS) if (values[name] != null) byId(name).value = byId(name).dataset.filled = values[name];
 }
 
-async function explain(fileNotes = {}) {
-  const request = Object.fromEntries(FIELDS.map((name) => [name, byId(name).value]));
-  const accepted = await reporting("deal-error", async () => (explained = await post("bridge/auction", request)));
+const fieldValues = () => Object.fromEntries(FIELDS.map((name) => [name, byId(name).value]));
+
+async function explain(board = {}, request = fieldValues()) {
+  asking.abort();
+  const { signal } = (asking = new AbortController());
+  const accepted = await reporting("deal-error", async () => (explained = await post("bridge/auction", request, signal)));
   if (!accepted) return;
-  notes = fileNotes;
-  byId("deal").value = explained.deal;
+  filed = board;
+  fillField(byId("deal"), explained.deal, request.deal);
   history.replaceState(null, "", address("/bridge", { ...request, deal: explained.deal }));
   byId("hands").hidden = byId("bidding").hidden = false;
   go(0);
@@ -65,7 +79,7 @@ async function explain(fileNotes = {}) {
 
 function openBoard(index) {
   setFields(boards[index]);
-  explain(boards[index].notes);
+  explain(boards[index]);
 }
 
 async function openFile(file) {
@@ -86,6 +100,7 @@ byId("deal").addEventListener("keydown", (event) => {
   event.preventDefault();
   explain();
 });
+byId("deal").addEventListener("input", () => isTyped(byId("auction")) || setFields({ auction: "" })); // it was another deal's
 byId("random").addEventListener("click", () => {
   setFields({ deal: "", auction: "" });
   explain();
@@ -97,7 +112,9 @@ byId("next").addEventListener("click", () => go(current + 1));
 shortcuts({ ArrowLeft: () => explained && go(current - 1), ArrowRight: () => explained && go(current + 1) });
 
 reporting("page-error", async () => {
-  setOptions(byId("bidder"), (await get("bridge/bidders")).map((name) => [name, name]));
-  setFields(Object.fromEntries(query()));
-  await explain();
+  const hasBegun = isTyped(byId("deal")) || isTyped(byId("auction"));
+  if (!hasBegun) setFields(Object.fromEntries(query()));
+  const first = fieldValues();
+  setOptions(byId("bidder"), (await get("bridge/bidders")).map((name) => [name, name]), query().get("bidder"));
+  if (!hasBegun && !boards.length) await explain({}, { ...first, bidder: byId("bidder").value });
 });

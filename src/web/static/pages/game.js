@@ -3,7 +3,7 @@
 import { LOADING, forGame, gameNamed, get, post, stream } from "../parts/api.js";
 import { Board } from "../parts/board.js";
 import { choicesTable, cubeTable, turnRow, underGameHeadings, verdict, withRoll } from "../parts/choices.js";
-import { address, byId, html, query, reporting, shortcuts } from "../parts/dom.js";
+import { address, byId, html, oneAtATime, query, reporting, shortcuts } from "../parts/dom.js";
 
 const key = encodeURIComponent(query().get("key"));
 const board = new Board(byId("board"), (move) => change("move", { move }));
@@ -78,15 +78,21 @@ async function askTutor(turn, signal) {
   }
 }
 
-function change(kind, body = {}) {
+/** Send a change of ours. The engine's answer follows, but the next change need not wait for it. */
+const change = oneAtATime((kind, body = {}) => attempt(async () => {
   const signal = cancelSearches();
   byId("verdict").replaceChildren();
-  return attempt(async () => {
-    show(await post(`games/${key}/${kind}`, { seen: saved.position, ...body }));
-    const ours = saved.turns.at(-1);
+  show(await post(`games/${key}/${kind}`, { seen: saved.changes, ...body }));
+  const ours = saved.turns.at(-1);
+  attempt(async () => {
     await letEngineMove(signal);
     if (kind === "move" && byId("tutor").checked) await askTutor(ours, signal);
   });
+}));
+
+function undo() {
+  if (board.reset()) return;
+  if (!saved.undo_erases_result || confirm("That game is over. Erase its result, and take back your last move?")) change("undo");
 }
 
 async function hint() {
@@ -117,7 +123,7 @@ byId("review").href = address("/review", { game: query().get("key") });
 byId("tutor").checked = localStorage.getItem("tutor") !== "off";
 byId("tutor").addEventListener("change", ({ target }) => localStorage.setItem("tutor", target.checked ? "on" : "off"));
 byId("hint").addEventListener("click", () => reporting("game-error", hint));
-byId("undo").addEventListener("click", () => board.reset() || change("undo"));
+byId("undo").addEventListener("click", undo);
 byId("next").addEventListener("click", () => change("next"));
 byId("retry").addEventListener("click", () => attempt(load));
 shortcuts({ h: () => byId("hint").click(), u: () => byId("undo").click() });

@@ -73,5 +73,5 @@ reporting("page-error", async () => {
   games = await catalogue();
   showGames();
   const saved = await get("games");
-  showSaved(byId("saved-games"), { kind: "games", page: "/game", items: saved.games, problems: saved.problems, games });
+  showSaved(byId("saved-games"), { kind: "games", page: "/game", ...saved, games });
 });

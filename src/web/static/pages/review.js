@@ -5,30 +5,45 @@ import { address, byId, query, reporting } from "../parts/dom.js";
 import { showSaved } from "../parts/saved.js";
 
 let running = new AbortController();
+let queue = Promise.resolve(); // a file that comes during a review waits for its turn
+let waiting = 0;
 
-async function review(path, file) {
-  running.abort();
-  const own = (running = new AbortController());
-  byId("working").hidden = false;
+async function runReview(path, file, signal) {
   byId("progress").removeAttribute("value");
   byId("status").textContent = "Reading…";
-  await reporting("file-error", async () => {
-    for await (const { loading, done, total, key } of stream(path, file, own.signal)) {
-      if (key) return location.replace(address("/reviewed", { key }));
-      byId("status").textContent = loading ? LOADING : `Move ${done} of ${total}`;
-      if (!loading) byId("progress").value = done / total;
-    }
-  });
-  if (own === running) byId("working").hidden = true;
+  for await (const { loading, done, total, key } of stream(path, file, signal)) {
+    if (key) return key;
+    byId("status").textContent = loading ? LOADING : `Move ${done} of ${total}`;
+    if (!loading) byId("progress").value = done / total;
+  }
 }
 
-function reviewFile(file) {
-  if (file) review(address("reviews/of-file", { name: file.name }), file);
+function review(path, file) {
+  const { signal } = running;
+  waiting += 1;
+  byId("working").hidden = false;
+  queue = queue.then(async () => {
+    let key;
+    await reporting("file-error", async () => (key = await runReview(path, file, signal)));
+    waiting -= 1;
+    byId("working").hidden = !waiting;
+    if (key && !waiting) location.replace(address("/reviewed", { key }));
+  });
+}
+
+async function reviewFile(file) {
+  if (!file) return;
+  const suffixes = [...(await catalogue()).values()].flatMap((game) => game.match_suffixes).concat(".json");
+  if (suffixes.some((suffix) => file.name.toLowerCase().endsWith(suffix))) review(address("reviews/of-file", { name: file.name }), file);
+  else byId("file-error").textContent = `${file.name} is no match: the name must end in one of ${suffixes.join(", ")}`;
 }
 
 byId("file").addEventListener("change", ({ target }) => reviewFile(target.files[0]));
 byId("file").addEventListener("click", ({ target }) => (target.value = "")); // the same file again
-byId("cancel").addEventListener("click", () => running.abort());
+byId("cancel").addEventListener("click", () => {
+  running.abort();
+  running = new AbortController();
+});
 addEventListener("dragover", (event) => {
   event.preventDefault();
   byId("drop").classList.add("dragged-over");
@@ -48,5 +63,5 @@ reporting("page-error", async () => {
     .map((game) => `${game.title} as ${game.match_suffixes.join(", ")}`);
   const limit = document.body.dataset.uploadLimit / 2 ** 20;
   byId("kinds").textContent = `${[...kinds, "a game saved here as .json"].join("; ")}. Up to ${limit} MiB.`;
-  showSaved(byId("saved-reviews"), { kind: "reviews", page: "/reviewed", items: saved.reviews, problems: saved.problems, games });
+  showSaved(byId("saved-reviews"), { kind: "reviews", page: "/reviewed", ...saved, games });
 });

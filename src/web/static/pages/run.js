@@ -2,7 +2,7 @@
 
 import { get } from "../parts/api.js";
 import { drawRunCharts } from "../parts/chart.js";
-import { byId, html, localTime, query, table } from "../parts/dom.js";
+import { byId, html, localTime, query, showWarnings, table } from "../parts/dom.js";
 import { keepShowing } from "../parts/polling.js";
 
 const path = `runs/${encodeURIComponent(query().get("key"))}`;
@@ -14,6 +14,7 @@ function show(latest) {
   byId("state").replaceChildren(
     html("span", { class: `badge ${run.state}` }, run.state),
     ` ${run.command} · ${run.folder} · begun ${localTime(run.time)}`);
+  showWarnings(byId("warnings"), run.problem ? [run.problem] : []);
   drawRunCharts(byId("charts"), [run]);
   const settings = Object.entries(run.settings).map(([key, value]) => [key, JSON.stringify(value)]);
   byId("settings").replaceChildren(table(["Setting", "Value"], settings, { class: "words" }));

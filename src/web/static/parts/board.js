@@ -1,7 +1,7 @@
 // A board that the server draws. The server also says what may be clicked, and what that leads to.
 
 import { forGame, post } from "./api.js";
-import { html, reporting, svg } from "./dom.js";
+import { html, svg } from "./dom.js";
 
 const NARROW = matchMedia("(max-width: 640px)");
 const FOCUS_STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
@@ -19,13 +19,14 @@ export class Board {
   #onMove;
   #game;
   #scene;
+  #shown = 0; // counts the calls of `show`
   #clicks = [];
   #playable = false;
   #drawing = new AbortController();
   #usesKeyboard = false;
   #listIsOpen = false;
 
-  /** `onMove` is called with a move's text once it has been entered. */
+  /** `onMove` is called with a move's text once it has been entered. It may be asynchronous. */
   constructor(container, onMove) {
     this.#container = container;
     this.#onMove = onMove;
@@ -37,6 +38,7 @@ export class Board {
   /** `scene` has the position, and may have `marks`, `last`, `names` and `bottom`. */
   show(game, scene, playable = false) {
     [this.#game, this.#scene, this.#playable] = [game, scene, playable];
+    this.#shown += 1;
     return this.#redraw([]);
   }
 
@@ -53,18 +55,22 @@ export class Board {
     return true;
   }
 
-  #redraw(clicks) {
+  async #redraw(clicks) {
     this.#clicks = clicks;
     this.#drawing.abort();
     const { signal } = (this.#drawing = new AbortController());
     this.#container.setAttribute("aria-busy", true);
     const scene = { ...this.#scene, clicks, narrow: NARROW.matches };
     if (clicks.length) scene.marks = [];
-    return reporting("page-error", async () => {
+    try {
       const board = await post(forGame("board", this.#game), scene, signal);
-      signal.throwIfAborted();
-      this.#draw(board);
-    });
+      if (!signal.aborted) this.#draw(board);
+    } catch (error) {
+      if (signal.aborted) return;
+      this.#container.replaceChildren(html("div", { class: "card" },
+        html("p", { class: "error", role: "alert" }, error.message),
+        html("div", { class: "buttons" }, html("button", { onclick: () => this.#redraw(clicks) }, "Draw the board again"))));
+    }
   }
 
   #draw(board) {
@@ -114,11 +120,13 @@ export class Board {
       html("div", { class: "buttons" }, moves.map((move) => button(move))))];
   }
 
-  #enter(move) {
+  async #enter(move) {
     if (!this.#playable) return;
+    const shown = this.#shown;
     this.#playable = false; // until the next position, so that a double click makes one move
     this.#container.setAttribute("aria-busy", true);
-    this.#onMove(move);
+    await this.#onMove(move);
+    if (shown === this.#shown) this.show(this.#game, this.#scene, true); // the move did not get through
   }
 
   #onKey(event) {

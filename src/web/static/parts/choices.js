@@ -23,6 +23,12 @@ export function chancesText(chances) {
   return [`${first}%`, ...others].join(" · ");
 }
 
+/** Half an interval. A value that is exact, such as that of a dropped double, has none. */
+function margin(game, ci95) {
+  if (!ci95 || ci95[0] === ci95[1]) return "";
+  return `±${Math.max((ci95[1] - ci95[0]) / 2, 10 ** -game.decimals).toFixed(game.decimals)}`;
+}
+
 /** A table of ranked moves. `onChoose` is called with the one that is clicked. */
 export function choicesTable(game, choices, chosenMove, onChoose) {
   const rows = choices.map((choice) => {
@@ -30,7 +36,7 @@ export function choicesTable(game, choices, chosenMove, onChoose) {
     const notes = [
       choice.played && "played",
       proven && `proven ${proven}`,
-      ci95 && `value ±${((ci95[1] - ci95[0]) / 2).toFixed(game.decimals)} (95%)`,
+      margin(game, ci95) && `value ${margin(game, ci95)} (95%)`,
       chances && chancesText(chances),
     ];
     return html("tr", { class: choice.move === chosenMove && "chosen", onclick: (event) => choose(event, choice) },
@@ -48,8 +54,9 @@ export function choicesTable(game, choices, chosenMove, onChoose) {
   return result;
 }
 
-export function cubeTable(game, cube) {
-  const rows = Object.entries(CUBE_LABELS).map(([key, label]) => [label, signed(cube[key], game.decimals)]);
+export function cubeTable(game, cube, intervals) {
+  const rows = Object.entries(CUBE_LABELS).map(([key, label]) =>
+    [label, `${signed(cube[key], game.decimals)} ${margin(game, intervals?.[key])}`]);
   return table([`Cube: ${cube.action}`, "For the doubler"], rows, { class: "cube" });
 }
 

@@ -38,6 +38,34 @@ export function setOptions(select, pairs, value) {
   select.replaceChildren(...pairs.map(([key, label]) => new Option(label, key, false, key === value)));
 }
 
+/** Put text in a field, unless it holds something that the person has typed and not yet `sent`. */
+export function fillField(field, text, sent) {
+  if ([field.dataset.filled ?? field.defaultValue, sent].includes(field.value)) field.value = field.dataset.filled = text;
+}
+
+export const isTyped = (field) => field.value !== (field.dataset.filled ?? "");
+
+/** `action`, except while its last call is still going. */
+export function oneAtATime(action) {
+  let isBusy = false;
+  return async (...values) => {
+    if (isBusy) return undefined;
+    isBusy = true;
+    try {
+      return await action(...values);
+    } finally {
+      isBusy = false;
+    }
+  };
+}
+
+// A double click presses a button once. By its second click another button may lie there.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest("button, .button") || event.target.closest(".stepper")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
+
 export function showWarnings(container, messages) {
   container.replaceChildren(...messages.map((message) => html("p", { class: "warning" }, message)));
 }

@@ -7,7 +7,7 @@ import { address, byId, html, localTime, reporting } from "./dom.js";
 export function showSaved(list, { kind, page, items, problems, games }) {
   const row = (item) => {
     const title = `${games.get(item.game)?.title ?? item.game}: ${item.names.join(" against ")}`;
-    const facts = [localTime(item.time), `${item.moves} moves`, item.result];
+    const facts = [localTime(item.time), `${item.moves} ${item.moves === 1 ? "move" : "moves"}`, item.result, item.score?.join("–")];
     const onclick = () => reporting("page-error", async () => {
       if (!confirm(`Delete this for good?\n${title}`)) return;
       await remove(`${kind}/${item.key}`);
