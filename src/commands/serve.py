@@ -2,19 +2,19 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import hydra
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
+from pydantic import Field
 
 from ..engines.interface import Engine
-from ..errors import UserError, between
+from ..errors import SettingError, UserError
 from ..runs.console import log
-from ..settings import Settings
+from ..settings import Settings, checked
 from ..web.app import run_server
 from ..web.catalogue import networks_under
 from ..web.services import Services
@@ -22,19 +22,17 @@ from .composing import with_config
 from .objects import instantiate, plain_values
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class ServeSettings(Settings):
-    port: int
+    port: Annotated[int, Field(ge=0, le=65_535)]
     runs: Path
-    workers: int
+    workers: Annotated[int, Field(ge=1, le=64)]
     games: tuple[str, ...]
     game: str | None
 
     def __post_init__(self) -> None:
-        between(0, 65_535, port=self.port)
-        between(1, 64, workers=self.workers)
         if self.runs.exists() and not self.runs.is_dir():
-            raise UserError(f"runs={self.runs} is not a folder")
+            raise SettingError("runs", f"={self.runs} is not a folder")
 
 
 def serve(arguments: list[str]) -> None:
@@ -51,7 +49,7 @@ def _serve(config: DictConfig, words: list[str]) -> None:
     engines: dict[str, dict[str, Engine[Any]]] = {}
     others = {}
     for name, engine in built:
-        if isinstance(engine, Engine):
+        if isinstance(engine, Engine) and engine.game.name != "bridge":
             engines.setdefault(engine.game.name, {})[name] = engine
         else:
             others[name] = engine

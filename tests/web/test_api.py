@@ -219,7 +219,7 @@ def test_a_run_with_a_thin_report_has_a_page(api, server, fixtures, report):
 @pytest.mark.parametrize(
     ("word", "message"),
     [
-        ("port=70000", "port must be from 0"),
+        ("port=70000", "port must be at most"),
         ("prot=1", "did you mean port?"),
         ("game=otello", "othello"),
     ],
