@@ -15,3 +15,9 @@ baseline_budget: {nodes: null, time_ms: null, tc: null}
 max_moves: 20000 # a longer match counts as half a win
 luck_ply: 0 # 1 costs about 0.6 s a pair of games, and narrows the interval
 mat: false # also write each match to matches/
+sprt: # on when elo0 and elo1 are set
+  elo0: null
+  elo1: null
+  alpha: 0.05
+  beta: 0.05
+  bounds: normalized # or logistic

@@ -1,28 +1,29 @@
 """`arena=tournament`: joint ratings for several engines, or for the checkpoints of a run."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable
-from contextlib import closing
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import field, replace
+from functools import cached_property, partial
 from itertools import combinations
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from pydantic import NonNegativeInt
 
 from ..engines.inference.net_engine import NetEngine
 from ..engines.interface import Engine
-from ..errors import UserError, at_least, between
-from ..runs.result import Intervals, Metric, Result, Table
-from ..runs.run import Job, Run
-from .match.book import book_warnings, read_book, shuffled
+from ..errors import SettingError, UserError
+from ..runs.result import Intervals, Metric, Result, Table, Verdict
+from ..runs.run import Run
+from ..settings import checked, loaded
 from .match.counts import ROLES
-from .match.forfeits import has_forfeit
-from .match.limits import Limits
+from .match.loop import Match, Scorer
 from .match.naming import pace
+from .match.openings import Openings
 from .match.referee import Players, Referee
-from .match.settings import MAX_UNITS, paired
+from .match.settings import Length, PlaySettings, paired
 from .match.totals import MatchTotals
 from .stats.intervals import FEW_UNITS, verdict
 from .stats.ratings import joint_ratings
@@ -31,17 +32,64 @@ SCORER = "bradley_terry/2"
 _MAX_ENTRANTS = {"round_robin": 200, "gauntlet": 2000}
 
 
-class _Standings(NamedTuple):
-    ratings: dict[str, Metric]
-    shares: dict[str, float]  # each entrant's fraction of its games' points
-    order: list[str]  # the best first
-    unplayed: list[str]  # the entrants all of whose pairs were left out
+class _Meeting(NamedTuple):
+    """One pair of games between two entrants."""
+
+    round: int
+    pairing: int
+    score: float  # the first entrant's
+    forfeited: bool
 
 
-@dataclass(frozen=True, kw_only=True)
-class Tournament(Job):
-    extendable = ("pairs",)
+class _Standings(Scorer[_Meeting]):
+    """Its figures are worked out once, when the last pair has been added."""
 
+    follows_course = False
+
+    def __init__(self, names: list[str], pairings: list[tuple[int, int]]) -> None:
+        self._names, self._pairings = names, pairings
+        self._rounds: dict[int, np.ndarray] = defaultdict(lambda: np.full(len(pairings), np.nan))
+
+    def add(self, unit: _Meeting) -> None:
+        self._rounds[unit.round][unit.pairing] = unit.score
+
+    def metrics(self) -> dict[str, Metric]:
+        return {f"elo/{name}": self.ratings[name] for name in self.order}
+
+    def verdict(self) -> None:
+        return None
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """[rounds, pairings]: the first entrant's, or NaN for a pair that is left out."""
+        return np.reshape([*self._rounds.values()], (-1, len(self._pairings)))
+
+    @cached_property
+    def ratings(self) -> dict[str, Metric]:
+        return dict(zip(self._names, joint_ratings(self._pairings, self.scores), strict=True))
+
+    @cached_property
+    def shares(self) -> dict[str, float]:
+        """Each entrant's fraction of its games' points, if it has played."""
+        played, points = np.isfinite(self.scores).sum(axis=0), np.nansum(self.scores, axis=0)
+        sides = np.ravel(self._pairings)
+        won = np.bincount(sides, np.column_stack([points, played - points]).ravel()).tolist()
+        pairs = np.bincount(sides, np.repeat(played, 2)).tolist()
+        return {name: won[i] / pairs[i] for i, name in enumerate(self._names) if pairs[i]}
+
+    @cached_property
+    def order(self) -> list[str]:
+        """The best first."""
+
+        def strength(name: str) -> float:
+            rating = self.ratings[name].value
+            return 1e9 * (self.shares.get(name, 0) - 0.5) if rating is None else rating
+
+        return sorted(self._names, key=strength, reverse=True)
+
+
+@checked
+class Tournament(PlaySettings):
     baseline: Engine[Any]
     """Rated 0, and in a gauntlet the one that everybody plays."""
     candidate: Engine[Any] | None = None
@@ -50,23 +98,20 @@ class Tournament(Job):
     """Network files, or run folders for each of their checkpoints or generations."""
     engines: dict[str, Engine[Any]] = field(default_factory=dict)
     schedule: Literal["round_robin", "gauntlet"] = "round_robin"
-    pairs: int = 50
+    pairs: Length = 50
     """For each pairing."""
-    nodes: int | None = None
-    time_ms: float | None = None
-    tc: str | float | None = None
-    max_moves: int = 2000
-    opening_moves: int | None = None
+    opening_moves: NonNegativeInt | None = None
     """The random moves that begin a pair; by default the game's own number, or 0 from a book."""
     book: Path | None = None
-    openings: list[Any] = field(init=False, repr=False)
-    entrants: dict[str, Engine[Any]] = field(init=False, repr=False)
 
-    def __post_init__(self) -> None:
-        between(1, MAX_UNITS, pairs=self.pairs)
-        at_least(1, max_moves=self.max_moves)
-        at_least(0, opening_moves=self.opening_moves)
-        Limits(self.nodes, self.time_ms, self.tc)
+    @loaded
+    def openings(self) -> Openings:
+        game = next(iter(self.entrants.values())).game
+        return Openings(game, self.opening_moves, self.book)
+
+    @loaded
+    def entrants(self) -> dict[str, Engine[Any]]:
+        """By name. The baseline comes first."""
         others = [*self._candidates(), *sorted(self.engines.items())]
         self._check_size(len(others))
         if not others:
@@ -79,21 +124,20 @@ class Tournament(Job):
             entrants[name] = paired(engine, baseline)[0]
         for engine in entrants.values():
             engine.check_ready()
-        object.__setattr__(self, "entrants", entrants)
-        openings = read_book(self.book, baseline.game) if self.book else []
-        object.__setattr__(self, "openings", openings)
+        return entrants
 
     def _check_size(self, opponents: int) -> None:
         if opponents >= (most := _MAX_ENTRANTS[self.schedule]):
-            raise UserError(
-                f"schedule={self.schedule} takes {most:,} entrants at most, not {opponents + 1:,}"
+            raise SettingError(
+                "schedule",
+                f"={self.schedule} takes {most:,} entrants at most, not {opponents + 1:,}",
             )
 
     def _candidates(self) -> list[tuple[str, Engine[Any]]]:
         if not self.nets:
             return [(self.candidate.name, self.candidate)] if self.candidate else []
         if not isinstance(self.candidate, NetEngine):
-            raise UserError("nets needs a candidate that plays with a network")
+            raise SettingError("nets", "needs a candidate that plays with a network")
         places = [self.nets] if isinstance(self.nets, Path) else self.nets
         paths = [path for place in places for path in _networks(place)]
         self._check_size(len(paths))  # before they are loaded
@@ -107,76 +151,71 @@ class Tournament(Job):
             for name, path in zip(names, paths, strict=True)
         ]
 
-    def run(self, run: Run) -> Result:
-        names, engines = list(self.entrants), list(self.entrants.values())
-        limits = Limits(self.nodes, self.time_ms, self.tc)
-        if limits.timed:
-            run.warn_if_busy()
-        pairings = [
+    @cached_property
+    def _pairings(self) -> list[tuple[int, int]]:
+        return [
             (later, earlier)
-            for earlier, later in combinations(range(len(names)), 2)
+            for earlier, later in combinations(range(len(self.entrants)), 2)
             if earlier == 0 or self.schedule == "round_robin"
         ]
-        setup = partial(self._worker, pairings, limits, run.seed)
-        totals, played, forfeited = MatchTotals(self.entrants), [], []
-        with closing(run.records(setup, self.pairs * len(pairings), "pairs")) as records:
-            for record in records:
-                totals.add(record["games"], record)
-                played.append(sum(game["score"] for game in record["games"]) / 2)
-                forfeited.append(has_forfeit(record))
-        warnings = totals.conclude(limits.timed) + book_warnings(self.openings, self.pairs)
-        if self.pairs < FEW_UNITS:
-            warnings.append(f"with fewer than {FEW_UNITS} pairs the intervals are only rough")
-        scores = np.reshape(played, (self.pairs, len(pairings)))
-        ratings, shares, order, _ = standings = _standings(names, pairings, scores)
-        rows = [(name, *ratings[name].cells()[:2], shares[name]) for name in order]
-        versus = [
-            (names[a], names[b], score)
-            for (a, b), score in zip(pairings, scores.mean(0), strict=True)
-        ]
-        game = engines[0].game.name
-        kind = self.schedule.replace("_", " ")
-        result = Result(
-            f"A {kind} of {len(names)} {game} engines{pace(limits.budget, limits.tc)}",
-            {f"elo/{name}": ratings[name] for name in order},
-            notes=_notes(order, ratings, names[0]),
-            warnings=warnings,
-            scorer=SCORER,
-            engines=totals.engines,
-            details={"best": order[0], "score": shares, "pairings": versus},
-            sections=[
-                Intervals("Ratings, with 95% intervals", f"Elo against {names[0]}", ratings),
-                Table("Standings", ("entrant", "Elo", "95% interval", "score"), rows),
-                Table("Pairings", ("entrant", "opponent", "score"), versus),
-            ],
-        )
-        if any(forfeited):
-            fair = np.where(np.reshape(forfeited, scores.shape), np.nan, scores)
-            _withhold_if_changed(result, standings, _standings(names, pairings, fair))
+
+    def run(self, run: Run) -> Result:
+        names, pairings, limits = list(self.entrants), self._pairings, self.shared_limits
+        if limits.timed:
+            run.warn_if_busy()
+        match, totals = Match(partial(_Standings, names, pairings)), MatchTotals(self.entrants)
+
+        def read(record: dict[str, Any]) -> _Meeting:
+            pair = totals.read(record)
+            return _Meeting(*divmod(record["index"], len(pairings)), pair.score, pair.forfeited)
+
+        match.play(run, partial(self._worker, run.seed), self.pairs * len(pairings), read)
+        kind, game = self.schedule.replace("_", " "), self.openings.game.name
+        title = f"A {kind} of {len(names)} {game} engines{pace(limits.budget, limits.tc)}"
+        result = match.result(title, SCORER)
+        result.warnings[:0] = totals.conclude(limits.timed) + self.openings.warnings(self.pairs)
+        result.engines = totals.engines
+        self._describe(result, match.scorer)
+        if match.forfeited_units:
+            _withhold_if_changed(result, match.scorer, match.without_forfeits)
         return result
 
-    def _worker(
-        self, pairings: list[tuple[int, int]], limits: Limits, seed: int
-    ) -> Callable[[range], list[dict[str, Any]]]:
+    def _describe(self, result: Result, standings: _Standings) -> None:
+        names, ratings, order = list(self.entrants), standings.ratings, standings.order
+        if len(standings.scores) < FEW_UNITS:
+            result.warnings.append(
+                f"with fewer than {FEW_UNITS} pairs the intervals are only rough"
+            )
+        result.notes.append(
+            f"Best: {order[0]}. Intervals are for the difference from {names[0]}. The best of many "
+            "is flattered by luck: confirm it with arena=elo on a fresh seed."
+        )
+        if unrated := [name for name in order if ratings[name].value is None]:
+            result.notes.append(f"Clean sweeps leave no finite rating for {', '.join(unrated)}.")
+        rows = [(name, *ratings[name].cells()[:2], standings.shares[name]) for name in order]
+        versus = [
+            (names[a], names[b], score)
+            for (a, b), score in zip(self._pairings, np.nanmean(standings.scores, 0), strict=True)
+        ]
+        result.details = {"best": order[0], "score": standings.shares, "pairings": versus}
+        result.sections = [
+            Intervals("Ratings, with 95% intervals", f"Elo against {names[0]}", ratings),
+            Table("Standings", ("entrant", "Elo", "95% interval", "score"), rows),
+            Table("Pairings", ("entrant", "opponent", "score"), versus),
+        ]
+
+    def _worker(self, seed: int) -> Callable[[range], list[dict[str, Any]]]:
         names, engines = list(self.entrants), list(self.entrants.values())
         players: list[Players] = [{} for _ in engines]
-        book = shuffled(self.openings, seed)
+        rules = [self.shared_limits] * 2, seed, self.max_moves, self.openings
 
         def play(index: int) -> dict[str, Any]:
-            deal, pairing = divmod(index, len(pairings))  # round by round, so that a run can extend
-            a, b = pairings[pairing]
-            referee = Referee(
-                engines[a],
-                engines[b],
-                (limits, limits),
-                seed,
-                self.max_moves,
-                opening_moves=self.opening_moves,
-                book=book,
-                players=(players[a], players[b]),
-            )
-            (record,) = referee(range(deal, deal + 1))
-            return dict(zip(ROLES, (names[a], names[b]), strict=True)) | record
+            # Round by round, so that a run can be extended.
+            deal, pairing = divmod(index, len(self._pairings))
+            a, b = self._pairings[pairing]
+            referee = Referee((engines[a], engines[b]), *rules, (players[a], players[b]))
+            (pair,) = referee(range(deal, deal + 1))
+            return dict(zip(ROLES, (names[a], names[b]), strict=True)) | pair.to_json()
 
         return lambda indices: [play(index) for index in indices]
 
@@ -190,47 +229,19 @@ def _networks(place: Path) -> list[Path]:
     raise UserError(f"nets: {place} holds no checkpoints")
 
 
-def _standings(names: list[str], pairings: list[tuple[int, int]], scores: np.ndarray) -> _Standings:
-    """From the first entrant's `scores` [rounds, pairings], with NaN for a pair left out."""
-    ratings = dict(zip(names, joint_ratings(pairings, scores), strict=True))
-    played, points = np.isfinite(scores).sum(axis=0), np.nansum(scores, axis=0)
-    sides = np.ravel(pairings)
-    won = np.bincount(sides, np.column_stack([points, played - points]).ravel())
-    pairs = np.bincount(sides, np.repeat(played, 2))
-    fractions = won / np.maximum(1, pairs)
-    unplayed = [name for name, count in zip(names, pairs, strict=True) if not count]
-    shares = dict(zip(names, fractions.tolist(), strict=True))
-
-    def strength(name: str) -> float:
-        rating = ratings[name].value
-        return 1e9 * (shares[name] - 0.5) if rating is None else rating
-
-    return _Standings(ratings, shares, sorted(names, key=strength, reverse=True), unplayed)
-
-
 def _withhold_if_changed(result: Result, standings: _Standings, without: _Standings) -> None:
     """Neither the leader nor an entrant's lead over the baseline may rest on forfeits."""
-    changes = [f"{name} has played no pair" for name in without.unplayed]
+    changes = [f"{name} has played no pair" for name in without.order if name not in without.shares]
     for name in standings.order:
         before, after = verdict(standings.ratings[name]), verdict(without.ratings[name])
         if before != after:
             changes.append(f"{name} has a {after} against the baseline, not a {before}")
     leader = standings.order[0]
-    if leader != without.order[0] or leader in without.unplayed:
+    if leader != without.order[0] or leader not in without.shares:
         changes.insert(0, f"{leader} does not lead")
         result.details["best"] = None
         del result.notes[0]
     if changes:
-        result.verdict = "inconclusive"
+        result.verdict = Verdict.INCONCLUSIVE
         found = "; ".join(changes)
         result.notes.insert(0, f"The standings rest on forfeits. Without those pairs, {found}.")
-
-
-def _notes(order: list[str], ratings: dict[str, Metric], anchor: str) -> list[str]:
-    notes = [
-        f"Best: {order[0]}. Intervals are for the difference from {anchor}. The best of many is "
-        "flattered by luck: confirm it with arena=elo on a fresh seed."
-    ]
-    if unrated := [name for name in order if ratings[name].value is None]:
-        notes.append(f"Clean sweeps leave no finite rating for {', '.join(unrated)}.")
-    return notes

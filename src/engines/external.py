@@ -2,14 +2,16 @@
 
 import json
 import os
-import pkgutil
-import re
 import shutil
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ..errors import RunError, UserError, at_least
+from pydantic import PositiveFloat
+
+from ..errors import RunError, SettingError, UserError
+from ..settings import checked, loaded
 from .games import game_named
 from .interface import Analysis, Budget, Choice, Engine, Game, Player
 from .processes.child import Child, excerpt, printable
@@ -19,65 +21,48 @@ _STARTUP_SECONDS = 120.0  # it may have to compile
 _UNTIMED_SECONDS = 60.0
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class External(Engine[Any]):
     command: tuple[str, ...]
     """The program and its arguments. No shell reads them."""
     plays: str | Game[Any] | None = None
     """Its game, by name or by the dotted path of a `Game`; by default, its opponent's."""
-    timeout_s: float | None = None
+    timeout_s: PositiveFloat | None = None
     """The wall time after which it counts as hung."""
     label: str = "external"
-    files: tuple[Path, ...] = field(init=False, repr=False)
-    """The program, and any script that it is given first: a run resumes only with the same."""
 
     def __post_init__(self) -> None:
-        at_least(0.001, timeout_s=self.timeout_s)
         if not self.command:
-            raise UserError("command must list a program and its arguments, such as [./engine,-q]")
+            raise SettingError(
+                "command", "must list a program and its arguments, such as [./engine,-q]"
+            )
+
+    @loaded
+    def files(self) -> tuple[Path, ...]:
+        """The program, and any script that it is given first: a run resumes only with the same."""
         if not (program := shutil.which(self.command[0])):
             hint = "; give each argument its own item" if " " in self.command[0] else ""
-            raise UserError(f"command: no program {self.command[0]} can be run{hint}")
-        scripts = filter(os.path.isfile, self.command[1:2])
-        object.__setattr__(self, "files", tuple(map(Path, (program, *scripts))))
-        if isinstance(self.plays, str):
-            object.__setattr__(self, "plays", _game(self.plays))
+            raise SettingError("command", f": no program {self.command[0]} can be run{hint}")
+        return tuple(map(Path, (program, *filter(os.path.isfile, self.command[1:2]))))
 
     @property
     def name(self) -> str:
         return self.label
 
-    @property
+    @cached_property
     def game(self) -> Game[Any]:
-        if not isinstance(self.plays, Game):
+        if self.plays is None:
             raise UserError(
                 "say which game the external engine plays, such as game=azul, "
                 "or game=my_package.MyGame for your own; in Python, the argument is `plays`"
             )
-        return self.plays
+        return game_named(self.plays) if isinstance(self.plays, str) else self.plays
 
     def against(self, opponent: Engine[Any]) -> Engine[Any]:
         return self if self.plays else replace(self, plays=opponent.game)
 
     def start(self) -> Player[Any]:
         return ExternalPlayer(self)
-
-
-def _game(name: str) -> Game[Any]:
-    if not re.fullmatch(r"\w+(\.\w+)+", name):
-        return game_named(name)
-    try:
-        found = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise UserError(f"plays: cannot import {name} ({error})") from None
-    if isinstance(found, Game):
-        return found
-    if not (isinstance(found, type) and issubclass(found, Game)):
-        raise UserError(f"plays: {name} is not a Game")
-    try:
-        return found()
-    except TypeError as error:
-        raise UserError(f"plays: cannot make a {name} without arguments ({error})") from None
 
 
 class ExternalPlayer(Player[Any]):

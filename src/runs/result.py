@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from typing import Any, NamedTuple, TypeAlias
 
 
@@ -26,6 +27,10 @@ class Metric:
 
     def to_json(self) -> dict[str, Any]:
         return {"value": self.value, "ci95": self.ci95 and list(self.ci95), "n": self.n}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Metric":
+        return cls(stored["value"], stored["ci95"], stored["n"])
 
     def cells(self) -> tuple[str, str, str]:
         """The value, the interval and n as people read them."""
@@ -115,13 +120,44 @@ class HeatMap(NamedTuple):
 Section: TypeAlias = Chart | Histogram | Intervals | HeatMap | Table | Drawing | Picture
 
 
+class Verdict(StrEnum):
+    """What a match says of its candidate. Reports hold the name, in lower case."""
+
+    WIN = auto()
+    LOSS = auto()
+    WASH = auto()
+    ACCEPT_H1 = auto()
+    ACCEPT_H0 = auto()
+    INCONCLUSIVE = auto()
+    SHIP = auto()
+    SHIP_ONE_SIDED = auto()
+    SHIP_ADDITIVE = auto()
+    DOUBLING_ARTIFACT = auto()
+    PD_ARTIFACT = auto()
+    NO_EVIDENCE = auto()
+
+    @property
+    def passes(self) -> bool:
+        """Whether the candidate should take the baseline's place."""
+        return self in _PASSING
+
+
+_PASSING = {
+    Verdict.WIN,
+    Verdict.ACCEPT_H1,
+    Verdict.SHIP,
+    Verdict.SHIP_ONE_SIDED,
+    Verdict.SHIP_ADDITIVE,
+}
+
+
 @dataclass
 class Result:
     """The outcome of a command. The first metric is the headline."""
 
     title: str  # what was compared or made
     metrics: dict[str, Metric]
-    verdict: str | None = None
+    verdict: Verdict | str | None = None  # a user's own arena may have its own words
     notes: list[str] = field(default_factory=list)  # the verdict's reasons, and what to do next
     warnings: list[str] = field(default_factory=list)
     scorer: str | None = None  # `name/version`; the version rises when figures stop comparing
@@ -130,6 +166,11 @@ class Result:
     sections: list[Section] = field(default_factory=list)
     printed_metrics: Sequence[str] | None = None  # those for the terminal; None is all
     failure: str | None = None  # why the figures are not to be trusted; the command then exits 1
+
+    @property
+    def passes(self) -> bool:
+        """Whether there is a verdict, and it passes."""
+        return self.verdict in _PASSING
 
     @property
     def headline(self) -> tuple[str, Metric]:

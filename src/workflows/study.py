@@ -2,23 +2,24 @@
 
 import re
 from copy import deepcopy
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, field, fields, replace
 from typing import Any, Literal
 
 from ..arenas.elo import SCORER, EloArena
 from ..arenas.match.naming import pace
 from ..engines.inference.network import Network
 from ..engines.interface import Budget, DataSource
-from ..errors import UserError
+from ..errors import SettingError, UserError
 from ..models.margin import MarginModel
 from ..runs.charts import write_svg
 from ..runs.console import log
 from ..runs.result import Intervals, Metric, Result, Table
 from ..runs.run import Run
+from ..settings import checked
 from .training import Training, play_match
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class Arm:
     """What sets a variant apart. None leaves a setting as the study's `model` or `match` has it."""
 
@@ -52,7 +53,7 @@ def _node_cost(ours: dict[str, Any], theirs: dict[str, Any]) -> float | None:
     return float(ours["cpu_seconds"] * theirs["nodes"] / divisor)
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class Study(Training):
     model: MarginModel
     data: DataSource
@@ -61,11 +62,11 @@ class Study(Training):
 
     def __post_init__(self) -> None:
         if not self.arms:
-            raise UserError("arms must list one or more variants")
+            raise SettingError("arms", "must list one or more variants")
         self._training(Arm())
         for name, arm in self.arms.items():
             if not re.fullmatch(r"[A-Za-z_][\w-]*", str(name)) or name == "data":
-                raise UserError(f"arms.{name} needs another name: a word, and not `data`")
+                raise SettingError(f"arms.{name}", "needs another name: a word, and not `data`")
             try:
                 self._training(arm)
             except UserError as error:

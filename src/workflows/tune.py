@@ -5,21 +5,22 @@ moves them towards the side that won. The gains fall as in Spall's method, with 
 stating them: by their values at the end.
 """
 
-import dataclasses
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import partial, reduce
-from typing import Any, get_args, get_type_hints
+from dataclasses import field, replace
+from functools import cached_property, partial, reduce
+from typing import Annotated, Any
 
 import numpy as np
 import yaml
+from pydantic import Field, PositiveFloat
 
 from ..arenas.elo import EloArena
 from ..arenas.match.limits import Limits
+from ..arenas.match.openings import Openings
 from ..arenas.match.referee import Referee
-from ..arenas.match.settings import MAX_UNITS
+from ..arenas.match.settings import Length
 from ..engines.interface import Budget, Engine
-from ..errors import RunError, UserError, at_least, between, nearest
+from ..errors import RunError, SettingError, UserError, nearest
 from ..runs import records
 from ..runs.console import progress
 from ..runs.files import write_atomically
@@ -27,13 +28,13 @@ from ..runs.folder import flatten
 from ..runs.result import Chart, Result, Series, Table
 from ..runs.run import Job, Run
 from ..runs.seeds import derive
+from ..settings import checked, walk
 
 _ALPHA, _GAMMA, _SETTLING = 0.602, 0.101, 0.1
 _MAX_MOVES = 2000
-_MAX_ITERATIONS = 10**7
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class Tuning(Job):
     extendable = ("confirm_pairs",)
 
@@ -42,41 +43,45 @@ class Tuning(Job):
     """Dotted keys of the engine's numbers, or of groups of them."""
     steps: dict[str, Any] = field(default_factory=dict)
     """The last perturbation of any of them; by default a fifth of its size or of the mean size."""
-    iterations: int = 300
-    batch: int = 32
+    iterations: Annotated[int, Field(ge=1, le=10**7)] = 300
+    batch: Length = 32
     """The pairs of games, each with its own perturbation, between updates."""
-    rate: float = 0.004
+    rate: PositiveFloat = 0.004
     """At the end, a won game moves each parameter by this share of its step."""
     nodes: int | None = None
     time_ms: float | None = None
-    confirm_pairs: int = 1000
+    confirm_pairs: Length = 1000
     """Of the result against the starting values, on fresh deals."""
-    start: dict[str, float] = field(init=False, repr=False)
-    last_steps: np.ndarray = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        between(1, _MAX_ITERATIONS, iterations=self.iterations)
-        between(1, MAX_UNITS, batch=self.batch, confirm_pairs=self.confirm_pairs)
-        at_least(1e-9, rate=self.rate)
         Budget(self.nodes, self.time_ms)
+        if not self.start:
+            raise SettingError("parameters", "must list some of the engine's numbers")
+        for key, step in flatten(self.steps).items():
+            if key not in self.start or not isinstance(step, int | float) or step <= 0:
+                raise SettingError(
+                    f"steps.{key}", "must be a positive step for one of the parameters"
+                )
+
+    @cached_property
+    def start(self) -> dict[str, float]:
+        """Each parameter's first value."""
         numbers, start = _numbers(self.engine), dict[str, float]()
         for name in self.parameters:
             if not (found := {k: v for k, v in numbers.items() if f"{k}.".startswith(f"{name}.")}):
                 hint = nearest(name, numbers) if numbers else "it has none"
                 raise UserError(f"parameters: {self.engine.name} has no number {name}; {hint}")
             start |= found
-        if not start:
-            raise UserError("parameters must list some of the engine's numbers")
-        given, usual = flatten(self.steps), float(np.mean(np.abs([*start.values()]))) or 1.0
-        for key, step in given.items():
-            if key not in start or not isinstance(step, int | float) or step <= 0:
-                raise UserError(f"steps.{key} must be a positive step for one of the parameters")
+        return start
+
+    @cached_property
+    def last_steps(self) -> np.ndarray:
+        given, usual = flatten(self.steps), float(np.mean(np.abs([*self.start.values()]))) or 1.0
         steps = [
             given.get(key, max(abs(value) / 5, usual / 5, isinstance(value, int)))
-            for key, value in start.items()
+            for key, value in self.start.items()
         ]
-        object.__setattr__(self, "start", start)
-        object.__setattr__(self, "last_steps", np.array(steps, float))
+        return np.array(steps, float)
 
     def run(self, run: Run) -> Result:
         assert run.folder
@@ -99,7 +104,7 @@ class Tuning(Job):
         write_atomically(
             run.folder / "tuned.yaml", yaml.safe_dump(_nested(values), sort_keys=False)
         )
-        advice = "beat" if result.verdict == "win" else "did not beat"
+        advice = "beat" if result.passes else "did not beat"
         result.title = f"{self.engine.name} tuned by SPSA, against its starting values"
         result.notes.append(
             f"The values in {run.folder / 'tuned.yaml'} {advice} the starting ones."
@@ -139,18 +144,18 @@ class Tuning(Job):
     def _worker(
         self, values: np.ndarray, steps: np.ndarray, seed: int
     ) -> Callable[[range], list[np.ndarray]]:
-        limits = Limits(self.nodes, self.time_ms)
+        limits, openings = Limits(self.nodes, self.time_ms), Openings(self.engine.game)
 
         def gradient(index: int) -> np.ndarray:
             """The perturbation, times the games that it won more than it lost."""
             signs = np.random.default_rng(derive(seed, "signs", index)).choice((-1, 1), len(steps))
             up, down = (self._engine_at(values + side * signs * steps) for side in (1, -1))
-            referee = Referee(up, down, (limits, limits), seed, _MAX_MOVES)
-            games = referee(range(index, index + 1))[0]["games"]
-            forfeits = [game["forfeit"] for game in games if "forfeit" in game]
-            if forfeits:
-                raise RunError(f"the engine failed while being tuned: {forfeits[0]['reason']}")
-            return signs * steps * sum(2 * game["score"] - 1 for game in games)
+            referee = Referee((up, down), (limits, limits), seed, _MAX_MOVES, openings)
+            (pair,) = referee(range(index, index + 1))
+            for game in pair.games:
+                if game.forfeit:
+                    raise RunError(f"the engine failed while being tuned: {game.forfeit.reason}")
+            return signs * steps * sum(2 * game.score - 1 for game in pair.games)
 
         return lambda indices: [gradient(index) for index in indices]
 
@@ -160,17 +165,12 @@ class Tuning(Job):
         return Chart("The parameters' paths", "iteration", "steps from the start", series, [0])
 
 
-def _numbers(settings: Any, prefix: str = "") -> dict[str, float]:
-    found: dict[str, float] = {}
-    hints = get_type_hints(type(settings))
-    for name in (each.name for each in dataclasses.fields(settings) if each.init):
-        value = getattr(settings, name)
-        if type(value) in (int, float):
-            fractional = float in (hints[name], *get_args(hints[name]))
-            found[prefix + name] = float(value) if fractional else value
-        elif dataclasses.is_dataclass(value) and not hasattr(value, "fingerprint"):
-            found |= _numbers(value, f"{prefix}{name}.")
-    return found
+def _numbers(engine: Engine[Any]) -> dict[str, float]:
+    return {
+        entry.key: float(entry.value) if float in entry.types else entry.value
+        for entry in walk(engine)
+        if type(entry.value) in (int, float)
+    }
 
 
 def _with(settings: Any, key: str, value: float) -> Any:

@@ -3,9 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from plyground.arenas import doubles_concession_arena
 from plyground.arenas.backgammon import doubles_games
-from plyground.arenas.backgammon.doubles import DoublesArena
+from plyground.arenas.backgammon.doubles import DoublesArena, doubles_concession_arena
 from plyground.arenas.stats.intervals import mean
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.game import BACKGAMMON

@@ -130,12 +130,14 @@ def test_a_forfeit_stops_the_tuner(tmp_path):
 def test_lengths_have_limits():
     engines = {"candidate": Scripted(), "baseline": Scripted()}
     for arena in (EloArena, Tournament):
-        with pytest.raises(UserError, match="pairs must be from 1 to"):
+        with pytest.raises(UserError, match="pairs must be at most"):
             arena(**engines, pairs=10**9)
     with pytest.raises(UserError, match="200 entrants at most"):
-        Tournament(**engines, engines={str(number): Scripted() for number in range(199)})
+        Tournament(**engines, engines={str(number): Scripted() for number in range(199)}).run(
+            Run(0)
+        )
     for key in ("iterations", "batch", "confirm_pairs"):
-        with pytest.raises(UserError, match=f"{key} must be from 1 to"):
+        with pytest.raises(UserError, match=f"{key} must be at most"):
             Tuning(engine=Scripted(), parameters=["crash_at"], **{key: 10**9})
 
 
@@ -210,7 +212,7 @@ def test_both_games_of_a_pair_start_from_its_opening_and_each_is_used_before_any
 def test_a_wrong_book_is_refused_with_its_line(tmp_path, text, reason):
     (tmp_path / "book").write_text(text)
     with pytest.raises(UserError, match=reason):
-        EloArena(candidate=Scripted(), baseline=Scripted(), book=tmp_path / "book")
+        EloArena(candidate=Scripted(), baseline=Scripted(), book=tmp_path / "book").run(Run(0))
 
 
 def test_the_console_has_the_llr_between_its_bounds_and_the_counts(capsys):

@@ -6,6 +6,7 @@ import pytest
 from plyground.arenas.backgammon.luck import luck_of
 from plyground.arenas.backgammon.match_play import MatchArena
 from plyground.arenas.backgammon.money import MoneyArena
+from plyground.arenas.stats.sprt import Sprt
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.features import HANDMADE
 from plyground.engines.backgammon.game import BACKGAMMON, Backgammon, Position, Stakes
@@ -107,8 +108,8 @@ class Crashing(BgNet):
             if position.dice and position.stakes.cube > 1:
                 raise RuntimeError("planted")
             (analysis,) = analyze_many(positions, budget)
-            doubles = [analysis.choices[0]._replace(move="double")]
-            return [analysis._replace(choices=doubles) if position.may_double else analysis]
+            doubles = [replace(analysis.choices[0], move="double")]
+            return [replace(analysis, choices=doubles) if position.may_double else analysis]
 
         player.analyze_many = answer
         return player
@@ -142,6 +143,8 @@ def test_matches_are_level_between_equals_and_lost_by_a_random_net(random_networ
         (MoneyArena, {"cube_limit": 48, "cube": True}),
         (MoneyArena, {"luck": "gnubg", "cube": True}),
         (MoneyArena, {"pairs": 10**9}),
+        (MoneyArena, {"sprt": {"bounds": "logistic"}}),
+        (MatchArena, {"sprt": {"bounds": "points"}}),
         (MatchArena, {"length": 0}),
         (MatchArena, {"length": 65}),
     ],
@@ -169,7 +172,20 @@ def test_luck_at_one_ply_also_averages_zero_and_is_what_the_arena_books(judge):
     assert luck != luck_of(games, judge)
     short = {"candidate": NET, "baseline": NET, "pairs": 1, "max_moves": 3, "luck": "bg_net"}
     booked = [
-        MoneyArena(**short, luck_ply=ply)._table(1)(range(1))[0]["games"][0]["luck"]
-        for ply in (0, 1)
+        MoneyArena(**short, luck_ply=ply)._table(1)(range(1))[0].games[0].luck for ply in (0, 1)
     ]
     assert booked[0] != booked[1]
+
+
+@pytest.mark.parametrize(
+    ("arena", "settings"),
+    [
+        (MoneyArena, {"luck": "bg_net", "sprt": Sprt(0, 0.5, bounds="points")}),
+        (MatchArena, {"length": 1, "sprt": Sprt(0, 150)}),
+    ],
+)
+def test_an_sprt_ends_a_lopsided_match_and_its_verdict_passes(arena, settings, random_network):
+    weak = replace(NET, net=random_network(HANDMADE, (32,), head="outcomes"))
+    result = arena(candidate=NET, baseline=weak, pairs=1000, **settings).run(Run(1))
+    assert result.verdict == "accept_h1" and result.verdict.passes
+    assert result.metrics["llr"].n == result.headline[1].n == 30

@@ -2,53 +2,54 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+from pydantic import PositiveInt
+
 from ...engines.backgammon.engine import BgNet
-from ...engines.backgammon.gnubg import check_plies, require_gnubg
+from ...engines.backgammon.gnubg import GnubgPly, require_gnubg
 from ...engines.inference.backends import Backend, choose_backend
 from ...engines.inference.network import Network
-from ...errors import RunError, UserError, at_least, between, nearest
+from ...errors import RunError, SettingError, UserError, nearest
 from ...runs.executor import Executor
 from ...runs.result import Result
 from ...runs.run import Job, Run
 from ...runs.seeds import fresh_seed
-from ..match.settings import MAX_UNITS
+from ...settings import checked
+from ...validation import convert
+from ..match.settings import Length
 from .doubles_games import DoublesTable
 from .doubles_report import DoublesTurns, control_fault, doubles_result
 
 _BACKENDS: dict[str, Backend] = {"cpu": "cpu", "cuda": "auto", "cuda:0": "auto", "auto": "auto"}
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class DoublesArena(Job):
     extendable = ("games",)
 
     candidate: BgNet
-    games: int = 1500
-    gnubg_ply: int = 0
+    games: Length = 1500
+    gnubg_ply: GnubgPly = 0
     """The opponent's."""
-    judge_ply: int = 2
-    max_moves: int = 2000
+    judge_ply: GnubgPly = 2
+    max_moves: PositiveInt = 2000
     """The turns, of both sides, after which a game is stopped and scores 0."""
     play_joint: bool = False
     """Which arm the game follows."""
 
     def __post_init__(self) -> None:
-        between(1, MAX_UNITS, games=self.games)
-        at_least(1, max_moves=self.max_moves)
-        check_plies(gnubg_ply=self.gnubg_ply, judge_ply=self.judge_ply)
         if self.candidate.ply:
-            raise UserError("candidate.ply must be 0: both arms choose by static value")
+            raise SettingError("candidate.ply", "must be 0: both arms choose by static value")
         if self.candidate.doubles != "joint":
-            raise UserError("candidate.doubles is not for this arena, which has play_joint")
+            raise SettingError("candidate.doubles", "is not for this arena, which has play_joint")
         for name in ("keep", "margin", "reply_keep", "picker_keep", "picker_margin", "batch"):
             if getattr(self.candidate, name) != getattr(BgNet, name):
-                raise UserError(f"candidate.{name} has no effect here: there is no search")
+                raise SettingError(f"candidate.{name}", "has no effect here: there is no search")
         require_gnubg("the doubles arena")
 
     def run(self, run: Run) -> Result:
@@ -89,14 +90,11 @@ def doubles_concession_arena(
         raise UserError(f"there is no device {device}; {nearest(str(device), _BACKENDS)}")
     if not isinstance(net, str | Path | Network | None):
         raise UserError(f"net is a Network or its file, not a {type(net).__name__}")
-    counts = {"games": games, "gnubg_ply": gnubg_ply, "judge_ply": judge_ply}
-    counts |= {"max_moves": max_moves, "workers": workers, "seed": seed or 0}
-    for name, count in counts.items():
-        if not isinstance(count, Integral):
-            raise UserError(f"{name} must be a whole number, not {count!r}")
+    if not isinstance(games, Integral):
+        raise UserError(f"games must be a whole number, not {games!r}")
     if play_joint not in (True, False):
         raise UserError(f"play_joint must be True or False, not {play_joint!r}")
-    at_least(1, workers=workers)
+    workers, seed = convert("workers", workers, PositiveInt), convert("seed", seed, int | None)
     engine = BgNet(net=Path(net) if isinstance(net, str) else net, backend=_BACKENDS[str(device)])
     if str(device).startswith("cuda"):
         engine = replace(engine, backend=choose_backend(engine.network))

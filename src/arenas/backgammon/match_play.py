@@ -1,50 +1,61 @@
 """`arena=match`: two backgammon engines play whole matches on mirrored dice."""
 
 import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field, PositiveInt
 
 from ...engines.backgammon.game import BackgammonMatch, Stakes
 from ...engines.backgammon.rules.stakes import MAX_LENGTH
-from ...errors import between
 from ...runs.result import Metric, Result, Table
+from ...settings import checked
+from ..match.records import Pair
+from ..match.settings import Length
+from ..stats.intervals import mean, widened
 from ..stats.pentanomial import SCORES, elo_metrics
-from .paired import PairedDiceArena, write_mat
+from .paired import LuckScorer, PairedDiceArena, write_mat
 
 
-@dataclass(frozen=True, kw_only=True)
+class MatchScorer(LuckScorer):
+    even = 0.5
+
+    def metrics(self) -> dict[str, Metric]:
+        return self._metrics(mean(np.add(self.leads, self.even)), sequential=False)
+
+    def sequential_metrics(self) -> dict[str, Metric]:
+        return self._metrics(widened(mean(np.add(self.leads, self.even))), sequential=True)
+
+    def _metrics(self, adjusted: Metric, sequential: bool) -> dict[str, Metric]:
+        if adjusted.ci95:
+            adjusted = replace(adjusted, ci95=tuple(np.clip(adjusted.ci95, 0, 1)))
+        raw = elo_metrics(_pair_counts(np.array(self.results)), sequential=sequential)["score"]
+        return {"match_win_rate_luck_adjusted": adjusted, "match_win_rate": raw}
+
+
+@checked
 class MatchArena(PairedDiceArena):
     scorer = "match/1"
-    even, chart_title, unit = 0.5, "The candidate's share of the matches", "share"
+    chart_title, unit = "The candidate's share of the matches", "share"
 
-    length: int = 7
-    pairs: int = 100
-    max_moves: int = 20_000
+    length: Annotated[int, Field(ge=1, le=MAX_LENGTH)] = 7
+    pairs: Length = 100
+    max_moves: PositiveInt = 20_000
     """Of a whole match, cube decisions included. A longer one counts as half a win."""
 
     def __post_init__(self) -> None:
-        between(1, MAX_LENGTH, length=self.length)
+        self.sprt.require("normalized", "logistic")
         super().__post_init__()
 
     @property
     def rules(self) -> BackgammonMatch:
         return BackgammonMatch(Stakes(length=self.length))
 
-    def _result_of(self, seed: int, game: dict[str, Any]) -> float:
-        return game["score"]
-
-    def _metrics(self, results: np.ndarray, luck: np.ndarray) -> dict[str, Metric]:
-        adjusted = self._adjusted_mean((results - luck).mean(axis=1))
-        if adjusted.ci95:
-            adjusted = replace(adjusted, ci95=tuple(np.clip(adjusted.ci95, 0, 1)))
-        return {
-            "match_win_rate_luck_adjusted": adjusted,
-            "match_win_rate": elo_metrics(_pair_counts(results))["score"],
-        }
+    def _new_scorer(self) -> MatchScorer:
+        return MatchScorer()
 
     def _describe(self, result: Result, results: np.ndarray) -> None:
         result.title += f", in matches to {self.length}"
@@ -53,11 +64,11 @@ class MatchArena(PairedDiceArena):
             Table("Pairs by result", header, [("pairs", *_pair_counts(results))])
         )
 
-    def _write_mat(self, folder: Path, records: Sequence[dict[str, Any]]) -> Path:
+    def _write_mat(self, folder: Path, pairs: Iterable[Pair]) -> Path:
         """A file holds one match."""
-        for record, half in itertools.product(records, (0, 1)):
-            games = itertools.groupby(self._played(record, half), lambda pair: pair[0].game)
-            path = folder / "matches" / f"pair{record['index']:04}{'ab'[half]}.mat"
+        for (index, pair), half in itertools.product(enumerate(pairs), (0, 1)):
+            games = itertools.groupby(self._played(pair, half), lambda turn: turn[0].game)
+            path = folder / "matches" / f"pair{index:04}{'ab'[half]}.mat"
             write_mat(path, (list(moves) for _, moves in games))
         return folder / "matches"
 

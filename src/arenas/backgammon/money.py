@@ -2,10 +2,9 @@
 
 import logging
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -14,11 +13,14 @@ from ...engines.backgammon.game import Backgammon, Stakes
 from ...engines.backgammon.gnubg import Gnubg, is_installed
 from ...engines.backgammon.gnubg_cli import GnubgCli, find_gnubg
 from ...engines.backgammon.rules.stakes import DEFAULT_CUBE_LIMIT
-from ...errors import UserError
+from ...errors import SettingError
 from ...runs.result import Metric, Result, Table
+from ...settings import checked, loaded
+from ..match.records import GameRecord, Pair
+from ..match.settings import Length, PlayPairs
 from ..stats.intervals import mean
 from .device_pairs import plays_on_device, start_pairs
-from .paired import PairedDiceArena, write_mat
+from .paired import LuckScorer, PairedDiceArena, write_mat
 
 _FORFEIT = 3
 """Times the cube: the most that a game can lose, so that no engine gains by crashing."""
@@ -26,12 +28,35 @@ RARE_SWING, RARE_ADJUSTED_SWING = 4, 1
 """Points a game over a pair, from a high cube, which a short run may not have met."""
 
 
-@dataclass(frozen=True, kw_only=True)
+class MoneyScorer(LuckScorer):
+    even = 0.0
+
+    def __init__(self, rules: Backgammon) -> None:
+        super().__init__(RARE_ADJUSTED_SWING if rules.stakes else 0)
+        self._rules = rules
+
+    def result_of(self, seed: int, game: GameRecord) -> float:
+        if game.points is not None:
+            return game.points
+        stakes = self._rules.replay(seed, game.moves)[-1].stakes
+        return _FORFEIT * (stakes.cube if stakes else 1) * (2 * game.score - 1)
+
+    def metrics(self) -> dict[str, Metric]:
+        results = np.array(self.results)
+        spread = np.std(self.leads) * math.sqrt(2)  # of one game, had the pair's been independent
+        return {
+            "ppg_luck_adjusted": mean(self.leads, outlier=self.lead.outlier),
+            "ppg": mean(results.mean(axis=1), outlier=RARE_SWING if self._rules.stakes else 0),
+            "tightening": Metric(results.std() / spread if spread > 1e-9 else None, n=len(results)),
+        }
+
+
+@checked
 class MoneyArena(PairedDiceArena):
     scorer = "money/2"
-    even, chart_title, unit = 0.0, "Points a game", "points"
+    chart_title, unit = "Points a game", "points"
 
-    pairs: int = 500
+    pairs: Length = 500
     cube: bool = False
     jacoby: bool = False
     cube_limit: int = DEFAULT_CUBE_LIMIT
@@ -42,14 +67,15 @@ class MoneyArena(PairedDiceArena):
     def __post_init__(self) -> None:
         for name in ("jacoby", "cube_limit"):
             if not self.cube and getattr(self, name) != getattr(MoneyArena, name):
-                raise UserError(f"{name} has no effect without cube=true")
+                raise SettingError(name, "has no effect without cube=true")
         if self.cube_limit < 2:
-            raise UserError("cube_limit must be at least 2; for cubeless play say cube=false")
+            raise SettingError("cube_limit", "must be at least 2; for cubeless play say cube=false")
         if self.cube and self.luck == "gnubg":
-            raise UserError("luck=gnubg has no cube; use luck=bg_net")
+            raise SettingError("luck", "=gnubg has no cube; use luck=bg_net")
         if self.cube and isinstance(self.baseline, Gnubg) and find_gnubg():
             logging.getLogger(__name__).warning("gnubg has no cube, so the baseline is gnubg_cli")
             object.__setattr__(self, "baseline", GnubgCli(ply=self.baseline.ply))
+        self.sprt.require("normalized", "points")
         super().__post_init__()
 
     @property
@@ -57,11 +83,12 @@ class MoneyArena(PairedDiceArena):
         stakes = Stakes(jacoby=self.jacoby, cube_limit=self.cube_limit)
         return Backgammon(stakes if self.cube else None)
 
-    def _luck_judge(self) -> Gnubg | BgNet:
+    @loaded
+    def judge(self) -> Gnubg | BgNet:
         if self._plays_on_device():
             return BgNet(backend="cpu", search="device")
         by_default = self.luck == "auto" and not self.cube and is_installed()
-        return Gnubg() if self.luck == "gnubg" or by_default else super()._luck_judge()
+        return Gnubg() if self.luck == "gnubg" or by_default else BgNet(backend="cpu")
 
     def _plays_on_device(self) -> bool:
         if self.cube:
@@ -70,28 +97,13 @@ class MoneyArena(PairedDiceArena):
             return plays_on_device(self, host_only="luck_ply=1")
         return plays_on_device(self, host_only="luck=gnubg" if self.luck == "gnubg" else None)
 
-    def _table(self, seed: int) -> Callable[[range], list[dict[str, Any]]]:
+    def _table(self, seed: int) -> PlayPairs:
         if isinstance(self.judge, BgNet) and self._plays_on_device():
             return start_pairs(self, self.judge, seed)
         return super()._table(seed)
 
-    def _result_of(self, seed: int, game: dict[str, Any]) -> float:
-        if "forfeit" not in game:
-            return game["points"]
-        stakes = self.rules.replay(seed, game["moves"])[-1].stakes
-        return _FORFEIT * (stakes.cube if stakes else 1) * (2 * game["score"] - 1)
-
-    def _adjusted_mean(self, pairs: np.ndarray) -> Metric:
-        return mean(pairs, outlier=RARE_ADJUSTED_SWING if self.cube else 0)
-
-    def _metrics(self, results: np.ndarray, luck: np.ndarray) -> dict[str, Metric]:
-        adjusted = (results - luck).mean(axis=1)
-        spread = adjusted.std() * math.sqrt(2)  # of one game, had the pair's been independent
-        return {
-            "ppg_luck_adjusted": self._adjusted_mean(adjusted),
-            "ppg": mean(results.mean(axis=1), outlier=RARE_SWING if self.cube else 0),
-            "tightening": Metric(results.std() / spread if spread > 1e-9 else None, n=len(results)),
-        }
+    def _new_scorer(self) -> MoneyScorer:
+        return MoneyScorer(self.rules)
 
     def _describe(self, result: Result, results: np.ndarray) -> None:
         if self.cube:
@@ -101,7 +113,7 @@ class MoneyArena(PairedDiceArena):
         header = ("candidate's points", *map(str, outcomes))
         result.sections.append(Table("Games by result", header, [("games", *counts)]))
 
-    def _write_mat(self, folder: Path, records: Sequence[dict[str, Any]]) -> Path:
-        games = (list(self._played(record, half)) for record in records for half in (0, 1))
+    def _write_mat(self, folder: Path, pairs: Iterable[Pair]) -> Path:
+        games = (list(self._played(pair, half)) for pair in pairs for half in (0, 1))
         write_mat(folder / "games.mat", games)
         return folder / "games.mat"

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from ...engines.interface import Budget
-from ...errors import UserError
+from ...errors import SettingError
+from ...settings import checked
 
 _SECONDS = r"(?:\d{1,9}(?:\.\d*)?|\.\d+)"
 _TIME_CONTROL = re.compile(
@@ -26,17 +27,17 @@ class TimeControl(NamedTuple):
     def parse(cls, written: str | float) -> Self:
         """From fastchess's form, `[moves/][minutes:]seconds[+increment]`."""
         if not (parts := _TIME_CONTROL.fullmatch(str(written).replace(" ", ""))):
-            raise UserError(
-                f"tc must be seconds a game and a move, such as 10+0.1 or 40/60, not {written}"
+            raise SettingError(
+                "tc", f"must be seconds a game and a move, such as 10+0.1 or 40/60, not {written}"
             )
         seconds = 60 * int(parts["minutes"] or 0) + float(parts["seconds"])
         increment = float(parts["increment"] or 0)
         if not seconds + increment:
-            raise UserError(f"tc must give some time, not {written}")
+            raise SettingError("tc", f"must give some time, not {written}")
         return cls(seconds, increment, int(parts["moves"]) if parts["moves"] else None)
 
 
-@dataclass(frozen=True)
+@checked(kw_only=False)
 class Limits:
     """With none of them, the engine's own settings decide."""
 

@@ -1,23 +1,21 @@
 """What a report and the ledger call two engines."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
 from ...engines.interface import Budget
+from ...settings import walk
 from .limits import Limits
 
 
-def _settings(engine: Any, prefix: str = "") -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for field in dataclasses.fields(engine) if dataclasses.is_dataclass(engine) else ():
-        value: Any = getattr(engine, field.name, None)
-        if field.init and hasattr(value, "fingerprint"):
-            found[prefix + field.name] = value.fingerprint[:8]
-        elif field.init and dataclasses.is_dataclass(value):
-            found |= _settings(value, f"{prefix}{field.name}.")
-        elif field.init and field.name != "label":  # the engine's name already shows it
-            found[prefix + field.name] = None if value == field.default else value
+def _settings(engine: Any) -> dict[str, Any]:
+    """Its values by dotted key, with None for a default. The engine's name shows its label."""
+    found = {}
+    for entry in walk(engine):
+        if entry.fingerprint:
+            found[entry.key] = entry.fingerprint[:8]
+        elif not entry.is_group and entry.key != "label":
+            found[entry.key] = None if entry.value == entry.default else entry.value
     return found
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from ...engines.interface import Analysis, Budget, Engine, Game, Outcome, Player
+from ...engines.interface import Analysis, Budget, Engine, Player
 from ...engines.processes.child import printable
 from ...engines.processes.stopwatch import Stopwatch
 from ...errors import UserError
@@ -13,195 +13,202 @@ from ...runs.seeds import derive
 from .counts import ROLES, count_move, no_counts
 from .forfeits import retire
 from .limits import GameClock, Limits
+from .openings import Openings
+from .records import Forfeit, GameRecord, Pair
 
-Players: TypeAlias = dict[int, Player[Any]]
-"""An engine's players, by slot. Referees that take turns may share them."""
+CANDIDATE, BASELINE = range(2)
+Players: TypeAlias = dict[tuple[int, int], Player[Any]]
+"""An engine's players, by `Referee._slot`. Referees that take turns may share them."""
+_FIRST_SLOT = (0, 0)
 
 
 @dataclass
 class _Game:
-    seed: int
-    first: int  # the role in seat 0
-    slot: int  # its place among the games under way
+    pair: Pair
+    side: int  # the candidate's
+    place: int  # among the games under way
     position: Any
-    clocks: list[GameClock | None]  # by role
+    role_of_seat: list[int]
+    clocks: list[GameClock | None]  # by seat
+    seat: int = 0  # to move
     moves: list[str] = field(default_factory=list)
     counts: list[dict[str, Any]] = field(default_factory=lambda: [no_counts() for _ in ROLES])
-    result: dict[str, Any] | None = None
+    record: GameRecord | None = None  # once it is over
 
-    def finish(self, outcome: Outcome) -> None:
-        score = 1 - outcome.score if self.first else outcome.score
-        self.result = {"score": score, "points": -outcome.points if self.first else outcome.points}
+    @property
+    def role(self) -> int:
+        return self.role_of_seat[self.seat]
 
-    def forfeit(self, role: int, fault: str, reason: str, stderr: str = "") -> None:
-        self.counts[role][fault] += 1
-        forfeit = {"by": ROLES[role], "reason": printable(reason[:300])}
-        if stderr:
-            forfeit["stderr"] = stderr
-        self.result = {"score": float(role), "points": None, "forfeit": forfeit}
+    @property
+    def nth_seat(self) -> int:
+        """How many seats of the mover's role come before the mover's."""
+        return self.role_of_seat[: self.seat].count(self.role)
+
+    def end(self, score: float, points: float | None, **how: Any) -> None:
+        engines = dict(zip(ROLES, self.counts, strict=True))
+        self.record = GameRecord(score, points, self.moves, engines, **how)
+
+    def forfeit(self, fault: str, reason: str, stderr: str = "") -> None:
+        """The seat to move loses the game."""
+        self.counts[self.role][fault] += 1
+        forfeit = Forfeit(ROLES[self.role], printable(reason[:300]), stderr)
+        self.end(float(self.role == BASELINE), None, forfeit=forfeit)
 
 
 class Referee:
-    """Plays pairs by index. Game 0 of a pair has the candidate in seat 0, and game 1 in seat 1.
+    """Plays pairs by index. In a pair's game n the candidate has side n, and the baseline the rest.
 
-    A game's record has its `moves`, the candidate's `score` and `points`, each engine's counts,
-    and `forfeit` or `capped` if it ended that way. `Game.chance` with the pair's seed replays it.
-    Pairs take their `opening` from `book` in turn, if there is one. The first `opening_moves` are
-    random, and a pair shares them; by default there are the game's own number, or none from a book.
-    `game` takes the place of the engines' own rules, for a variant that they can also play.
+    The rules are those of `openings`, which may be a variant of the engines' own game.
     """
 
     def __init__(
         self,
-        candidate: Engine[Any],
-        baseline: Engine[Any],
-        limits: tuple[Limits, Limits],
+        engines: Sequence[Engine[Any]],
+        limits: Sequence[Limits],
         seed: int,
         max_moves: int,
-        *,
-        opening_moves: int | None = None,
-        book: Sequence[Any] = (),
-        game: Game[Any] | None = None,
+        openings: Openings,
         players: tuple[Players, Players] | None = None,
     ) -> None:
-        self._engines, self._rules = (candidate, baseline), game or candidate.game
+        self._engines, self._openings, self._rules = engines, openings, openings.game
         # Two classes can be one game, with the same JSON form but other position objects.
-        same_class = type(baseline.game) is type(candidate.game)
-        self._other_rules = (None, None if same_class else baseline.game)
+        same_class = type(engines[BASELINE].game) is type(engines[CANDIDATE].game)
+        self._other_rules = (None, None if same_class else engines[BASELINE].game)
         self._limits, self._budgets = limits, [side.budget for side in limits]
-        self._seed, self._max_moves, self._book = seed, max_moves, book
-        if opening_moves is None:
-            opening_moves = 0 if book else self._rules.opening_moves
-        self._opening_moves = opening_moves
+        self._seed, self._max_moves = seed, max_moves
+        self._sides = len(set(self._rules.sides))
         self._players = players or ({}, {})
-        for engine, started in zip(self._engines, self._players, strict=True):
-            if 0 not in started:
-                started[0] = engine.start()
-        self._clock_kinds = [players[0].clock for players in self._players]
-        self._at_once = max(engine.batch_size for engine in self._engines)
+        for engine, started in zip(engines, self._players, strict=True):
+            if _FIRST_SLOT not in started:
+                started[_FIRST_SLOT] = engine.start()
+        self._clock_kinds = [players[_FIRST_SLOT].clock for players in self._players]
+        self._at_once = max(engine.batch_size for engine in engines)
 
-    def __call__(self, indices: range) -> list[dict[str, Any]]:
-        pairs = [self._new_pair(index) for index in indices]
-        due = [(pair, first) for pair in pairs for first in range(2)]
+    def __call__(self, indices: range) -> list[Pair]:
+        pairs = [
+            Pair(derive(self._seed, "pair", index), [], self._openings.position(self._seed, index))
+            for index in indices
+        ]
+        due = [(pair, side) for pair in pairs for side in range(self._sides)]
         for start in range(0, len(due), self._at_once):
             batch = due[start : start + self._at_once]
-            games = [self._new_game(pair, first, slot) for slot, (pair, first) in enumerate(batch)]
+            games = [self._begin(pair, side, place) for place, (pair, side) in enumerate(batch)]
             self._play(games)
-            for (pair, _), game in zip(batch, games, strict=True):
-                pair["games"].append(self._record(game))
+            for game in games:
+                game.pair.games.append(self._record(game))
         return pairs
 
-    def _new_pair(self, index: int) -> dict[str, Any]:
-        pair: dict[str, Any] = {"seed": derive(self._seed, "pair", index), "games": []}
-        if self._book:
-            pair["opening"] = self._book[index % len(self._book)]
-        return pair
-
-    def _new_game(self, pair: dict[str, Any], first: int, slot: int) -> _Game:
-        position = self._rules.parse(pair["opening"]) if self._book else self._rules.initial()
-        clocks = [side.new_clock() for side in self._limits]
-        return _Game(pair["seed"], first, slot, position, clocks)
-
-    def _play(self, games: list[_Game]) -> None:
-        for game in games:
-            self._begin(game)
-        while going := [game for game in games if game.result is None]:
-            role = self._rules.to_move(going[0].position) ^ going[0].first
-            waiting = [g for g in going if self._rules.to_move(g.position) ^ g.first == role]
-            if self._engines[role].batch_size > 1:
-                self._move(role, waiting)
-            else:
-                for game in waiting:
-                    self._move(role, [game])
-
-    def _slot(self, role: int, game: _Game) -> int:
-        # An engine that remembers its searches gets a player for each game under way.
-        return game.slot if self._engines[role].batch_size == 1 else 0
-
-    def _player(self, role: int, game: _Game) -> Player[Any]:
-        players, slot = self._players[role], self._slot(role, game)
-        if slot not in players:
-            players[slot] = self._engines[role].start()
-        return players[slot]
-
-    def _begin(self, game: _Game) -> None:
-        for role in range(2):
+    def _begin(self, pair: Pair, side: int, place: int) -> _Game:
+        rules = self._rules
+        position = rules.initial() if pair.opening is None else rules.parse(pair.opening)
+        role_of_seat = [CANDIDATE if own == side else BASELINE for own in rules.sides]
+        clocks = [self._limits[role].new_clock() for role in role_of_seat]
+        game = _Game(pair, side, place, position, role_of_seat, clocks)
+        for seat in range(rules.seats):
+            game.seat = seat  # so that a fault is its own
             try:
-                self._player(role, game).new_game(derive(game.seed, game.first, role))
+                self._player(game).new_game(derive(pair.seed, side, game.role + 2 * game.nth_seat))
             except (Exception, SystemExit) as error:
-                return self._crashed(role, game, error)
+                self._crashed(game, error)
+                return game
         self._proceed(game)
         self._open(game)
+        return game
 
     def _open(self, game: _Game) -> None:
-        rng = random.Random(derive(game.seed, "opening"))
-        while game.result is None and len(game.moves) < self._opening_moves:
+        rng = random.Random(derive(game.pair.seed, "opening"))
+        while not game.record and len(game.moves) < self._openings.length:
             move = rng.choice(self._rules.moves(game.position))
             if self._rules.outcome(after := self._rules.play(game.position, move)):
                 return
-            game.position = after
-            game.moves.append(move)
-            self._proceed(game)
+            self._advance(game, move, after)
 
-    def _crashed(self, role: int, game: _Game, error: BaseException) -> None:
-        game.forfeit(role, "crashes", f"{type(error).__name__}: {error}", self._retire(role, game))
+    def _play(self, games: list[_Game]) -> None:
+        while going := [game for game in games if not game.record]:
+            waiting = [game for game in going if game.role == going[0].role]
+            if self._engines[going[0].role].batch_size > 1:
+                self._move(waiting)
+            else:
+                for game in waiting:
+                    self._move([game])
 
-    def _retire(self, role: int, game: _Game) -> str:
-        player = self._players[role].pop(self._slot(role, game), None)
+    def _slot(self, game: _Game) -> tuple[int, int]:
+        """An engine that remembers its searches has a player for each seat of each game."""
+        if self._engines[game.role].batch_size > 1:
+            return _FIRST_SLOT
+        return game.place, game.nth_seat
+
+    def _player(self, game: _Game) -> Player[Any]:
+        players, slot = self._players[game.role], self._slot(game)
+        if slot not in players:
+            players[slot] = self._engines[game.role].start()
+        return players[slot]
+
+    def _crashed(self, game: _Game, error: BaseException) -> None:
+        game.forfeit("crashes", f"{type(error).__name__}: {error}", self._retire(game))
+
+    def _retire(self, game: _Game) -> str:
+        player = self._players[game.role].pop(self._slot(game), None)
         return retire(player) if player else ""
 
-    def _budget(self, role: int, games: list[_Game]) -> Budget:
+    def _budget(self, games: list[_Game]) -> Budget:
         """A batch has one budget, so the game with the least time left sets it."""
-        clocks = [clock for game in games if (clock := game.clocks[role])]
-        if not clocks:
-            return self._budgets[role]
-        return min(clocks, key=lambda clock: clock.seconds_left).budget(self._budgets[role])
+        fixed = self._budgets[games[0].role]
+        clocks = [clock for game in games if (clock := game.clocks[game.seat])]
+        return min(clocks, key=lambda clock: clock.seconds_left).budget(fixed) if clocks else fixed
 
-    def _move(self, role: int, games: list[_Game]) -> None:
-        positions, budget = [game.position for game in games], self._budget(role, games)
-        if own := self._other_rules[role]:
-            positions = [own.parse(self._rules.dump(position)) for position in positions]
+    def _move(self, games: list[_Game]) -> None:
+        """Ask for a move in each of some games, in which one role is to move."""
+        views = [self._rules.seen(game.position, game.seat) for game in games]
+        if own := self._other_rules[games[0].role]:
+            views = [own.parse(self._rules.dump(view)) for view in views]
+        budget = self._budget(games)
         try:
-            player = self._player(role, games[0])
+            player = self._player(games[0])
             with Stopwatch(player.seconds) as watch:
-                analyses = player.analyze_many(positions, budget)
+                analyses = player.analyze_many(views, budget)
             answers = list(zip(games, analyses, strict=True))
         except (Exception, SystemExit) as error:
             if len(games) == 1:
-                return self._crashed(role, games[0], error)
-            self._retire(role, games[0])
+                return self._crashed(games[0], error)
+            self._retire(games[0])
             for game in games:  # only the games that it cannot answer are lost
-                self._move(role, [game])
+                self._move([game])
             return
         for game, analysis in answers:
-            self._apply(role, game, analysis, watch.seconds / len(games))
+            self._apply(game, analysis, watch.seconds / len(games))
 
-    def _apply(self, role: int, game: _Game, analysis: Analysis, seconds: float) -> None:
-        count_move(game.counts[role], analysis.nodes, seconds, self._budgets[role])
+    def _apply(self, game: _Game, analysis: Analysis, seconds: float) -> None:
+        count_move(game.counts[game.role], analysis.nodes, seconds, self._budgets[game.role])
         try:
             if not analysis.choices or not isinstance(move := analysis.choices[0].move, str):
                 raise UserError("it gave no move")
             after = self._rules.play(game.position, move)
         except UserError as error:
-            return game.forfeit(role, "illegal_moves", str(error), self._retire(role, game))
-        if (clock := game.clocks[role]) and not clock.charge(seconds):
+            return game.forfeit("illegal_moves", str(error), self._retire(game))
+        if (clock := game.clocks[game.seat]) and not clock.charge(seconds):
             reason = f"it ran out of time, by {-1000 * clock.seconds_left:.1f} ms"
-            return game.forfeit(role, "time_losses", reason)
+            return game.forfeit("time_losses", reason)
+        self._advance(game, move, after)
+
+    def _advance(self, game: _Game, move: str, after: Any) -> None:
         game.position = after
         game.moves.append(move)
         self._proceed(game)
 
     def _proceed(self, game: _Game) -> None:
+        """Make any chance event, and then end the game or find who is to move."""
         if not self._rules.outcome(game.position):
-            game.position = self._rules.chance(game.position, game.seed, len(game.moves))
-        if outcome := self._rules.outcome(game.position):
-            game.finish(outcome)
+            game.position = self._rules.chance(game.position, game.pair.seed, len(game.moves))
+        if outcomes := self._rules.outcomes(game.position):
+            game.end(*outcomes[game.role_of_seat.index(CANDIDATE)])
         elif len(game.moves) >= self._max_moves:
-            game.result = {"score": 0.5, "points": 0, "capped": True}
+            game.end(1 / self._sides, 0, capped=True)
+        else:
+            game.seat = self._rules.to_move(game.position)
 
-    def _record(self, game: _Game) -> dict[str, Any]:
-        engines = {
-            role: counts | {"cpu_seconds": round(counts["cpu_seconds"], 6), "clock": clock}
-            for role, counts, clock in zip(ROLES, game.counts, self._clock_kinds, strict=True)
-        }
-        return {**(game.result or {}), "moves": game.moves, "engines": engines}
+    def _record(self, game: _Game) -> GameRecord:
+        assert game.record
+        for counts, clock in zip(game.counts, self._clock_kinds, strict=True):
+            counts |= {"cpu_seconds": round(counts["cpu_seconds"], 6), "clock": clock}
+        return game.record

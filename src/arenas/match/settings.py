@@ -1,55 +1,106 @@
-"""The settings that every arena of paired games has."""
+"""What the arenas of paired games share: their settings, and how their match is played."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable
+from dataclasses import field
+from functools import cached_property, partial
+from typing import Annotated, Any, TypeAlias
+
+from pydantic import Field, PositiveInt
 
 from ...engines.interface import Engine
-from ...errors import UserError, at_least, between
-from ...runs.run import Job
+from ...errors import UserError
+from ...runs.result import Result
+from ...runs.run import Job, Run
+from ...settings import checked
+from ..stats.intervals import FEW_UNITS
+from ..stats.sprt import Sprt
 from .counts import ROLES
 from .limits import Limits
+from .loop import Match
+from .naming import versus
+from .records import Pair
+from .totals import MatchTotals
 
 MAX_UNITS = 10**8
-"""The most pairs or games that a run may ask for."""
+Length: TypeAlias = Annotated[int, Field(ge=1, le=MAX_UNITS)]
+"""Of a run, in pairs or games."""
+PlayPairs: TypeAlias = Callable[[range], list[Pair]]
+"""Plays pairs by index."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class MatchSettings(Job):
+@checked
+class PlaySettings(Job):
+    """How many pairs are played, and with what limits."""
+
     extendable = ("pairs",)
 
-    candidate: Engine[Any]
-    baseline: Engine[Any]
-    pairs: int = 200
+    pairs: Length = 200
     nodes: int | None = None
     time_ms: float | None = None
     tc: str | float | None = None
     """A game clock, such as `10+0.1`: seconds a game and a move."""
-    candidate_budget: Limits = field(default_factory=Limits)
-    """If any of its limits is set, it takes the place of all three above for that side."""
-    baseline_budget: Limits = field(default_factory=Limits)
-    max_moves: int = 2000
+    max_moves: PositiveInt = 2000
 
     def __post_init__(self) -> None:
-        between(1, MAX_UNITS, pairs=self.pairs)
-        at_least(1, max_moves=self.max_moves)
-        Limits(self.nodes, self.time_ms, self.tc)
-        for role, engine in zip(ROLES, paired(self.candidate, self.baseline), strict=True):
-            object.__setattr__(self, role, engine)
+        _ = self.shared_limits
+
+    @property
+    def shared_limits(self) -> Limits:
+        return Limits(self.nodes, self.time_ms, self.tc)
+
+
+@checked
+class MatchSettings(PlaySettings):
+    """A match of two engines. `pairs` is its length, or the cap of an SPRT."""
+
+    candidate: Engine[Any]
+    baseline: Engine[Any]
+    candidate_budget: Limits = field(default_factory=Limits)
+    """If any of its limits is set, it takes the place of all the shared ones for that side."""
+    baseline_budget: Limits = field(default_factory=Limits)
+    sprt: Sprt = field(default_factory=Sprt)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _ = self.engines
+
+    @cached_property
+    def engines(self) -> tuple[Engine[Any], Engine[Any]]:
+        """The candidate and the baseline, set to play each other."""
+        return paired(self.candidate, self.baseline)
 
     @property
     def limits(self) -> tuple[Limits, Limits]:
         """The candidate's and the baseline's."""
-        shared = Limits(self.nodes, self.time_ms, self.tc)
+        shared = self.shared_limits
         return self.candidate_budget or shared, self.baseline_budget or shared
 
-    @property
-    def timed(self) -> bool:
-        return any(limits.timed for limits in self.limits)
+    def check_alone(self) -> None:
+        for engine in self.engines:
+            engine.check_ready()
 
-    @property
-    def pairs_at_once(self) -> int:
-        """How many pairs fill the larger of the engines' batches."""
-        return (max(self.candidate.batch_size, self.baseline.batch_size) + 1) // 2
+    def play(
+        self, match: Match[Any], start: Callable[[int], PlayPairs], run: Run, scorer_version: str
+    ) -> Result:
+        """Play `match` at the table that `start` opens for the run's seed in each worker."""
+        if timed := any(limits.timed for limits in self.limits):
+            run.warn_if_busy()
+        totals = MatchTotals(dict(zip(ROLES, self.engines, strict=True)))
+        at_once = (max(engine.batch_size for engine in self.engines) + 1) // 2
+        match.play(run, partial(_as_json, start, run.seed), self.pairs, totals.read, batch=at_once)
+        result = match.result(versus(*self.engines, self.limits), scorer_version)
+        result.warnings[:0] = totals.conclude(timed)
+        if match.units < FEW_UNITS:
+            result.warnings.append(f"with fewer than {FEW_UNITS} pairs the interval is only rough")
+        result.engines, result.details["capped_games"] = totals.engines, totals.capped
+        return result
+
+
+def _as_json(
+    start: Callable[[int], PlayPairs], seed: int
+) -> Callable[[range], list[dict[str, Any]]]:
+    table = start(seed)
+    return lambda indices: [pair.to_json() for pair in table(indices)]
 
 
 def paired(candidate: Engine[Any], baseline: Engine[Any]) -> tuple[Engine[Any], Engine[Any]]:

@@ -1,13 +1,14 @@
 """What the engines did over the games of a match."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from collections.abc import Mapping
+from typing import Any
 
 from ...engines.interface import Engine
 from ...errors import RunError
 from .counts import ROLES, no_counts, summed
 from .forfeits import with_stderr
+from .records import Forfeit, Pair
 
 _FORFEITS_TO_GIVE_UP = 4  # of an engine that has not made one legal move
 
@@ -22,25 +23,21 @@ class MatchTotals:
         }
         self.capped = 0
         self._forfeits = Counter[str]()
-        self._first_forfeit: dict[str, dict[str, str]] = {}
+        self._first_forfeit: dict[str, Forfeit] = {}
 
-    @classmethod
-    def of_match(cls, candidate: Engine[Any], baseline: Engine[Any]) -> Self:
-        return cls(dict(zip(ROLES, (candidate, baseline), strict=True)))
-
-    def add(self, games: Iterable[dict[str, Any]], names: Mapping[str, Any] | None = None) -> None:
-        """`names` gives the engine in each role, if it is not known by that role."""
-        keys = {role: names[role] if names else role for role in ROLES}
-        for game in games:
-            self.capped += game.get("capped", 0)
-            if forfeit := game.get("forfeit"):
-                self._forfeits[keys[forfeit["by"]]] += 1
-                self._first_forfeit.setdefault(keys[forfeit["by"]], forfeit)
+    def read(self, record: dict[str, Any]) -> Pair:
+        """The record's pair, once it is added. A tournament's names the engine in each role."""
+        pair, keys = Pair.from_json(record), {role: record.get(role, role) for role in ROLES}
+        for game in pair.games:
+            self.capped += game.capped
+            if game.forfeit:
+                self._forfeits[keys[game.forfeit.by]] += 1
+                self._first_forfeit.setdefault(keys[game.forfeit.by], game.forfeit)
             for role, key in keys.items():
-                counts = game["engines"][role]
-                self.engines[key] |= summed([self.engines[key], counts])
-                self.engines[key]["clock"] = counts["clock"]
+                self.engines[key] |= summed([self.engines[key], game.engines[role]])
+                self.engines[key]["clock"] = game.engines[role]["clock"]
         self._require_legal_moves(_FORFEITS_TO_GIVE_UP)
+        return pair
 
     def conclude(self, timed: bool) -> list[str]:
         """The warnings, once every game is added. `timed` says that time limited the moves."""
@@ -50,7 +47,7 @@ class MatchTotals:
             found.append(f"{self.capped:,} games reached max_moves and count as draws")
         for key, totals in self.engines.items():
             if lost := self._forfeits[key]:
-                reason = self._first_forfeit[key]["reason"]
+                reason = self._first_forfeit[key].reason
                 found.append(f"the {key} forfeited {lost:,} games; first: {reason}")
             if totals["overruns"] > totals["moves"] / 100:
                 moves = f"{totals['overruns']:,} of {totals['moves']:,} moves"
@@ -63,5 +60,5 @@ class MatchTotals:
         for key, lost in self._forfeits.items():
             totals, first = self.engines[key], self._first_forfeit[key]
             if lost >= forfeits and totals["moves"] == totals["illegal_moves"]:
-                message = f"the {key} made no legal move in {lost} games; first: {first['reason']}"
-                raise RunError(with_stderr(message, first.get("stderr")))
+                message = f"the {key} made no legal move in {lost} games; first: {first.reason}"
+                raise RunError(with_stderr(message, first.stderr))

@@ -4,15 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import NormalDist
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
-from ...runs.result import Metric
+from ...runs.result import Metric, Verdict
 
 Numbers: TypeAlias = Sequence[float] | np.ndarray
 
 Z95 = NormalDist().inv_cdf(0.975)
+Z_SEQUENTIAL = NormalDist().inv_cdf(1 - 0.05 / 4)  # each of an SPRT's two bounds can err as often
 _SIGN_TEST_UNITS = 6  # so many, all on one side, happen by chance less than once in 20
 FEW_UNITS = 30
 """Below this many units, an interval may cover less than 93% of the time."""
@@ -29,13 +30,15 @@ def ratio(
     *,
     repeats: Numbers | None = None,
     outlier: float = 0,
+    among: int = 1,
 ) -> Metric:
     """The mean of observations that come in independent clusters, such as the turns of games.
 
     Each cluster gives the sum and the count of its observations, and `repeats` says how many
     clusters are like it. The interval is Student's on the delta method's residuals, widened as
     `_margins` describes. `outlier` is the size of a rare, large sum that a sample can miss, such
-    as a swing of 12 IMPs: the variance counts one more of them on each side.
+    as a swing of 12 IMPs: the variance counts one more of them on each side. `among` is how many
+    like figures this one was picked from; their intervals then hold all at once (Bonferroni).
     """
     y, x = np.asarray(sums, np.float64), np.asarray(counts, np.float64)
     weights = np.ones(len(y)) if repeats is None else np.asarray(repeats, np.float64)
@@ -46,7 +49,7 @@ def ratio(
     residuals = y - value * x
     if n < 2 or np.abs(residuals[weights > 0]).max() <= 1e-12 * np.abs(y).max():
         return Metric(value, None, n, estimate=True)
-    below, above = _margins(residuals, weights, outlier)
+    below, above = _margins(residuals, weights, outlier, among)
     return Metric(value, (value - below / observations, value + above / observations), n)
 
 
@@ -74,7 +77,17 @@ def diluted(effect: Metric, share: Metric) -> Metric:
     return Metric(value, (value - below, value + above), share.n)
 
 
-def _margins(residuals: np.ndarray, weights: np.ndarray, outlier: float) -> tuple[float, float]:
+def widened(metric: Metric) -> Metric:
+    """The estimate of a match whose length an SPRT chose, with its interval widened for that."""
+    if metric.value is None or metric.ci95 is None:
+        return metric
+    low, high = (metric.value + (end - metric.value) * Z_SEQUENTIAL / Z95 for end in metric.ci95)
+    return replace(metric, ci95=(low, high))
+
+
+def _margins(
+    residuals: np.ndarray, weights: np.ndarray, outlier: float, among: int
+) -> tuple[float, float]:
     """How far a 95% interval reaches below and above the sum of the units.
 
     Student's interval is too narrow for skewed or mostly zero data, in two ways. The variance
@@ -87,16 +100,16 @@ def _margins(residuals: np.ndarray, weights: np.ndarray, outlier: float) -> tupl
     n, squares = weights.sum(), residuals * residuals
     second, third, fourth = (weights @ (squares * factor) / n for factor in (1, residuals, squares))
     kurtosis = fourth / second**2
-    quantile = stdtrit((n - 1) * 2 / max(2, kurtosis - 1), 0.975)
+    quantile = stdtrit((n - 1) * 2 / max(2, kurtosis - 1), 1 - 0.025 / among)
     student = quantile * math.sqrt(n * n * second / (n - 1) + 2 * outlier**2)
     shift = quantile**2 * abs(third) / second / 2 * n / (n - 1)
     long_side = shift + math.hypot(shift, student)
     return (student, long_side) if third > 0 else (long_side, student)
 
 
-def verdict(metric: Metric) -> Literal["win", "loss", "wash"]:
+def verdict(metric: Metric) -> Verdict:
     """Where an estimate stands against 0. With no variance, a sign test over its units decides."""
     if (metric.n or 0) < _SIGN_TEST_UNITS:
-        return "wash"
+        return Verdict.WASH
     low, high = metric.ci95 or (metric.value or 0,) * 2
-    return "win" if low > 0 else "loss" if high < 0 else "wash"
+    return Verdict.WIN if low > 0 else Verdict.LOSS if high < 0 else Verdict.WASH

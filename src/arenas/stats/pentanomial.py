@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from statistics import NormalDist
 
 from ...runs.result import Metric
-from .intervals import Z95
+from .intervals import Z95, Z_SEQUENTIAL
 
 SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 NELO_PER_T = 800 / math.log(10) / math.sqrt(2)
@@ -18,7 +18,6 @@ _FILL = 1e-3  # stands in for an empty cell, so that no likelihood is zero
 _CLAMP = 1e-3  # keeps Elo within ±1200
 _TANGENT_STEPS = 3
 _Z_WITH_HALF_A_STEP = 1.9  # errs 5.7% of the time at worst; from 279 pairs on, Z95 is larger
-_Z_SEQUENTIAL = NormalDist().inv_cdf(1 - 0.05 / 4)  # each of an SPRT's two bounds can err as often
 
 
 def filled(counts: Sequence[int]) -> tuple[float, list[float]]:
@@ -65,7 +64,7 @@ def elo_metrics(counts: Sequence[int], *, sequential: bool = False) -> dict[str,
     # A few pairs move the score in coarse steps, each of at most 2 / √n standard errors.
     quantile = max(Z95, _Z_WITH_HALF_A_STEP + 1 / math.sqrt(n))
     if sequential:
-        quantile += _Z_SEQUENTIAL - Z95
+        quantile += Z_SEQUENTIAL - Z95
     reach = quantile / math.sqrt(total)
     low, high = (moments(_lowest(shares, [side * s for s in SCORES], reach))[0] for side in (1, -1))
     nelo_interval = _nelo_bound(shares, 1, reach), _nelo_bound(shares, -1, reach)

@@ -1,43 +1,90 @@
-"""The generalised sequential probability ratio test on pentanomial counts.
+"""The generalised sequential probability ratio test, on pentanomial counts or on a mean.
 
-The log-likelihood ratio compares the most likely multinomial with strength `elo1` to the most
+For counts, the ratio compares the most likely multinomial with strength `elo1` to the most
 likely with strength `elo0`, each found exactly, as in Michel Van den Bergh's notes for fishtest.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
-from ...errors import UserError, between
-from ...settings import Settings
+from pydantic import Field
+
+from ...errors import SettingError, UserError
+from ...runs.result import Verdict
+from ...settings import Settings, checked
+from .intervals import FEW_UNITS
 from .pentanomial import NELO_PER_T, SCORES, filled, moments, score_of
 
-_LIMITS = {"logistic": 2000, "normalized": 200}  # beyond ±200 nElo the likelihood has rival peaks
+# Beyond ±200 nElo the likelihood has rival peaks.
+_LIMITS = {"normalized": 200, "logistic": 2000, "points": 24}
+_UNITS = {"normalized": "normalized Elo", "logistic": "logistic Elo", "points": "points"}
 _TOLERANCE = 1e-12
 _MAX_STEPS = 500
+_ErrorRate = Annotated[float, Field(ge=1e-9, le=0.49)]
 
 
-@dataclass(frozen=True)
+@dataclass
+class RunningMean:
+    """The mean and variance of a match's units so far."""
+
+    outlier: float = 0
+    """A rare, large value that a sample can miss. The variance counts one more on each side."""
+    n: int = 0
+    mean: float = 0
+    _squares: float = 0
+
+    def add(self, value: float) -> None:
+        self.n += 1
+        step = value - self.mean
+        self.mean += step / self.n
+        self._squares += step * (value - self.mean)
+
+    @property
+    def variance(self) -> float:
+        return max((self._squares + 2 * self.outlier**2) / self.n, _TOLERANCE)
+
+
+@checked(kw_only=False)
 class Sprt(Settings):
     """H0: the candidate is `elo0` stronger. H1: it is `elo1` stronger. Off while both are None."""
 
     elo0: float | None = None
     elo1: float | None = None
-    alpha: float = 0.05
-    beta: float = 0.05
-    bounds: Literal["normalized", "logistic"] = "normalized"
+    alpha: _ErrorRate = 0.05
+    beta: _ErrorRate = 0.05
+    bounds: Literal["normalized", "logistic", "points"] = "normalized"
 
     def __post_init__(self) -> None:
-        between(1e-9, 0.49, alpha=self.alpha, beta=self.beta)
-        between(-_LIMITS[self.bounds], _LIMITS[self.bounds], elo0=self.elo0, elo1=self.elo1)
+        limit = _LIMITS[self.bounds]
+        for name, elo in (("elo0", self.elo0), ("elo1", self.elo1)):
+            if elo is not None and abs(elo) > limit:
+                raise SettingError(name, f"must be from {-limit} to {limit}, not {elo}")
         if (self.elo0 is None) != (self.elo1 is None):
             raise UserError("give both elo0 and elo1, or neither")
         if self.elo0 is not None and self.elo1 is not None and self.elo0 >= self.elo1:
-            raise UserError(f"elo0 must be below elo1, not {self.elo0} and {self.elo1}")
+            raise SettingError("elo0", f"must be below elo1, not {self.elo0} and {self.elo1}")
 
     def __bool__(self) -> bool:
         return self.elo0 is not None
+
+    def require(self, *bounds: str) -> None:
+        """Refuse any `bounds` but those in which an arena can measure."""
+        if self.bounds not in bounds:
+            raise SettingError(
+                "sprt.bounds", f"must be {' or '.join(bounds)} here, not {self.bounds}"
+            )
+
+    @property
+    def explanation(self) -> str:
+        lower, upper = self.thresholds
+        return (
+            f"SPRT of {self.elo0:g} against {self.elo1:g} {_UNITS[self.bounds]}, stopping at a "
+            f"log-likelihood ratio (llr) of {lower:.2f} or {upper:.2f}. A stopped test biases its "
+            "figures, so its intervals are widened: to quote one, play a fixed length on a fresh "
+            "seed."
+        )
 
     @property
     def thresholds(self) -> tuple[float, float]:
@@ -51,9 +98,28 @@ class Sprt(Settings):
         cells = zip(shares, fit(shares, self.elo0), fit(shares, self.elo1), strict=True)
         return total * sum(share * math.log(p1 / p0) for share, p0, p1 in cells)
 
-    def verdict(self, llr: float) -> Literal["accept_h0", "accept_h1", "inconclusive"]:
+    def llr_of_mean(self, lead: RunningMean) -> float:
+        """The ratio for normal units of unknown variance, whose mean is 0 between equal engines.
+
+        It stays 0 for the first few units, whose variance may be far too small.
+        """
+        if lead.n < FEW_UNITS:
+            return 0.0
+        assert self.elo0 is not None and self.elo1 is not None
+        means = self.elo0, self.elo1
+        if self.bounds == "logistic":
+            means = score_of(self.elo0) - 0.5, score_of(self.elo1) - 0.5
+        elif self.bounds == "normalized":
+            per_nelo = math.sqrt(lead.variance) / NELO_PER_T
+            means = self.elo0 * per_nelo, self.elo1 * per_nelo
+        under_h0, under_h1 = (lead.variance + (lead.mean - mean) ** 2 for mean in means)
+        return lead.n / 2 * math.log(under_h0 / under_h1)
+
+    def verdict(self, llr: float) -> Verdict:
         lower, upper = self.thresholds
-        return "accept_h1" if llr >= upper else "accept_h0" if llr <= lower else "inconclusive"
+        if llr >= upper:
+            return Verdict.ACCEPT_H1
+        return Verdict.ACCEPT_H0 if llr <= lower else Verdict.INCONCLUSIVE
 
 
 def _with_zero_mean(shares: Sequence[float], values: Sequence[float]) -> list[float]:

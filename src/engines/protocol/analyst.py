@@ -45,7 +45,7 @@ class Analyst(ABC):
 
 
 class EngineAnalyst(Analyst):
-    """A two-seat engine as an `Analyst`, which also knows the rules of its game.
+    """An engine as an `Analyst`, which also knows the rules of its game.
 
     The engine starts when it is first needed, so questions about the rules do not load it. It
     searches in this process, where `cancel` takes effect only when the running search returns.
@@ -59,7 +59,7 @@ class EngineAnalyst(Analyst):
     @cached_property
     def player(self) -> Player[Any]:
         """The started engine."""
-        return self.engine.start()
+        return self.engine.start_for_analysis()
 
     def initial(self, seed: int) -> Any:
         """The first position of a game, after any deal or roll."""
@@ -92,12 +92,24 @@ class EngineAnalyst(Analyst):
         return self._rules.meaning(self._rules.parse(position), str(move))
 
     def to_move(self, position: Any) -> int:
-        """The seat whose turn it is, 0 or 1."""
+        """The seat whose turn it is."""
         return self._rules.to_move(self._rules.parse(position))
 
     def outcome(self, position: Any) -> Outcome | None:
         """The result for seat 0, or None while the game goes on."""
         return self._rules.outcome(self._rules.parse(position))
+
+    def outcomes(self, position: Any) -> tuple[Outcome, ...] | None:
+        """Each seat's result, or None while the game goes on."""
+        return self._rules.outcomes(self._rules.parse(position))
+
+    def seats_in(self, position: Any) -> int:
+        """How many play."""
+        return self._rules.seats_in(self._rules.parse(position))
+
+    def seen(self, position: Any, seat: int) -> Any:
+        """The position with only what `seat` knows of it."""
+        return self._rules.dump(self._rules.seen(self._rules.parse(position), seat))
 
     def board(self, position: Any) -> Any:
         """The board as data, for a program that shows it."""
@@ -118,7 +130,7 @@ class EngineAnalyst(Analyst):
         state, player = playable(self._rules, position), self.player
         with Stopwatch(time.process_time) as watch:
             analysis = player.analyze(state, budget, top)
-        return self._describe(state, analysis, watch.seconds)
+        return self._describe(position, state, analysis, watch.seconds)
 
     def deepen(self, position: Any, top: int) -> Iterator[dict[str, Any]]:
         self._cancelled.clear()
@@ -129,18 +141,23 @@ class EngineAnalyst(Analyst):
                 analysis = next(analyses, None)
             if analysis is None:
                 return
-            yield self._describe(state, analysis, watch.seconds)
+            yield self._describe(position, state, analysis, watch.seconds)
 
     def cancel(self) -> None:
         self._cancelled.set()
 
-    def _describe(self, state: Any, analysis: Analysis, seconds: float) -> dict[str, Any]:
+    def _describe(
+        self, position: Any, state: Any, analysis: Analysis, seconds: float
+    ) -> dict[str, Any]:
         if self._cancelled.is_set():
             raise Cancelled
         moves = [describe_choice(self._rules, state, choice) for choice in analysis.choices]
         cpu_ms = round(1000 * seconds, 3)
         effort = {"nodes": analysis.nodes, "depth": analysis.depth, "cpu_ms": cpu_ms}
-        return {**analysis.details, "moves": moves, **effort}
+        answer = {**analysis.details, "moves": moves, **effort}
+        if warnings := self._rules.warnings(position):
+            answer["warnings"] = warnings
+        return answer
 
 
 def describe_choice(game: Game[P], position: P, choice: Choice) -> dict[str, Any]:
@@ -151,19 +168,20 @@ def describe_choice(game: Game[P], position: P, choice: Choice) -> dict[str, Any
     if meaning := game.meaning(position, choice.move):
         fields["meaning"] = meaning
     fields["line"] = [game.dump_move(move) for move in choice.line or [choice.move]]
-    fields["after"] = game.dump(game.play(position, choice.move))
+    if not game.hides:
+        fields["after"] = game.dump(game.play(position, choice.move))
     if choice.chances:
         fields["chances"] = dict(choice.chances)
     if choice.ci95:
         fields["ci95"] = list(choice.ci95)
-    return fields | game.move_details(position, choice.move)
+    return fields | game.move_details(position, choice.move) | dict(choice.details or {})
 
 
 def playable(game: Game[P], data: Any) -> P:
-    """Parse a position, and refuse it unless there is a move to make or a value to give."""
+    """The mover's view of a position; `UserError` unless it has a move to make or a value."""
     position = game.parse(data)
     if game.outcome(position):
         raise UserError("the game is over")
     if not (game.moves(position) or game.can_value(position)):
         raise UserError(f"there is no move to make: {game.chance_due}")
-    return position
+    return game.seen(position, game.to_move(position))

@@ -1,20 +1,21 @@
 """Two backgammon engines' error rates against their time, from the moves arena at each ply."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...arenas.backgammon.moves import SCORER
 from ...arenas.moves import MovesArena
 from ...engines.interface import Engine
-from ...errors import UserError
+from ...errors import SettingError
 from ...runs.charts import write_svg
 from ...runs.console import log
 from ...runs.result import Chart, Metric, Result, Series, Table
 from ...runs.run import Job, Run
+from ...settings import checked
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class Plies(Job):
     extendable = ("games",)
 
@@ -28,13 +29,13 @@ class Plies(Job):
 
     def __post_init__(self) -> None:
         if not self.plies or len(set(self.plies)) < len(self.plies):
-            raise UserError("plies must list one or more plies, each once")
+            raise SettingError("plies", "must list one or more plies, each once")
         for role in ("candidate", "baseline"):
             if getattr(getattr(self, role), "ply", "absent") not in (None, 0):
-                raise UserError(f"{role} must be an engine whose ply is left for plies to set")
+                raise SettingError(role, "must be an engine whose ply is left for plies to set")
         for ply in self.plies:
             if self._arena(ply).exam.scorer != SCORER:
-                raise UserError("file must hold cubeless decisions, which give a PR")
+                raise SettingError("file", "must hold cubeless decisions, which give a PR")
 
     def _arena(self, ply: int) -> MovesArena:
         engines: list[Any] = [self.candidate, self.baseline]

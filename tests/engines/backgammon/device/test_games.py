@@ -55,7 +55,7 @@ def test_the_money_arena(exact_net, monkeypatch):
         baseline = replace(engine, net=replace(exact_net, scale=-1.0))
         arena = MoneyArena(candidate=engine, baseline=baseline, luck="bg_net", max_moves=7)
         object.__setattr__(arena, "judge", replace(engine, search=arena.judge.search))
-        return arena._table(seed=3)(range(6))
+        return [pair.to_json() for pair in arena._table(seed=3)(range(6))]
 
     wanted = records("host")
     monkeypatch.setattr(paired, "Referee", None)  # the host runs no game

@@ -1,0 +1,153 @@
+"""The loop of every match: play units in order, score them, and stop by a rule."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+from ...runs.executor import Setup
+from ...runs.result import Chart, Metric, Result, Series, Verdict
+from ...runs.run import Run
+from ..stats import intervals
+from ..stats.sprt import Sprt
+
+_RARE_FORFEITS = 0.1  # of the units
+_COURSE_STEP = 50  # the figures are worked out again once the match has grown by a fiftieth
+
+
+class Unit(Protocol):
+    """One piece of evidence, such as a deal with the candidate in each seat."""
+
+    @property
+    def forfeited(self) -> bool: ...
+
+
+U = TypeVar("U", bound=Unit)
+
+
+class Scorer(ABC, Generic[U]):
+    """Turns a match's units into its figures."""
+
+    follows_course: ClassVar[bool] = True
+    """False if the figures take too long to work out again and again."""
+
+    @abstractmethod
+    def add(self, unit: U) -> None: ...
+
+    @abstractmethod
+    def metrics(self) -> dict[str, Metric]:
+        """The figures so far. The headline comes first."""
+
+    def sequential_metrics(self) -> dict[str, Metric]:
+        """The figures of a match whose length an SPRT chose."""
+        return {name: intervals.widened(metric) for name, metric in self.metrics().items()}
+
+    def llr(self, sprt: Sprt) -> float:
+        """The log-likelihood ratio of the test's two hypotheses."""
+        raise NotImplementedError(f"{type(self).__name__} has no sequential test")
+
+    def verdict(self) -> Verdict | None:
+        """That of a match of fixed length."""
+        return intervals.verdict(next(iter(self.metrics().values())))
+
+    def status(self, metrics: dict[str, Metric]) -> str:
+        """For the progress line. `metrics` may be a few units old."""
+        return "{} ({})".format(*next(iter(metrics.values())).cells())
+
+
+S = TypeVar("S", bound=Scorer[Any])
+
+
+class Match(Generic[S]):
+    """A match of fixed length, or one that `sprt` ends. No verdict may rest on forfeits."""
+
+    def __init__(
+        self, new_scorer: Callable[[], S], sprt: Sprt | None = None, label: str = "pairs"
+    ) -> None:
+        self.scorer, self.without_forfeits = new_scorer(), new_scorer()
+        self.sprt, self.label = sprt or Sprt(), label
+        self.units = self.forfeited_units = 0
+        self._course: list[tuple[int, dict[str, Metric]]] = []
+        self._llr = 0.0
+
+    def play(
+        self,
+        run: Run,
+        setup: Setup[dict[str, Any]],
+        count: int,
+        read: Callable[[dict[str, Any]], Unit],
+        *,
+        batch: int = 1,
+        isolate: bool = False,
+    ) -> None:
+        """Play up to `count` of `Run.records`. `read` makes the scorer's unit of each record."""
+        records = run.records(setup, count, self.label, batch=batch, isolate=isolate)
+        with closing(records):
+            for played, record in enumerate(records, 1):
+                self._add(read(record))
+                is_over = played == count or self._sprt_has_ended()
+                if self.scorer.follows_course:
+                    self._follow(run, is_over)
+                if is_over:
+                    break
+
+    def _add(self, unit: Unit) -> None:
+        self.units += 1
+        self.scorer.add(unit)
+        if unit.forfeited:
+            self.forfeited_units += 1
+        else:
+            self.without_forfeits.add(unit)
+        if self.sprt:
+            self._llr = self.scorer.llr(self.sprt)
+
+    def _sprt_has_ended(self) -> bool:
+        """After a rare forfeit, the test goes on until the other units decide it too."""
+        if not self.sprt or self.sprt.verdict(self._llr) == Verdict.INCONCLUSIVE:
+            return False
+        if 0 < self.forfeited_units <= _RARE_FORFEITS * self.units:
+            return self._verdict(self.without_forfeits) != Verdict.INCONCLUSIVE
+        return True
+
+    def _follow(self, run: Run, is_over: bool) -> None:
+        if is_over or self.units % (1 + self.units // _COURSE_STEP) == 0:
+            self._course.append((self.units, metrics := self._metrics()))
+            run.tracker.log({name: m.value for name, m in metrics.items()}, self.label, self.units)
+        run.status = self.scorer.status(self._course[-1][1])
+        if self.sprt:
+            lower, upper = self.sprt.thresholds
+            run.status = f"LLR {self._llr:.2f} ({lower:.2f}, {upper:.2f})  {run.status}"
+
+    def _metrics(self) -> dict[str, Metric]:
+        if not self.sprt:
+            return self.scorer.metrics()
+        return self.scorer.sequential_metrics() | {"llr": Metric(self._llr, n=self.units)}
+
+    def _verdict(self, scorer: S) -> Verdict | None:
+        return self.sprt.verdict(scorer.llr(self.sprt)) if self.sprt else scorer.verdict()
+
+    def result(self, title: str, scorer_version: str) -> Result:
+        """The figures and the verdict, for the arena to add what is particular to it."""
+        result = Result(title, self._metrics(), self._verdict(self.scorer), scorer=scorer_version)
+        fair = self._verdict(self.without_forfeits) if self.forfeited_units else result.verdict
+        if result.verdict not in (fair, Verdict.INCONCLUSIVE):
+            result.notes.append(
+                f"The verdict rests on forfeits: it is {result.verdict} with the "
+                f"{self.forfeited_units:,} {self.label} that had one, and {fair} without them."
+            )
+            result.verdict = Verdict.INCONCLUSIVE
+        if self.sprt:
+            result.notes.append(self.sprt.explanation)
+            llr = Series("LLR", *zip(*((n, m["llr"].value) for n, m in self._course), strict=True))
+            result.sections.append(Chart("SPRT", self.label, "LLR", [llr], self.sprt.thresholds))
+        return result
+
+    def charts(self, title: str, unit: str, even: float, labels: dict[str, str]) -> list[Chart]:
+        """The course of the metrics that have `labels`; no chart if none has an interval."""
+        # The first few intervals are so wide that they would flatten the rest.
+        course = [(n, metrics) for n, metrics in self._course if n > self.units // 20]
+        series = []
+        for name, label in labels.items():
+            if known := [(n, m.value, *m.ci95) for n, each in course if (m := each[name]).ci95]:
+                series.append(Series(label, *zip(*known, strict=True)))
+        return [Chart(title, self.label, unit, series, [even])] if series else []
