@@ -4,11 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
+import joblib
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from ...errors import SettingError
 from ...settings import checked, loaded
 from ..inference.backends import choose_backend, open_evaluator
+from ..inference.cpu.backend import CpuEvaluator
 from ..inference.cpu.quantise import quantise
 from ..inference.heads import CUMULATIVE, OUTCOMES, SCALAR
 from ..inference.module_network import ModuleNetwork
@@ -22,6 +24,7 @@ from .rules.moves import MAX_RESULTS
 from .search.expectimax import MAX_PLY, UNFILTERED, Filter, Search
 from .search.picker import Picker, Shortlist
 from .search.player import NetPlayer as NetPlayer
+from .search.ranking import Ranker
 
 if TYPE_CHECKING:
     from .device.engine import DeviceEngine
@@ -37,7 +40,7 @@ class BgNet(NetEngine[Position]):
     shipped: ClassVar[str] = "backgammon.safetensors"
 
     ply: Annotated[int, Field(ge=0, le=MAX_PLY)] | None = None
-    """0 unless there is a budget, and then 3."""
+    """0 unless there is a budget, and then 4."""
     cubeful: bool = True
     """Whether it heeds the cube and the score of a position that has them."""
     keep: PositiveInt | None = 8
@@ -60,6 +63,8 @@ class BgNet(NetEngine[Position]):
     batch: PositiveInt | None = None
     """The games that it searches at once: unless set, 1 on the CPU, 256 on other back ends, and
     4,096 with `search=device`."""
+    threads: Annotated[int, Field(ge=1, le=256)] | None = None
+    """For one position's search on the CPU: unless set, every core in analysis and else one."""
     search: SearchPlace = "auto"
     """`device` keeps the whole search on the GPU, and leaves `backend` what that does not cover."""
 
@@ -68,6 +73,10 @@ class BgNet(NetEngine[Position]):
             raise SettingError(
                 "batch", "must be 1 with doubles=greedy, which takes one game at a time"
             )
+        if (self.threads or 1) > 1 and (
+            self.backend in ("torch", "triton") or self.search == "device"
+        ):
+            raise SettingError("threads", "applies only to the search on the CPU")
         if self.doubles == "greedy" and self.search == "device":
             raise SettingError("search", "must be host with doubles=greedy")
 
@@ -120,10 +129,20 @@ class BgNet(NetEngine[Position]):
         return 1 if choose_backend(self.network, self.backend) == "cpu" else _GPU_GAMES
 
     def start(self) -> NetPlayer:
-        picker = Picker(self.picker_network, self._shortlist) if self.picker_network else None
+        return self._start(self.threads or 1)
+
+    def start_for_analysis(self) -> NetPlayer:
+        return self._start(self.threads or joblib.cpu_count())
+
+    def _start(self, threads: int) -> NetPlayer:
         evaluator = open_evaluator(self.network, self.backend)
+        search = Search(evaluator, self.filter(self.reply_keep), self._open_picker())
+        if evaluator.name == "cpu":
+            search.helpers = [
+                Ranker(CpuEvaluator(self.network), self._open_picker()) for _ in range(threads - 1)
+            ]
         player = NetPlayer(
-            Search(evaluator, self.filter(self.reply_keep), picker),
+            search,
             root=self.filter(self.keep),
             ply=self.ply,
             cubeful=self.cubeful,
@@ -141,6 +160,9 @@ class BgNet(NetEngine[Position]):
         picker = (self.picker_network, self._shortlist) if self.picker_network else None
         search = DeviceSearch(self.network, self.filter(self.reply_keep), picker)
         return DeviceEngine(search, self.ply or 0, self.filter(self.keep))
+
+    def _open_picker(self) -> Picker | None:
+        return Picker(self.picker_network, self._shortlist) if self.picker_network else None
 
     @property
     def _shortlist(self) -> Shortlist:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -13,18 +13,17 @@ from ..inference.backends import Backend
 from ..inference.features import FeatureSet
 from ..inference.network import Network
 from ..interface import Columns, DataSource
-from ..selfplay import ReplaySource
+from ..selfplay import ReplaySource, Share
 from .device.choice import SearchPlace
 from .engine import BgNet
 from .features import BOARDS
-from .gnubg import GnubgSearch, check_plies, require_gnubg
+from .gnubg import GnubgPly, GnubgSearch, require_gnubg
 from .search.expectimax import MAX_PLY, Filter, Search
 from .training_games import labelled, sibling_groups, td_rows
 
 _GAMES_AT_ONCE = 125
 """Enough to hide the Python that each turn costs."""
 _GPU_GAMES_AT_ONCE, _DEVICE_GAMES_AT_ONCE = 2000, 20_000
-Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 
 
 def best_results(
@@ -68,6 +67,10 @@ class _FromNet(_Source):
         return BgNet(net=self.net, backend=self.backend, search=self.search)
 
     @property
+    def network(self) -> Network:
+        return self.engine.network
+
+    @property
     def batch_size(self) -> int:
         if self.search == "device":
             return _DEVICE_GAMES_AT_ONCE
@@ -78,10 +81,9 @@ class _FromNet(_Source):
 class Distill(SiblingSource):
     """GNUBG plays itself at ply 0, and labels groups of sibling moves at `ply`."""
 
-    ply: int = 0
+    ply: GnubgPly = 0
 
     def __post_init__(self) -> None:
-        check_plies(ply=self.ply)
         require_gnubg("distilling (unlike experiment=backgammon_td)")
 
     @property

@@ -12,7 +12,16 @@ from plyground.engines.backgammon.features import HANDMADE
 from plyground.engines.backgammon.game import BACKGAMMON, Position, Stakes
 from plyground.engines.backgammon.rules.board import ROLL_CHANCES, ROLLS, START, make_board
 from plyground.engines.backgammon.rules.moves import legal_results
+from plyground.engines.backgammon.search.bearoff import home_boards
 from plyground.engines.backgammon.search.cubeful import CubeEquities, write_cubeful
+from plyground.engines.backgammon.search.exact_bearoffs import (
+    AGAINST,
+    CENTRED,
+    CUBELESS,
+    is_exact,
+    solve,
+    table_rows,
+)
 from plyground.engines.backgammon.search.values import CUBEFUL_WIDTH
 from plyground.engines.interface import Budget
 from plyground.errors import UserError
@@ -109,6 +118,34 @@ def test_longer_bear_offs_are_near_their_exact_values(player, stakes):
     assert np.mean(errors) < 0.01 and max(errors) < 0.04
 
 
+@pytest.mark.parametrize("stakes", STAKES[:3])
+def test_a_small_bear_off_for_money_is_exact_without_search(stakes):
+    player, sides = BgNet(backend="cpu").start(), [{1: 5}, {5: 1, 4: 1}, {2: 3}]
+    for pair in itertools.product(sides, sides):
+        assert max(search_errors(player, *pair, stakes)) < 1e-5
+
+
+def test_match_equities_past_the_table_continue_its_trend():
+    for other_away in range(2, 25):
+        steps = np.diff([match_equity(away, other_away) for away in range(22, 30)])
+        assert np.abs(np.diff(steps, 2)).max() < 0.001  # GNU Backgammon's reaches 0.013
+
+
+def test_money_cubes_beyond_the_exact_table_are_near_brute_force(player):
+    rows = table_rows(7)
+    sides, equities = home_boards()[np.argsort(rows)[(rows < 0).sum() :]], solve(rows)
+    mine, his = np.random.default_rng(0).integers(1, len(sides), (2, 2000))
+    boards, exact = np.zeros((len(mine), *START.shape), np.uint8), equities[mine, his]
+    boards[:, 0, :7], boards[:, 1, :7] = sides[mine], sides[his]
+    is_close_cube = ~is_exact(boards) & (np.abs(exact[:, CUBELESS] - 0.45) < 0.2)
+    boards, exact = boards[is_close_cube][:40], exact[is_close_cube][:40]
+    found = [
+        CubeEquities(*list(ask(player, b, MONEY).details["cube"].values())[:3]) for b in boards
+    ]
+    errors = np.abs(np.array(found)[:, :2] - exact[:, [CENTRED, AGAINST]] * [1, 2])
+    assert len(found) == 40 and errors.mean() < 0.006 and errors.max() < 0.03
+
+
 def test_the_last_roll_is_doubled_with_more_than_half_the_rolls(player):
     answer = ask(player, make_board({5: 1, 2: 1}, {1: 1}), MONEY)  # 19 rolls of 36 win
     expected = {"no_double": 2 / 36, "double_take": 4 / 36, "double_pass": 1}
@@ -122,7 +159,7 @@ def test_the_taker_sees_the_same_decision_from_the_other_side(player):
     board = make_board({5: 1, 2: 1}, {1: 1})
     doubler, taker = ask(player, board, MONEY), ask(player, board, MONEY, doubled=True)
     assert taker.details["cube"] == doubler.details["cube"]
-    assert [choice[:2] for choice in taker.choices] == [
+    assert [(choice.move, choice.value) for choice in taker.choices] == [
         ("take", pytest.approx(-4 / 36)),
         ("drop", -1),
     ]
@@ -182,7 +219,9 @@ def test_checker_play_follows_the_score(player, positions):
     quick = BgNet(backend="cpu").start()
     go = moves(Stakes(length=3, score=(1, 2), crawford=True))
     wins_only = moves(Stakes(length=1))
-    differing = [(a.chances, b.chances) for a, b in zip(go, wins_only, strict=True) if a[0] != b[0]]
+    differing = [
+        (a.chances, b.chances) for a, b in zip(go, wins_only, strict=True) if a.move != b.move
+    ]
     assert differing
     assert all(a["win"] <= b["win"] and a["win_gammon"] >= b["win_gammon"] for a, b in differing)
 

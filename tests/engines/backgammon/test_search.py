@@ -6,11 +6,12 @@ import pytest
 
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.features import BOARD_ONLY, HANDMADE, encode
-from plyground.engines.backgammon.game import BACKGAMMON, Position, stacked
+from plyground.engines.backgammon.game import BACKGAMMON, Position, Stakes, stacked
 from plyground.engines.backgammon.rules.board import (
     ROLL_CHANCES,
     ROLLS,
     SHAPE,
+    START,
     make_board,
     points_won,
 )
@@ -104,6 +105,20 @@ def test_the_margin_narrows_at_each_ply():
     assert [engine.filter(8).window(1) for engine in engines] == [0.04, 0.08, 0.16]
 
 
+@pytest.mark.parametrize("stakes", [None, Stakes(length=7, score=(2, 4))])
+def test_threads_change_no_answer(stakes):
+    position = Position(START.tobytes(), stakes=stakes).with_dice(6, 2)
+    alone, shared = (BgNet(ply=2, threads=threads).start() for threads in (1, 3))
+    assert shared.analyze(position, Budget(), top=3) == alone.analyze(position, Budget(), top=3)
+    assert all(helper.cache.issued > len(helper.cache.values) for helper in shared.search.helpers)
+    assert (alone.clock, shared.clock) == ("cpu", "wall")
+
+
+def test_a_budget_stops_every_thread():
+    position = Position(START.tobytes()).with_dice(6, 2)
+    assert 10**5 <= BgNet(threads=2).start().analyze(position, Budget(nodes=10**5), 3).nodes < 1.1e5
+
+
 def test_batches_and_the_cache_change_no_answer(search, small_net, positions):
     boards, dice = stacked(positions[::100])
     lazy = Search(Lazy(small_net))
@@ -162,10 +177,10 @@ def test_a_double_played_in_halves_is_written_as_the_game_lists_it(small_net, po
 def test_a_budget_sets_the_depth_and_a_cut_search_harms_no_later_one(small_net):
     engine, position = BgNet(net=small_net, backend="cpu"), Position(FEW_CHECKERS.tobytes(), (4, 1))
     player = engine.start()
-    answers = [player.analyze(position, Budget(nodes=n), top=0) for n in (1, 1000, 20_000, 10**7)]
-    assert [answer.depth for answer in answers] == [0, 1, 2, 3]
+    answers = [player.analyze(position, Budget(nodes=n), top=0) for n in (1, 1000, 20_000, 10**8)]
+    assert [answer.depth for answer in answers] == [0, 1, 2, 4]
     assert {len(answer.choices) for answer in answers} == {len(BACKGAMMON.moves(position))}
-    fixed = dataclasses.replace(engine, ply=3).start().analyze(position, Budget(), top=0)
+    fixed = dataclasses.replace(engine, ply=4).start().analyze(position, Budget(), top=0)
     assert answers[-1].choices == fixed.choices
     assert player.analyze(position, Budget(time_ms=0.001)).depth == 0
     assert (
@@ -182,7 +197,7 @@ def test_a_winning_move_is_proven(small_net):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"ply": 4}, {"keep": 0}, {"margin": -1}, {"doubles": "greed"}]
+    "settings", [{"ply": 5}, {"keep": 0}, {"margin": -1}, {"doubles": "greed"}]
 )
 def test_wrong_settings_are_refused(small_net, settings):
     with pytest.raises(UserError, match=next(iter(settings))):
@@ -234,4 +249,4 @@ def test_only_the_shipped_network_gets_the_shipped_picker(small_net):
     assert BgNet().picker_network
     assert not (BgNet(net=small_net).picker_network or BgNet(reply_keep=None).picker_network)
     with pytest.raises(UserError, match="with the features 'points'"):
-        BgNet(picker=small_net)
+        BgNet(picker=small_net).start()

@@ -1,6 +1,8 @@
 """The chance of winning a match from any score, between games.
 
-Up to 25 points away the figures are Neil Kazaross's XG2 table. Longer scores are extrapolated.
+Up to 25 points away the figures are Neil Kazaross's XG2 table. Longer scores are extrapolated,
+so as to continue its trend. GNU Backgammon's own extension does not: it drops by up to 0.6 points
+too much from 25-away to 26-away, and stays that far below ours, or further.
 """
 
 import functools

@@ -22,6 +22,7 @@ PAYOFFS = np.dtype(
         ("equities", "f8", (LEVELS, len(RESULTS))),  # normalised, after so many doubles
         ("may_double", "u1", (LEVELS, 2)),  # the side on roll, and the other, if the cube is theirs
         ("rough", "f4", len(RESULTS)),  # one equity a result, for ranking moves cheaply
+        ("is_unlimited_money", "u1"),  # the cube limit is too far off to matter in a bear-off
     ],
     align=True,
 )
@@ -65,6 +66,7 @@ def _payoffs(stakes: Stakes | None, seat: int) -> np.ndarray:
         cube = (stakes.cube if stakes else 1) << level
         equities[level] = [(worth(stakes, seat, cube * kind) - middle) / unit for kind in RESULTS]
     if stakes:
+        payoffs["is_unlimited_money"] = not stakes.length and stakes.cube_limit >= 16 * stakes.cube
         if not stakes.gammons_count:
             equities[0] = np.sign(RESULTS)
         for level in range(LEVELS - 1):

@@ -13,8 +13,8 @@ from ...inference.triton.layout import Shape, lay_out, shape_of
 from ..features import FEATURE_SETS, escape_table
 from ..rules.board import BAR
 from ..rules.vectors import LANES
-from ..search.bearoff import bearoff_table
-from ..search.values import VALUE_WIDTH
+from ..search.exact_bearoffs import CUBELESS
+from ..search.values import VALUE_WIDTH, bearoff_table
 from .boards import PACKED_SHAPE
 from .kernels.inputs import COUNTED, PLANES, SIMPLE, write_rows
 from .kernels.network import evaluate_boards
@@ -59,7 +59,9 @@ def _escapes() -> torch.Tensor:
 
 @functools.cache
 def _bearoffs() -> tuple[torch.Tensor, ...]:
-    return tuple(send(part) for part in bearoff_table())
+    all_off, first_off, (rows, equities) = bearoff_table()
+    parts = all_off, first_off, rows, equities[..., CUBELESS].copy()
+    return tuple(map(send, parts))
 
 
 def encode(boards: torch.Tensor, features: FeatureSet) -> torch.Tensor:

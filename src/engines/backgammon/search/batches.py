@@ -15,12 +15,12 @@ from ..features import encode_board
 from ..rules.board import BAR, MOVER, OTHER, SHAPE
 from ..rules.moves import MAX_RESULTS, generate
 from ..rules.vectors import copy_side, word
-from .bearoff import BearoffTable
 from .values import (
     CUBEFUL_WIDTH,
     EQUITY,
     NODES,
     VALUE_WIDTH,
+    BearoffTable,
     write_estimate,
     write_known,
     write_opposite,
@@ -95,7 +95,9 @@ class Moves(NamedTuple):
 
     def starts(self) -> np.ndarray:
         """The index of each job's best move."""
-        return np.flatnonzero(np.diff(self.jobs, prepend=-1))
+        is_first = np.ones(len(self.jobs), np.bool_)
+        is_first[1:] = self.jobs[1:] != self.jobs[:-1]
+        return is_first.nonzero()[0]
 
 
 @inline

@@ -1,28 +1,20 @@
 """The one-sided bear-off table: how many rolls each of the 54,264 home boards needs.
 
 Each side is taken to play for the fewest rolls on average, whatever the other's board. That is
-all that parts the table's equities from exact ones. It is computed on first use.
+all that parts the table's equities from exact ones.
 """
 
-import functools
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from ...compiler.jit import inline, int64, kernel
+from ...compiler.tables import cached_table
 from ..rules.board import CHECKERS, HOME, OFF
 
 POSITIONS = math.comb(CHECKERS + HOME, HOME)
 MAX_ROLLS = 32
 _CHOOSE = np.array([[math.comb(n, k) for k in range(HOME + 1)] for n in range(CHECKERS + HOME + 1)])
-
-
-class BearoffTable(NamedTuple):
-    """[`home_index`, r]: the chance of needing exactly r rolls."""
-
-    all_off: np.ndarray  # float32 [POSITIONS, MAX_ROLLS]
-    first_off: np.ndarray  # float32 [POSITIONS, MAX_ROLLS // 2]
 
 
 @inline
@@ -46,21 +38,34 @@ def chance_sooner(mine: np.ndarray, his: np.ndarray, head_start: int) -> float:
     return min(chance, 1.0)
 
 
-@functools.cache
-def bearoff_table() -> BearoffTable:
-    sides = _home_boards()
+@cached_table
+def rolls_to_bear_off_all() -> np.ndarray:
+    """float32 [`home_index`, `MAX_ROLLS`]: the chance of needing exactly so many rolls."""
+    return _rolls_needed(CHECKERS, MAX_ROLLS)
+
+
+@cached_table
+def rolls_to_bear_off_one() -> np.ndarray:
+    """The same for the first checker, up to half as many rolls."""
+    return _rolls_needed(1, MAX_ROLLS // 2)
+
+
+def _rolls_needed(checkers_off: int, most: int) -> np.ndarray:
+    sides = home_boards()
+    chances, means = np.zeros((POSITIONS, most), np.float32), np.zeros(POSITIONS)
+    best = np.empty((POSITIONS, HOME, 4), np.int32)
+    _solve(sides[:, OFF] >= checkers_off, one_die_moves(sides), best, means, chances)
+    return chances
+
+
+def one_die_moves(sides: np.ndarray) -> np.ndarray:
+    """[row, die - 1, point - 1]: the row after that move, or the row itself if it is illegal."""
     successors = np.empty((POSITIONS, HOME, HOME), np.int32)
     _list_successors(sides, successors)
-    tables = []
-    for goal, rolls in ((CHECKERS, MAX_ROLLS), (1, MAX_ROLLS // 2)):
-        chances, means = np.zeros((POSITIONS, rolls), np.float32), np.zeros(POSITIONS)
-        best = np.empty((POSITIONS, HOME, 4), np.int32)
-        _solve(sides[:, OFF] >= goal, successors, best, means, chances)
-        tables.append(chances)
-    return BearoffTable(*tables)
+    return successors
 
 
-def _home_boards() -> np.ndarray:
+def home_boards() -> np.ndarray:
     """uint8 [POSITIONS, 7], in the order of `home_index`."""
     rest, behind = np.arange(POSITIONS), np.zeros((HOME + 1, POSITIONS), np.int64)
     for rank in range(HOME, 0, -1):
@@ -72,7 +77,6 @@ def _home_boards() -> np.ndarray:
 
 @kernel
 def _list_successors(sides: np.ndarray, successors: np.ndarray) -> None:
-    """[row, die - 1, point - 1]: the row after that move, or the row itself if it is illegal."""
     for row in range(POSITIONS):
         side, is_rearmost = sides[row], True
         for point in range(HOME, 0, -1):

@@ -121,15 +121,15 @@ def _write_cubeful(board: np.ndarray, payoffs: Record, value: np.ndarray) -> Non
         else:
             mine = _live(chance, loss, (0.0, loss), high, win)
             his = _live(chance, loss, low, (1.0, win), win)
-            value[_column(level, MOVER)] = dead + live_share * mine
-            value[_column(level, OTHER)] = dead + live_share * his
+            value[cube_column(level, MOVER)] = dead + live_share * mine
+            value[cube_column(level, OTHER)] = dead + live_share * his
         if level < KEPT_LEVELS and _doubles_for_free(payoffs, level):
-            doubled = max(value[_column(level + 1, MOVER)], drop)
-            value[_column(level, OTHER)] = min(value[_column(level, OTHER)], doubled)
+            doubled = max(value[cube_column(level + 1, MOVER)], drop)
+            value[cube_column(level, OTHER)] = min(value[cube_column(level, OTHER)], doubled)
 
 
 @inline
-def _column(level: int, owner: int) -> int:
+def cube_column(level: int, owner: int) -> int:
     """Where a value has its equity after `level` doubles, the last taken by `owner`."""
     return DOUBLED + 2 * (level - 1) + owner if level else EQUITY
 
@@ -159,5 +159,5 @@ def decide_cube(table: np.ndarray, rows: np.ndarray, values: np.ndarray) -> None
         for level in range(KEPT_LEVELS):
             if payoffs.may_double[level, MOVER]:
                 cash = payoffs.equities[level, _SINGLE_WIN]
-                doubled = min(value[_column(level + 1, OTHER)], cash)
-                value[_column(level, MOVER)] = max(value[_column(level, MOVER)], doubled)
+                doubled = min(value[cube_column(level + 1, OTHER)], cash)
+                value[cube_column(level, MOVER)] = max(value[cube_column(level, MOVER)], doubled)

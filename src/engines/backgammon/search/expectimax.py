@@ -10,6 +10,7 @@ Shapes: N boards; W columns in a value, which are 8, or 14 with a `Scoring`.
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -20,13 +21,15 @@ from ..cube.payoffs import Scoring
 from ..rules.board import ROLL_CHANCES, ROLLS, START, finished, turned
 from ..rules.moves import MAX_RESULTS, WHOLE_TURN
 from .batches import Moves, write_keys
-from .cubeful import decide_cube, write_cubeful
+from .cubeful import decide_cube
 from .picker import Picker
 from .ranking import Ranker
 from .values import CUBEFUL_WIDTH, EQUITY, NODES, VALUE_WIDTH, opposite
 
-MAX_PLY = 3
+MAX_PLY = 4
 _MIN_PARENTS = 2048
+_JOBS_A_THREAD = 64
+"""Fewer would take less time than starting the thread."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,8 @@ class Search(Ranker):
         super().__init__(evaluator, picker)
         self.replies = replies
         """The filter below the root."""
+        self.helpers: list[Ranker] = []
+        """One for each further thread."""
         self.offload: Offload | None = None
         """If set, it takes every job that it covers."""
         self.values(START[None], 1)  # compiles
@@ -143,12 +148,38 @@ class Search(Ranker):
             return self.offload
         return None
 
+    def rank(
+        self,
+        boards: np.ndarray,
+        dice: np.ndarray,
+        keep: int,
+        limit: int = WHOLE_TURN,
+        scoring: Scoring | None = None,
+        prune: bool = False,
+    ) -> Moves:
+        """Many jobs are shared with the `helpers`. A job's moves are the same whoever ranks it."""
+        shares = min(1 + len(self.helpers), len(boards) // _JOBS_A_THREAD)
+        if shares < 2:
+            return super().rank(boards, dice, keep, limit, scoring, prune)
+
+        def rank_part(ranker: Ranker, part: slice) -> Moves:
+            ranker.watch = self.watch
+            jobs = boards[part], dice[part], keep, limit, _part(scoring, part), prune
+            moves = Ranker.rank(ranker, *jobs)
+            return moves._replace(jobs=moves.jobs + part.start)
+
+        ends = [len(boards) * share // shares for share in range(shares + 1)]
+        first, *others = map(slice, ends, ends[1:])
+        with ThreadPoolExecutor(len(others)) as threads:
+            later = threads.map(rank_part, self.helpers, others)
+            return Moves.joined([rank_part(self, first), *later])
+
     def _static_values(self, boards: np.ndarray, scoring: Scoring | None) -> np.ndarray:
         passes = self.rank(turned(boards), np.ones((len(boards), 2), np.uint8), keep=1, limit=0)
         values = opposite(passes.values)
         if scoring:
             values = np.hstack([values, np.zeros((len(values), CUBEFUL_WIDTH - VALUE_WIDTH), "f4")])
-            write_cubeful(boards, scoring.table, scoring.rows, values)
+            self.write_cubeful(boards, scoring, values)
         return values
 
     def roll_values(
@@ -185,7 +216,8 @@ class Search(Ranker):
             return offload.moves(boards, dice, ply, within, skip_forced, prune)
         keep = within.width(0) if ply else within.always
         moves = self.rank(boards, dice, keep, limit, scoring, prune)
-        for depth in range(ply):
+        is_decided = keep == 1 and not skip_forced  # so only the deepest value is of use
+        for depth in range(ply - 1 if is_decided and ply else 0, ply):
             nodes = moves.values[moves.starts(), NODES]
             moves = within.apply(moves, depth)
             if skip_forced:
@@ -205,7 +237,7 @@ class Search(Ranker):
         return ranked(moves._replace(values=opposite(self.values(moves.boards, ply, replies))))
 
 
-def _part(scoring: Scoring | None, which: np.ndarray) -> Scoring | None:
+def _part(scoring: Scoring | None, which: np.ndarray | slice) -> Scoring | None:
     return scoring.take(which) if scoring else None
 
 

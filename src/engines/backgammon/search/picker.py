@@ -18,8 +18,7 @@ from ..rules.board import BAR, MOVER, OFF, OTHER, START, rearmost
 from ..rules.moves import MAX_RESULTS
 from ..rules.vectors import copy_side, differing
 from .batches import Batch
-from .bearoff import BearoffTable
-from .values import VALUE_WIDTH, WINS, write_known
+from .values import VALUE_WIDTH, WINS, BearoffTable, write_known
 
 _SIDE = BOARD_ONLY.labels.index("other.one.1")
 _OFF = BOARD_ONLY.labels.index("mover.off")

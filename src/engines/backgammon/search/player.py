@@ -23,6 +23,8 @@ from .expectimax import MAX_PLY, Filter, Search, ranked
 from .greedy_doubles import greedy_decision
 from .values import EQUITY, NODES
 
+_DEEPENED_PLY = 3
+"""Where `deepen` stops unless it is given a ply: the next takes many seconds."""
 _TIME_SHARE = 0.9
 """Of a time budget, what the search may use. The rest covers the last batch and the answer."""
 
@@ -66,7 +68,7 @@ class NetPlayer(Player[Position]):
     def __init__(
         self, search: Search, *, root: Filter, ply: int | None, cubeful: bool, greedy_doubles: bool
     ) -> None:
-        self.search, self.clock = search, search.evaluator.clock
+        self.search, self.clock = search, "wall" if search.helpers else search.evaluator.clock
         self.root, self.ply, self.cubeful = root, ply, cubeful
         self._greedy_doubles = greedy_doubles
         if greedy_doubles:
@@ -85,7 +87,7 @@ class NetPlayer(Player[Position]):
 
     def deepen(self, position: Position, top: int = 1) -> Iterator[Analysis]:
         """One answer a ply."""
-        for ply in range(_deepest(self.ply) + 1):
+        for ply in range((_DEEPENED_PLY if self.ply is None else self.ply) + 1):
             yield self.analyze_at(position, ply, top)
 
     def analyze_at(self, position: Position, ply: int, top: int = 1) -> Analysis:

@@ -10,10 +10,10 @@ from ..cube.payoffs import Scoring
 from ..features import BOARD_ONLY, HANDMADE
 from ..rules.moves import MAX_RESULTS, WHOLE_TURN
 from .batches import Batch, Cache, Moves, ask, gather, list_results, select
-from .bearoff import bearoff_table
+from .bearoff_cube import write_bearoff_cube
 from .cubeful import decide_cube, write_cubeful
 from .picker import Picker
-from .values import CUBEFUL_WIDTH, VALUE_WIDTH
+from .values import CUBEFUL_WIDTH, VALUE_WIDTH, bearoff_table
 
 _WATCHED_SHARE, _WATCHED_SHARE_PRUNED = 32, 8
 """A watched search has batches this much smaller, so that it can be stopped in time."""
@@ -83,6 +83,11 @@ class Ranker:
             parts.extend(self._collect(submitted, keep, scoring) for submitted in waiting)
         return Moves.joined(parts)
 
+    def write_cubeful(self, boards: np.ndarray, scoring: Scoring, values: np.ndarray) -> None:
+        """From the chances in `values`, write their equities if the mover does not double."""
+        write_cubeful(boards, scoring.table, scoring.rows, values)
+        write_bearoff_cube(boards, self._bearoff.exact, scoring.table, scoring.rows, values)
+
     def _submit(self, batch: Batch, results: int) -> Callable[[], np.ndarray]:
         rows = batch.rows[: ask(batch, results, self.cache, self._bearoff)]
         if self._columns is not None:
@@ -94,7 +99,7 @@ class Ranker:
         gather(batch, results, wait(), self.cache)
         if scoring:
             replies = scoring.take(jobs).take(batch.jobs[:results]).turned()
-            write_cubeful(batch.boards, replies.table, replies.rows, batch.values[:results])
+            self.write_cubeful(batch.boards, replies, batch.values[:results])
             decide_cube(replies.table, replies.rows, batch.values[:results])
         count = select(batch, jobs.start, jobs.stop - jobs.start, self.cache, keep, self._kept)
         kept, width = self._kept.take(slice(count)), CUBEFUL_WIDTH if scoring else VALUE_WIDTH

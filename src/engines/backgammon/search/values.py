@@ -8,13 +8,15 @@ with the mover owning the cube and then with the other side owning it. All are n
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from ...compiler.jit import inline, subroutine
 from ...inference.heads import CUMULATIVE, OUTCOMES
 from ..rules.board import HOME, MOVER, OFF, OTHER, points_won, rearmost
-from .bearoff import BearoffTable, chance_sooner, home_index
+from .bearoff import chance_sooner, home_index, rolls_to_bear_off_all, rolls_to_bear_off_one
+from .exact_bearoffs import CUBELESS, ExactTable, exact_table, find_pair
 
 EQUITY, WINS, LOSSES, NODES = 0, 1, 4, 7
 CHANCES = slice(WINS, NODES)
@@ -25,6 +27,18 @@ _OTHER_OWNER = [column ^ 1 for column in range(DOUBLED, CUBEFUL_WIDTH)]
 _OPPOSITE = np.array([EQUITY, *range(LOSSES, NODES), *range(WINS, LOSSES), NODES, *_OTHER_OWNER])
 _SIGNS = np.array([-1] + [1] * (DOUBLED - 1) + [-1] * len(_OTHER_OWNER), np.float32)
 _CUMULATIVE_OUTPUTS = CUMULATIVE.outputs
+
+
+class BearoffTable(NamedTuple):
+    """All that is known of boards with both sides home."""
+
+    all_off: np.ndarray
+    first_off: np.ndarray
+    exact: ExactTable
+
+
+def bearoff_table() -> BearoffTable:
+    return BearoffTable(rolls_to_bear_off_all(), rolls_to_bear_off_one(), exact_table())
 
 
 def opposite(values: np.ndarray) -> np.ndarray:
@@ -75,8 +89,12 @@ def write_known(board: np.ndarray, table: BearoffTable, value: np.ndarray) -> bo
     for column in range(NODES):
         value[column] = 0
     value[NODES] = 1
+    mine, his = find_pair(board, table.exact)
     if points:
         value[(WINS if points > 0 else LOSSES) + abs(points) - 1] = 1
+    elif mine >= 0:
+        value[WINS] = (1 + table.exact.equities[mine, his, CUBELESS]) / 2
+        value[LOSSES] = 1 - value[WINS]
     else:
         me, him = home_index(board[MOVER]), home_index(board[OTHER])
         win = chance_sooner(table.all_off[me], table.all_off[him], 1)

@@ -6,14 +6,14 @@ Chances are six tensors: of winning 1, 2 and 3 points, and of losing 1, 2 and 3.
 import triton.language as tl
 
 from ....inference.triton.language import constant, inline, kernel, loop
-from ...search import bearoff, values
+from ...search import bearoff, exact_bearoffs, values
 from .rules import BAR, HOME, MOVER, OFF, OTHER, count_on, load_side, own_items, rearmost
 
 EQUITY, WINS, NODES = constant(values.EQUITY), constant(values.WINS), constant(values.NODES)
 VALUE_WIDTH, MAX_ROLLS = constant(values.VALUE_WIDTH), constant(bearoff.MAX_ROLLS)
 _INDEX_BITS, _LAST_INDEX = constant(12), constant(4095)  # a job has 3,060 results at most
 _LOWEST_KEY, _HIGHEST_KEY = constant(-(2**63)), constant(2**63 - 1)
-_LANES = constant(32)
+_LANES, _EXACT_SIDES = constant(32), constant(len(exact_bearoffs.exact_table().equities))
 
 
 @inline
@@ -64,7 +64,7 @@ def _rolls_needed(table, row, is_wanted, WIDTH: tl.constexpr):
 
 @inline
 def _bearoff_chances(me, him, table, is_wanted):
-    all_off, first_off = table
+    all_off, first_off, exact_rows, exact_equities = table
     my_row, his_row = _home_index(me), _home_index(him)
     mine = _rolls_needed(all_off, my_row, is_wanted, MAX_ROLLS)
     his = _rolls_needed(all_off, his_row, is_wanted, MAX_ROLLS)
@@ -73,6 +73,14 @@ def _bearoff_chances(me, him, table, is_wanted):
     # I roll first, so I am ahead with as many rolls as he needs, and he only with fewer.
     i_am_done, he_was_done = tl.cumsum(mine, 1), tl.cumsum(his, 1) - his
     win = tl.minimum(tl.sum(i_am_done * his, 1), 1.0)
+    # Where a gammon is possible the host leaves the exact table, but there both tables agree.
+    one, other = (
+        tl.load(exact_rows + my_row, is_wanted, -1),
+        tl.load(exact_rows + his_row, is_wanted, -1),
+    )
+    is_exact = tl.minimum(one, other) > 0
+    exact = tl.load(exact_equities + one * _EXACT_SIDES + other, is_exact, 0.0)
+    win = tl.where(is_exact, (1 + exact.to(tl.float64)) / 2, win)
     gammon = tl.minimum(win, tl.sum(i_am_done * his_first, 1)).to(tl.float32)
     lost_gammon = tl.minimum(1 - win, tl.sum(he_was_done * my_first, 1)).to(tl.float32)
     single, lost_single = (win - gammon).to(tl.float32), (1 - win - lost_gammon).to(tl.float32)
