@@ -106,7 +106,7 @@ def _random_network(game: OpenSpielGame, actions: int) -> Network:
 
 def _bare_calls(game: OpenSpielGame, expanded: list[Any]) -> int:
     """The calls that expanding these positions makes into OpenSpiel, and nothing else."""
-    observe, nodes = game.move_writer.observers[0], 0
+    observe, nodes = game.survey.encoder.observers[0], 0
     for state in expanded:
         state.current_player()
         actions = state.legal_actions()
@@ -126,8 +126,8 @@ def tree(name: str) -> None:
         for actions in (0, game.spiel.num_distinct_actions())
     )
     states = played_positions(guided)[::6]
-    player, writer = plain.start(), game.move_writer
-    with patch.object(writer, "write", wraps=writer.write) as write:
+    player, writer = plain.start(), game.survey.encoder
+    with patch.object(writer, "expand", wraps=writer.expand) as write:
         search(player, states, TREE_NODES)
     expanded = [call.args[0] for call in write.call_args_list]
     node, guided_node, calls = nanoseconds_each(

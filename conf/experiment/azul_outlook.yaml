@@ -1,17 +1,25 @@
 # @package _global_
-# The shipped network for the middle of a round. After experiment=azul_round_end:
+# A network like the shipped one for the middle of a round, from the shipped engine's games:
 #   python train.py experiment=azul_outlook
 defaults:
-  - azul_outlook_first
+  - override /model: azul_64x16
+  - override /engine@data.engine: azul_net
+  - override /optimizer: soap
 
 seed: 6
 data:
-  games: 30000
+  games: 55000
+  nodes: 1000
+  td_lambda: 0.8
+  outlook: true
   engine:
-    net: outputs/azul_outlook_first/net.safetensors
-    round_end_net: outputs/azul_round_end/net.safetensors
+    table_mb: 1
 model:
-  init: outputs/azul_outlook_first/net.safetensors
-  lr: 0.003
+  features: outlook
+  value_mix: 1.0
+  lr: 0.005
+  final_lr_ratio: 0.0
+  weight_decay: 0.03
 trainer:
-  max_epochs: 4
+  max_epochs: 6
+match: null

@@ -6,10 +6,3 @@ selfplay:
   lr: 0.005 # for fine-tuning from the parent
   measure_every: 40 # the closing match is also played after these generations
   gate: null # every generation is promoted
-
-data:
-  nodes: 28
-  opening_moves: 10
-  searched_rows: with_chance
-  symmetries: true
-  keep_tree: true

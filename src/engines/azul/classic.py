@@ -1,41 +1,51 @@
 """The classic evaluation: the scored-now lead and fifteen terms, in hundredths of a point."""
 
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, fields
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
-from ...errors import between
-from ...settings import Settings
+from ...settings import Settings, checked
 from ..compiler.jit import Record, inline, int64, popcount
 from .rules.moves import RUN, column_of, score_now, tile_points, would_end
-from .rules.state import COLUMNS, ONE_OF_EACH, SIZE, WALL, byte, total
+from .rules.state import (
+    COLUMNS,
+    HIGH_BITS,
+    LINE_SIZES,
+    ONE_OF_EACH,
+    SIZE,
+    WALL,
+    byte,
+    nonzero,
+    total,
+)
+
+_Weight = Annotated[float, Field(ge=-10_000, le=10_000)]
 
 
-@dataclass(frozen=True)
+@checked(kw_only=False)
 class Weights(Settings):
     """Hundredths of a point for each, own minus opponent's; rounded to whole numbers in use.
 
     The defaults come from `tune.py experiment=azul_classic_spsa`.
     """
 
-    line_promise: float = 64  # wall point that an unfinished line would earn, times its share
-    unfinished_line: float = -136
-    missing_tile: float = -29  # in those lines
-    wall_neighbours: float = -18  # pair of adjacent tiles
-    open_points: float = 50  # point that a tile would earn, summed over the empty cells
-    row_of_4: float = 46
-    column_of_3: float = -17
-    column_of_4: float = -9
-    colour_of_3: float = 6
-    colour_of_4: float = 56
-    token: float = 116
-    lead_near_end: float = -1  # point of lead, up to 20, times the rows of 4 on both walls
-    excess_tile: float = -72  # on the table, beyond the room in the lines for its colour
-    fillable_line: float = 43  # unfinished, and the table holds the rest
-    on_move: float = 2
-
-    def __post_init__(self) -> None:
-        between(-10_000, 10_000, **vars(self))
+    line_promise: _Weight = 64  # wall point that an unfinished line would earn, times its share
+    unfinished_line: _Weight = -136
+    missing_tile: _Weight = -29  # in those lines
+    wall_neighbours: _Weight = -18  # pair of adjacent tiles
+    open_points: _Weight = 50  # point that a tile would earn, summed over the empty cells
+    row_of_4: _Weight = 46
+    column_of_3: _Weight = -17
+    column_of_4: _Weight = -9
+    colour_of_3: _Weight = 6
+    colour_of_4: _Weight = 56
+    token: _Weight = 116
+    lead_near_end: _Weight = -1  # point of lead, up to 20, times the rows of 4 on both walls
+    excess_tile: _Weight = -72  # on the table, beyond the room in the lines for its colour
+    fillable_line: _Weight = 43  # unfinished, and the table holds the rest
+    on_move: _Weight = 2
 
     def record(self) -> tuple[int, ...]:
         """The value of a `WEIGHTS` record."""
@@ -50,8 +60,6 @@ _OPEN_RUNS = (RUN * (1 - (np.arange(32) >> np.arange(SIZE)[:, None] & 1))).sum(a
 _NOT_LAST_COLUMN = sum(0b01111 << SIZE * row for row in range(SIZE))
 _NIBBLES = 0x111111111111111
 _ROWS, _COLUMNS, _COLOURS = (0x11111 << 4 * SIZE * group for group in range(3))
-_HIGH_BITS = 0x80 * ONE_OF_EACH
-_LINE_SIZES = 0x0504030201
 _SHARES = 60  # divisible by every line's size
 _MAX_LEAD = 20
 
@@ -84,14 +92,8 @@ def rate_wall(board: Record, weights: Record, standing: Record) -> None:
 
 
 @inline
-def _nonzero(packed: int) -> int:
-    """1 in each byte that is not zero."""
-    return ((packed | _HIGH_BITS) - ONE_OF_EACH & _HIGH_BITS) >> 7
-
-
-@inline
 def _unfinished(board: Record) -> int:
-    return _nonzero(board.counts) & _nonzero(_LINE_SIZES - board.counts)
+    return nonzero(board.counts) & nonzero(LINE_SIZES - board.counts)
 
 
 @inline
@@ -104,18 +106,18 @@ def rate_lines(board: Record, weights: Record, standing: Record) -> None:
     standing.lines = (
         weights.line_promise * promise // _SHARES
         + weights.unfinished_line * popcount(unfinished)
-        + weights.missing_tile * total((_LINE_SIZES & unfinished * 0xFF) - counts)
+        + weights.missing_tile * total((LINE_SIZES & unfinished * 0xFF) - counts)
     )
 
 
 @inline
 def _rate_table(board: Record, table: int, weights: Record) -> int:
-    surplus = (table | _HIGH_BITS) - board.room
+    surplus = (table | HIGH_BITS) - board.room
     excess = total(surplus & (surplus >> 7 & ONE_OF_EACH) * 0x7F)
     offered = 0
     for row in range(1, SIZE):
         offered |= byte(table, byte(board.colours, row)) << 8 * row
-    enough = ((offered | _HIGH_BITS) + board.counts - _LINE_SIZES) >> 7
+    enough = ((offered | HIGH_BITS) + board.counts - LINE_SIZES) >> 7
     fillable = popcount(enough & _unfinished(board))
     return weights.excess_tile * excess + weights.fillable_line * fillable
 

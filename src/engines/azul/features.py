@@ -7,7 +7,7 @@ from ..inference.cpu.simd import load, store
 from ..inference.features import FeatureSet
 from . import outlook
 from .rules.moves import score_now, would_end
-from .rules.state import CENTRE, COLOURS, FACTORY_TILES, FLOOR_SLOTS, SIZE, byte, total
+from .rules.state import CENTRE, COLOURS, DEALT, FLOOR_SLOTS, SIZE, byte, total
 
 MAX_VALUE = 255
 # Within one side's block of the real board, and of the scored-now board.
@@ -16,7 +16,7 @@ NOW_SCORE_AT, NOW_SIZE = 25, 26
 NOW_AT = 2 * BOARD_SIZE
 # Within the table's block, which comes last.
 CENTRE_AT, FACTORIES_AT, LEFT_AT, TOKEN_AT, MINE_AT, ROUND_AT, BAG_AT = 0, 5, 10, 11, 12, 13, 14
-_DEALT, _QUARTERS = SIZE * FACTORY_TILES, 4
+_QUARTERS = 4
 _BITS = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little")
 
 
@@ -38,7 +38,7 @@ def _feature_set(name: str) -> FeatureSet:
     inputs += [("factories_left", SIZE, 3), ("token_in_centre", 1, 1), ("token_is_own", 1, 1)]
     inputs += [("round", MAX_VALUE, 3)]
     if name in ("bag", "outlook"):
-        inputs += [(f"next_{colour}", _QUARTERS * _DEALT, _QUARTERS) for colour in COLOURS]
+        inputs += [(f"next_{colour}", _QUARTERS * DEALT, _QUARTERS) for colour in COLOURS]
     if name == "outlook":
         inputs += outlook.INPUTS
     labels, limits, typical = zip(*inputs, strict=True)
@@ -68,8 +68,8 @@ def _expected(bag: int, colour: int) -> int:
     The lid changes within a round and matters only after the fifth, so it is left out.
     """
     tiles = total(bag)
-    drawn = _QUARTERS * _DEALT * byte(bag, colour) // max(tiles, _DEALT)
-    return drawn + _QUARTERS * max(0, _DEALT - tiles) // SIZE
+    drawn = _QUARTERS * DEALT * byte(bag, colour) // max(tiles, DEALT)
+    return drawn + _QUARTERS * max(0, DEALT - tiles) // SIZE
 
 
 @inline

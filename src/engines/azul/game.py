@@ -1,12 +1,12 @@
 """Azul behind the `Game` interface. A position is an array of one `STATE`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ...errors import UserError
+from ...settings import checked
 from ..inference.features import FeatureSet
 from ..interface import Game, Outcome
 from . import features
@@ -15,7 +15,7 @@ from .formats.notation import MOVE_TEXT, read_move
 from .formats.svg_board import board_svg
 from .round_end.layout import ROUND_END
 from .rules import moves as rules
-from .rules.state import FACTORY_TILES, MAX_MOVES, ONE_OF_EACH, SIZE, STATE, TILES_OF_A_COLOUR
+from .rules.state import DEALT, MAX_MOVES, ONE_OF_EACH, STATE, TILES_OF_A_COLOUR
 
 
 def _copy(position: np.ndarray) -> np.ndarray:
@@ -23,11 +23,12 @@ def _copy(position: np.ndarray) -> np.ndarray:
     return np.frombuffer(bytearray(position.tobytes()), STATE)
 
 
-@dataclass(frozen=True)
+@checked
 class Azul(Game[np.ndarray]):
     """Two-player Azul with the coloured wall."""
 
     name = "azul"
+    max_points = 100.0  # a scale for errors; a margin has no fixed limit
 
     def initial(self) -> np.ndarray:
         states = np.zeros(1, STATE)
@@ -43,7 +44,7 @@ class Azul(Game[np.ndarray]):
         # Keyed by the round: the five deals of the first bag then never depend on the play.
         rng = np.random.default_rng([seed, position["round"][0]])
         dealt = _copy(position)
-        rules.deal(dealt, rng.random(SIZE * FACTORY_TILES))
+        rules.deal(dealt, rng.random(DEALT))
         return dealt
 
     def to_move(self, position: np.ndarray) -> int:

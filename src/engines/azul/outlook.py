@@ -11,7 +11,17 @@ import numpy as np
 
 from ..compiler.jit import Record, inline, int64, popcount, subroutine
 from .rules.moves import column_of, tile_points
-from .rules.state import CENTRE, ONE_OF_EACH, SIZE, byte, pile, total
+from .rules.state import (
+    CENTRE,
+    HIGH_BITS,
+    LINE_SIZES,
+    ONE_OF_EACH,
+    SIZE,
+    byte,
+    nonzero,
+    pile,
+    total,
+)
 
 Worths: TypeAlias = tuple[int, int, int, int, int]
 """For each colour, a byte for each row: the worth of that tile, or 0 if the wall has it."""
@@ -19,8 +29,6 @@ Worths: TypeAlias = tuple[int, int, int, int, int]
 _COLUMN_SHARE = np.array([0, 0, 1, 3, 7, 0, 0, 0])  # by the tiles that it already has
 _COLOUR_SHARE = np.array([0, 0, 0, 3, 10, 0, 0, 0])
 _MAX_WORTH = 27
-_HIGH_BITS = 0x80 * ONE_OF_EACH
-_LINE_SIZES = pile([1, 2, 3, 4, 5])
 _ROW_BYTES = np.array(
     [pile([0xFF * (bits >> row & 1) for row in range(SIZE)]) for bits in range(32)]
 )
@@ -55,7 +63,7 @@ _ONE_TAKE_AT, _ROW_WORTH_AT, _MISSING_AT, _LINE_WORTH_AT, _TOTALS_AT = 5, 10, 15
 @inline
 def _at_least(first: int, second: int) -> int:
     """0xFF in each byte where `first` is at least `second`. No byte may be above 127."""
-    return (((first | _HIGH_BITS) - second & _HIGH_BITS) >> 7) * 0xFF
+    return (((first | HIGH_BITS) - second & HIGH_BITS) >> 7) * 0xFF
 
 
 @inline
@@ -79,7 +87,7 @@ def _greatest(packed: int) -> int:
 
 @inline
 def _nonzero_count(packed: int) -> int:
-    return popcount(packed + 0x7F * ONE_OF_EACH & _HIGH_BITS)
+    return popcount(nonzero(packed))
 
 
 @inline
@@ -115,7 +123,7 @@ def worths_of(board: Record) -> Worths:
 @inline
 def _write_side(state: Record, board: Record, worths: Worths, most: int, row: np.ndarray) -> None:
     """`most` is a pile of the most tiles that one take can give."""
-    space, begun = _LINE_SIZES - board.counts, _at_least(board.counts, int64(ONE_OF_EACH))
+    space, begun = LINE_SIZES - board.counts, _at_least(board.counts, int64(ONE_OF_EACH))
     reach = one_take = row_worth = line_worth = longest = 0
     for colour in range(SIZE):
         accepting = _ROW_BYTES[byte(board.accepts, colour) & 31]

@@ -1,29 +1,30 @@
 """Training rows for the network that values a round's end, from self-play."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from pydantic import PositiveInt
 
-from ...errors import UserError, at_least, between
+from ...errors import SettingError
+from ...settings import checked
 from ..inference.features import FeatureSet
 from ..inference.network import Network
 from ..interface import Columns, DataSource
-from ..selfplay import GameBatch, lambda_returns, play_games
+from ..selfplay import Labeller, Share, lambda_returns, record_games
 from .engines import AzulNet
 from .game import Azul
 from .round_end.features import encode
 from .round_end.layout import ROUND_END
 from .rules import moves as rules
-from .rules.state import FACTORY_TILES, MAX_MOVES, MAX_PLIES, SIZE, STATE
+from .rules.state import DEALT, MAX_MOVES, MAX_PLIES, STATE
 from .search.player import SearchPlayer
 
 _START = Azul().initial().tobytes()
-_DEALT = SIZE * FACTORY_TILES
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class AzulRoundEnds(DataSource):
     """A row for each position between two rounds. Its `eval` is what the rest of the game adds to
     the starter's lead, by the engine's value of the next round's end."""
@@ -31,20 +32,17 @@ class AzulRoundEnds(DataSource):
     labels = ("eval",)
 
     engine: AzulNet
-    nodes: int = 200
+    nodes: PositiveInt = 200
     """For each move. 1 plays by the network alone."""
-    explore: float = 0.35
+    explore: Share = 0.35
     """The chance that a game goes on from another end of a round than the one that was played: a
     random move takes the place of one of the round's, and the network alone finishes it."""
-    td_lambda: float = 0.5
+    td_lambda: Share = 0.5
     """The weight in a row's `eval` of the next row's, unless the game explored in between."""
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        at_least(1, nodes=self.nodes)
-        between(0, 1, explore=self.explore, td_lambda=self.td_lambda)
         if self.engine.batch_size > 1 or self.engine.depth:
-            raise UserError("engine must be azul_net with no batch and no depth")
+            raise SettingError("engine", "must be azul_net with no batch and no depth")
 
     @property
     def features(self) -> FeatureSet:
@@ -66,10 +64,12 @@ class AzulRoundEnds(DataSource):
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
         player = self.engine.start()
         assert isinstance(player, SearchPlayer)
-        return partial(play_games, partial(_Game, self, player), at_once=1)
+        return partial(
+            record_games, partial(_Game, self, player), at_once=1, random_moves=self.explore
+        )
 
 
-class _Game(GameBatch):
+class _Game(Labeller):
     """One game, in which a turn is a whole round. Values are for seat 0."""
 
     max_turns = 100  # players that never finish a row would go on for ever
@@ -77,6 +77,7 @@ class _Game(GameBatch):
     def __init__(self, source: AzulRoundEnds, player: SearchPlayer, seeds: Sequence[int]) -> None:
         self._source, self._player = source, player
         self._rng = np.random.default_rng(seeds[0])
+        self.rngs, self._moves = [self._rng], 0  # those of the latest round
         self._positions = np.frombuffer(bytearray(_START * (MAX_PLIES + 1)), STATE)
         self._bytes = self._positions.view(np.uint8).reshape(MAX_PLIES + 1, -1)  # quick to copy
         self._starts: list[bytes] = []
@@ -84,23 +85,19 @@ class _Game(GameBatch):
         self._decays: list[float] = []
         player.new_game(seeds[0])
 
-    def move(self, games: list[int], turn: int) -> list[bool]:
-        start = self._bytes[0].tobytes()
-        rules.deal(self._positions, self._rng.random(_DEALT))
-        # The first round gives no row, so it is not worth a search.
-        moves, value = self._player.play_round(self._positions, self._source.nodes if turn else 1)
-        explores = self._rng.random() < self._source.explore and not self._is_over(moves)
-        if turn:
-            self._starts.append(start)
-            self._end_values.append(value)
-            self._decays.append(0.0 if explores else self._source.td_lambda)
-        if explores:
-            moves = self._play_another_end(moves)
-        self._bytes[0] = self._bytes[moves]
-        return [not self._is_over(0)]
+    def search(self, games: list[int], turn: int) -> None:
+        self._starts.append(self._bytes[0].tobytes())
+        rules.deal(self._positions, self._rng.random(DEALT))
+        nodes = self._source.nodes if turn else 1  # the first round gives no row
+        self._moves, value = self._player.play_round(self._positions, nodes)
+        self._end_values.append(value)
 
-    def _is_over(self, index: int) -> bool:
-        return bool(self._positions["over"][index])
+    def play(self, games: list[int], turn: int, at_random: list[bool]) -> list[bool]:
+        explores = at_random[0] and not self._positions["over"][self._moves]
+        self._decays.append(0.0 if explores else self._source.td_lambda)
+        last = self._play_another_end(self._moves) if explores else self._moves
+        self._bytes[0] = self._bytes[last]
+        return [not self._positions["over"][0]]
 
     def _play_another_end(self, moves: int) -> int:
         self._bytes[0] = self._bytes[self._rng.integers(moves)]
@@ -110,8 +107,8 @@ class _Game(GameBatch):
         return self._player.play_round(self._positions, 1)[0]
 
     def rows(self) -> list[Columns]:
-        states = np.frombuffer(bytearray().join(self._starts), STATE)
+        states = np.frombuffer(bytearray().join(self._starts[1:]), STATE)
         features, leads = encode(states)
         returns = lambda_returns(self._end_values, self._decays, end=self._end_values[-1])
-        values = (1 - 2 * states["to_move"].astype(np.int16)) * np.array(returns[:-1], np.float32)
+        values = (1 - 2 * states["to_move"].astype(np.int16)) * np.array(returns[1:-1], np.float32)
         return [{"features": features, "eval": values - leads}]

@@ -1,35 +1,35 @@
 """Training rows from an Azul engine's games against itself."""
 
-import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+from pydantic import PositiveInt
 
-from ...errors import UserError, at_least, between
+from ...errors import SettingError, UserError
+from ...settings import checked
 from ..inference.features import FeatureSet
-from ..interface import Analysis, Budget, Columns, DataSource, Engine, Player
-from ..selfplay import GameBatch, lambda_returns, play_games
+from ..inference.network import Network
+from ..interface import Budget, Columns, DataSource, Engine, Player
+from ..selfplay import Found, GameLabeller, Record, Share, lambda_returns, record_games
 from .engines import AzulNet, AzulRandom
 from .features import BAG, OUTLOOK, encode
 from .game import Azul
 from .rules.state import STATE
 
-_GAME = Azul()
 
-
-@dataclass(frozen=True, kw_only=True)
+@checked
 class AzulPositions(DataSource):
     """A row for each searched position that is not proven, and one for each round boundary."""
 
     engine: Engine[Any]
-    nodes: int | None = 5000
+    nodes: PositiveInt | None = 5000
     """For each move; None leaves the limit to the engine, such as its `depth`."""
-    random_moves: float = 0.05
+    random_moves: Share = 0.05
     """The share of moves that are played at random, after the search has labelled them."""
-    td_lambda: float = 0.0
+    td_lambda: Share = 0.0
     """The weight in a row's `eval` of the next position's, unless a random move led there."""
     outlook: bool = False
     """Store the `outlook` features, and not only the `bag` ones that they begin with. Such a
@@ -37,13 +37,12 @@ class AzulPositions(DataSource):
     end stands, and `td_lambda` brings in nothing from the next round."""
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        at_least(1, nodes=self.nodes)
-        between(0, 1, random_moves=self.random_moves, td_lambda=self.td_lambda)
         if isinstance(self.engine, AzulRandom):
-            raise UserError("engine must value positions; for random play, use random_moves=1")
-        if self.engine.game != _GAME:
-            raise UserError(f"engine {self.engine.name} does not play Azul")
+            raise SettingError(
+                "engine", "must value positions; for random play, use random_moves=1"
+            )
+        if self.engine.game.name != Azul.name:
+            raise SettingError("engine", f"{self.engine.name} does not play Azul")
 
     @property
     def features(self) -> FeatureSet:
@@ -53,86 +52,62 @@ class AzulPositions(DataSource):
     def batch_size(self) -> int:
         return self.engine.batch_size
 
+    @property
+    def network(self) -> Network | None:
+        return self.engine.network if isinstance(self.engine, AzulNet) else None
+
+    def played_by(self, network: Network) -> "AzulPositions":
+        assert isinstance(self.engine, AzulNet)
+        return replace(self, engine=replace(self.engine, net=network))
+
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
-        begin = partial(_Games, self, self.engine.start())
-        return partial(play_games, begin, at_once=self.batch_size)
+        begin = partial(_Labeller, self, self.engine.start())
+        return partial(record_games, begin, at_once=self.batch_size, random_moves=self.random_moves)
 
 
-class _Games(GameBatch):
-    max_turns = 2000  # players that never finish a row would go on for ever
+class _Labeller(GameLabeller[np.ndarray]):
+    """A search's `notes` say whether its value is proven."""
 
     def __init__(
         self, source: AzulPositions, player: Player[np.ndarray], seeds: Sequence[int]
     ) -> None:
+        super().__init__(Azul(), seeds)
         self._player, self._budget, self._source = player, Budget(source.nodes), source
-        engine = source.engine
-        has_end_network = isinstance(engine, AzulNet) and engine.round_end_network is not None
-        trusts_ends = source.outlook and has_end_network
-        self._games = [_Game(seed, source.random_moves, trusts_ends) for seed in seeds]
+        has_network = isinstance(source.engine, AzulNet) and source.engine.round_end_network
+        self._trusts_ends = source.outlook and bool(has_network)
         player.new_game(seeds[0])
 
-    def move(self, games: list[int], turn: int) -> list[bool]:
-        playing = [self._games[index] for index in games]
-        analyses = self._player.analyze_many([game.position for game in playing], self._budget)
-        return [game.advance(found) for game, found in zip(playing, analyses, strict=True)]
+    def find(self, records: list[Record]) -> list[Found]:
+        positions, found = [record.position for record in records], []
+        analyses = self._player.analyze_many(positions, self._budget)
+        for position, analysis in zip(positions, analyses, strict=True):
+            if (best := analysis.choices[0]).value is None:
+                raise UserError("the engine gives no value, and the rows need one")
+            value = -best.value if self.game.to_move(position) else best.value
+            found.append(Found(best.move, value, notes=bool(best.proven)))
+        return found
 
-    def rows(self) -> list[Columns]:
-        return [game.rows(self._source.td_lambda, self._source.features) for game in self._games]
-
-
-@dataclass
-class _Game:
-    seed: int
-    random_moves: float
-    trusts_ends: bool  # whether the engine's value of a round's end stands
-    turn: int = 0
-    boundary: np.ndarray | None = None  # the position before the latest deal, still unlabelled
-    states: list[bytes] = field(default_factory=list)
-    values: list[float] = field(default_factory=list)  # of each search, for seat 0
-    cuts: list[bool] = field(default_factory=list)  # where no later value passes back
-    searches: list[int] = field(default_factory=list)  # the one that labels each state
-
-    def __post_init__(self) -> None:
-        self.rng = random.Random(self.seed)
-        self.position = _GAME.chance(_GAME.initial(), self.seed, 0)
-
-    def advance(self, analysis: Analysis) -> bool:
-        """Note the position and make a move; whether the game goes on."""
-        best = analysis.choices[0]
-        if best.value is None:
-            raise UserError("the engine gives no value, and the rows need one")
-        # A boundary takes the value found after its deal even if that is proven: to leave those
-        # out would pick boundaries by a deal that their features don't show.
-        for position in (self.boundary, None if best.proven else self.position):
-            if position is not None:
-                self.states.append(position.tobytes())
-                self.searches.append(self.turn)
-        self.values.append(-best.value if _GAME.to_move(self.position) else best.value)
-        explores = self.rng.random() < self.random_moves
-        move = self.rng.choice(_GAME.moves(self.position)) if explores else best.move
-        after = _GAME.play(self.position, move)
-        self.position = _GAME.chance(after, self.seed, self.turn + 1)
-        self.boundary = None if self.position is after else after
-        at_trusted_end = self.trusts_ends and self.boundary is not None
-        self.cuts.append(explores or at_trusted_end)
-        if at_trusted_end and not explores:  # this search has just valued it
-            self.states.append(after.tobytes())
-            self.searches.append(self.turn)
-            self.boundary = None
-        self.turn += 1
-        return not _GAME.outcome(self.position)
-
-    def rows(self, decay: float, features: FeatureSet) -> Columns:
-        outcome = _GAME.outcome(self.position)
-        kept = len(self.states) if outcome else 0
+    def label(self, record: Record) -> Columns:
+        outcome = self.game.outcome(record.position)
+        turns = record.turns if outcome else []  # a game that was cut off has no result
+        kept, decays = [], []  # each position with the index of the search that labels it
+        for index, turn in enumerate(turns):
+            if not turn.found.notes:
+                kept.append((turn.position, index))
+            was_dealt = index + 1 < len(turns) and turn.after is not turns[index + 1].position
+            stands = was_dealt and self._trusts_ends
+            decays.append(0.0 if turn.strayed or stands else self._source.td_lambda)
+            # A boundary takes the value found after its deal even if that is proven: to leave
+            # those out would pick boundaries by a deal that their features don't show.
+            if was_dealt:
+                kept.append((turn.after, index if stands and not turn.strayed else index + 1))
         score, margin = outcome or (0.5, 0)
-        states = np.frombuffer(bytearray().join(self.states), STATE)[:kept]
+        returns = lambda_returns([turn.found.value for turn in turns], decays, float(margin))
+        states = np.frombuffer(bytearray().join(state.tobytes() for state, _ in kept), STATE)
         signs = 1 - 2 * states["to_move"].astype(np.int16)
-        decays = [0.0 if cut else decay for cut in self.cuts]
-        returns = lambda_returns(self.values, decays, end=float(margin))
         return {
-            "features": encode(states, features),
-            "eval": signs * np.array(returns, np.float32)[self.searches[:kept]],
+            "features": encode(states, self._source.features),
+            "eval": signs * np.array([returns[index] for _, index in kept], np.float32),
             "margin": (signs * margin).astype(np.int16),
             "result": (signs * (2 * score - 1)).astype(np.int8),
         }

@@ -13,7 +13,6 @@ from open_spiel.python.observation import make_observation
 
 from ..compiler.jit import Record, array_at, int64, kernel, subroutine
 from ..inference.cpu.simd import record_reader
-from ..search.tree.rules import MoveWriter
 
 TURN = ("seat_1_moved", "seat_1_to_move", "chance_due")
 """Many tensors do not show whose turn it is, so these follow the tensor."""
@@ -29,7 +28,7 @@ _ENCODING = np.dtype(
 _encoding_at = record_reader(_ENCODING)
 
 
-class Encoder(MoveWriter):
+class Encoder:
     """OpenSpiel writes each move's tensor to a buffer of its own, and one call encodes them all."""
 
     def __init__(self, game: Any, maps: np.ndarray, is_binary: bool) -> None:
@@ -53,31 +52,27 @@ class Encoder(MoveWriter):
         self._seats = seats.data  # a memoryview takes a number faster than an array does
         self.rows = np.zeros((moves, self._maps.shape[1] + len(TURN)), np.uint8)
         self.points = np.zeros(moves, np.float64)
-        self.rows_address, self.points_address = self.rows.ctypes.data, self.points.ctypes.data
         encoding = self._encoding
         encoding["tensors"], encoding["seats"] = self._tensors.ctypes.data, seats.ctypes.data
-        encoding["rows"], encoding["points"] = self.rows_address, self.points_address
+        encoding["rows"], encoding["points"] = self.rows.ctypes.data, self.points.ctypes.data
 
-    def play(self, position: Any, action: int) -> Any:
-        return position.child(action)
-
-    def write(self, position: Any) -> tuple[int, list[int]]:
+    def expand(self, position: Any) -> tuple[int, list[int], np.ndarray, np.ndarray] | None:
+        """As `TreeGame.expand`, into the same arrays each time. One thread only."""
         mover = position.current_player()
         if mover < 0:
-            return 0, []
+            return None
         actions = position.legal_actions()
         if len(actions) > len(self.observers):
             self._reserve(len(actions))
-        child_after, observers, seats = position.child, self.observers, self._seats
-        for index, action in enumerate(actions):
-            child = child_after(action)
+        observers, seats = self.observers, self._seats
+        for index, child in enumerate(map(position.child, actions)):
             seats[index] = seat = child.current_player()
             if seat == GAME_OVER:
                 self.points[index] = child.player_return(0)
             else:
                 observers[index](child, 0)
         _encode_moves(self._address, mover, len(actions))
-        return mover, actions
+        return mover, actions, self.rows, self.points
 
     def write_one(self, state: Any, moved: int, to_move: int, rows: np.ndarray) -> None:
         """Fill `rows` [1, F] for an unfinished game. `to_move` is negative if chance is due."""

@@ -12,7 +12,6 @@ from ..files.position_json import read_history
 from ..inference.features import FeatureSet
 from ..interface import Outcome
 from ..search.tree import Chances, Successors, TreeGame
-from ..search.tree.rules import PolicyRules
 from .encoder import GAME_OVER, Encoder
 from .loading import load, parameters_of
 from .survey import Survey
@@ -31,24 +30,6 @@ class _Children:
 
     def __getitem__(self, index: int) -> State:
         return self._state.child(self._actions[index])
-
-
-class _Policy(PolicyRules):
-    def __init__(self, encoder: Encoder, actions: int) -> None:
-        self._write_one, self.actions = encoder.write_one, actions
-
-    def observe(self, position: State, row: np.ndarray) -> list[int]:
-        history = position.full_history()
-        moved = history[-1].player if history else 0
-        self._write_one(position, moved, position.current_player(), row)
-        return position.legal_actions()
-
-    def step(self, position: State, action: int, row: np.ndarray) -> tuple[State, int, list[int]]:
-        child = position.child(action)
-        if (seat := child.current_player()) == GAME_OVER:
-            return child, seat, []
-        self._write_one(child, position.current_player(), seat, row)
-        return child, seat, child.legal_actions()
 
 
 @functools.cache
@@ -131,7 +112,7 @@ class OpenSpielGame(TreeGame[State]):
         return [*map(str, position.legal_actions())] if position.current_player() >= 0 else []
 
     def play(self, position: State, move: str) -> State:
-        if str(move) not in self.moves(position):
+        if position.current_player() < 0 or str(move) not in map(str, position.legal_actions()):
             raise UserError(f"{str(move)[:40]} is not a legal action")
         return position.child(int(move))
 
@@ -142,25 +123,37 @@ class OpenSpielGame(TreeGame[State]):
         return Outcome(0.5 + ((points > 0) - (points < 0)) / 2, points)
 
     def successors(self, position: State) -> Successors:
-        writer = self.survey.encoder
-        _, actions = writer.write(position)
-        points = writer.points[: len(actions)].tolist()
-        finished = {move: end for move, end in enumerate(points) if not math.isnan(end)}
-        return Successors(
-            _Children(position, actions), writer.rows[: len(actions)].copy(), finished
-        )
+        expansion = self.expand(position)
+        assert expansion
+        _, actions, rows, points = expansion
+        ends = enumerate(points[: len(actions)].tolist())
+        finished = {move: end for move, end in ends if not math.isnan(end)}
+        return Successors(_Children(position, actions), rows[: len(actions)].copy(), finished)
+
+    def expand(self, position: State) -> tuple[int, list[int], np.ndarray, np.ndarray] | None:
+        return self._encoder.expand(position)
+
+    def follow(self, position: State, move: int) -> State:
+        return position.child(move)
 
     @functools.cached_property
-    def move_writer(self) -> Encoder:
+    def _encoder(self) -> Encoder:
         return self.survey.encoder
 
     @functools.cached_property
-    def policy_rules(self) -> PolicyRules | None:
+    def policy_actions(self) -> int:
         """Many tensors omit the dice, without which no move can be chosen."""
         actions = self.spiel.num_distinct_actions()
-        if self.spiel.max_chance_outcomes() or actions > _MAX_POLICY_ACTIONS:
-            return None
-        return _Policy(self.survey.encoder, actions)
+        return 0 if self.spiel.max_chance_outcomes() or actions > _MAX_POLICY_ACTIONS else actions
+
+    def observe(self, position: State, moved: int | None, row: np.ndarray) -> tuple[int, list[int]]:
+        if (seat := position.current_player()) == GAME_OVER:
+            return seat, []
+        if moved is None:
+            history = position.full_history()
+            moved = history[-1].player if history else 0
+        self._encoder.write_one(position, moved, seat, row)
+        return seat, position.legal_actions()
 
     def parse(self, data: Any) -> State:
         history = read_history(data)

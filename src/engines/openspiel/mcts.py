@@ -3,12 +3,13 @@
 import math
 import random
 import time
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import pyspiel
+from pydantic import NonNegativeFloat, PositiveInt
 
-from ...errors import UserError, at_least
+from ...errors import UserError
+from ...settings import checked
 from ..interface import Analysis, Budget, Choice, Engine, Player
 from .game import OpenSpielGame, State
 
@@ -21,20 +22,18 @@ _LEAST, _AIM, _MOST = 0.98, 1.03, 1.1  # the shares of a time budget that a sear
 _TRIES = 4  # after which a search that took too long stands
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class OpenSpielMcts(Engine[State]):
     """`pyspiel.MCTSBot`: UCT over random rollouts, with its solver. A node is a simulation."""
 
     name = "openspiel_mcts"
 
     plays: OpenSpielGame
-    uct_c: float = 2.0
-    rollouts: int = 1
+    uct_c: NonNegativeFloat = 2.0
+    rollouts: PositiveInt = 1
     """For each simulation."""
 
     def __post_init__(self) -> None:
-        at_least(0, uct_c=self.uct_c)
-        at_least(1, rollouts=self.rollouts)
         if self.plays.spiel.get_type().reward_model != pyspiel.GameType.RewardModel.TERMINAL:
             raise UserError(f"MCTSBot cannot play {self.plays}, which gives rewards before its end")
 
@@ -133,5 +132,4 @@ def _choice(child: Any, most_points: float) -> Choice:
         error = most_points / math.sqrt(child.explore_count)
         return Choice(move, child.total_reward / child.explore_count, (move,), standard_error=error)
     value = child.outcome[child.player]
-    proven: Literal["win", "loss", "draw"] = "win" if value > 0 else "loss" if value else "draw"
-    return Choice(move, value, (move,), proven)
+    return Choice(move, value, (move,), "win" if value > 0 else "loss" if value else "draw")

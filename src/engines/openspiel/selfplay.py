@@ -1,8 +1,8 @@
 """Self-play whose generations take about as long in any OpenSpiel game."""
 
-from dataclasses import dataclass
+from pydantic import PositiveInt
 
-from ...errors import at_least
+from ...settings import checked
 from ..search.tree import TreeSelfPlay
 from .game import OpenSpielGame
 
@@ -11,23 +11,19 @@ _FEWEST_GAMES = 40
 _AN_EXPANSION, _A_MOVE, _A_FEATURE = 8, 15, 1 / 400
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class OpenSpielSelfPlay(TreeSelfPlay):
     plays: OpenSpielGame
-    games: int | None = None  # type: ignore[assignment]
+    games: PositiveInt | None = None  # type: ignore[assignment]
     """By default, as many as make `work`."""
-    work: int = 2_000_000
+    work: PositiveInt = 2_000_000
     """Roughly the positions to evaluate; one with a large tensor counts as several."""
 
     def __post_init__(self) -> None:
-        at_least(1, work=self.work, nodes=self.nodes)
         if self.games is None:
             survey = self.plays.survey
             nodes = max(self.nodes + survey.branching / 2, survey.branching)
             a_node = 1 + _A_FEATURE * len(survey.features) + _AN_EXPANSION / survey.branching
             searches = max(survey.length - self.opening_moves / 2, survey.length / 2)
             a_game = searches * (nodes * a_node + _A_MOVE)
-            object.__setattr__(
-                self, "games", max(_FEWEST_GAMES, int(round(self.work / a_game, -1)))
-            )
-        super().__post_init__()
+            vars(self)["games"] = max(_FEWEST_GAMES, int(round(self.work / a_game, -1)))

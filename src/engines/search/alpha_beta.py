@@ -1,23 +1,25 @@
 """The parts that alpha-beta searches share: the budget, the table, lines and move ordering.
 
-A `search` is any record with the `BUDGET` fields.
+A `search` is any record with the `SHARED_FIELDS`.
 """
 
 import numpy as np
 
 from ..compiler.jit import Record, copy_record, cpu_ns, inline, int64
-from ..inference.cpu.simd import aligned, greatest_below, load, record_reader
-from ..interface import Budget
+from ..inference.cpu.simd import greatest_below, load, record_reader
 
-DEFAULT_NODES = 20_000
-_UNLIMITED = 2**62
-BUDGET = [
+MAX_DEPTH = 63
+UNLIMITED = 2**62
+SHARED_FIELDS = [
     ("nodes", "i8"),
     ("next_check", "i8"),  # the node count at which to look at the budget
     ("check_every", "i8"),  # nodes; reading the CPU clock is a system call
     ("max_nodes", "i8"),
     ("deadline", "i8"),  # in nanoseconds of CPU time; 0 for none
     ("stopped", "i8"),
+    ("entries", "i8"),  # the transposition table's address
+    ("entry_mask", "i8"),
+    ("futility", "i8"),  # the margin for each ply, in the search's units
 ]
 
 ENTRY = np.dtype(
@@ -26,20 +28,14 @@ ENTRY = np.dtype(
 """A position in the transposition table."""
 AT_LEAST, AT_MOST = 1, 2  # flags: the kind of bound that `value` is; an exact value has both
 SOLVED = 127  # as a depth: a deeper search would find nothing new
-entry_at = record_reader(ENTRY)
+MAX_FUTILE_DEPTH = 8  # deeper nodes are never pruned, so that deepening solves a game in the end
+_entry_at = record_reader(ENTRY)
 
 FIRST_KEY = 2**31 - 1
 KEY_LANES = 32
 """Sort keys are read so many at a time, so that many zeros must follow the last."""
 _HISTORY_BITS = 13
 MAX_HISTORY = 1 << _HISTORY_BITS
-
-
-def limits_of(budget: Budget, depth: int | None) -> tuple[int, int]:
-    """The nodes and the nanoseconds for `start_budget`."""
-    has_other_limit = budget.time_ms is not None or depth is not None
-    nodes = budget.nodes or (_UNLIMITED if has_other_limit else DEFAULT_NODES)
-    return nodes, round((budget.time_ms or 0) * 1e6)
 
 
 @inline
@@ -59,17 +55,21 @@ def out_of_budget(search: Record) -> bool:
     return search.stopped != 0
 
 
-def new_table(megabytes: int) -> tuple[np.ndarray, int]:
-    """The bytes of an empty transposition table, and the mask that gives an entry's index."""
-    entries = 1 << (megabytes * 2**20 // ENTRY.itemsize).bit_length() - 1
-    return aligned(np.zeros(entries * ENTRY.itemsize, np.uint8)), entries - 1
+@inline
+def entry_for(search: Record, key: int) -> Record:
+    """The one place in the table where the position with this key can be."""
+    return _entry_at(search.entries, key >> 36 & search.entry_mask)
 
 
-def late_move_reductions(strength: float, shape: tuple[int, ...]) -> np.ndarray:
-    """The plies to take off a move's first search, by depth and the moves tried before it."""
-    depth, tried = np.indices(shape)
-    plies = strength * np.log(np.maximum(depth, 1)) * np.log(tried + 1)
-    return np.minimum(plies, np.maximum(depth - 1, 0))
+@inline
+def store_entry(entry: Record, key: int, value: int, move: int, depth: int, flags: int) -> None:
+    entry.key, entry.value, entry.move, entry.depth, entry.flags = key, value, move, depth, flags
+
+
+@inline
+def bounds_of(best: int, alpha: int, beta: int) -> int:
+    """An entry's flags, for the result of a search with this window."""
+    return (AT_LEAST if best > alpha else 0) | (AT_MOST if best < beta else 0)
 
 
 @inline

@@ -7,8 +7,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-CHUNK = 64  # bytes
-CHUNK_LANES = CHUNK // 4
+from ..inference.cpu.differences import CHUNK
+
 _BYTES = ir.VectorType(ir.IntType(8), CHUNK)
 
 
@@ -51,11 +51,11 @@ def write_bits(typing_context: Any, row: Any, at: Any, bits: Any, count: Any) ->
 
 
 @intrinsic
-def differing_bytes(typing_context: Any, first: Any, second: Any) -> Any:
-    """A bit for each of the `CHUNK` bytes at one address that differs from its like at another."""
+def any_greater(typing_context: Any, first: Any, second: Any) -> Any:
+    """Not 0 if any of the `CHUNK` bytes at one address is above its like at another."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         chunks = [builder.load(builder.inttoptr(at, _BYTES.as_pointer()), align=1) for at in args]
-        return builder.bitcast(builder.icmp_unsigned("!=", *chunks), ir.IntType(64))
+        return builder.bitcast(builder.icmp_unsigned(">", *chunks), ir.IntType(64))
 
     return types.int64(types.int64, types.int64), generate

@@ -82,7 +82,7 @@ def test_the_best_few_are_the_head_of_the_whole_list(network, positions):
         few, every = (searcher.analyze(position, Budget(), top).choices for top in (3, 0))
         assert sorted(c.move for c in every) == sorted(GAME.moves(position))
         assert [c.value for c in few] == [c.value for c in every[:3]]
-        assert {c[:2] for c in few} <= {c[:2] for c in every}
+        assert {(c.move, c.value) for c in few} <= {(c.move, c.value) for c in every}
 
 
 def test_the_line_leads_to_the_value(network, positions):

@@ -133,9 +133,9 @@ def test_given_as_net_it_plays_beside_the_shipped_network(random_network):
 def test_a_network_that_it_cannot_play_is_refused(random_network):
     end = random_network(ROUND_END, (32, 16))
     with pytest.raises(UserError, match="features 'round_end'"):
-        AzulNet(round_end_net=random_network(BAG, (32, 16)))
+        AzulNet(round_end_net=random_network(BAG, (32, 16))).start()
     with pytest.raises(UserError, match="round_end_net must be auto"):
-        AzulNet(net=end, round_end_net=end)
+        AzulNet(net=end, round_end_net=end).start()
 
 
 def test_rows_depend_on_their_seed_alone():

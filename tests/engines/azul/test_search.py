@@ -89,7 +89,8 @@ def test_incremental_search_equals_minimax_on_fresh_evaluations(
 ):
     # At this scale the last bit of an activation is worth more than the search's hundredth.
     network = random_network(features, hidden, scale=200)
-    player, evaluate = AzulNet(net=network, depth=depth, backend="cpu").start(), fresh(network)
+    engine = AzulNet(net=network, round_end_net=None, depth=depth, backend="cpu")
+    player, evaluate = engine.start(), fresh(network)
     for state in with_at_most(played, moves)[::every]:
         expected = minimax(state, depth, evaluate)
         assert searched(player, state) == pytest.approx(expected, abs=0.0051)  # in hundredths

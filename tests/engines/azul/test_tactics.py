@@ -11,12 +11,12 @@ from plyground.engines.azul.engines import AzulClassic, AzulNet
 from plyground.engines.azul.features import OUTLOOK, RAW
 from plyground.engines.azul.game import Azul
 from plyground.engines.azul.rules.state import pile
-from plyground.engines.azul.tactics import FULL_WIDTH, Tactics
+from plyground.engines.azul.tactics import Tactics
 from plyground.engines.interface import Budget
 from plyground.errors import UserError
 
 GAME = Azul()
-NO_DEALS = Tactics(deals=0)
+NO_DEALS, FULL_WIDTH = Tactics(deals=0), Tactics.full_width()
 
 
 def analysis(player, state, nodes, top=1):

@@ -59,7 +59,7 @@ def test_analyze_and_gendata_take_the_same_key(cli):
     run = cli("analyze", "engine=openspiel_mcts", "game=tic_tac_toe", position, "top=1")
     assert ["2", "+1.000", "win"] in [line.split()[:3] for line in run.out.splitlines()]
     run = cli("gendata", "data=openspiel_selfplay", "game=tic_tac_toe", "games=10", "table=csv")
-    assert 40 <= run.report["metrics"]["rows"]["value"] <= 80
+    assert 8 * 10 <= run.report["metrics"]["rows"]["value"] <= 8 * 80  # in eight symmetries
 
 
 @pytest.mark.parametrize(

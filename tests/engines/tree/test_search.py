@@ -1,6 +1,7 @@
 """The search against brute force over OpenSpiel's own states."""
 
 import functools
+import operator
 import random
 from dataclasses import replace
 
@@ -12,10 +13,11 @@ from plyground.engines.inference.backends import open_evaluator
 from plyground.engines.inference.heads import policy
 from plyground.engines.interface import Budget
 from plyground.engines.openspiel.game import OpenSpielGame
-from plyground.engines.search.tree import TreeNet
+from plyground.engines.search.tree import TreeGame, TreeNet
 from plyground.errors import UserError
 
 BOXES = "dots_and_boxes(utility_margin=true)"  # a box earns another move, and margins count
+BY_MOVE = operator.attrgetter("move")
 EVERYTHING = Budget(nodes=10**6)
 
 
@@ -24,7 +26,7 @@ def engine(random_network):
     @functools.cache
     def make(name, has_policy=False, **settings):
         game = OpenSpielGame(name)
-        heads = (policy(game.policy_rules.actions),) if has_policy else ()
+        heads = (policy(game.policy_actions),) if has_policy else ()
         network = random_network(game.features, (32, 16), extra_heads=heads)
         return TreeNet(plays=game, net=network, **settings)
 
@@ -90,7 +92,7 @@ def test_an_unsearched_move_has_the_networks_value_for_the_mover(engine):
     net = engine("connect_four")
     state = net.game.parse({"history": [3]})
     wanted = -net.network.reference(net.game.successors(state).features)[:, 0].clip(-1, 1)
-    choices = sorted(net.start().analyze(state, Budget(nodes=1), top=0).choices)
+    choices = sorted(net.start().analyze(state, Budget(nodes=1), top=0).choices, key=BY_MOVE)
     assert [choice.value for choice in choices] == pytest.approx(wanted, abs=0.01)
 
 
@@ -99,7 +101,7 @@ def test_a_proven_result_outranks_a_network_that_overshoots(random_network):
     for seed in range(4):
         wild = TreeNet(plays=game, net=random_network(game.features, (32,), scale=9.0, seed=seed))
         win = wild.start().analyze(game.parse({"history": [0, 1] * 3}), Budget(nodes=500))
-        assert win.choices[0][:2] == ("0", 1) and win.nodes == 7
+        assert (win.choices[0].move, win.choices[0].value) == ("0", 1) and win.nodes == 7
 
 
 @pytest.mark.parametrize("name", ["connect_four", "einstein_wurfelt_nicht"])
@@ -119,7 +121,7 @@ def test_every_back_end_gives_the_same_values(engine, backend):
     state, values = after_random_moves(cpu.game, 5, 0), []
     for each in (cpu, other):
         choices = each.start().analyze(state, Budget(nodes=1), top=0).choices
-        values.append([choice.value for choice in sorted(choices)])
+        values.append([choice.value for choice in sorted(choices, key=BY_MOVE)])
     assert np.allclose(*values, atol=0.02) and np.ptp(values[0]) > 0.05
     assert (cpu.batch_size, other.batch_size) == (1, 256)
 
@@ -152,13 +154,18 @@ def test_a_policy_search_conforms_and_is_the_same_in_a_batch(engine):
 
 def test_a_network_of_the_same_size_for_other_rules_is_refused(engine):
     with pytest.raises(UserError, match=r"connect_four cannot play connect_four\(x_in_row=3\)"):
-        TreeNet(plays=OpenSpielGame("connect_four(x_in_row=3)"), net=engine("connect_four").net)
+        TreeNet(
+            plays=OpenSpielGame("connect_four(x_in_row=3)"), net=engine("connect_four").net
+        ).start()
 
 
 @pytest.mark.parametrize("name", ["connect_four", "pig(winscore=8)", "einstein_wurfelt_nicht"])
 def test_a_games_buffers_give_the_same_search_as_its_successors(engine, name):
     class Unbuffered(OpenSpielGame):
-        move_writer = None
+        expand, follow = TreeGame.expand, TreeGame.follow
+
+        def successors(self, position):
+            return OpenSpielGame(name).successors(position)
 
     buffered = engine(name, backend="cpu")
     players = buffered.start(), replace(buffered, plays=Unbuffered(name)).start()

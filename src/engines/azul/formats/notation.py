@@ -1,15 +1,13 @@
 """Moves as text: `F2 red->3`, `C blue->floor`."""
 
-from ..rules.state import CENTRE, COLOURS, FLOOR, SIZE
+from ..rules.state import COLOURS, SIZE
 
+FACTORY_NAMES = [f"F{number}" for number in range(1, SIZE + 1)]
 MOVE_TEXT = {
-    source << 6 | colour << 3 | row: (
-        f"{'C' if source == CENTRE else f'F{source + 1}'} "
-        f"{COLOURS[colour]}->{'floor' if row == FLOOR else row + 1}"
-    )
-    for source in range(SIZE + 1)
-    for colour in range(SIZE)
-    for row in range(SIZE + 1)
+    source << 6 | colour << 3 | row: f"{origin} {tile}->{place}"  # as `pack_move` numbers them
+    for source, origin in enumerate([*FACTORY_NAMES, "C"])
+    for colour, tile in enumerate(COLOURS)
+    for row, place in enumerate([*range(1, SIZE + 1), "floor"])
 }
 _MOVES = {text.lower().replace(" ", ""): move for move, text in MOVE_TEXT.items()}
 

@@ -19,12 +19,11 @@ from ...compiler.jit import (
 )
 from ...inference.cpu.simd import record_reader
 from ..rules.moves import column_of, tile_points, with_tile
-from ..rules.state import FACTORY_TILES, SIZE, WALL, byte, total
+from ..rules.state import DEALT, SIZE, WALL, byte, total
 from . import layout
 from .layout import QUARTERS, ROW, SIDE, WIDTH
 from .prospects import write_chances, write_leftovers, write_plan
 
-_DEALT = SIZE * FACTORY_TILES
 _SIDE_SIZE = SIDE.itemsize
 _row_at = record_reader(ROW)
 _SALTS = np.random.default_rng(1).integers(-(2**63), 2**63, 3) | 1
@@ -43,9 +42,9 @@ def lead(state: Record) -> int:
 def _next_deal(state: Record) -> int:
     """A pile of the next deal's expected tiles, in quarters."""
     in_bag, in_lid, expected = total(state.bag), total(state.lid), 0
-    from_lid = max(0, _DEALT - in_bag)
+    from_lid = max(0, DEALT - in_bag)
     for colour in range(SIZE):
-        quarters = QUARTERS * _DEALT * byte(state.bag, colour) // max(in_bag, _DEALT)
+        quarters = QUARTERS * DEALT * byte(state.bag, colour) // max(in_bag, DEALT)
         if from_lid:
             quarters += QUARTERS * from_lid * byte(state.lid, colour) // max(in_lid, from_lid)
         expected |= quarters << 8 * colour

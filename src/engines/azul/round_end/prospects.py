@@ -8,7 +8,7 @@ import numpy as np
 from ...compiler.jit import Record, inline, int64, subroutine
 from ..outlook import tile_worth, worths_of
 from ..rules.moves import column_of, tile_points, with_tile
-from ..rules.state import FACTORY_TILES, SIZE, byte
+from ..rules.state import DEALT, SIZE, byte
 from .layout import CERTAIN, QUARTERS
 
 _KNOWN_DEAL = 5  # the round that takes the bag's last twenty tiles
@@ -21,7 +21,7 @@ def _chances() -> np.ndarray:
 
     The curves are rough guesses. The network learns what to make of them.
     """
-    stage, needed, quarters = np.indices((3, SIZE + 1, QUARTERS * SIZE * FACTORY_TILES + 1))
+    stage, needed, quarters = np.indices((3, SIZE + 1, QUARTERS * DEALT + 1))
     tiles = quarters / QUARTERS
     spread = np.where(stage == 0, 0.7 + 0.25 * needed, 0.35 + 0.22 * needed)
     chances = (CERTAIN + 0.49) / (1 + np.exp((1.45 * needed - 0.3 - tiles) / spread))

@@ -6,12 +6,14 @@ from ...compiler.jit import Record, inline, int64, kernel, subroutine
 from .state import (
     CENTRE,
     COLUMNS,
+    DEALT,
     FACTORY_TILES,
     FLOOR,
     FLOOR_SLOTS,
     ONE_OF_EACH,
     SIZE,
     byte,
+    pack_move,
     pile,
     total,
     unpack_move,
@@ -202,9 +204,10 @@ def list_moves(state: Record, moves: np.ndarray, merge_twins: bool) -> int:
     count = 0
     for source in range(SIZE + 1):
         if state.sources[source] and not (merge_twins and is_twin(state, source)):
-            for move in range(source << 6, source << 6 | SIZE << 3):
-                moves[count] = move
-                count += is_legal(state, move)
+            for colour in range(SIZE):
+                for row in range(SIZE + 1):
+                    moves[count] = move = pack_move(source, colour, row)
+                    count += is_legal(state, move)
     return count
 
 
@@ -219,7 +222,7 @@ def winner(state: Record) -> int:
 @inline
 def fill_factories(state: Record, luck: np.ndarray) -> None:
     """Each of the 20 numbers in `luck`, from [0, 1), picks a tile."""
-    for draw in range(SIZE * FACTORY_TILES):
+    for draw in range(DEALT):
         if state.bag == 0:
             state.bag, state.lid = state.lid, 0
         pick, colour = int(luck[draw] * total(state.bag)), 0

@@ -1,8 +1,8 @@
 """The bits of an Azul position.
 
 A *pile* is an int64 with one byte for each colour's count. A wall has bit `5 * row + column`, and
-its transpose `COLUMNS` bits higher, so that a column is as quick to read as a row. A move is
-`source << 6 | colour << 3 | row`.
+its transpose `COLUMNS` bits higher, so that a column is as quick to read as a row. A move has three
+bits each for its source, colour and row.
 """
 
 import numpy as np
@@ -16,11 +16,14 @@ CENTRE = 5  # as a source
 FLOOR = 5  # as a row
 FLOOR_SLOTS = 7
 FACTORY_TILES = 4
+DEALT = SIZE * FACTORY_TILES
 TILES_OF_A_COLOUR = 20
 MAX_MOVES = 160  # 5 factories of 4 colours and the centre's 5, to 6 places, rounded up
 MAX_PLIES = 20  # in a round: each move takes a tile
 
 ONE_OF_EACH = 0x0101010101
+HIGH_BITS = 0x80 * ONE_OF_EACH
+LINE_SIZES = 0x0504030201
 WALL = (1 << 25) - 1
 COLUMNS = 32
 
@@ -77,6 +80,17 @@ def byte(packed: int, index: int) -> int:
 def total(packed: int) -> int:
     """The tiles in a pile."""
     return byte(packed * ONE_OF_EACH, SIZE - 1)
+
+
+@inline
+def nonzero(packed: int) -> int:
+    """1 in each byte that is not zero. None may be above 127."""
+    return ((packed | HIGH_BITS) - ONE_OF_EACH & HIGH_BITS) >> 7
+
+
+@inline
+def pack_move(source: int, colour: int, row: int) -> int:
+    return source << 6 | colour << 3 | row
 
 
 @inline

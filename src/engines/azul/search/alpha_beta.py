@@ -9,24 +9,25 @@ from ...search.alpha_beta import (
     AT_LEAST,
     AT_MOST,
     FIRST_KEY,
+    MAX_FUTILE_DEPTH,
     SOLVED,
-    entry_at,
+    bounds_of,
+    entry_for,
     history_bonus,
     join_line,
     next_key,
     out_of_budget,
+    store_entry,
 )
 from ..rules.moves import is_legal, make_move, winner
 from .evaluation import MAX_GUESS, evaluate, key_of, prepare_child
-from .ordering import MOVE_BITS, list_keys, update_history
+from .ordering import MOVE_MASK, list_keys, update_history
 from .stack import NO_MOVE
 
 WIN = 1_000_000
 INFINITY = 2 * WIN
 INTERIOR = 3 * WIN  # in place of a value: the node needs a search of its own
-_MAX_FUTILE_DEPTH = 8  # deeper nodes are never pruned, so that deepening solves a round in the end
 _GUESSED = 4  # a table entry's flag: its value rests on an evaluation
-MOVE_MASK = (1 << MOVE_BITS) - 1
 
 
 @inline
@@ -35,6 +36,12 @@ def without_win(value: int) -> int:
     if abs(value) > MAX_GUESS:
         return value - WIN if value > 0 else value + WIN
     return value
+
+
+@inline
+def final_value(state: Record, seat: int) -> int:
+    value = WIN * winner(state) + 100 * (int64(state.boards[0].score) - state.boards[1].score)
+    return -value if seat else value
 
 
 @subroutine
@@ -47,9 +54,7 @@ def step(search: Record, ply: int, move: int, depth: int) -> int:
     make_move(state, move)
     child.move, child.line.length = move, 0
     if state.over:
-        margin = int64(state.boards[0].score) - state.boards[1].score
-        value = WIN * winner(state) + 100 * margin
-        return -value if parent.state.to_move else value
+        return final_value(state, parent.state.to_move)
     prepare_child(search, parent, child)
     if depth > 1 and state.table:
         return INTERIOR
@@ -74,17 +79,13 @@ def _is_settled_by(search: Record, entry: Record, depth: int, alpha: int, beta: 
 def negamax(search: Record, ply: int, depth: int, alpha: int, beta: int) -> int:
     frame = search.frames[ply]
     state, key, hashed = frame.state, key_of(frame.state), int64(NO_MOVE)
-    entry = entry_at(search.entries, key >> 36 & search.entry_mask)
+    entry = entry_for(search, key)
     if entry.key == key:
         if _is_settled_by(search, entry, depth, alpha, beta):
             return int64(entry.value)
         hashed = int64(entry.move)
-    if (
-        search.futility
-        and depth <= _MAX_FUTILE_DEPTH
-        and beta - alpha == 1
-        and abs(beta) < MAX_GUESS
-    ):
+    is_shallow_scout = depth <= MAX_FUTILE_DEPTH and beta - alpha == 1
+    if search.futility and is_shallow_scout and abs(beta) < MAX_GUESS:
         guess, margin = evaluate(search, ply), search.futility * depth
         if not alpha - margin < guess < beta + margin:
             search.cut_short += 1
@@ -133,10 +134,9 @@ def negamax(search: Record, ply: int, depth: int, alpha: int, beta: int) -> int:
             alpha, best_move = value, move
             join_line(frame.line, move, search.frames[ply + 1].line)
     if not search.stopped:
-        entry.key, entry.value, entry.move = key, best, best_move
-        entry.depth = SOLVED if search.cut_short == cut_short else depth
-        bounds = (AT_LEAST if best > floor else 0) | (AT_MOST if best < beta else 0)
-        entry.flags = bounds | (_GUESSED if search.guessed != guessed else 0)
+        known = SOLVED if search.cut_short == cut_short else depth
+        flags = bounds_of(best, floor, beta) | (_GUESSED if search.guessed != guessed else 0)
+        store_entry(entry, key, best, best_move, known, flags)
     return best
 
 

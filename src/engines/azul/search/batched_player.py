@@ -8,6 +8,7 @@ import numpy as np
 from ...inference.evaluator import Evaluator
 from ...inference.network import Network
 from ...interface import Analysis, Budget, Player
+from ...search.alpha_beta import UNLIMITED
 from ..game import Azul
 from ..rules.state import MAX_MOVES, MAX_PLIES, STATE
 from .batched_search import LANE, advance, begin
@@ -15,22 +16,27 @@ from .player import ranked_choices
 from .round_ends import ROUND_ENDS, attach_network
 
 DEFAULT_DEPTH = 3
-_UNLIMITED = 2**62
 _NO_OUTPUTS = np.empty((0, 1), np.float32)
 
 
 class BatchedPlayer(Player[np.ndarray]):
     """Searches many positions side by side. It keeps nothing from move to move."""
 
+    searches_moves_equally = True
+
     def __init__(
-        self, evaluator: Evaluator, batch: int, depth: int | None, round_end_network: Network | None
+        self,
+        evaluator: Evaluator,
+        batch: int,
+        depth: int | None = None,
+        round_end: Network | None = None,
     ) -> None:
         self.clock = evaluator.clock
         self._evaluator, self._depth = evaluator, depth
         self._lanes, self._ends = np.zeros(batch, LANE), np.zeros(1, ROUND_ENDS)
         self._lanes["ends"] = self._ends.ctypes.data
-        if round_end_network:
-            self._round_end_memory = attach_network(self._ends, round_end_network)
+        if round_end:
+            self._round_end_memory = attach_network(self._ends, round_end)
         self._buffers = [evaluator.buffer((batch + 1) // 2 * MAX_MOVES) for _ in range(2)]
         self.analyze(Azul().chance(Azul().initial(), seed=0, turn=0), Budget(nodes=1))  # compiles
 
@@ -48,8 +54,7 @@ class BatchedPlayer(Player[np.ndarray]):
     def _search(self, positions: Sequence[np.ndarray], budget: Budget, top: int) -> list[Analysis]:
         deadline = self.seconds() + len(positions) * (budget.time_ms or np.inf) / 1000
         depth = self._depth or (DEFAULT_DEPTH if budget == Budget() else MAX_PLIES)
-        nodes = min(_UNLIMITED, budget.nodes or _UNLIMITED)
-        lanes = self._lanes[: len(positions)]
+        lanes, nodes = self._lanes[: len(positions)], budget.nodes or UNLIMITED
         states = np.frombuffer(bytearray().join(p.tobytes() for p in positions), STATE)
         begin(lanes, states, min(top, MAX_MOVES), min(depth, MAX_PLIES), nodes)
         self._run(lanes, lambda: self.seconds() >= deadline)

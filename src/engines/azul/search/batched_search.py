@@ -10,16 +10,15 @@ import numpy as np
 
 from ...compiler.jit import Record, copy_record, inline, int64, kernel, subroutine
 from ...inference.cpu.simd import record_reader
-from ...search.alpha_beta import join_line
+from ...search.alpha_beta import join_line, rank_root_move
 from ..features import write_features
-from ..rules.moves import is_legal, list_moves, make_move, winner
+from ..rules.moves import is_legal, list_moves, make_move
 from ..rules.state import MAX_MOVES, MAX_PLIES, STATE
-from .alpha_beta import WIN
+from .alpha_beta import INFINITY, WIN, final_value
 from .evaluation import MAX_GUESS, limited
 from .round_ends import ROUND_ENDS, value_of_end
 from .stack import LINE, NO_MOVE, ROOT_MOVE
 
-_INFINITY = 2 * WIN
 _TAKEN = -3 * WIN  # in place of the value of a move that has been searched
 _GAME_OVER, _LEAF, _INNER = range(3)  # what a move leads to
 _NEW, _KILLER, _ALL = range(3)  # which moves a node has listed
@@ -59,7 +58,7 @@ LANE = np.dtype(
 @inline
 def _enter(node: Record, alpha: int, beta: int) -> None:
     node.stage, node.count, node.line.length = _NEW, 0, 0
-    node.alpha, node.beta, node.best = alpha, beta, -_INFINITY
+    node.alpha, node.beta, node.best = alpha, beta, -INFINITY
 
 
 @subroutine
@@ -72,9 +71,7 @@ def _add_move(lane: Record, ply: int, i: int, move: int, rows: np.ndarray) -> No
     lane.nodes += 1
     node.signs[i] = node.values[i] = 0
     if after.over:
-        margin = int64(after.boards[0].score) - after.boards[1].score
-        value = WIN * winner(after) + 100 * margin
-        node.kinds[i], node.values[i] = _GAME_OVER, -value if seat else value
+        node.kinds[i], node.values[i] = _GAME_OVER, final_value(after, seat)
         return
     leaf = last_ply or after.table == 0
     node.kinds[i] = _LEAF if leaf else _INNER
@@ -98,7 +95,7 @@ def _try_reply(lane: Record, node: Record, child: Record, rows: np.ndarray) -> N
     reply = int64(child.moves[child.current])
     child.count, lane.trying = node.count, True
     for i in range(node.count):
-        child.signs[i], child.values[i] = 0, -_INFINITY
+        child.signs[i], child.values[i] = 0, -INFINITY
         if node.values[i] != _TAKEN and node.kinds[i] == _INNER:
             copy_record(child.state, node.state)
             make_move(child.state, int64(node.moves[i]))
@@ -107,15 +104,12 @@ def _try_reply(lane: Record, node: Record, child: Record, rows: np.ndarray) -> N
 
 
 @inline
-def _rank_root_move(lane: Record, root: Record, value: int) -> None:
+def _record_root_move(lane: Record, root: Record, value: int) -> None:
     """Place it among those searched. It stays behind its equals, as it may be only a bound."""
-    place, kind = lane.searched, root.kinds[root.current]
-    while place > 0 and lane.roots[place - 1].value < value:
-        copy_record(lane.roots[place], lane.roots[place - 1])
-        place -= 1
-    entry = lane.roots[place]
+    entry, kind = lane.roots[lane.searched], root.kinds[root.current]
     entry.value, entry.guessed = value, lane.guessed > 0 if kind == _INNER else kind == _LEAF
     join_line(entry.line, root.moves[root.current], lane.stack[1].line)
+    rank_root_move(lane.roots, lane.searched)
     lane.searched, lane.guessed = lane.searched + 1, 0
     if 0 < lane.top <= lane.searched:
         root.alpha = lane.roots[lane.top - 1].value
@@ -127,7 +121,7 @@ def _record_value(lane: Record, value: int) -> None:
     node = lane.stack[lane.ply]
     node.values[node.current] = _TAKEN
     if lane.ply == 0:
-        _rank_root_move(lane, node, value)
+        _record_root_move(lane, node, value)
         return
     node.best = max(node.best, value)
     if value > node.alpha:
@@ -143,10 +137,8 @@ def _best_left(node: Record) -> int:
     best = np.int32(_TAKEN)
     for i in range(node.count):
         best = max(best, node.values[i])
-    if best == _TAKEN:
-        return -1
     for i in range(node.count):
-        if node.values[i] == best:
+        if node.values[i] == best != _TAKEN:
             return i
     return -1
 
@@ -179,7 +171,7 @@ def _end_iteration(lane: Record) -> None:
     lane.done = lane.depth >= lane.max_depth or not lane.cut_short
     lane.depth += 1
     lane.searched = lane.cut_short = lane.guessed = 0
-    root.alpha = -_INFINITY
+    root.alpha = -INFINITY
 
 
 @inline
@@ -198,7 +190,7 @@ def _leave(lane: Record, node: Record, rows: np.ndarray) -> None:
     lane.ply -= 1
     _record_value(lane, -int64(node.best))
     parent = lane.stack[lane.ply]
-    can_refute = parent.stage == _ALL and -_INFINITY < parent.alpha < parent.beta
+    can_refute = parent.stage == _ALL and -INFINITY < parent.alpha < parent.beta
     if lane.ply + 2 == lane.depth and can_refute:
         _try_reply(lane, parent, node, rows)
 
@@ -244,7 +236,7 @@ def begin(lanes: np.ndarray, states: np.ndarray, top: int, depth: int, nodes: in
         for node in lane.stack:
             node.killer = NO_MOVE
         copy_record(lane.stack[0].state, states[i])
-        _enter(lane.stack[0], int64(-_INFINITY), int64(_INFINITY))
+        _enter(lane.stack[0], int64(-INFINITY), int64(INFINITY))
 
 
 @kernel

@@ -6,12 +6,12 @@ accumulators of their own, which go from one evaluation to the next.
 """
 
 from ...compiler.jit import Record, inline, int64, lowest_bit, subroutine
+from ...inference.cpu.differences import follow_row
 from ...inference.cpu.forward import change, refresh, update
 from .. import features as f
 from ..outlook import Worths, worths_of, write_outlook
 from ..rules.moves import score_now, would_end
 from ..rules.state import CENTRE, FLOOR, SIZE, WALL, byte, unpack_move
-from .differences import follow_row
 from .stack import WALL_CACHE_BITS
 
 _HASH = 0x61C8864680B583EB  # 2**64 less 2**64 over the golden ratio
@@ -129,8 +129,9 @@ def _add_outlook(search: Record, frame: Record, view: int) -> None:
     net, outlook, boards = search.net, search.outlook, frame.state.boards
     worths = _worths(outlook, boards[0]), _worths(outlook, boards[1])
     write_outlook(frame.state, view, worths, outlook.row)
+    row, latest = int64(outlook.row.ctypes.data), int64(outlook.latest_rows[view].ctypes.data)
     sums = outlook.accumulators[view]
-    follow_row(net, int64(f.OUTLOOK_AT), outlook.row, outlook.latest_rows[view], sums)
+    follow_row(net, int64(f.OUTLOOK_AT), row, latest, len(outlook.row), sums)
     update(net, int64(0), frame.accumulators[view], sums, net.accumulator)
 
 

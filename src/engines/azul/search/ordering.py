@@ -5,10 +5,11 @@ import numpy as np
 from ...compiler.jit import Record, inline, lowest_bit, subroutine
 from ...search.alpha_beta import KEY_LANES, MAX_HISTORY, updated_history
 from ..rules.moves import destinations, is_twin
-from ..rules.state import FLOOR, SIZE, byte, unpack_move
+from ..rules.state import FLOOR, SIZE, byte, pack_move, unpack_move
 from .stack import HISTORY_SHAPE
 
-MOVE_BITS = 9
+_MOVE_BITS = 9
+MOVE_MASK = (1 << _MOVE_BITS) - 1
 
 
 def initial_history() -> np.ndarray:
@@ -26,6 +27,11 @@ def _space(board: Record, row: int) -> int:
     return (row + 1 - byte(board.counts, row)) * (row != FLOOR)
 
 
+@inline
+def _sort_key(worth: int, move: int) -> int:
+    return (worth + 2 * MAX_HISTORY) << _MOVE_BITS | move
+
+
 @subroutine
 def list_keys(search: Record, frame: Record) -> int:
     """Give each move, twin factories merged, a positive sort key that ends in it; count them."""
@@ -40,8 +46,7 @@ def list_keys(search: Record, frame: Record) -> int:
             offer -= tiles << 8 * colour
             for row in range(SIZE + 1):
                 worth = search.history[seat, colour, row, _space(board, row) & 7, tiles]
-                key = worth + 2 * MAX_HISTORY << MOVE_BITS | source << 6 | colour << 3 | row
-                frame.moves[count & 0xFF] = key
+                frame.moves[count & 0xFF] = _sort_key(worth, pack_move(source, colour, row))
                 count += rows >> row & 1
     for i in range(KEY_LANES):
         frame.moves[(count & 0xFF) + i] = 0

@@ -1,30 +1,31 @@
 """The compiled search as a `Player`."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ...inference.cpu.backend import CpuEvaluator
 from ...inference.cpu.plain import PlainNetwork
 from ...inference.cpu.simd import aligned
 from ...inference.network import Network
-from ...interface import Analysis, Budget, Choice, Player
-from ...search.alpha_beta import limits_of, new_table
+from ...interface import Analysis, Budget, Choice
+from ...search.alpha_beta_engine import AlphaBetaPlayer
 from ..classic import Weights
-from ..formats.notation import MOVE_TEXT
+from ..formats.notation import FACTORY_NAMES, MOVE_TEXT
 from ..game import Azul
-from ..rules.state import CENTRE, MAX_PLIES, SIZE
+from ..rules.state import CENTRE, MAX_PLIES
 from ..tactics import Tactics
 from .alpha_beta import WIN
 from .evaluation import MAX_GUESS
 from .ordering import initial_history
-from .root import think
+from .root import play_round, think
 from .round_ends import attach_network
-from .rounds import play_round
-from .stack import MAX_DEPTH, SEARCH
+from .stack import SEARCH
 
 _HISTORY = initial_history()
 
 
-class SearchPlayer(Player[np.ndarray]):
+class SearchPlayer(AlphaBetaPlayer[np.ndarray]):
     """Alpha-beta on the CPU, over a network or the classic evaluation."""
 
     def __init__(
@@ -35,12 +36,10 @@ class SearchPlayer(Player[np.ndarray]):
         table_mb: int,
         round_end_network: Network | None = None,
     ) -> None:
-        self._depth = depth
-        self._memory = aligned(np.zeros(1, SEARCH))
-        self._table, self._memory["entry_mask"] = new_table(table_mb)
-        self._memory["entries"] = self._table.ctypes.data
+        super().__init__(SEARCH, tactics, depth, table_mb)
         self._results = self._memory["results"][0]
-        tactics.write(self._memory)
+        self._memory["futility"] = round(100 * tactics.futility)
+        self._memory["unfinished"], self._memory["deals"] = tactics.unfinished, tactics.deals
         if isinstance(evaluation, PlainNetwork):
             self._attach(evaluation.network)
             self._plain, self._memory["plain"] = evaluation, evaluation.address
@@ -69,12 +68,9 @@ class SearchPlayer(Player[np.ndarray]):
         self._memory["history"] = _HISTORY
 
     def analyze(self, position: np.ndarray, budget: Budget, top: int = 1) -> Analysis:
-        nodes, time_ns = limits_of(budget, self._depth)
-        depth = min(MAX_DEPTH, self._depth or MAX_DEPTH)
-        count, nodes, depth = think(self._memory, position, min(top, 255), depth, nodes, time_ns)
-        return Analysis(
-            ranked_choices(position, self._results[:count], top), nodes, min(depth, MAX_PLIES)
-        )
+        count, nodes, depth = think(self._memory, position, min(top, 255), *self._limits(budget))
+        choices = ranked_choices(position, self._results[:count], top)
+        return Analysis(choices, nodes, min(depth, MAX_PLIES))
 
     def play_round(self, positions: np.ndarray, nodes: int) -> tuple[int, float]:
         """Play both sides from `positions[0]` to the round's end, and write each later position.
@@ -87,25 +83,26 @@ class SearchPlayer(Player[np.ndarray]):
 
 def ranked_choices(position: np.ndarray, results: np.ndarray, top: int) -> list[Choice]:
     """The best `top` moves, twins included, from an array of `ROOT_MOVE`, best first."""
-    sources = position["sources"][0].tolist()
+    factories = dict(zip(FACTORY_NAMES, position["sources"][0].tolist(), strict=False))
     choices = [
         _choice(value, guessed, twin)
         for value, guessed, (length, moves) in results[: top or None].tolist()
-        for twin in _twin_lines(moves[:length].tolist(), sources)
+        for twin in _twin_lines([MOVE_TEXT[move] for move in moves[:length].tolist()], factories)
     ]
     return choices[: top or None]
 
 
-def _twin_lines(line: list[int], sources: list[int]) -> list[list[int]]:
+def _twin_lines(line: list[str], factories: dict[str, int]) -> Iterator[tuple[str, ...]]:
     """The line, and the same from each later factory that holds the same tiles."""
-    first = line[0] >> 6
-    twins = [other for other in range(first + 1, SIZE) if sources[other] == sources[first]]
-    swaps = ({first: other, other: first} for other in twins)
-    return [line, *([swap.get(m >> 6, m >> 6) << 6 | m & 63 for m in line] for swap in swaps)]
+    yield tuple(line)
+    first = line[0][:2]
+    for other, tiles in factories.items():
+        if other > first and tiles == factories.get(first):
+            swap = {first: other, other: first}
+            yield tuple(swap.get(move[:2], move[:2]) + move[2:] for move in line)
 
 
-def _choice(value: int, guessed: bool, line: list[int]) -> Choice:
-    text = tuple(MOVE_TEXT[move] for move in line)
+def _choice(value: int, guessed: bool, text: tuple[str, ...]) -> Choice:
     if value > MAX_GUESS:
         return Choice(text[0], (value - WIN) / 100, text, "win")
     if value < -MAX_GUESS:

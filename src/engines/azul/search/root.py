@@ -5,16 +5,18 @@ import numpy as np
 from ...compiler.jit import Record, address_of, copy_record, inline, int64, kernel, subroutine
 from ...search.alpha_beta import (
     FIRST_KEY,
+    MAX_DEPTH,
     join_line,
     next_key,
     out_of_budget,
     rank_root_move,
     start_budget,
 )
-from .alpha_beta import INFINITY, INTERIOR, MOVE_MASK, negamax, step
+from ..rules.moves import make_move
+from .alpha_beta import INFINITY, INTERIOR, negamax, step, without_win
 from .deals import play_out
 from .evaluation import MAX_GUESS, prepare_root
-from .ordering import list_keys
+from .ordering import MOVE_MASK, list_keys
 from .stack import NO_MOVE, RIVALS
 
 _NODES_A_CLOCK_CHECK = 512
@@ -55,12 +57,6 @@ def _iterate(search: Record, count: int, top: int, depth: int, lowest: int) -> i
 
 
 @inline
-def _save_results(search: Record, count: int) -> None:
-    for index in range(count):
-        copy_record(search.results[index], search.roots[index])
-
-
-@inline
 def _sample_next_round(search: Record, count: int, depth: int) -> None:
     """Let the deals that may follow a solved round choose among its best moves.
 
@@ -97,7 +93,8 @@ def think(
     for depth in range(1, max_depth + 1):
         done = _iterate(search, count, top, depth, int64(-INFINITY))
         if done == count or (search.unfinished and done >= top):
-            _save_results(search, count)
+            for index in range(count):
+                copy_record(search.results[index], search.roots[index])
         finished += done == count
         if out_of_budget(search) or not search.cut_short:
             break
@@ -106,3 +103,21 @@ def think(
     if solved and not proven and top == 1 < count and search.deals and nodes >= _LEAST_NODES:
         _sample_next_round(search, count, finished)
     return count, search.nodes, finished
+
+
+@kernel
+def play_round(searches: np.ndarray, states: np.ndarray, nodes: int) -> tuple[int, int]:
+    """Play from `states[0]` to the round's end, and write each position after it.
+
+    Gives the number of moves, and the search's value of the last position for seat 0. It is
+    compiled because a small search costs less than Python's call.
+    """
+    moves, value = 0, 0
+    while states[moves].table:
+        think(searches, states[moves:], int64(1), int64(MAX_DEPTH), nodes, int64(0))
+        best = searches[0].results[0]
+        value = -best.value if states[moves].to_move else best.value
+        copy_record(states[moves + 1], states[moves])
+        moves += 1
+        make_move(states[moves], int64(best.line.moves[0]))
+    return moves, without_win(value)

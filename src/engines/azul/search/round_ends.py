@@ -4,14 +4,14 @@ import numpy as np
 
 from ...compiler.jit import Record, int64, subroutine
 from ...inference.cpu.backend import CpuEvaluator
+from ...inference.cpu.differences import CHUNK, follow_row
 from ...inference.cpu.forward import NET, scalar_output
 from ...inference.cpu.simd import aligned
 from ...inference.network import Network
 from ..round_end.features import CACHED_SIDE, lead, write_features
 from ..round_end.layout import WIDTH
-from .differences import follow_row
 
-_ROW_SIZE = -(-WIDTH // 64) * 64  # in whole vectors
+_ROW_SIZE = -(-WIDTH // CHUNK) * CHUNK
 ROUND_ENDS = np.dtype(
     [
         ("has_network", "?"),
@@ -42,6 +42,6 @@ def value_of_end(ends: Record, state: Record) -> int:
     The first layer is updated from the latest end with the same starter, which differs little.
     """
     write_features(state, ends.sides, ends.row)
-    latest, sums = ends.latest_rows[state.to_move], ends.accumulators[state.to_move]
-    follow_row(ends.net, int64(0), ends.row, latest, sums)
+    row, latest = int64(ends.row.ctypes.data), int64(ends.latest_rows[state.to_move].ctypes.data)
+    follow_row(ends.net, int64(0), row, latest, len(ends.row), ends.accumulators[state.to_move])
     return round(100 * scalar_output(ends.net)) + 100 * lead(state)

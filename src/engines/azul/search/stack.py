@@ -3,13 +3,12 @@
 import numpy as np
 
 from ...inference.cpu.forward import NET
-from ...search.alpha_beta import BUDGET, KEY_LANES
+from ...search.alpha_beta import KEY_LANES, MAX_DEPTH, SHARED_FIELDS
 from .. import outlook
 from ..classic import STANDING, WEIGHTS
-from ..rules.state import FACTORY_TILES, MAX_MOVES, MAX_PLIES, SIZE, STATE, TILES_OF_A_COLOUR
+from ..rules.state import DEALT, MAX_MOVES, MAX_PLIES, SIZE, STATE, TILES_OF_A_COLOUR
 from .round_ends import ROUND_ENDS
 
-MAX_DEPTH = 63  # more than a round's plies, so that reduced lines reach its end too
 RIVALS = 4  # the root moves whose lines may be played out on sampled deals
 CACHED_VALUES = 1 << 15  # as many as fit a processor's second-level cache
 NO_MOVE = 7  # no such row, so never legal
@@ -49,15 +48,12 @@ OUTLOOK = np.dtype(
 SEARCH = np.dtype(
     [
         ("frames", FRAME, MAX_PLIES + 1),
-        *BUDGET,
+        *SHARED_FIELDS,
         ("cut_short", "i8"),  # counts the lines that ended in mid-round
         ("guessed", "i8"),  # counts the lines that ended before the game did
-        ("entries", "i8"),  # the transposition table's address
-        ("entry_mask", "i8"),
         ("width", "i8"),  # the net's number of features; 0 for the classic evaluation
         ("plain", "i8"),  # the address of a `PlainNetwork`, if that stands in for `net`
-        ("futility", "i8"),  # this and the next three are the `Tactics`
-        ("deals", "i8"),
+        ("deals", "i8"),  # this and the next are `Tactics`
         ("unfinished", "?"),
         ("reductions", "u1", (MAX_DEPTH + 1, MAX_MOVES)),  # by depth and the moves tried before
         ("net", NET),
@@ -71,7 +67,7 @@ SEARCH = np.dtype(
         ("roots", ROOT_MOVE, MAX_MOVES),  # as the iteration under way has them
         ("results", ROOT_MOVE, MAX_MOVES),  # best first
         ("rivals", RIVAL, RIVALS),
-        ("luck", "f8", SIZE * FACTORY_TILES),
+        ("luck", "f8", DEALT),
     ],
     align=True,
 )

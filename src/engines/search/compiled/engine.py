@@ -1,10 +1,5 @@
 """The compiled search over a network, as an engine."""
 
-from dataclasses import field
-from typing import Annotated
-
-from pydantic import Field, PositiveInt
-
 from ....errors import SettingError, UserError
 from ....settings import checked
 from ...inference.backends import log_choice
@@ -12,36 +7,27 @@ from ...inference.module_network import ModuleNetwork
 from ...inference.net_engine import NetEngine
 from ...inference.network import Network
 from ...interface import Player
+from ..alpha_beta_engine import AlphaBetaEngine
 from ..tree import TreeNet
 from .game import CompiledGame, Position
 from .player import CompiledPlayer
-from .player import Pruning as Pruning
-
-_FULL_WIDTH = Pruning(reduction=0, futility=0)
-_TABLE_MB = 4
 
 
 @checked
-class CompiledNet(NetEngine[Position]):
+class CompiledNet(AlphaBetaEngine[Position], NetEngine[Position]):
     """Compiled code cannot call a module of the user's own, so `TreeNet` searches with that."""
 
     plays: CompiledGame
     label: str = "compiled_net"
-    depth: PositiveInt | None = None
-    """The most moves to look ahead, all of them to the full depth."""
-    search: Pruning = field(default_factory=Pruning)
-    table_mb: Annotated[int, Field(ge=1, le=4096)] = _TABLE_MB
-    """The size of the transposition table."""
 
     def __post_init__(self) -> None:
         if self.plays.seats > 2 or self.plays.hides:
             raise UserError(
                 f"alpha-beta needs two seats and nothing hidden, unlike {self.plays.name}"
             )
-        if self.depth and self.search not in (Pruning(), _FULL_WIDTH):
-            raise UserError("search.* does not apply with a depth, to which every move is searched")
+        super().__post_init__()
         is_own = self.architecture is not None or isinstance(self.net, ModuleNetwork)
-        if is_own and (self.depth or self.search != Pruning() or self.table_mb != _TABLE_MB):
+        if is_own and (self.depth or self.has_own_pruning or self.table_mb != CompiledNet.table_mb):
             raise UserError("depth, search.* and table_mb do not apply to an architecture")
         if self.backend not in ("auto", "cpu") and not is_own:
             raise SettingError(
@@ -81,7 +67,7 @@ class CompiledNet(NetEngine[Position]):
         self.check_ready()
         if tree := self.tree:
             return tree.start()
-        pruning = _FULL_WIDTH if self.depth else self.search
+        pruning = self.search.full_width() if self.depth else self.search
         return CompiledPlayer(self.game, self.network, pruning, self.depth, self.table_mb)
 
     def check_backend(self, network: Network) -> None:

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ...compiler.jit import Record, array_at, inline, int64, lowest_bit, subroutine
-from ...inference.cpu.forward import change, scalar_output, update, write_outputs
+from ...compiler.jit import Record, array_at, inline, int64, subroutine
+from ...inference.cpu.differences import CHUNK, CHUNK_LANES, follow_row
+from ...inference.cpu.forward import scalar_output, write_outputs
 from ...inference.cpu.simd import byte_at, load, store
-from ..vectors import CHUNK, CHUNK_LANES, differing_bytes
+from ..vectors import any_greater
 from . import calls
 from .memory import CACHED_VALUES, FULL
 
@@ -73,31 +74,19 @@ def evaluate(search: Record, frame: Record, key: int) -> int:
 
 @subroutine
 def _run_network(search: Record, frame: Record) -> int:
-    """The value for the side to move.
-
-    The first layer's sums are those of the last position that was evaluated, which is a near
-    relative. Only the features that differ from its are added in.
-    """
-    net, row, last = search.net, search.last_row, search.row
-    for at in range(0, search.features, CHUNK):
+    """The value for the side to move, from the sums of the last position that was evaluated."""
+    net, row, size, too_great = search.net, search.row, search.row_size, 0
+    for at in range(0, size, CHUNK):
         store(row + at, load(int64(_ZEROS.ctypes.data), CHUNK_LANES))
     search.called = search.functions.write_features
     calls.call_write_features(
         search.called, frame.state, (array_at(row, search.features, np.uint8),)
     )
-    count = int64(0)
-    for at in range(0, search.features, CHUNK):
-        changed = differing_bytes(row + at, last + at)
-        while changed:
-            feature = at + lowest_bit(changed)
-            changed &= changed - 1
-            level = int64(byte_at(row + feature))
-            if level > byte_at(search.limits + feature):
-                raise ValueError("it wrote a feature above its limit, or beyond the last")
-            change(net, count, feature, level - byte_at(last + feature))
-            count += 1
-    update(net, count, net.accumulator, net.zeros, net.accumulator)
-    search.row, search.last_row = row, last
+    for at in range(0, size, CHUNK):
+        too_great |= any_greater(row + at, search.limits + at)
+    if too_great:
+        raise ValueError("it wrote a feature above its limit, or beyond the last")
+    follow_row(net, int64(0), row, search.last_row, size, net.accumulator)
     if search.is_scalar:
         points = scalar_output(net)
     else:
@@ -105,4 +94,4 @@ def _run_network(search: Record, frame: Record) -> int:
         write_outputs(net, int64(byte_at(row + net.bucket)) if net.bucket >= 0 else 0, outputs)
         points = outputs[0]
     value = max(1 - FULL, min(FULL - 1, int64(np.rint(points * search.units))))
-    return -value if frame.seat else value
+    return -value if frame.seat and not search.for_mover else value

@@ -8,10 +8,9 @@ import numpy as np
 
 from ...compiler.jit import inline
 from ...inference.cpu.forward import NET
-from ..alpha_beta import BUDGET
+from ..alpha_beta import MAX_DEPTH, SHARED_FIELDS
 from .calls import FUNCTIONS
 
-MAX_DEPTH = 63
 MAX_PLY = 127  # forced moves take no depth
 NO_MOVE = -1
 CACHED_VALUES = 1 << 16
@@ -49,7 +48,7 @@ FRAME = np.dtype(
 ROOT_MOVE = np.dtype([("value", "i4"), ("guessed", "?"), ("line", LINE)], align=True)
 SEARCH = np.dtype(
     [
-        *BUDGET,
+        *SHARED_FIELDS,
         ("guesses", "i8"),  # counts the estimates that values so far rest on
         ("functions", FUNCTIONS),
         ("called", "i8"),  # the latest of those to be called, to name it if it fails
@@ -57,15 +56,14 @@ SEARCH = np.dtype(
         ("seat_offset", "i8"),
         ("actions", "i8"),
         ("units", "f8"),  # in a point
-        ("entries", "i8"),  # the transposition table's address
-        ("entry_mask", "i8"),
         ("history", "i8", 2),  # by seat, the address of an int16 for each action
         ("net", NET),
         ("is_scalar", "i8"),  # whether the network's one output is the value
         ("features", "i8"),  # their number
+        ("row_size", "i8"),  # that, in whole chunks
+        ("for_mover", "i8"),  # whether the network's value is for the side to move, or for seat 0
         *[(name, "i8") for name in ("limits", "row", "last_row", "outputs")],  # addresses
         ("output_count", "i8"),
-        ("futility", "i8"),  # this and the next are the `Pruning`
         ("reductions", "u1", (MAX_DEPTH + 1, REDUCED_MOVES)),  # by depth and moves tried before
         ("values", "i8", CACHED_VALUES),  # each a key's high bits, then the network's value
         ("frames", FRAME, MAX_PLY + 1),

@@ -10,17 +10,19 @@ from ..alpha_beta import (
     AT_LEAST,
     AT_MOST,
     FIRST_KEY,
+    MAX_FUTILE_DEPTH,
     SOLVED,
-    entry_at,
+    bounds_of,
+    entry_for,
     join_line,
     next_key,
     out_of_budget,
+    store_entry,
 )
 from . import frames
 from .memory import FULL, INFINITY, MAX_PLY, NO_MOVE, PROVEN, REDUCED_MOVES, won_value
 from .ordering import MOVE_MASK, record_refutation, write_keys
 
-_MAX_FUTILE_DEPTH = 8  # deeper nodes are never pruned, so that deepening solves a game in the end
 # Numba has no mutual recursion, so it pastes these parts of `search_child` into it.
 _part_of_search_child = numba.njit(inline="always")
 
@@ -49,11 +51,6 @@ def _guess(search: Record, frame: Record) -> int:
     return frames.evaluate(search, frame, frames.key_of(search, frame))
 
 
-@inline
-def _store(entry: Record, key: int, value: int, move: int, depth: int, flags: int) -> None:
-    entry.key, entry.value, entry.move, entry.depth, entry.flags = key, value, move, depth, flags
-
-
 @_part_of_search_child
 def _search_move(search: Record, ply: int, depth: int, alpha: int, beta: int, tried: int) -> int:
     """The value of the move just made. Unless it is the first, cheaper searches may dismiss it."""
@@ -71,14 +68,14 @@ def _search_move(search: Record, ply: int, depth: int, alpha: int, beta: int, tr
 def _best_move(search: Record, ply: int, depth: int, alpha: int, beta: int, count: int) -> int:
     """Search the frame's `count` moves, which are listed, and note the result in the table."""
     frame, key = search.frames[ply], frames.key_of(search, search.frames[ply])
-    entry, hashed = entry_at(search.entries, key >> 32 & search.entry_mask), NO_MOVE
+    entry, hashed = entry_for(search, key), NO_MOVE
     if entry.key == key:
         stored, hashed = _shifted(int64(entry.value), -ply), int64(entry.move)
         settles = entry.flags & (AT_LEAST if stored >= beta else AT_MOST)
         if beta - alpha == 1 and settles and entry.depth >= depth:
             search.guesses += entry.depth != SOLVED
             return stored
-    if search.futility and depth <= _MAX_FUTILE_DEPTH and beta - alpha == 1 and abs(beta) < FULL:
+    if search.futility and depth <= MAX_FUTILE_DEPTH and beta - alpha == 1 and abs(beta) < FULL:
         guess, margin = frames.evaluate(search, frame, key), search.futility * depth
         if not alpha - margin < guess < beta + margin:
             search.guesses += 1
@@ -105,9 +102,8 @@ def _best_move(search: Record, ply: int, depth: int, alpha: int, beta: int, coun
             record_refutation(search, frame, depth, count, last)
             search.guesses -= earlier - guesses  # the bound rests on this move alone
             break
-    flags = (AT_LEAST if best > lowest else 0) | (AT_MOST if best < beta else 0)
     known = SOLVED if search.guesses == guesses else depth
-    _store(entry, key, _shifted(best, ply), best_move, known, flags)
+    store_entry(entry, key, _shifted(best, ply), best_move, known, bounds_of(best, lowest, beta))
     return best
 
 

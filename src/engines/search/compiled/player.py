@@ -1,38 +1,20 @@
 """The compiled search as a `Player`."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
 
-from ....errors import between
-from ....settings import Settings
 from ...compiler.jit import kernel
 from ...inference.cpu import forward
 from ...inference.cpu.backend import CpuEvaluator
+from ...inference.cpu.differences import CHUNK
 from ...inference.cpu.simd import aligned
 from ...inference.heads import SCALAR
 from ...inference.network import Network
-from ...interface import Analysis, Budget, Choice, Player
-from ..alpha_beta import KEY_LANES, late_move_reductions, limits_of, new_table
-from ..vectors import CHUNK
+from ...interface import Analysis, Budget, Choice
+from ..alpha_beta import KEY_LANES
+from ..alpha_beta_engine import AlphaBetaPlayer, Pruning
 from .game import CompiledGame, Position
-from .memory import FULL, MAX_DEPTH, PROVEN, ROOT_MOVE, SEARCH, margin_of
+from .memory import FULL, PROVEN, ROOT_MOVE, SEARCH, margin_of
 from .root import think
-
-
-@dataclass(frozen=True, kw_only=True)
-class Pruning(Settings):
-    """The `search` settings of `CompiledNet`. Each is off at 0."""
-
-    reduction: float = 0.8
-    """A late move is first searched this many plies less deep, times ln depth × ln its number."""
-    futility: float = 0.1
-    """Trust an evaluation that is outside the window by this share of `max_points`, a ply."""
-
-    def __post_init__(self) -> None:
-        between(0, 4, reduction=self.reduction)
-        between(0, 2, futility=self.futility)
 
 
 @kernel
@@ -40,7 +22,7 @@ def _start_sums(nets: np.ndarray, row: int) -> None:
     forward.refresh(nets[0], row, nets[0].accumulator)
 
 
-class CompiledPlayer(Player[Position]):
+class CompiledPlayer(AlphaBetaPlayer[Position]):
     """Alpha-beta on the CPU, over a network."""
 
     def __init__(
@@ -51,18 +33,16 @@ class CompiledPlayer(Player[Position]):
         depth: int | None = None,
         table_mb: int = 4,
     ) -> None:
-        self._game, self._depth = game, depth
-        self._memory, self._buffers = aligned(np.zeros(1, SEARCH)), list[np.ndarray]()
+        super().__init__(SEARCH, pruning, depth, table_mb)
+        self._game, self._buffers = game, list[np.ndarray]()
         self._address = self._memory.ctypes.data
         self._roots: np.ndarray = np.zeros(game.rules.actions + 1, ROOT_MOVE)
         self._results: np.ndarray = self._roots.copy()
-        self._table, self._memory["entry_mask"] = new_table(table_mb)
         self._history = np.zeros((2, game.rules.actions), np.int16)
-        self._memory["entries"] = self._table.ctypes.data
+        self._memory["futility"] = round(FULL * pruning.futility)
         self._memory["history"] = [own.ctypes.data for own in self._history]
         self._attach_rules()
         self._attach_network(network)
-        self._set_pruning(pruning)
         self.analyze(game.chance(game.initial(), seed=0, turn=0), Budget(nodes=1))  # compiles
         self.new_game(0)
 
@@ -89,16 +69,15 @@ class CompiledPlayer(Player[Position]):
         self._evaluator, memory, features = CpuEvaluator(network), self._memory, len(network.limits)
         memory["net"], memory["features"] = self._evaluator.net, features
         memory["is_scalar"] = network.heads == (SCALAR,) and network.bucket is None
+        memory["row_size"], memory["for_mover"] = (
+            -(-features // CHUNK) * CHUNK,
+            self._game.for_mover,
+        )
         memory["outputs"] = self._allocate(4 * network.outputs)
         memory["output_count"] = network.outputs
         memory["row"], memory["last_row"], memory["limits"] = self._allocate(features, 3)
         self._buffers[-1].reshape(3, -1)[2, :features] = network.limits
         _start_sums(self._evaluator.net, int(memory["row"][0]))
-
-    def _set_pruning(self, pruning: Pruning) -> None:
-        reductions = self._memory["reductions"]
-        reductions[:] = late_move_reductions(pruning.reduction, reductions.shape[1:])
-        self._memory["futility"] = round(FULL * pruning.futility)
 
     def new_game(self, seed: int) -> None:
         self._table.fill(0)
@@ -113,20 +92,10 @@ class CompiledPlayer(Player[Position]):
         ]
         return Analysis(choices, nodes, depth)
 
-    def best(self, position: Position, budget: Budget) -> tuple[int, float]:
-        """The best move's number, and its value in points for the mover."""
-        self._think(position, budget, 1)
-        result: Any = self._results.item(0)
-        value, _, (_, moves) = result
-        return moves.item(0), self._points(value)
-
     def _think(self, position: Position, budget: Budget, top: int) -> tuple[int, int, int]:
-        top, depth = min(top, len(self._roots)), min(MAX_DEPTH, self._depth or MAX_DEPTH)
-        limits = limits_of(budget, self._depth)
+        top, limits = min(top, len(self._roots)), self._limits(budget)
         try:
-            return think(
-                self._address, position.data, self._roots, self._results, top, depth, *limits
-            )
+            return think(self._address, position.data, self._roots, self._results, top, *limits)
         except Exception as error:
             if not (called := int(self._memory["called"][0])):
                 raise
@@ -137,9 +106,8 @@ class CompiledPlayer(Player[Position]):
         if abs(value) <= PROVEN:
             return value * unit
         points = margin_of(value) * unit
-        return (
-            float(round(points)) if abs(points - round(points)) < unit else points
-        )  # undo rounding
+        is_whole = abs(points - round(points)) < unit  # but for the search's own rounding
+        return float(round(points)) if is_whole else points
 
     def _choice(self, value: int, guessed: bool, moves: list[int]) -> Choice:
         line, points = tuple(map(self._game.move_text, moves)), self._points(value)

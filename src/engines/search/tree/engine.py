@@ -1,48 +1,43 @@
 """The tree search over a network, as an engine."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
-from ....errors import UserError, at_least, between
+from ....errors import UserError
+from ....settings import checked
+from ...analysis import Proven
 from ...inference.backends import choose_backend, open_evaluator
 from ...inference.cpu.backend import CpuEvaluator
 from ...inference.heads import policy
 from ...inference.net_engine import NetEngine
 from ...inference.network import Network
 from ...interface import Analysis, Budget, Choice, Player
-from .kernels import compile_kernels
+from . import minimax, puct
 from .policy_tree import PolicyTree
 from .rules import TreeGame
 from .search import search_alone, search_together
 from .tree import Node, Tree
-from .value_tree import BufferedValueTree, ValueTree
+from .value_tree import ValueTree
 
 _DEFAULT_BUDGET = Budget(nodes=2000)
 _DEVICE_BATCH = 256
 _ROOT_NOISE = 0.25  # in self-play, so that a move which the policy dislikes is still tried
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class TreeNet(NetEngine[Any]):
     plays: TreeGame[Any]
     label: str = "tree_net"
-    exploration: float = 0.4
+    exploration: Annotated[float, Field(ge=0.001)] = 0.4
     """The bonus for a move that was searched little, as a share of the network's usual value."""
-    batch: int | None = None
+    batch: Annotated[int, Field(ge=1, le=4096)] | None = None
     """The games that it searches at once. By default 256 on torch or triton, and otherwise 1."""
 
     def __post_init__(self) -> None:
-        at_least(0.001, exploration=self.exploration)
-        between(1, 4096, batch=self.batch)
         self.plays.feature_sets()  # refuses a game that has none
-        if self.net is None:  # training fills it in
-            object.__setattr__(self, "network", None)
-            return
-        super().__post_init__()
-        check_network(self.network, self.plays)
 
     @property
     def name(self) -> str:
@@ -58,24 +53,19 @@ class TreeNet(NetEngine[Any]):
             1 if choose_backend(self.network, self.backend) == "cpu" else _DEVICE_BATCH
         )
 
-    def check_ready(self) -> None:
-        if self.net is None:
+    def check_network(self, network: Network) -> None:
+        super().check_network(network)
+        game, heads = self.plays, network.extra_heads
+        if (network.features, network.head) != (game.features.name, "scalar"):
             raise UserError(
-                f"{self.name} needs net=FILE, such as candidate.net=… or engine.net=…: "
-                f"no network comes with {self.game.name}"
+                f"net must have the features '{game.features.name}' and the scalar head"
             )
+        if heads and not (game.policy_actions and heads == (policy(game.policy_actions),)):
+            raise UserError(f"net has a {heads[0].name} head that {game.name} cannot use")
 
     def start(self) -> Player[Any]:
         self.check_ready()
         return _TreePlayer(self)
-
-
-def check_network(network: Network, game: TreeGame[Any]) -> None:
-    if (network.features, network.head) != (game.features.name, "scalar"):
-        raise UserError(f"net must have the features '{game.features.name}' and the scalar head")
-    rules = game.policy_rules
-    if network.extra_heads and not (rules and network.extra_heads == (policy(rules.actions),)):
-        raise UserError(f"net has a {network.extra_heads[0].name} head that {game.name} cannot use")
 
 
 class TreeSearcher:
@@ -89,13 +79,6 @@ class TreeSearcher:
         self.evaluator = open_evaluator(engine.network, engine.backend) if engine.network else None
         self._on_cpu = self.evaluator if isinstance(self.evaluator, CpuEvaluator) else None
 
-    def search(
-        self, positions: Sequence[Any], budget: Budget, clock: Callable[[], float]
-    ) -> list[Tree]:
-        trees = [*map(self.new_tree, positions)]
-        self.grow(trees, budget, clock)
-        return trees
-
     def grow(self, trees: Sequence[Tree], budget: Budget, clock: Callable[[], float]) -> None:
         if self._on_cpu:
             for tree in trees:
@@ -107,12 +90,10 @@ class TreeSearcher:
         arguments = self._game, position, self._exploration, self._on_cpu
         if self._has_policy:
             return PolicyTree(*arguments, root_noise=_ROOT_NOISE if self._for_training else 0.0)
-        kind = BufferedValueTree if self._on_cpu and self._game.move_writer else ValueTree
-        return kind(*arguments, keep_features=self._for_training)
+        return ValueTree(*arguments, keep_features=self._for_training)
 
     def _zeros(self, rows: np.ndarray) -> np.ndarray:
-        rules = self._game.policy_rules
-        return np.zeros((len(rows), 1 + rules.actions if rules else 1), np.float32)
+        return np.zeros((len(rows), 1 + self._game.policy_actions), np.float32)
 
 
 class _TreePlayer(Player[Any]):
@@ -120,7 +101,10 @@ class _TreePlayer(Player[Any]):
         self._searcher = TreeSearcher(engine, has_policy=bool(engine.network.extra_heads))
         assert self._searcher.evaluator
         self.clock = self._searcher.evaluator.clock
-        compile_kernels()
+        # A search may first need these long after it began.
+        late: Any = puct.go_on if engine.network.extra_heads else minimax.go_on
+        late.compile("(int64, float64)")
+        minimax.expand_chance.compile("(int64, float64[::1])")  # type: ignore[attr-defined]
         self.analyze(engine.game.chance(engine.game.initial(), 0, 0), Budget(nodes=50))  # compiles
 
     def analyze(self, position: Any, budget: Budget, top: int = 1) -> Analysis:
@@ -130,10 +114,12 @@ class _TreePlayer(Player[Any]):
         return [_report(tree, 1) for tree in self._search(positions, budget)]
 
     def _search(self, positions: Sequence[Any], budget: Budget) -> list[Tree]:
-        is_limited = budget.nodes or budget.time_ms
-        return self._searcher.search(
-            positions, budget if is_limited else _DEFAULT_BUDGET, self.seconds
+        trees, is_limited = (
+            [*map(self._searcher.new_tree, positions)],
+            budget.nodes or budget.time_ms,
         )
+        self._searcher.grow(trees, budget if is_limited else _DEFAULT_BUDGET, self.seconds)
+        return trees
 
 
 def _report(tree: Tree, top: int) -> Analysis:
@@ -147,7 +133,7 @@ def _report(tree: Tree, top: int) -> Analysis:
     return Analysis(choices, tree.nodes, len(choices[0].line))
 
 
-def _verdict(child: Node, value: float, won: float) -> Literal["win", "loss", "draw"] | None:
+def _verdict(child: Node, value: float, won: float) -> Proven | None:
     """An exact average over chance events proves nothing, unless it is the most or the least."""
     if not child.exact or (abs(value) < won and child.by_chance):
         return None

@@ -4,13 +4,14 @@ Every `value` is in points for seat 0.
 """
 
 import math
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
-from ...compiler.jit import Record, array_at, inline, int64, subroutine
+from ...compiler.jit import Record, inline, int64, subroutine
 from ...inference.cpu import forward
-from ...inference.cpu.simd import record_reader
-from .evaluation import value_of
+from ...inference.cpu.simd import byte_at, record_reader
 
 LEAF, DECISION, CHANCE = range(3)
 NODE = np.dtype(
@@ -35,16 +36,15 @@ TREE = np.dtype(
     [
         ("nodes", "i8"),  # an address
         ("net", "i8"),  # the address of a `forward.NET`, or 0 if Python brings the outputs
-        ("has_policy", "i8"),
         ("exploration", "f8"),  # in points
         ("won", "f8"),  # the most that a move can be worth
         ("root_noise", "f8"),  # the share of the root's policy that is spread evenly
         *[(name, "i8") for name in ("used", "slots", "leaf", "root")],
     ]
 )
-# With a policy head, as multiples of `exploration`:
-_POLICY_BONUS = 3.5  # PUCT's constant
-_UNTRIED_PENALTY = 0.7  # how far below its parent a move is taken to be, until it is tried
+Next: TypeAlias = tuple[int, int, int]
+"""The next leaf: its parent's slot, its action, and the seat that takes that, or -1 for chance.
+The slot is -1 if there is nothing left to decide."""
 tree_at, node_at, net_at = map(record_reader, (TREE, NODE, forward.NET))
 
 
@@ -54,7 +54,8 @@ def child_of(tree: Record, node: Record, index: int) -> Record:
 
 
 @subroutine
-def add_children(tree: Record, kind: int, seat: int, count: int) -> None:
+def add_children(tree: Record, kind: int, seat: int, count: int) -> Record:
+    """Expand the leaf, and give it."""
     leaf = node_at(tree.nodes, tree.leaf)
     leaf.kind, leaf.sign, leaf.by_chance = kind, 1 - 2 * seat, kind == CHANCE
     leaf.slot, leaf.first, leaf.count = tree.slots, tree.used, count
@@ -63,40 +64,37 @@ def add_children(tree: Record, kind: int, seat: int, count: int) -> None:
     for index in range(count):  # the rest of a new node is zero
         child = child_of(tree, leaf, index)
         child.parent, child.action = tree.leaf, index
-
-
-@subroutine
-def evaluate_children(tree: Record, rows: int) -> None:
-    """Value the leaf's children that have no result. `rows` is the address of their features."""
-    leaf, net, previous = node_at(tree.nodes, tree.leaf), net_at(tree.net, 0), int64(0)
-    size = forward.layer_at(net.layers, 0).inputs
-    for index in range(leaf.count):
-        child, row = child_of(tree, leaf, index), rows + index * size
-        if not child.exact:
-            child.value = value_of(net, array_at(row, size, np.uint8), previous)
-            previous = row
+    return leaf
 
 
 @inline
-def _update_decision(tree: Record, node: Record) -> None:
-    """Minimax; or with a policy head, the mean of the open moves by their visits."""
-    best = best_exact = -math.inf
-    total, visits, all_exact = node.sign * node.estimate, 1, True
+def bucket_of(net: Record, row: int) -> int:
+    """The output layer that the features at address `row` need."""
+    return min(int64(byte_at(row + net.bucket)), net.buckets - 1) if net.bucket >= 0 else 0
+
+
+@inline
+def set_result(tree: Record, points: float) -> bool:
+    """End the game at the leaf, unless `points` is NaN; whether it did."""
+    if math.isnan(points):
+        return False
+    leaf = node_at(tree.nodes, tree.leaf)
+    leaf.value, leaf.exact = points, True
+    return True
+
+
+@inline
+def _best_proven(tree: Record, node: Record) -> float:
+    """The mover's best exact value at a decision, which is marked exact if that settles it."""
+    best, all_exact = -math.inf, True
     for index in range(node.count):
         child = child_of(tree, node, index)
-        value = node.sign * child.value
-        best, all_exact = max(best, value), all_exact and child.exact
         node.by_chance |= child.by_chance
+        all_exact &= child.exact
         if child.exact:
-            best_exact = max(best_exact, value)
-        else:
-            total, visits = total + child.visits * value, visits + child.visits
-    node.exact = all_exact or best_exact >= tree.won
-    if node.exact:
-        best = best_exact
-    elif tree.has_policy:
-        best = max(best_exact, total / visits)
-    node.value = node.sign * best
+            best = max(best, node.sign * child.value)
+    node.exact = all_exact or best >= tree.won
+    return best
 
 
 @inline
@@ -115,34 +113,6 @@ def _update_chance(tree: Record, node: Record) -> bool:
 
 
 @inline
-def _select_move(tree: Record, node: Record) -> int:
-    """The best open move, with a bonus for those that were searched little."""
-    visits, tried_share = 0, 0.0
-    for index in range(node.count):
-        child = child_of(tree, node, index)
-        visits += child.visits
-        tried_share += child.share if child.visits else 0.0
-    untried = node.sign * node.value - _UNTRIED_PENALTY * tree.exploration * math.sqrt(tried_share)
-    growth = (
-        _POLICY_BONUS * math.sqrt(visits + 1)
-        if tree.has_policy
-        else math.sqrt(math.log(visits + 2))
-    )
-    best, best_score = 0, -math.inf
-    for index in range(node.count):
-        child = child_of(tree, node, index)
-        value = node.sign * child.value
-        if tree.has_policy:
-            value, novelty = value if child.visits else untried, child.share / (1 + child.visits)
-        else:
-            novelty = 1 / math.sqrt(1 + child.visits)
-        score = value + tree.exploration * growth * novelty
-        if score > best_score and not child.exact:
-            best, best_score = index, score
-    return best
-
-
-@inline
 def _select_event(tree: Record, node: Record) -> int:
     """Each event in turn, and from then on in proportion to its probability."""
     best, best_urgency = 0, -1.0
@@ -155,28 +125,42 @@ def _select_event(tree: Record, node: Record) -> int:
     return best
 
 
-@subroutine
-def update_ancestors(tree: Record) -> None:
-    index = tree.leaf
-    while True:
-        node = node_at(tree.nodes, index)
-        if node.kind == DECISION:
-            _update_decision(tree, node)
-        elif node.kind == CHANCE and not _update_chance(tree, node):
-            return  # no visit is counted above, so the next descent goes on with this event
-        node.visits += 1
-        if index == tree.root:
-            return
-        index = int64(node.parent)
+def steps_by(
+    choose_move: Callable[[Record, Record], int],
+    open_value: Callable[[Record, Record], float],
+    forced_visits: int,
+) -> tuple[Callable[[Record], None], Callable[[Record], Next]]:
+    """Functions that pass the leaf's value up and go down to the next, by a rule for decisions.
 
+    `open_value` is for the mover at a node that is not proven. A root with a single move is
+    searched until it has more than `forced_visits`.
+    """
 
-@subroutine
-def descend(tree: Record) -> tuple[int, int, bool]:
-    parent = node = node_at(tree.nodes, tree.root)
-    if node.exact or (node.count == 1 and (node.visits > 1 or not tree.has_policy)):
-        return int64(-1), int64(0), False
-    while node.kind != LEAF:
-        index = _select_event(tree, node) if node.kind == CHANCE else _select_move(tree, node)
-        parent, tree.leaf = node, node.first + index
-        node = node_at(tree.nodes, tree.leaf)
-    return int64(parent.slot), int64(node.action), parent.kind == CHANCE
+    @subroutine
+    def back_up(tree: Record) -> None:
+        index = tree.leaf
+        while True:
+            node = node_at(tree.nodes, index)
+            if node.kind == DECISION:
+                best = _best_proven(tree, node)
+                node.value = node.sign * (best if node.exact else max(best, open_value(tree, node)))
+            elif node.kind == CHANCE and not _update_chance(tree, node):
+                return  # no visit is counted above, so the next descent goes on with this event
+            node.visits += 1
+            if index == tree.root:
+                return
+            index = int64(node.parent)
+
+    @subroutine
+    def descend(tree: Record) -> Next:
+        parent = node = node_at(tree.nodes, tree.root)
+        if node.exact or (node.count == 1 and node.visits > forced_visits):
+            return int64(-1), int64(0), int64(0)
+        while node.kind != LEAF:
+            index = _select_event(tree, node) if node.kind == CHANCE else choose_move(tree, node)
+            parent, tree.leaf = node, node.first + index
+            node = node_at(tree.nodes, tree.leaf)
+        seat = -1 if parent.kind == CHANCE else int64(parent.sign < 0)
+        return int64(parent.slot), int64(node.action), seat
+
+    return back_up, descend

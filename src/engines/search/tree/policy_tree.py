@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 
 from ...inference.cpu.backend import CpuEvaluator
-from . import kernels
+from . import puct
 from .rules import TreeGame
 from .tree import Node, Tree
 
 
 class PolicyTree(Tree):
     """PUCT with proofs. An expansion evaluates one position, whose policy guides its moves."""
+
+    _go_on = staticmethod(puct.go_on)
 
     def __init__(
         self,
@@ -21,40 +23,35 @@ class PolicyTree(Tree):
         evaluator: CpuEvaluator | None = None,
         root_noise: float = 0.0,
     ) -> None:
-        super().__init__(game, exploration, evaluator, has_policy=True, root_noise=root_noise)
-        assert game.policy_rules
-        self._step, size = game.policy_rules.step, game.policy_rules.actions
-        self.waiting = np.zeros((1, len(game.features)), np.uint8)
+        super().__init__(game, exploration, evaluator, root_noise)
+        self.waiting, size = np.zeros((1, len(game.features)), np.uint8), game.policy_actions
         self._outputs, self._actions = np.empty((1, 1 + size), np.float32), np.empty(size, np.int32)
-        self._leaf, self._seat = position, game.to_move(position)
-        self._legal = game.policy_rules.observe(position, self.waiting)
-        self.root_features = self.waiting.tobytes()
+        self._leaf, (self._seat, self._legal) = position, game.observe(position, None, self.waiting)
+        self.root_features = self.waiting.copy()
 
     def grow(self, outputs: np.ndarray | None = None) -> None:
-        count, address = len(self._legal), self._address
         self.nodes += 1
-        if count:
+        if count := len(self._legal):
             self._positions.append(self._leaf)
             self._reserve(count)
             self._actions[:count] = self._legal
             outputs = self._outputs if outputs is None else outputs
-            kernels.expand_with_policy(
-                address, self._seat, self._actions, count, self.waiting, outputs
+            self._next = puct.expand(
+                self._address, self._seat, count, self._actions, self.waiting, outputs
             )
         else:
             outcome = self.game.outcome(self._leaf)
             assert outcome
-            kernels.set_result(address, -1, float(outcome.points))
-        kernels.back_up(address)
+            self._next = puct.go_on(self._address, float(outcome.points))
 
     def find_leaf(self) -> bool:
-        slot, action, _ = kernels.select_leaf(self._address)
-        if slot < 0:
-            return False
-        self._leaf, self._seat, self._legal = self._step(
-            self._positions[slot], action, self.waiting
-        )
-        return True
+        if not self._positions:  # the root, which is observed
+            return True
+        slot, action, moved = self._next
+        if slot >= 0:
+            self._leaf = self.game.follow(self._positions[slot], action)
+            self._seat, self._legal = self.game.observe(self._leaf, moved, self.waiting)
+        return slot >= 0
 
     def has_value(self, child: Node) -> bool:
         return child.visits > 0

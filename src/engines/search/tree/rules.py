@@ -1,11 +1,12 @@
 """What the tree search asks of a game. Shapes: M moves, F features."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from ....errors import UserError
 from ...inference.features import FeatureSet
 from ...interface import Game, P
 
@@ -25,61 +26,16 @@ class Chances(NamedTuple):
     probabilities: Sequence[float]
 
 
-class MoveWriter(ABC):
-    """`successors` into buffers that compiled code reads, which spares a search most of its Python.
-
-    A `write` may replace the buffers with larger ones. One thread only.
-    """
-
-    rows: np.ndarray
-    """uint8 [M or more, F]: the features after each move."""
-    points: np.ndarray
-    """float64 [M or more]: seat 0's points after each move that ends the game, and else NaN."""
-    rows_address: int
-    points_address: int
-
-    @abstractmethod
-    def write(self, position: Any) -> tuple[int, list[int]]:
-        """Fill the buffers. Gives the seat to move, and its actions in the order of `Game.moves`.
-
-        There are no actions if the game is over or a chance event is due.
-        """
-
-    @abstractmethod
-    def play(self, position: Any, action: int) -> Any:
-        """The position after one of those actions."""
-
-
-class PolicyRules(ABC):
-    """What a search with a policy head asks of a game without chance. `row` is uint8 [1, F]."""
-
-    actions: int
-    """Moves are numbered from 0 to one less than this, the width of the policy head."""
-
-    @abstractmethod
-    def observe(self, position: Any, row: np.ndarray) -> list[int]:
-        """Write a position's features, and give its moves in the order of `Game.moves`."""
-
-    @abstractmethod
-    def step(self, position: Any, action: int, row: np.ndarray) -> tuple[Any, int, list[int]]:
-        """The position after a move, its seat to move, and what `observe` gives for it.
-
-        A finished game has no moves, and needs no features.
-        """
-
-
 class TreeGame(Game[P]):
     """A game whose network values the position just after a move, in points for seat 0."""
+
+    for_mover: ClassVar[bool] = False
+    """Whether that value is for the side to move instead."""
 
     @property
     @abstractmethod
     def features(self) -> FeatureSet:
         """What the rows of `successors` hold. They must show whose turn it is."""
-
-    @property
-    def max_points(self) -> float:
-        """The greatest margin that a game can end with."""
-        return 1.0
 
     @property
     def opening_moves(self) -> int:
@@ -98,15 +54,37 @@ class TreeGame(Game[P]):
         """The chance event that is due in an unfinished game, if one is."""
         return None
 
-    @property
-    def move_writer(self) -> MoveWriter | None:
-        """None if the search is to call `successors`."""
-        return None
+    def expand(self, position: P) -> tuple[int, Sequence[Any], np.ndarray, np.ndarray] | None:
+        """`successors` in the search's own form; None if the game is over or chance is due.
+
+        Gives the seat to move, M values for `follow`, the rows, and float64 [M] with seat 0's
+        points or NaN. A game that overrides both may give longer arrays, and use them again.
+        """
+        if self.outcome(position) or self.chances(position):
+            return None
+        positions, rows, finished = self.successors(position)
+        if rows.dtype != np.uint8 or rows.shape[1:] != (size := len(self.features),):
+            raise UserError(f"rows must be uint8 [N, {size}], not {rows.dtype} {rows.shape}")
+        points, moves = np.full(len(rows), np.nan), [(positions, i) for i in range(len(rows))]
+        points[list(finished)] = list(finished.values())
+        return self.to_move(position), moves, np.ascontiguousarray(rows), points
+
+    def follow(self, position: P, move: Any) -> P:
+        """The position after one of the moves that `expand` or `observe` gave."""
+        positions, index = move
+        return positions[index]
 
     @property
-    def policy_rules(self) -> PolicyRules | None:
-        """None if the game's networks have no policy head."""
-        return None
+    def policy_actions(self) -> int:
+        """The width of a policy head, or 0 if its networks have none. A game with chance has 0."""
+        return 0
+
+    def observe(self, position: P, moved: int | None, row: np.ndarray) -> tuple[int, list[int]]:
+        """For a policy head: the seat to move, and its moves' numbers; none if the game is over.
+
+        It writes the features to `row`, uint8 [1, F]. `moved` is the seat that just did, if known.
+        """
+        raise NotImplementedError(f"{self.name} has policy_actions, and so needs observe()")
 
     def feature_sets(self) -> Sequence[FeatureSet]:
         return (self.features,)

@@ -43,7 +43,7 @@ def search_together(
     """Grow the trees side by side, each within `budget`, with one batch of rows for a round."""
     nodes, seconds = _limits(budget)
     spent, last = 0.0, clock()
-    while trees:
+    while trees := [tree for tree in trees if tree.nodes < nodes and tree.find_leaf()]:
         outputs, start = evaluate(np.concatenate([tree.waiting for tree in trees])), 0
         for tree in trees:
             end = start + len(tree.waiting)
@@ -54,4 +54,3 @@ def search_together(
             spent, last = spent + share, now
             if spent + share > seconds:  # another round would not fit
                 trees = [tree for tree in trees if tree.nodes < _FEWEST_NODES]
-        trees = [tree for tree in trees if tree.nodes < nodes and tree.find_leaf()]

@@ -3,13 +3,15 @@
 Shapes: N rows, F features, K network outputs.
 """
 
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...inference.cpu.backend import CpuEvaluator
-from .nodes import DECISION, NODE, TREE
+from .nodes import DECISION, NODE, TREE, Next
 from .rules import TreeGame
 
 _FIRST_CAPACITY = 128
@@ -34,20 +36,21 @@ class Node(NamedTuple):
 
 
 class Tree(ABC):
-    """A search alternates `grow` and `find_leaf`. `exploration` is in points.
+    """A search alternates `find_leaf` and `grow`. `exploration` is in points.
 
     With `evaluator`, `grow` evaluates the `waiting` rows itself, without leaving compiled code.
     """
 
     waiting: np.ndarray
     """uint8 [N, F]: the rows whose outputs `grow` needs."""
+    _go_on: Callable[[int, float], Next]
+    _next: Next
 
     def __init__(
         self,
         game: TreeGame[Any],
         exploration: float,
         evaluator: CpuEvaluator | None,
-        has_policy: bool = False,
         root_noise: float = 0.0,
     ) -> None:
         self.game, self.won, self.nodes = game, game.max_points, 0
@@ -56,7 +59,7 @@ class Tree(ABC):
         self._kept_slots = 0  # how many slots were filled before the root last moved
         self._nodes, self._used, self._root = np.zeros(_FIRST_CAPACITY, NODE), 1, 0
         net = evaluator.net.ctypes.data if evaluator else 0
-        fields = self._nodes.ctypes.data, net, has_policy, exploration, self.won, root_noise
+        fields = self._nodes.ctypes.data, net, exploration, self.won, root_noise
         self._header = np.array([(*fields, self._used, 0, 0, 0)], TREE)
         self._address = self._header.ctypes.data
 
@@ -70,22 +73,23 @@ class Tree(ABC):
 
     def advance(self, steps: int, most_nodes: float) -> bool:
         """Expand up to `steps` leaves with the tree's own evaluator; whether the search goes on."""
+        grow, find_leaf = self.grow, self.find_leaf
         for _ in range(steps):
-            if self.nodes and not self.find_leaf():
+            if not find_leaf():
                 return False
-            self.grow()
+            grow()
             if self.nodes >= most_nodes:
                 return False
         return True
 
-    def move_root(self, move: int) -> Any:
-        """Make a move that leads to an expanded decision, and give the new root's position.
+    def move_root(self, move: int) -> None:
+        """Make a move that leads to an expanded decision, which becomes the root.
 
-        What was found below it is kept. `nodes` counts from 0 again, and `find_leaf` comes next.
+        What was found below it is kept. `nodes` counts from 0 again.
         """
         self._header["root"] = self._root = self.root.first + move
         self.nodes, self._kept_slots = 0, len(self._positions)
-        return self._positions[self.root.slot]
+        self._next = self._go_on(self._address, math.nan)
 
     @abstractmethod
     def ranking(self, node: Node, children: list[Node]) -> list[int]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...inference.cpu.backend import CpuEvaluator
-from . import kernels
+from . import minimax
 from .nodes import LEAF
 from .rules import TreeGame
 from .tree import Node, Tree
@@ -14,6 +14,8 @@ from .tree import Node, Tree
 
 class ValueTree(Tree):
     """Best-first expectiminimax. An expansion evaluates the position after each move."""
+
+    _go_on = staticmethod(minimax.go_on)
 
     def __init__(
         self,
@@ -24,62 +26,68 @@ class ValueTree(Tree):
         keep_features: bool = False,
     ) -> None:
         super().__init__(game, exploration, evaluator)
-        self._following: list[Any] = []  # by slot, the positions after each move or event
+        self._following: list[Any] = []  # by slot: a decision's moves, or an event's positions
         self.features: dict[int, np.ndarray] | None = {} if keep_features else None
         """By a decision's slot, the rows after its moves."""
-        self._set_leaf(position)
+        self._keeps_rows = keep_features or not evaluator
+        self._leaf, self._for_mover = position, game.for_mover
+        self._expand, self._follow = game.expand, game.follow
 
-    def _set_leaf(self, position: Any) -> None:
-        self._leaf, self._successors = position, self.game.successors(position)
-        self.waiting = np.ascontiguousarray(self._successors.features)
-
-    def grow(self, outputs: np.ndarray | None = None) -> None:
-        rows, address, count = self.waiting, self._address, len(self.waiting)
-        if not count:
-            raise ValueError("successors() gave no move in an unfinished game")
-        if self.features is not None:
-            self.features[len(self._positions)] = rows
-        self._positions.append(self._leaf)
-        self._following.append(self._successors.positions)
-        self._reserve(count)
-        first = kernels.expand_moves(address, int(self.game.to_move(self._leaf)), count)
-        for move, points in self._successors.finished.items():
-            kernels.set_result(address, range(first, first + count)[move], float(points))
-        if outputs is None:
-            assert self._evaluator
-            self._evaluator.check(rows)
-            kernels.evaluate_moves(address, rows)
-        else:
-            kernels.set_values(address, outputs)
-        kernels.back_up(address)
-        self.nodes += count
-
-    def find_leaf(self) -> bool:
-        while True:
-            slot, index, by_chance = kernels.select_leaf(self._address)
-            if slot < 0:
-                return False
-            position = self._position_after(slot, index, by_chance)
-            if not self._add_without_moves(position, may_be_over=by_chance):
-                self._set_leaf(position)
-                return True
-
-    def _position_after(self, slot: int, index: int, by_chance: bool) -> Any:
-        return self._following[slot][index]
-
-    def _add_without_moves(self, position: Any, may_be_over: bool) -> bool:
-        """Add the leaf if the game is over there or chance is due; whether it was either."""
-        if may_be_over and (outcome := self.game.outcome(position)):
-            kernels.set_result(self._address, -1, float(outcome.points))
-            kernels.back_up(self._address)
+    def _add_leaf(self, position: Any) -> bool:
+        """Whether it has moves, and so waits for `grow`. A result or a chance event does not."""
+        if (expansion := self._expand(position)) and (count := len(expansion[1])):
+            self._seat, moves, self.waiting, self._points = expansion
+            if self._keeps_rows:  # the game may use its arrays again
+                self.waiting, self._points = (
+                    self.waiting[:count].copy(),
+                    self._points[:count].copy(),
+                )
+            self._leaf, self._moves = position, moves
+            return True
+        if outcome := self.game.outcome(position):
+            self._next = minimax.go_on(self._address, float(outcome.points))
         elif chances := self.game.chances(position):
             self._positions.append(position)
             self._following.append(chances.positions)
             self._reserve(len(chances.probabilities))
-            kernels.expand_chance(self._address, np.array(chances.probabilities, np.float64))
+            shares = np.array(chances.probabilities, np.float64)
+            self._next = minimax.expand_chance(self._address, shares)
         else:
-            return False
-        return True
+            raise ValueError("an unfinished game has neither a move nor a chance event")
+        return False
+
+    def grow(self, outputs: np.ndarray | None = None) -> None:
+        count, rows = len(self._moves), self.waiting
+        if self.features is not None:
+            self.features[len(self._positions)] = rows
+        self._positions.append(self._leaf)
+        self._following.append(self._moves)
+        self._reserve(count)
+        self.nodes += count
+        if self._for_mover:
+            outputs = self._for_seat_0(outputs)
+        if outputs is None:
+            self._next = minimax.expand(self._address, self._seat, count, self._points, rows)
+        else:
+            self._next = minimax.expand_by(self._address, self._seat, count, self._points, outputs)
+
+    def _for_seat_0(self, outputs: np.ndarray | None) -> np.ndarray:
+        if outputs is None:
+            assert self._evaluator
+            outputs = self._evaluator(self.waiting)
+        seats = [self.game.to_move(self._follow(self._leaf, move)) for move in self._moves]
+        return outputs * (1 - 2 * np.array(seats, np.float32))[:, None]
+
+    def find_leaf(self) -> bool:
+        if not self._positions:
+            return self._add_leaf(self._leaf)
+        while True:
+            slot, index, seat = self._next
+            if slot < 0:
+                return False
+            chosen = self._following[slot][index]
+            if self._add_leaf(chosen if seat < 0 else self._follow(self._positions[slot], chosen)):
+                return True
 
     def ranking(self, node: Node, children: list[Node]) -> list[int]:
         """Of equals, the one that took more search to settle comes first."""
@@ -106,44 +114,3 @@ class ValueTree(Tree):
         for slot, move, value in zip(slots, moves, values, strict=True):
             if slot in self.features:
                 yield self.features[slot][move], value
-
-
-class BufferedValueTree(ValueTree):
-    """The same search for a game with a `move_writer`, in one call to the tree for each expansion.
-
-    It needs an evaluator, and grows by `advance` alone. `_following` has a decision's actions.
-    """
-
-    def _set_leaf(self, position: Any) -> None:
-        self._leaf = position
-
-    def _position_after(self, slot: int, index: int, by_chance: bool) -> Any:
-        assert self.game.move_writer
-        chosen = self._following[slot][index]
-        return chosen if by_chance else self.game.move_writer.play(self._positions[slot], chosen)
-
-    def advance(self, steps: int, most_nodes: float) -> bool:
-        writer, positions, following = self.game.move_writer, self._positions, self._following
-        assert writer
-        address, leaf = self._address, self._leaf
-        for _ in range(steps):
-            seat, actions = writer.write(leaf)
-            if count := len(actions):
-                if self.features is not None:
-                    self.features[len(positions)] = writer.rows[:count].copy()
-                positions.append(leaf)
-                following.append(actions)
-                self._reserve(count)
-                slot, index, by_chance = kernels.expand_and_select(
-                    address, seat, count, writer.rows_address, writer.points_address
-                )
-                self.nodes += count
-            elif self._add_without_moves(leaf, may_be_over=True):
-                slot, index, by_chance = kernels.select_leaf(address)
-            else:
-                raise ValueError("an unfinished game has neither a move nor a chance event")
-            if slot < 0 or self.nodes >= most_nodes:
-                return False
-            leaf = self._position_after(slot, index, by_chance)
-        self._leaf = leaf
-        return True
