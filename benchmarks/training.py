@@ -1,10 +1,9 @@
 """Both trainers beside a bare torch loop, in samples a second.
 
-The bare loop has its rows ready in memory as floats, and neither shuffles nor validates. It runs
-once with the AdamW that the `lightning` trainer uses, and once with torch's slower one. A
-trainer's epoch includes reading and shuffling the shards, validating, and saving a checkpoint and
+The bare loop has its rows ready in memory as floats, and neither shuffles nor validates.
+A trainer's epoch includes reading and shuffling the shards, validating, and saving a checkpoint and
 a network. One thread is timed in CPU time, and several in wall time. A machine's speed drifts, so
-the bare loops run between each two epochs, and the median of the epochs' ratios counts.
+the bare loop runs between each two epochs, and the median of the epochs' ratios counts.
 """
 
 import argparse
@@ -12,7 +11,6 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -25,7 +23,6 @@ from plyground.data.gendata import generate
 from plyground.engines.azul.engines import AzulClassic
 from plyground.engines.azul.game import Azul
 from plyground.engines.azul.sources import AzulPositions
-from plyground.models.adamw import LeanAdamW
 from plyground.models.checkpoint import Fitted
 from plyground.models.margin import MarginModel
 from plyground.models.trainer import LightningTrainer, ScratchTrainer, Trainer
@@ -44,53 +41,46 @@ def clock(threads: int | None) -> Callable[[], float]:
 
 @dataclass
 class EpochTimer(Tracker):
-    """Notes each epoch's rate, and the bare loops' before and after it."""
+    """Notes each epoch's rate, and the bare loop's before and after it."""
 
     now: Callable[[], float]
-    bare_loops: dict[str, Callable[[], float]]
+    bare_loop: Callable[[], float]
     rates: list[float] = field(default_factory=list)
-    bare_rates: list[dict[str, float]] = field(default_factory=list)
+    bare_rates: list[float] = field(default_factory=list)
     began: float | None = None  # the first epoch, which includes setting up, is not timed
 
     def log(self, metrics: Mapping[str, Any], axis: str, step: int) -> None:
         if self.began is not None:
             self.rates.append(metrics["samples"] / (self.now() - self.began))
-        self.bare_rates.append({name: loop() for name, loop in self.bare_loops.items()})
+        self.bare_rates.append(self.bare_loop())
         self.began = self.now()
 
 
-def bare_loops(model: MarginModel, data: Dataset, threads: int) -> dict[str, Callable[[], float]]:
-    """Functions that take some steps, and give their samples a second."""
+def bare_loop(model: MarginModel, data: Dataset, threads: int) -> Callable[[], float]:
+    """A function that takes some steps, and gives its samples a second."""
     torch.set_num_threads(threads)
-    columns = model.feature_set.columns_in(model.game.feature_set(data.features))
+    data.use_features(model.feature_set, model.game)
     batches = [
         (
-            torch.tensor(batch["features"][:, columns]).float().contiguous(),
+            torch.tensor(batch["features"]).float().contiguous(),
             torch.tensor(batch["eval"]),
         )
         for batch, _ in zip(data.training(BATCH, 0), range(BARE_BATCHES), strict=False)
     ]
     sizes, now = [len(model.feature_set), *model.hidden, 1], clock(threads)
+    layers = [x for pair in pairwise(sizes) for x in (torch.nn.Linear(*pair), torch.nn.ReLU6())]
+    net = torch.nn.Sequential(*layers[:-1])
+    optimizer = torch.optim.AdamW(net.parameters(), fused=True)
 
-    def loop(make_optimizer: Callable[..., torch.optim.Optimizer]) -> Callable[[], float]:
-        layers = [x for pair in pairwise(sizes) for x in (torch.nn.Linear(*pair), torch.nn.ReLU6())]
-        net = torch.nn.Sequential(*layers[:-1])
-        optimizer = make_optimizer(net.parameters())
+    def rate() -> float:
+        began = now()
+        for rows, targets in batches:
+            optimizer.zero_grad()
+            torch.nn.functional.mse_loss(net(rows).squeeze(-1), targets).backward()
+            optimizer.step()
+        return BATCH * len(batches) / (now() - began)
 
-        def rate() -> float:
-            began = now()
-            for rows, targets in batches:
-                optimizer.zero_grad()
-                torch.nn.functional.mse_loss(net(rows).squeeze(-1), targets).backward()
-                optimizer.step()
-            return BATCH * len(batches) / (now() - began)
-
-        return rate
-
-    return {
-        "the bare loop": loop(LeanAdamW),
-        "with torch's AdamW": loop(partial(torch.optim.AdamW, fused=True)),
-    }
+    return rate
 
 
 def trained(model: MarginModel, trainer: Trainer, data: Dataset, tracker: Tracker) -> Fitted:
@@ -111,14 +101,13 @@ def compare(hidden: tuple[int, ...], threads: int, data: Dataset) -> None:
     }
     print(f"{model.name}, {threads} thread(s)")
     for name, trainer in trainers.items():
-        timer = EpochTimer(clock(threads), bare_loops(model, data, threads))
+        timer = EpochTimer(clock(threads), bare_loop(model, data, threads))
         loss = trained(model, trainer, data, timer).history.validation()["val_loss"]
         print(f"  {name:22}{np.median(timer.rates):10,.0f}  val_loss {loss:.2f}")
-        for loop in timer.bare_loops:
-            bare = np.array([(a[loop] + b[loop]) / 2 for a, b in pairwise(timer.bare_rates)])
-            low, share, high = np.quantile(timer.rates / bare, [0.25, 0.5, 0.75])
-            shares = f"{share:.0%} of it (quartiles {low:.0%} and {high:.0%})"
-            print(f"    {loop:20}{np.median(bare):10,.0f}  {shares}")
+        bare = np.array([(a + b) / 2 for a, b in pairwise(timer.bare_rates)])
+        low, share, high = np.quantile(timer.rates / bare, [0.25, 0.5, 0.75])
+        shares = f"{share:.0%} of it (quartiles {low:.0%} and {high:.0%})"
+        print(f"    {'the bare loop':20}{np.median(bare):10,.0f}  {shares}")
 
 
 def main() -> None:
@@ -131,7 +120,7 @@ def main() -> None:
         with Executor() as executor:
             run = Run(0, executor=executor)
             data = Dataset.open(given) if given else Dataset(generate(SOURCE, Path(folder), run))
-        print(f"{data.training_rows:,} rows; target for 128x32: lightning at 70% of the bare loop")
+        print(f"{data.training_rows:,} rows")
         for hidden in ((64, 16), (128, 32)):
             compare(hidden, arguments.threads, data)
 

@@ -1,6 +1,5 @@
 """Playing a data source's games on the workers, into a folder of shards."""
 
-import dataclasses
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
@@ -20,7 +19,7 @@ from ..runs.folder import flatten
 from ..runs.run import Run
 from ..runs.seeds import derive
 from ..runs.versions import described
-from ..settings import alternatives
+from ..settings import walk
 from .shards import PATTERN, Shard, joined, open_shards, shard_path, write_shard
 
 GAMES_A_SHARD = 250
@@ -95,15 +94,12 @@ def _gaps(shards: list[Shard], games: int) -> list[range]:
     return [range(a.stop, b.start) for a, b in pairwise(held) if a.stop < b.start]
 
 
-def _optional_settings(settings: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _optional_settings(source: DataSource) -> Iterator[tuple[str, Any]]:
     """The dotted key and value of each number or word that may be null."""
-    for field in dataclasses.fields(settings):
-        value, kinds = getattr(settings, field.name), alternatives(field.type)
-        if NoneType in kinds and Path not in kinds and field.name != "games":
-            if value is None or isinstance(value, int | float | str):
-                yield prefix + field.name, value
-        elif dataclasses.is_dataclass(value):
-            yield from _optional_settings(value, f"{prefix}{field.name}.")
+    for key, value, types, _ in walk(source):
+        is_plain = value is None or isinstance(value, int | float | str)
+        if is_plain and NoneType in types and Path not in types:
+            yield key, value
 
 
 def _check_origin(shard: Shard, origin: dict[str, Any], source: DataSource) -> None:

@@ -1,9 +1,7 @@
 """What Plyground adds to Lightning's loop."""
 
 import io
-import logging
 import time
-import warnings
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -14,29 +12,17 @@ from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.callbacks import ModelCheckpoint
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 
-from ..runs.console import log, progress, show_logs
+from ..runs.console import log, progress
 from ..runs.files import write_atomically
 from ..runs.seeds import derive
 from ..runs.tracking import Tracker
-from .checkpoint import Checkpoints, History, upgraded
-from .lightning_trainer import quieten
+from .checkpoint import Checkpoints, History
 from .module import NetworkModule, rows_in
 
 _STEPS_A_CHECK = 32  # reading the loss waits for a GPU, so it is done now and then
 
 
-class _Light(Callback):
-    """Lightning passes over a hook that is None. Calling these for nothing would slow each step."""
-
-    on_train_batch_start: Any = None
-    on_before_zero_grad: Any = None
-    on_before_backward: Any = None
-    on_after_backward: Any = None
-    on_before_optimizer_step: Any = None
-    on_train_batch_end: Any = None
-
-
-class Reproducible(_Light):
+class Reproducible(Callback):
     """Fixes the threads and each epoch's random numbers, so a resumed run ends as a whole one."""
 
     def __init__(self, seed: int, threads: int | None = 1) -> None:
@@ -49,7 +35,7 @@ class Reproducible(_Light):
         torch.manual_seed(derive(self._seed, "torch", trainer.current_epoch, trainer.global_rank))
 
 
-class StopOnNan(_Light):
+class StopOnNan(Callback):
     """Raises `RunError` at a loss or weight that is not finite, before a checkpoint holds it."""
 
     def __init__(self, folder: Path) -> None:
@@ -67,7 +53,7 @@ class StopOnNan(_Light):
             raise self._files.diverged(trainer.current_epoch + 1)
 
 
-class ExportEachEpoch(_Light):
+class ExportEachEpoch(Callback):
     """Writes `checkpoints/epoch-001.safetensors` and so on, which engines can play."""
 
     def __init__(self, folder: Path) -> None:
@@ -80,15 +66,11 @@ class ExportEachEpoch(_Light):
             self._files.write_network(module.net.export({"epoch": epoch}), epoch)
 
 
-class RecordEpochs(_Light):
+class RecordEpochs(Callback):
     """Adds to `history` all that was logged in each epoch, and the epoch's rates."""
 
     def __init__(self, history: History, tracker: Tracker) -> None:
         self.history, self._tracker = history, tracker
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """DDP's processes get a copy with no tracker, which only the command's process can use."""
-        return RecordEpochs, (self.history, Tracker())
 
     def on_train_epoch_start(self, trainer: Trainer, module: LightningModule) -> None:
         self._began, self._samples, self._validated = time.perf_counter(), 0, False
@@ -108,25 +90,16 @@ class RecordEpochs(_Light):
             if self._validated or not name.startswith("val_")
         }
         figures["lr"] = float(trainer.optimizers[0].param_groups[0]["lr"])
-        seconds = time.perf_counter() - self._began
-        self.history.add(figures, self._samples, seconds)
-        self.history.report(self._tracker)
+        self.history.add(figures, self._samples, time.perf_counter() - self._began, self._tracker)
 
 
-class ShowProgress(_Light):
+class ShowProgress(Callback):
     """The progress bar that the other commands have."""
 
     def __init__(self) -> None:
-        self._bar, self._verbose = ExitStack(), log.isEnabledFor(logging.INFO)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """This is the first of our code to run in each of DDP's processes."""
-        self.__dict__.update(state)
-        quieten()
+        self._bar = ExitStack()
 
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
-        if self._verbose and trainer.world_size > 1 and trainer.is_global_zero:
-            show_logs()
         on_gpu = module.device.type == "cuda"
         log.info(f"Training on {torch.cuda.get_device_name() if on_gpu else 'the CPU'}")
         self._steps, total = trainer.global_step, int(trainer.estimated_stepping_batches)
@@ -148,15 +121,14 @@ class ShowProgress(_Light):
         self._bar.close()
 
 
-class LastCheckpoint(_Light, ModelCheckpoint):
-    """Saves `last.ckpt` after each epoch, with our header, and resumes from either trainer's."""
+class LastCheckpoint(ModelCheckpoint):
+    """Saves `last.ckpt` after each epoch, with our header."""
 
     def __init__(self, files: Checkpoints, history: History) -> None:
         super().__init__(
             files.last.parent, "last", save_on_train_epoch_end=True, enable_version_counter=False
         )
-        self._files, self._history = files, history
-        self._ended = self._schedule_missing = False
+        self._files, self._history, self._ended = files, history, False
 
     def state_dict(self) -> dict[str, Any]:
         """Nothing: the paths that `ModelCheckpoint` keeps would tie a folder to its place."""
@@ -174,40 +146,11 @@ class LastCheckpoint(_Light, ModelCheckpoint):
         if self.best_model_path:  # not in a `fast_dev_run`
             trainer.save_checkpoint(self._files.last, weights_only=False)
 
-    def on_load_checkpoint(
-        self, trainer: Trainer, module: LightningModule, checkpoint: dict[str, Any]
-    ) -> None:
-        """Format 1 and the scratch trainer have no state of Lightning's loops or scheduler."""
-        self._schedule_missing = not checkpoint["lr_schedulers"]
-        if trainer.max_steps != -1:  # Lightning would count the saved epoch a second time
-            checkpoint.pop("loops", None)
-        if "loops" not in checkpoint:
-            loop, steps = trainer.fit_loop, checkpoint["global_step"]
-            loop.epoch_progress.increment_by(len(self._history))
-            loop.epoch_loop.automatic_optimization.optim_progress.optimizer.step.increment_by(steps)
-            loop.epoch_loop._batches_that_stepped = steps  # for loggers
-
-    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
-        super().on_train_start(trainer, module)
-        for config in trainer.lr_scheduler_configs:
-            if self._schedule_missing and config.interval == "step":
-                scheduler: Any = config.scheduler
-                scheduler.last_epoch = trainer.global_step - 1
-                with warnings.catch_warnings(action="ignore"):  # that it steps before its optimiser
-                    scheduler.step()
-
 
 class CheckpointFiles(TorchCheckpointIO):
-    """A kill leaves the old checkpoint or the whole new one. Format 1 is upgraded on loading."""
+    """A kill leaves the old checkpoint or the whole new one."""
 
     def save_checkpoint(self, checkpoint: Any, path: Any, storage_options: Any = None) -> None:
         content = io.BytesIO()
         torch.save(checkpoint, content)
         write_atomically(Path(path), content.getvalue())
-
-    def load_checkpoint(self, path: Any, *_: Any, **__: Any) -> dict[str, Any]:
-        return upgraded(load_with_torch(path))
-
-
-def load_with_torch(path: Path) -> dict[str, Any]:
-    return torch.load(path, map_location="cpu", weights_only=True)

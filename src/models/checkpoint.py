@@ -1,7 +1,7 @@
 """What both trainers keep in a run folder's `checkpoints`. docs/formats.md has the format."""
 
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,22 +21,18 @@ class History:
     """The figures of each epoch: `train_loss`, `val_…`, `lr`, `samples`, `seconds` and so on."""
 
     epochs: list[dict[str, float]] = field(default_factory=list)
-    reported: int = 0
     kept: int | None = None
     """The epoch whose network is the result, counted from 1; None is the last."""
 
     def __len__(self) -> int:
         return len(self.epochs)
 
-    def add(self, figures: dict[str, float], samples: int, seconds: float) -> None:
+    def add(
+        self, figures: dict[str, float], samples: int, seconds: float, tracker: Tracker
+    ) -> None:
         speed = {"samples": samples, "seconds": seconds, "samples_per_second": samples / seconds}
         self.epochs.append(figures | speed)
-
-    def report(self, tracker: Tracker) -> None:
-        """Log the epochs that have not been logged yet."""
-        for epoch, figures in enumerate(self.epochs[self.reported :], self.reported + 1):
-            tracker.log(figures, "epoch", epoch)
-        self.reported = len(self)
+        tracker.log(self.epochs[-1], "epoch", len(self))
 
     def validation(self) -> dict[str, float]:
         """The kept epoch's validation figures."""
@@ -63,10 +59,11 @@ class Checkpoints:
     """The run's."""
     data_id: str = ""
     """A digest of the rows, since a checkpoint resumes only on the same ones."""
+    name: str = "last.ckpt"
 
     @property
     def last(self) -> Path:
-        return self.folder / "checkpoints" / "last.ckpt"
+        return self.folder / "checkpoints" / self.name
 
     def network_of(self, epoch: int) -> Path:
         return self.last.with_name(f"epoch-{epoch:03}.safetensors")
@@ -74,26 +71,30 @@ class Checkpoints:
     def write_network(self, network: Network, epoch: int) -> None:
         write_atomically(self.network_of(epoch), network.to_bytes())
 
-    def header(self, history: History, finished: bool) -> dict[str, Any]:
+    def header(self, history: History, finished: bool = False) -> dict[str, Any]:
         """The checkpoint's `plyground` entry."""
         facts = {"history": history.epochs, "data": self.data_id, "finished": finished}
         return {"format": FORMAT} | facts
 
-    def read(self, load: Callable[[Path], dict[str, Any]]) -> dict[str, Any]:
-        """The last checkpoint, checked and in the newest format."""
+    def read(self) -> dict[str, Any]:
+        """Lightning's last checkpoint, checked."""
+        import torch
+
         with reading(self.last):
             with zipfile.ZipFile(self.last) as archive:  # torch itself ignores the checksums
                 if altered := archive.testzip():
                     raise ValueError(f"{altered} was altered")
-            saved = load(self.last)
-            self.check(saved["plyground"], self.last)
-            return upgraded(saved)
+            saved = torch.load(self.last, map_location="cpu", weights_only=True)
+            self.check(saved["plyground"])
+            return saved
 
-    def check(self, header: dict[str, Any], path: Path) -> None:
+    def check(self, header: dict[str, Any]) -> None:
         if header["format"] > FORMAT:
-            raise UserError(f"{path} has format {header['format']}, which needs a newer Plyground")
+            raise UserError(
+                f"{self.last} has format {header['format']}: it needs a newer Plyground"
+            )
         if header["data"] != self.data_id:
-            raise UserError(f"{path} was trained on other data; give another out=")
+            raise UserError(f"{self.last} was trained on other data; give another out=")
 
     def diverged(self, epoch: int) -> RunError:
         kept = "nothing was saved"
@@ -102,8 +103,11 @@ class Checkpoints:
         return RunError(f"the loss became NaN or infinite in epoch {epoch}; {kept}. Lower model.lr")
 
 
-def resumed(header: dict[str, Any]) -> History:
+def resumed(header: dict[str, Any], tracker: Tracker) -> History:
+    """A checkpoint's epochs, which are logged again."""
     log.info(f"Resuming after epoch {len(header['history'])}")
+    for epoch, figures in enumerate(header["history"], 1):
+        tracker.log(figures, "epoch", epoch)
     return History(header["history"])
 
 
@@ -117,16 +121,3 @@ def reading(path: Path) -> Iterator[None]:
         raise UserError(
             f"{path}: not a whole checkpoint ({error}); delete it to start over"
         ) from None
-
-
-def upgraded(saved: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 called the net `mlp`, and its loops counted lists of batches, not batches."""
-    if "plyground" not in saved or saved["plyground"]["format"] > 1:  # DDP passes bare weights
-        return saved
-    weights = saved["state_dict"].items()
-    steps = max(int(each["step"]) for each in saved["optimizer_states"][0]["state"].values())
-    return {key: value for key, value in saved.items() if key != "loops"} | {
-        "state_dict": {name.replace("mlp.", "net.", 1): tensor for name, tensor in weights},
-        "global_step": steps,
-        "plyground": saved["plyground"] | {"format": FORMAT, "finished": False},
-    }

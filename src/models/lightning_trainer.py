@@ -3,10 +3,10 @@
 import logging
 import re
 import signal
-import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any
 
 import lightning
@@ -14,10 +14,10 @@ import torch
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch.callbacks import ProgressBar
 from lightning.pytorch.plugins.environments import LightningEnvironment
-from lightning.pytorch.profilers import PassThroughProfiler
 
-from ..errors import RunError, UserError
+from ..errors import UserError
 from ..settings import with_defaults
+from .optimization import Parts
 
 _CHATTY_LOGGERS = (
     "fabric.utilities",
@@ -35,14 +35,7 @@ _EXPECTED_WARNINGS = (
 )
 
 
-class _NoProfiler(PassThroughProfiler):
-    """Lightning's own does nothing too, but through a generator for each of a step's 60 hooks."""
-
-    def profile(self, action_name: str) -> Any:
-        return nullcontext()
-
-
-def quieten() -> None:
+def _quieten() -> None:
     """Hide Lightning's greetings, and its warnings about what we do on purpose."""
     for name in _CHATTY_LOGGERS:
         logging.getLogger(f"lightning.{name}").setLevel(logging.WARNING)
@@ -57,16 +50,15 @@ def build_trainer(
     **defaults: Any,
 ) -> lightning.Trainer:
     """The user's `arguments` win over `defaults`, and add to `callbacks` and `plugins`."""
-    quieten()
+    _quieten()
     callbacks = [*_listed(arguments.get("callbacks")), *callbacks]
     defaults |= {
         "enable_progress_bar": any(isinstance(each, ProgressBar) for each in callbacks),
         "enable_model_summary": False,
         "num_sanity_val_steps": 0,
-        "profiler": _NoProfiler(),
     }
     if arguments.get("barebones"):
-        defaults |= {"logger": False, "profiler": None}
+        defaults["logger"] = False
     chosen = defaults | arguments
     chosen |= {"callbacks": callbacks, "plugins": [*_listed(arguments.get("plugins")), *plugins]}
     if "plugins" not in arguments:  # one machine, even inside a cluster's job
@@ -74,11 +66,12 @@ def build_trainer(
     if chosen["accelerator"] == "auto":
         chosen["accelerator"] = "cuda" if torch.cuda.is_available() else "cpu"
     _check_gpus(chosen["accelerator"], chosen["devices"])
-    strategy = chosen.get("strategy", "auto")
-    if strategy == "auto" and _count(chosen) > 1:
-        strategy = "ddp"
-    if isinstance(strategy, str):  # plain `ddp` would start the whole command again in each process
-        chosen["strategy"] = re.sub("^ddp(?=$|_find)", "ddp_spawn", strategy)
+    # A strategy serves one trainer, and `ranks` does the spawning.
+    strategy = deepcopy(chosen.get("strategy", "auto"))
+    is_name = isinstance(strategy, str)
+    chosen["strategy"] = (
+        re.sub("^ddp_(spawn|fork|notebook)", "ddp", strategy) if is_name else strategy
+    )
     try:
         return lightning.Trainer(**chosen)
     except (MisconfigurationException, ValueError, TypeError, ImportError) as error:
@@ -95,15 +88,6 @@ def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _count(arguments: dict[str, Any]) -> int:
-    devices = arguments["devices"]
-    if isinstance(devices, list):
-        return len(devices)
-    if isinstance(devices, int) and devices > 0:
-        return devices
-    return 1 if arguments["accelerator"] == "cpu" else torch.cuda.device_count()
-
-
 def _check_gpus(accelerator: Any, devices: Any) -> None:
     needed, found = devices if isinstance(devices, int) else 1, torch.cuda.device_count()
     if accelerator == "cuda" and found < max(1, needed):
@@ -111,8 +95,11 @@ def _check_gpus(accelerator: Any, devices: Any) -> None:
 
 
 @contextmanager
-def ordinary_errors() -> Iterator[None]:
-    """Around `Trainer.fit`: Ctrl-C and errors come out of it as from any other work."""
+def ordinary_errors(settings: Sequence[str]) -> Iterator[None]:
+    """Around `Trainer.fit`: Ctrl-C comes out of it as from any other work.
+
+    Lightning checks a few of the user's `settings` only now, and quotes the one that it refuses.
+    """
     handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
@@ -120,14 +107,8 @@ def ordinary_errors() -> Iterator[None]:
         raise KeyboardInterrupt from None
     except MisconfigurationException as error:
         raise _refusal(error) from None
-    except torch.multiprocessing.ProcessRaisedException as error:  # it holds a traceback as text
-        _, is_ours, message = str(error).strip().rpartition(f"{RunError.__name__}: ")
-        if is_ours:
-            raise RunError(message) from None
-        raise
-    except (ValueError, RuntimeError) as error:  # the traceback of a user's own code is kept
-        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-        if frame.f_globals["__name__"].startswith("lightning."):
+    except (ValueError, RuntimeError) as error:
+        if any(f"`{name}`" in str(error) for name in settings):
             raise _refusal(error) from None
         raise
     finally:
@@ -136,21 +117,21 @@ def ordinary_errors() -> Iterator[None]:
                 signal.signal(number, handler)
 
 
-def check_parts(
-    optimizer: Callable[..., Any] | None,
-    scheduler: Callable[..., Any] | None,
-    callbacks: dict[str, Any],
-) -> None:
+def check_parts(parts: Parts) -> None:
     """Try the user's parts on one weight, so that a slip shows before any data is generated."""
-    for name, callback in callbacks.items():
+    for name, callback in parts.callbacks.items():
         if not isinstance(callback, lightning.Callback):
             raise UserError(f"callbacks.{name} needs the _target_ of a Lightning callback")
     key = "optimizer"
     try:
         weights = [torch.zeros(1, 1, requires_grad=True)]
-        made = with_defaults(optimizer or torch.optim.AdamW, lr=1e-3, weight_decay=0.0)(weights)
+        made = with_defaults(parts.optimizer or torch.optim.AdamW, lr=1e-3, weight_decay=0.0)(
+            weights
+        )
         key = "scheduler"
-        if scheduler:
-            with_defaults(scheduler, total_steps=100, final_lr_ratio=0.1, warm_up_steps=1)(made)
+        if parts.scheduler:
+            with_defaults(parts.scheduler, total_steps=100, final_lr_ratio=0.1, warm_up_steps=1)(
+                made
+            )
     except (TypeError, ValueError) as error:
         raise UserError(f"{key} cannot be built: {error}") from None

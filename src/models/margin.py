@@ -1,16 +1,18 @@
 """A scalar value in points, learnt from the search's value and the game's end."""
 
 from collections.abc import Container
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
+from ..data.dataset import Dataset
 from ..data.shards import PATTERN
 from ..engines.inference.heads import SCALAR, Head, policy
 from ..engines.interface import DataSource
-from ..errors import UserError, between
-from .model import Model, Rows
+from ..errors import UserError
+from ..settings import checked
+from .model import Model, Rows, Share
 from .optimization import Optimization
 
 if TYPE_CHECKING:
@@ -20,7 +22,6 @@ if TYPE_CHECKING:
 class Task(NamedTuple):
     """A model's settings, made concrete by its data. Every trainer learns from this."""
 
-    spans: list[slice]  # where the model's features are in a row; far faster than an index
     centre: np.ndarray  # the features' means
     scale: float  # the usual size of a value, in points
     target: dict[str, float]  # the weight of each label in the target
@@ -32,20 +33,15 @@ class Task(NamedTuple):
         return (SCALAR, policy(self.actions)) if self.actions else (SCALAR,)
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class MarginModel(Model):
     """Squared error against `value_mix` × the search value + the rest × the outcome."""
 
-    value_mix: float = 0.5
+    value_mix: Share = 0.5
     outcome: Literal["margin", "winner"] = "margin"
     """`winner`: a win counts as the data's mean winning margin, whatever its own."""
-    policy_weight: float = 0.5
+    policy_weight: Annotated[float, Field(ge=1e-6, le=1e6)] = 0.5
     """Data with a `policy` column adds a policy head, whose cross-entropy has this weight."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        between(0, 1, value_mix=self.value_mix)
-        between(1e-6, 1e6, policy_weight=self.policy_weight)
 
     @property
     def _outcome_label(self) -> str:
@@ -63,18 +59,18 @@ class MarginModel(Model):
                 raise UserError(f"the data has no {label}; change model.value_mix or model.outcome")
 
     def task(self, data: Rows) -> Task:
-        if data.game != self.game.name:
-            raise UserError(f"the data is for {data.game}, and the model for {self.game.name}")
-        columns = self.feature_set.columns_in(self.game.feature_set(data.features))
-        sample = max(data.whole_columns(), key=lambda columns: len(columns["game"]))
+        """From now on `data` gives this model's features."""
+        if not isinstance(data, Dataset):
+            raise UserError(f"{self.name} learns from shards, so it needs data.dir")
+        data.use_features(self.feature_set, self.game)
+        sample = data.sample()
         self._check_labels(sample)
         worth = 1.0 if self.outcome == "margin" else _mean_winning_margin(data)
         target = {"eval": self.value_mix, self._outcome_label: (1 - self.value_mix) * worth}
         target = {label: weight for label, weight in target.items() if weight}
         values = sum(weight * sample[label].astype(np.float64) for label, weight in target.items())
         task = Task(
-            spans=_spans(columns),
-            centre=sample["features"].mean(axis=0)[columns],
+            centre=sample["features"].mean(axis=0),
             scale=float(np.sqrt(np.mean(np.square(values)))) or 1.0,
             target=target,
             actions=sample["policy"].shape[1] if "policy" in sample else 0,
@@ -87,13 +83,10 @@ class MarginModel(Model):
         task = self.task(data)
         from .margin_module import MarginModule
 
-        net = self.build_net(task.heads, task.scale, task.centre)
-        return MarginModule(net, optimization, task.spans, task.target, task.policy_weight)
-
-
-def _spans(columns: np.ndarray) -> list[slice]:
-    runs = np.split(columns, np.flatnonzero(np.diff(columns) != 1) + 1)
-    return [slice(int(run[0]), int(run[-1]) + 1) for run in runs]
+        loss = {"target": task.target, "policy_weight": task.policy_weight}
+        return self.new_module(
+            MarginModule, optimization, task.heads, task.scale, task.centre, **loss
+        )
 
 
 def _mean_winning_margin(data: Rows) -> float:

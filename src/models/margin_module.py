@@ -1,54 +1,42 @@
 """The LightningModule of `MarginModel`."""
 
+from typing import Any
+
 import torch
 
+from ..data.dataset import Dataset
 from ..engines.inference.heads import SCALAR
 from .module import Batch, NetworkModule
-from .nets import Net
-from .optimization import Optimization
 
 _NEVER = -1e4  # as a logit
 
 
 class MarginModule(NetworkModule):
-    """The value's loss is in points². The last three arguments are those of the model's `Task`."""
+    """The value's loss is in points². `target` has the weight of each label in the target."""
 
-    def __init__(
-        self,
-        net: Net,
-        optimization: Optimization,
-        spans: list[slice],
-        target: dict[str, float],
-        policy_weight: float = 0.0,
-    ) -> None:
-        super().__init__(net, optimization)
-        self.spans, self.target, self.policy_weight = spans, target, policy_weight
+    def __init__(self, *, target: dict[str, float], policy_weight: float, **shared: Any) -> None:
+        super().__init__(**shared)
+        self.target, self.policy_weight = target, policy_weight
 
-    def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        """The heads' numbers [N, W], the value first, from rows as the shards have them."""
-        parts = [rows[:, span] for span in self.spans]
-        return self.net(torch.cat(parts, 1) if len(parts) > 1 else parts[0])
-
-    def _target(self, batch: Batch) -> torch.Tensor:
-        (first, weight), *others = self.target.items()
-        target = batch[first].float() * weight
-        for label, weight in others:
-            target.add_(batch[label], alpha=weight)
-        return target
+    def setup(self, stage: str) -> None:
+        dataset = getattr(self.trainer.datamodule, "dataset", None)  # type: ignore[attr-defined]
+        if isinstance(dataset, Dataset):
+            dataset.use_features(self.net.features, self.game)
 
     def _loss(self, outputs: torch.Tensor, batch: Batch) -> torch.Tensor:
+        parts = [weight * batch[label].float() for label, weight in self.target.items()]
+        loss = SCALAR.loss(outputs[:, 0], sum(parts[1:], parts[0]))
         if "policy" not in batch:
-            return SCALAR.loss(outputs.squeeze(-1), self._target(batch))
+            return loss
         shares = batch["policy"].float()  # -1 marks an illegal move, which the search never sees
         logits = outputs[:, 1:].masked_fill(shares < 0, _NEVER)
-        policy_loss = self.net.heads[1].loss(logits, shares.clamp(min=0))
-        return SCALAR.loss(outputs[:, 0], self._target(batch)) + self.policy_weight * policy_loss
+        return loss + self.policy_weight * self.net.heads[1].loss(logits, shares.clamp(min=0))
 
     def loss(self, batch: Batch) -> torch.Tensor:
-        return self._loss(self.forward(batch["features"]), batch)
+        return self._loss(self(batch["features"]), batch)
 
     def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
-        outputs = self.forward(batch["features"])
+        outputs = self(batch["features"])
         values, figures = outputs[:, 0], {"loss": self._loss(outputs, batch)}
         if "margin" in batch:
             figures["mse_margin"] = SCALAR.loss(values, batch["margin"].float())

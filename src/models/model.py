@@ -3,29 +3,31 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import asdict
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
+from pydantic import Field, NonNegativeFloat
 
 from ..engines.inference.features import FeatureSet
 from ..engines.inference.heads import Head
 from ..engines.inference.module_network import ModuleNetwork, architecture_name, load_network
 from ..engines.inference.network import MAX_BYTES, Network
 from ..engines.interface import Columns, DataSource
-from ..errors import UserError, at_least, between
-from ..settings import Settings, unwrapped, with_defaults
-from .optimization import Optimization, adamw, cosine
+from ..errors import SettingError, UserError
+from ..settings import Settings, checked, loaded, unwrapped
+from .optimization import Optimization
 
 if TYPE_CHECKING:
     from .module import NetworkModule
-    from .nets import Net
 
 MAX_LAYERS, MAX_WIDTH = 64, 16_384
 MAX_WEIGHTS = MAX_BYTES // 4
 """As many as a network file holds."""
+Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 
 
 class Rows(Protocol):
@@ -38,76 +40,70 @@ class Rows(Protocol):
 
 
 @runtime_checkable
-class HasFeatures(Protocol):
-    """What a model needs of its game."""
-
-    @property
-    def name(self) -> str: ...
-
-    def feature_set(self, name: str) -> FeatureSet: ...
-
-
-@runtime_checkable
 class TakesNetwork(Protocol):
     """An engine or a data source that can be given a network."""
 
     net: Path | Network | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class Model(Settings, ABC):
     """A network's shape and how it learns. A subclass gives the LightningModule with its loss."""
 
     warm_up_steps: ClassVar[int] = 1
     """The learning rate rises from nothing over this many steps."""
 
-    game: HasFeatures
-    features: str
-    """The name of one of the game's feature sets, or `init` for the one that `init` has."""
-    hidden: tuple[int, ...]
-    lr: float = 1e-3
-    final_lr_ratio: float = 0.1
+    game: Any = None
+    """The `Game` that `features` names a set of."""
+    features: str | FeatureSet
+    """A set, the name of one, or `init` for the one that `init` has."""
+    hidden: tuple[Annotated[int, Field(ge=1, le=MAX_WIDTH)], ...]
+    lr: NonNegativeFloat = 1e-3
+    final_lr_ratio: Share = 0.1
     """The learning rate falls along a cosine to this share of `lr`."""
-    weight_decay: float = 0.0
+    weight_decay: NonNegativeFloat = 0.0
     init: Path | Network | None = None
     """A network to start from, in place of random weights."""
     architecture: Callable[..., Any] | None = None
     """Makes an `nn.Module` of your own, in place of the multi-layer perceptron."""
-    parent: Network | None = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        at_least(0, lr=self.lr, weight_decay=self.weight_decay)
-        between(0, 1, final_lr_ratio=self.final_lr_ratio)
         if self.architecture is not None:
             _check_architecture(self.architecture)
-        parent = self.init and load_network(self.init, self.architecture)
-        if parent and self.features == "init":
-            object.__setattr__(self, "features", parent.features)
-        self._check_hidden()
-        if parent and not self.can_start_from(parent):
-            found = f"{parent.game} '{parent.features}' {list(parent.hidden)}"
-            wanted = f"{self.feature_set.game} '{self.features}' {list(self.hidden)}"
-            raise UserError(f"init is a network of {found}, and the model is {wanted}")
-        object.__setattr__(self, "parent", parent)
-
-    def _check_hidden(self) -> None:
-        if not 1 <= len(self.hidden) <= MAX_LAYERS or min(self.hidden) < 1:
-            raise UserError(f"hidden must list 1 to {MAX_LAYERS} layer sizes, such as [64,16]")
-        if max(self.hidden) > MAX_WIDTH:
-            raise UserError(f"hidden may have at most {MAX_WIDTH:,} neurons in a layer")
+        if not 1 <= len(self.hidden) <= MAX_LAYERS:
+            raise SettingError("hidden", f"must list 1 to {MAX_LAYERS} sizes, such as [64,16]")
         sizes = pairwise([len(self.feature_set), *self.hidden])
         if (weights := sum(inputs * outputs for inputs, outputs in sizes)) > MAX_WEIGHTS:
-            raise UserError(f"hidden needs {weights:,} weights, and the limit is {MAX_WEIGHTS:,}")
+            raise SettingError(
+                "hidden", f"needs {weights:,} weights, and the limit is {MAX_WEIGHTS:,}"
+            )
+
+    @cached_property
+    def _init_network(self) -> Network | None:
+        return load_network(self.init, self.architecture) if self.init else None
+
+    @loaded
+    def parent(self) -> Network | None:
+        """The network in `init`."""
+        if (parent := self._init_network) and not self.can_start_from(parent):
+            found = f"{parent.game} '{parent.features}' {list(parent.hidden)}"
+            wanted = f"{self.feature_set.game} '{self.feature_set.name}' {list(self.hidden)}"
+            raise SettingError("init", f"is a network of {found}, and the model is {wanted}")
+        return parent
 
     @property
     def feature_set(self) -> FeatureSet:
-        return self.game.feature_set(self.features)
+        if isinstance(self.features, FeatureSet):
+            return self.features
+        if self.game is None:
+            raise SettingError("game", f"must be set, to look up the features '{self.features}'")
+        parent = self._init_network if self.features == "init" else None
+        return self.game.feature_set(parent.features if parent else self.features)
 
     @property
     def name(self) -> str:
-        if self.architecture is not None:
-            return f"{self.game.name}_{architecture_name(self.architecture)}"
-        return f"{self.game.name}_{'x'.join(map(str, self.hidden))}"
+        own = self.architecture and architecture_name(self.architecture)
+        return f"{self.feature_set.game}_{own or 'x'.join(map(str, self.hidden))}"
 
     def can_start_from(self, network: Network) -> bool:
         features = self.feature_set
@@ -122,8 +118,9 @@ class Model(Settings, ABC):
 
     def check_engine(self, key: str, engine: Any) -> None:
         """Refuse now the engine at `key` if it could not play the network once that is trained."""
-        if not isinstance(engine, TakesNetwork) or engine.game.name != self.game.name:  # type: ignore[attr-defined]
-            raise UserError(f"{key} must be an engine that plays {self.game.name} with a network")
+        game = self.feature_set.game
+        if not isinstance(engine, TakesNetwork) or engine.game.name != game:  # type: ignore[attr-defined]
+            raise UserError(f"{key} must be an engine that plays {game} with a network")
         if engine.net is not None:
             raise UserError(f"{key}.net cannot be set: it gets the trained network; see model.init")
 
@@ -138,36 +135,41 @@ class Model(Settings, ABC):
         `optimizer` and `scheduler` are classes or partials. Each gets those of this model's
         settings that it takes and does not set itself.
         """
-        rates = {"lr": self.lr, "weight_decay": self.weight_decay}
-        shape = {"final_lr_ratio": self.final_lr_ratio, "warm_up_steps": self.warm_up_steps}
-        optimization = Optimization(
-            with_defaults(optimizer or self.default_optimizer(), **rates),
-            with_defaults(scheduler or cosine, **shape),
-        )
-        return self.build_module(data, optimization)
-
-    def default_optimizer(self) -> Callable[..., Any]:
-        return adamw()
+        return self.build_module(data, Optimization(optimizer, scheduler))
 
     @abstractmethod
     def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
-        """Check `data`, and give the module around `build_net`."""
+        """Check `data`, and give a `new_module`."""
 
-    def build_net(
-        self, heads: tuple[Head, ...], scale: float = 1.0, centre: np.ndarray | None = None
-    ) -> "Net":
+    def new_module(
+        self,
+        kind: "type[NetworkModule]",
+        optimization: Optimization,
+        heads: tuple[Head, ...],
+        scale: float = 1.0,
+        centre: np.ndarray | None = None,
+        **settings: Any,
+    ) -> "NetworkModule":
         """`scale` is the usual size of an output, and `centre` holds the features' means."""
-        from .nets import Mlp, OwnNet
-
-        net: Net
-        if self.architecture is None:
-            net = Mlp(self.feature_set, self.hidden, heads, scale, centre)
-        else:
-            net = OwnNet(self.feature_set, self.hidden, heads, scale, self.architecture)
-        if self.parent:
-            self.check_parent(heads)
-            net.load(self.parent)
-        return net
+        self.check_parent(heads)
+        is_own = self.architecture is not None
+        if is_own and self.parent:  # it cannot be folded into a layer that we know nothing of
+            scale = self.parent.scale
+        shape = {"features": asdict(self.feature_set), "heads": [*map(asdict, heads)]}
+        chosen = unwrapped(optimization.optimizer)[1] if optimization.optimizer else {}
+        module = kind(
+            shape=shape | {"hidden": self.hidden, "scale": float(scale), "is_own": is_own},
+            lr=chosen.get("lr", self.lr),
+            weight_decay=self.weight_decay,
+            final_lr_ratio=self.final_lr_ratio,
+            warm_up_steps=self.warm_up_steps,
+            architecture=self.architecture,
+            game=self.game,
+            **optimization._asdict(),
+            **settings,
+        )
+        module.net.begin(self.parent, centre)
+        return module
 
     def check_parent(self, heads: tuple[Head, ...]) -> None:
         if self.parent and self.parent.heads != heads:
@@ -181,4 +183,4 @@ def _check_architecture(architecture: Callable[..., Any]) -> None:
     try:
         inspect.signature(target).bind_partial(**keywords)
     except TypeError as error:
-        raise UserError(f"architecture {name} {error}") from None
+        raise SettingError("architecture", f"{name} {error}") from None

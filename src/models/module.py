@@ -2,6 +2,8 @@
 
 import inspect
 from abc import abstractmethod
+from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
 import lightning
@@ -9,13 +11,12 @@ import torch
 from torch.optim.lr_scheduler import ReduceLROnPlateau
 
 from ..settings import unwrapped, with_defaults
-from .adamw import LeanAdamW
-from .nets import Net
-from .optimization import Optimization
+from .nets import build_net
+from .optimization import cosine
 
 Batch: TypeAlias = dict[str, torch.Tensor]
 """Columns of rows, by name."""
-_STEPS_A_LOG = 256  # a call of `self.log` costs a good part of a small network's step
+_NOT_PLAIN = ("optimizer", "scheduler", "architecture", "game")
 
 
 def rows_in(batch: Batch) -> int:
@@ -23,19 +24,33 @@ def rows_in(batch: Batch) -> int:
 
 
 class NetworkModule(lightning.LightningModule):
-    """Trains `net`. `net.export()` gives the network that engines play."""
+    """Trains `net`. `net.export()` gives the network that engines play.
 
-    def __init__(self, net: Net, optimization: Optimization) -> None:
+    A checkpoint holds the plain arguments, a subclass's too. It never names code to run, so
+    `load_from_checkpoint` takes the others again.
+    """
+
+    def __init__(
+        self,
+        *,
+        shape: dict[str, Any],
+        lr: float,
+        weight_decay: float,
+        final_lr_ratio: float,
+        warm_up_steps: int,
+        optimizer: Callable[..., Any] | None = None,
+        scheduler: Callable[..., Any] | None = None,
+        architecture: Callable[..., Any] | None = None,
+        game: Any = None,
+    ) -> None:
         super().__init__()
-        self.net, self.optimization = net, optimization
-        self._losses: list[torch.Tensor] = []  # since the last was logged
+        self.save_hyperparameters(ignore=_NOT_PLAIN, logger=False)
+        self.net, self.game = build_net(architecture=architecture, **shape), game
+        self._make_optimizer, self._make_scheduler = optimizer, scheduler
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        """Lightning notes the current hook fifty times a step, and `nn.Module` is slow to set."""
-        if name == "_current_fx_name":
-            self.__dict__[name] = value
-        else:
-            super().__setattr__(name, value)
+    def forward(self, rows: torch.Tensor) -> torch.Tensor:
+        """The heads' numbers [N, W] from uint8 features [N, F]."""
+        return self.net(rows)
 
     @abstractmethod
     def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
@@ -46,52 +61,51 @@ class NetworkModule(lightning.LightningModule):
         return self.figures(batch)["loss"]
 
     def training_step(self, batch: Batch, batch_idx: int) -> torch.Tensor:
-        loss = self.loss(batch)
-        if batch_idx == 0:
-            self._losses.clear()
-        self._losses.append(loss.detach())
-        trainer = self.trainer
-        is_last = trainer.is_last_batch or trainer.global_step + 1 == trainer.max_steps
-        if is_last or batch_idx % _STEPS_A_LOG == 0:
-            mean, steps = torch.stack(self._losses).mean(), len(self._losses)
-            self.log(
-                "train_loss", mean, on_step=False, on_epoch=True, batch_size=steps, sync_dist=True
-            )
-            self._losses.clear()
+        loss, size = self.loss(batch), rows_in(batch)
+        self.log("train_loss", loss, on_step=False, on_epoch=True, batch_size=size, sync_dist=True)
         return loss
 
-    # Lightning inspects this method before each step, which is quick if the answer is at hand.
-    training_step.__signature__ = inspect.signature(training_step)  # type: ignore[attr-defined]
-
-    def configure_gradient_clipping(
-        self, optimizer: Any, gradient_clip_val: Any = None, gradient_clip_algorithm: Any = None
-    ) -> None:
-        if gradient_clip_val:  # Lightning's own checks its settings anew in every step
-            self.clip_gradients(optimizer, gradient_clip_val, gradient_clip_algorithm)
-
     def validation_step(self, batch: Batch, batch_idx: int) -> None:
-        figures = {f"val_{name}": mean for name, mean in self.figures(batch).items()}
+        self._log_figures("val", batch)
+
+    def test_step(self, batch: Batch, batch_idx: int) -> None:
+        self._log_figures("test", batch)
+
+    def _log_figures(self, stage: str, batch: Batch) -> None:
+        figures = {f"{stage}_{name}": mean for name, mean in self.figures(batch).items()}
         self.log_dict(figures, batch_size=rows_in(batch), sync_dist=True)
+
+    def predict_step(self, batch: Batch, batch_idx: int) -> torch.Tensor:
+        """What a back end would give for each row of features: the value first."""
+        rows = batch["features"]
+        parts = zip(self.net.heads, self.net.by_head(rows.flatten(0, -2)), strict=True)
+        outputs = torch.cat([head.apply_in_torch(numbers) for head, numbers in parts], 1)
+        return outputs.unflatten(0, rows.shape[:-1])
+
+    def default_optimizer(self) -> Callable[..., Any]:
+        return torch.optim.AdamW
 
     def configure_optimizers(self) -> Any:
         """A scheduler that takes `total_steps` is stepped for each batch, any other each epoch."""
-        optimizer, make_scheduler = self._optimizer(), self.optimization.scheduler
-        interval = "epoch"
-        if "total_steps" in inspect.signature(make_scheduler).parameters:
+        shape = {name: self.hparams[name] for name in ("final_lr_ratio", "warm_up_steps")}
+        make, interval = with_defaults(self._make_scheduler or cosine, **shape), "epoch"
+        if "total_steps" in inspect.signature(make).parameters:
             steps = self.trainer.estimated_stepping_batches
-            make_scheduler, interval = with_defaults(make_scheduler, total_steps=steps), "step"
-        config = {"scheduler": make_scheduler(optimizer), "interval": interval}
+            make, interval = with_defaults(make, total_steps=steps), "step"
+        optimizer = self._optimizer()
+        config = {"scheduler": make(optimizer), "interval": interval}
         if isinstance(config["scheduler"], ReduceLROnPlateau):
             config["monitor"] = "val_loss"
         return {"optimizer": optimizer, "lr_scheduler": config}
 
     def _optimizer(self) -> torch.optim.Optimizer:
         """AdamW is fused, unless Lightning has to clip its gradients in mixed precision."""
-        make = self.optimization.optimizer
+        rates = {name: self.hparams[name] for name in ("lr", "weight_decay")}
+        make = with_defaults(self._make_optimizer or self.default_optimizer(), **rates)
         kind, keywords = unwrapped(make)
+        if "lr" in keywords:  # `hparams.lr` began as this one, and a `Tuner` may have changed it
+            make = partial(make, lr=rates["lr"])
         clips_mixed = self.trainer.gradient_clip_val and "mixed" in self.trainer.precision
-        if kind is not torch.optim.AdamW or clips_mixed or keywords.get("foreach"):
-            return make(self.parameters())
-        if self.device.type == "cpu" and keywords.keys() <= {"lr", "weight_decay"}:
-            return LeanAdamW(self.parameters(), **keywords)
-        return with_defaults(make, fused=True)(self.parameters())
+        if kind is torch.optim.AdamW and not (clips_mixed or keywords.get("foreach")):
+            make = with_defaults(make, fused=True)
+        return make(self.parameters())

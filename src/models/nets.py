@@ -14,6 +14,7 @@ from ..engines.inference.features import FeatureSet
 from ..engines.inference.heads import Head
 from ..engines.inference.module_network import ModuleNetwork, build_module, load_state
 from ..engines.inference.network import Network
+from ..errors import UserError
 
 
 class Net(nn.Module, ABC):
@@ -37,8 +38,8 @@ class Net(nn.Module, ABC):
         """The present weights, as the network that engines play."""
 
     @abstractmethod
-    def load(self, network: Network) -> None:
-        """Take the weights of a network of the same shape."""
+    def begin(self, parent: Network | None, centre: np.ndarray | None) -> None:
+        """Take the features' means, and the weights of a network of the same shape."""
 
     def by_head(self, rows: torch.Tensor) -> tuple[torch.Tensor, ...]:
         """Each head's numbers, as `Head.loss` takes them."""
@@ -68,14 +69,12 @@ class Mlp(Net):
         features: FeatureSet,
         hidden: tuple[int, ...],
         heads: tuple[Head, ...],
-        scale: float = 1.0,
-        centre: np.ndarray | None = None,
+        scale: float,
     ) -> None:
         super().__init__(features, heads, scale)
         sizes = [len(features), *hidden, self.buckets * self.width]
         self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
-        middle = np.zeros(len(features)) if centre is None else centre
-        self.register_buffer("centre", torch.tensor(middle, dtype=torch.float32))
+        self.register_buffer("centre", torch.zeros(len(features)))
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         return self.first_and_last(rows)[1]
@@ -99,15 +98,19 @@ class Mlp(Net):
         return Network.of(self.features, **parts, **self._outputs())
 
     @torch.no_grad()
-    def load(self, network: Network) -> None:
+    def begin(self, parent: Network | None, centre: np.ndarray | None) -> None:
+        if centre is not None:
+            self.centre.copy_(torch.tensor(centre))
+        if parent is None:
+            return
         layers: list[Any] = list(self.layers)
-        for layer, weight, bias in zip(layers, network.weights, network.biases, strict=True):
+        for layer, weight, bias in zip(layers, parent.weights, parent.biases, strict=True):
             layer.weight.copy_(torch.tensor(weight))
             layer.bias.copy_(torch.tensor(bias))
         layers[0].bias += layers[0].weight @ self.centre
         layers[0].weight *= self.typical
         for part in layers[-1].parameters():
-            part *= network.scale / self.scale
+            part *= parent.scale / self.scale
 
 
 class OwnNet(Net):
@@ -139,10 +142,24 @@ class OwnNet(Net):
             **self._outputs(),
         )
 
-    def load(self, network: Network) -> None:
-        assert isinstance(network, ModuleNetwork)
-        load_state(self.body, network.state)
-        self.scale = network.scale  # it cannot be folded into a layer that we know nothing of
+    def begin(self, parent: Network | None, centre: np.ndarray | None) -> None:
+        if isinstance(parent, ModuleNetwork):
+            load_state(self.body, parent.state)
+
+
+def build_net(
+    features: dict[str, Any],
+    hidden: tuple[int, ...],
+    heads: list[dict[str, Any]],
+    scale: float,
+    is_own: bool,
+    architecture: Callable[..., Any] | None,
+) -> Net:
+    """A net from the plain values that a checkpoint holds, and from its code if it `is_own`."""
+    shape = FeatureSet(**features), hidden, tuple(Head(**head) for head in heads), scale
+    if is_own != (architecture is not None):
+        raise UserError(f"this net was trained {'with' if is_own else 'without'} an architecture=")
+    return Mlp(*shape) if architecture is None else OwnNet(*shape, architecture)
 
 
 def _array(tensor: torch.Tensor) -> np.ndarray:

@@ -1,8 +1,7 @@
-"""Which optimiser and learning-rate schedule a module uses. Importing this loads no torch."""
+"""The parts of a training that a config may choose. Importing this loads no torch."""
 
 import math
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -11,14 +10,20 @@ if TYPE_CHECKING:
 
 
 class Optimization(NamedTuple):
-    optimizer: "partial[Optimizer]"  # takes the parameters
-    scheduler: "partial[LRScheduler]"  # takes the optimiser
+    """Classes or partials. Each gets the model's settings that it takes and has not set."""
+
+    optimizer: Callable[..., Any] | None = None  # takes the parameters; None is the model's own
+    scheduler: Callable[..., Any] | None = None  # takes the optimiser; None is `cosine`
 
 
-def adamw() -> Callable[..., Any]:
-    import torch
+class Parts(NamedTuple):
+    """What a trainer is given besides the model."""
 
-    return torch.optim.AdamW
+    optimizer: Callable[..., Any] | None
+    scheduler: Callable[..., Any] | None
+    callbacks: dict[str, Any]
+    datamodule: Callable[..., Any]  # from the `Dataset` and the `Run`; calling it loads Lightning
+    has_own_datamodule: bool
 
 
 def cosine_factor(step: int, total_steps: float, final_lr_ratio: float) -> float:

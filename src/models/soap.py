@@ -72,9 +72,10 @@ def _refresh(state: dict[str, Any]) -> None:
     """Move both bases on by one power iteration, and Adam's moments with them."""
     bases = state["bases"]
     mean = _out_of(bases, state["mean"])
+    wide = torch.promote_types(mean.dtype, torch.float32)  # there is no QR in 16 bits
     for axis, matrix in enumerate(state["statistics"]):
         stretched = matrix @ bases[axis]
         order = (bases[axis] * stretched).sum(0).argsort(descending=True)
         state["square"] = state["square"].index_select(axis, order)
-        bases[axis] = torch.linalg.qr(stretched[:, order]).Q
+        bases[axis] = torch.linalg.qr(stretched[:, order].to(wide)).Q.to(matrix)
     state["mean"] = _into(bases, mean)

@@ -1,24 +1,12 @@
 """A model fitted to a user's table, whose columns decide the inputs and which labels there are."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from ..data.table.source import TableData
-from ..engines.inference.features import FeatureSet
 from ..errors import UserError
 from .margin import MarginModel
 from .model import Model
-
-
-@dataclass(frozen=True)
-class _TableColumns:
-    """Stands in for the game of a table that belongs to none."""
-
-    features: FeatureSet
-    name = "table"
-
-    def feature_set(self, name: str) -> FeatureSet:
-        return self.features
 
 
 def model_for_table(model: Model, table: TableData) -> tuple[MarginModel, list[str]]:
@@ -32,16 +20,17 @@ def model_for_table(model: Model, table: TableData) -> tuple[MarginModel, list[s
         for key, value in changes.items()
         if value != getattr(model, key)
     ]
-    wanted, present = set(model.feature_set.labels), set(table.layout.features)
+    own = model.feature_set
+    wanted, present = set(own.labels), set(table.layout.features)
     if missing := sorted(wanted - present):
         if len(missing) < len(wanted) / 2:
             raise UserError(
                 f"{table.path} lacks {len(missing)} of the columns of "
-                f"{model.game.name} features '{model.features}', such as {missing[0]}"
+                f"{own.game} features '{own.name}', such as {missing[0]}"
             )
-        changes |= {"game": _TableColumns(table.own_features()), "features": "table"}
+        changes |= {"game": None, "features": table.own_features()}
         notes.append(
-            f"The columns are not {model.game.name}'s features, so there is no match. "
+            f"The columns are not {own.game}'s features, so there is no match. "
             "The network's inputs are the feature columns, sorted by name."
         )
     elif others := sorted(present - wanted):

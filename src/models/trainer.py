@@ -1,92 +1,151 @@
 """The settings of the `trainer` config group. Importing them loads no torch."""
 
 import inspect
-from dataclasses import dataclass
-from typing import Any
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import Annotated, Any, TypeAlias
 
-from ..errors import SettingError, UserError, at_least, between
-from ..settings import Settings
+from pydantic import Field, PositiveInt
 
-MAX_BATCH_SIZE, MAX_THREADS, MAX_DEVICES = 2**20, 256, 64
+from ..data.dataset import Dataset
+from ..errors import SettingError, UserError
+from ..runs.run import Run
+from ..settings import Settings, checked, unwrapped
+from ..validation import convert
+from .checkpoint import Fitted
+from .margin import MarginModel
+from .model import Model
+from .optimization import Parts, constant, cosine
+
+Threads: TypeAlias = Annotated[int, Field(ge=1, le=256)] | None
+_Devices: TypeAlias = Annotated[int, Field(ge=1, le=64)]
+_SHAPE_THE_MODULE = ("module", "build_module", "new_module")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Trainer(Settings):
-    max_epochs: int = 10
-    batch_size: int = 1024
-    threads: int | None = 1
+@checked
+class Trainer(Settings, ABC):
+    max_epochs: PositiveInt = 10
+    batch_size: Annotated[int, Field(ge=1, le=2**20)] = 1024
+    threads: Threads = 1
     """None is every core. Not tied to `workers`, since the number changes how sums round."""
 
-    def __post_init__(self) -> None:
-        at_least(1, max_epochs=self.max_epochs)
-        between(1, MAX_BATCH_SIZE, batch_size=self.batch_size)
-        between(1, MAX_THREADS, threads=self.threads)
+    def arguments(self) -> dict[str, Any]:
+        """Those of `lightning.Trainer` that these settings stand for."""
+        return {"max_epochs": self.max_epochs}
+
+    @abstractmethod
+    def check(self, model: Model, parts: Parts) -> None:
+        """Refuse what it could not train, before any data is generated."""
+
+    @abstractmethod
+    def fit(self, model: Model, parts: Parts, data: Dataset | None, run: Run) -> Fitted:
+        """Train, from the folder's checkpoint if it has one. With no `data`, by replay."""
 
 
+@checked
 class ScratchTrainer(Trainer):
     """NumPy and Numba alone, for the scalar models."""
 
     def __init__(
-        self,
-        *,
-        max_epochs: int = 10,
-        batch_size: int = 1024,
-        threads: int | None = None,
-        **others: Any,
+        self, *, max_epochs: Any = 10, batch_size: Any = 1024, threads: Any = None, **others: Any
     ) -> None:
         super().__init__(max_epochs=max_epochs, batch_size=batch_size, threads=threads)
         if others:
             _check_names(others)
-            raise cannot_honour(", ".join(f"trainer.{name}" for name in others))
+            raise _cannot_honour(", ".join(f"trainer.{name}" for name in others))
+
+    def check(self, model: Model, parts: Parts) -> None:
+        self._equivalent(model, parts)
+        if parts.callbacks or parts.has_own_datamodule:
+            raise _cannot_honour("callbacks" if parts.callbacks else "a datamodule")
+
+    def fit(self, model: Model, parts: Parts, data: Dataset | None, run: Run) -> Fitted:
+        from .scratch.fit import fit
+
+        assert data
+        model = self._equivalent(model, parts)
+        return fit(model, data, run, self.max_epochs, self.batch_size, self.threads)
+
+    def _equivalent(self, model: Model, parts: Parts) -> MarginModel:
+        """The model whose own settings say what the optimiser and scheduler do."""
+        if not isinstance(model, MarginModel) or model.architecture is not None:
+            raise UserError(f"trainer=scratch cannot train {model.name}; use trainer=lightning")
+        for method in _SHAPE_THE_MODULE:
+            if getattr(type(model), method) is not getattr(MarginModel, method):
+                raise _cannot_honour(f"{type(model).__name__}.{method}, which may change the loss")
+        changes: dict[str, Any] = {}
+        if parts.optimizer:
+            from torch.optim import AdamW
+
+            kind, keywords = unwrapped(parts.optimizer)
+            if kind is not AdamW or keywords.keys() - {"lr", "weight_decay"}:
+                raise _cannot_honour("this optimizer: it has AdamW alone, with lr and weight_decay")
+            changes |= keywords
+        if parts.scheduler:
+            kind, keywords = unwrapped(parts.scheduler)
+            if kind not in (cosine, constant) or keywords.keys() - {"final_lr_ratio"}:
+                raise _cannot_honour("this scheduler: it has cosine and constant, with no warm-up")
+            changes |= {"final_lr_ratio": 1.0} if kind is constant else keywords
+        return replace(model, **changes) if changes else model
 
 
-@dataclass(frozen=True, init=False)
+@checked
 class LightningTrainer(Trainer):
     """Every argument but `batch_size` and `threads` is one of `lightning.Trainer`'s."""
 
-    accelerator: Any
+    accelerator: Any = "auto"
     """`auto` is a CUDA GPU if there is one, and otherwise the CPU."""
-    devices: int | list[int] | str
+    devices: int | list[int] | str = 1
     """More than one is DDP, with each batch shared among the GPUs or CPU processes."""
     others: dict[str, Any]
 
     def __init__(
         self,
         *,
-        max_epochs: int = 10,
-        batch_size: int = 1024,
-        threads: int | None = 1,
+        max_epochs: Any = 10,
+        batch_size: Any = 1024,
+        threads: Any = 1,
         accelerator: Any = "auto",
         devices: int | list[int] | str = 1,
         **others: Any,
     ) -> None:
-        if max_epochs == -1:
-            max_epochs = others.get("max_steps", -1)  # an epoch has at least one step
-            if not isinstance(max_epochs, int) or max_epochs < 1:
-                raise UserError("max_epochs can be unlimited only beside max_steps")
-        super().__init__(max_epochs=max_epochs, batch_size=batch_size, threads=threads)
         others = others.pop("others", {}) | others  # as `dataclasses.replace` passes them
+        if max_epochs == -1:
+            max_epochs = others.get("max_steps")  # an epoch has at least one step
+            if not isinstance(max_epochs, int) or max_epochs < 1:
+                raise SettingError("max_epochs", "can be unlimited only beside max_steps")
+        super().__init__(max_epochs=max_epochs, batch_size=batch_size, threads=threads)
+        # Null leaves an argument to Lightning. Only for this one does it mean something else.
+        others = {
+            k: v for k, v in others.items() if v is not None or k == "check_val_every_n_epoch"
+        }
         vars(self).update(accelerator=accelerator, devices=devices, others=others)  # it is frozen
-        if isinstance(devices, int) and devices != -1:
-            between(1, MAX_DEVICES, devices=devices)
-            at_least(devices, batch_size=batch_size)
+        is_count = isinstance(devices, int) and devices != -1
+        if is_count and convert("devices", devices, _Devices) > self.batch_size:
+            raise SettingError("batch_size", f"must be at least {devices}, a row for each device")
         if others or devices != 1 or accelerator not in ("auto", "cpu"):
-            _check_names(others)
             from .lightning_trainer import build_trainer
 
+            _check_names(others)
             build_trainer(self.arguments())  # refuses a wrong value before any data is generated
 
-    @property
-    def saves_checkpoints(self) -> bool:
-        return bool(self.others.get("enable_checkpointing", not self.others.get("barebones")))
-
     def arguments(self) -> dict[str, Any]:
-        """Those for `lightning.Trainer`."""
         ours = {"accelerator": self.accelerator, "devices": self.devices}
-        return {"max_epochs": self.max_epochs} | ours | self.others
+        return super().arguments() | ours | self.others
+
+    def check(self, model: Model, parts: Parts) -> None:
+        if parts.callbacks or parts.optimizer or parts.scheduler:
+            from .lightning_trainer import check_parts
+
+            check_parts(parts)
+
+    def fit(self, model: Model, parts: Parts, data: Dataset | None, run: Run) -> Fitted:
+        from .lightning_fit import fit
+
+        return fit(model, parts, data, run, self.arguments(), self.threads)
 
 
-def cannot_honour(what: str) -> UserError:
+def _cannot_honour(what: str) -> UserError:
     return UserError(f"trainer=scratch cannot honour {what}; use trainer=lightning")
 
 

@@ -32,7 +32,7 @@ def training(
         if selfplay:
             raise UserError("selfplay needs data that a network plays, not a table")
         model, notes = model_for_table(single.model, single.data)
-        match = single.match if model.game is single.model.game else None
+        match = single.match if model.feature_set == single.model.feature_set else None
         return replace(single, model=model, match=match, notes=tuple(notes))
     if selfplay and selfplay.generations:
         return Generations(single, selfplay)

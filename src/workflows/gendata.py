@@ -1,16 +1,16 @@
 """The gendata command: a data source's games, as shards in the run folder."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from ..data.gendata import check_no_replay, generate
 from ..engines.interface import DataSource
-from ..errors import UserError
+from ..errors import SettingError, UserError
 from ..runs.result import Metric, Result
 from ..runs.run import Job, Run
+from ..settings import checked
 
 
-@dataclass(frozen=True)
+@checked(kw_only=False)
 class Gendata(Job):
     extendable = ("data.games",)
     changeable = ("table",)
@@ -23,7 +23,9 @@ class Gendata(Job):
         if self.data.dir is not None:
             raise UserError("data.dir is for train; gendata writes its shards to out=")
         if self.table and not self.data.tabular:
-            raise UserError(f"table is not available: {self.data.features.game} rows are not flat")
+            raise SettingError(
+                "table", f"is not available: {self.data.features.game} rows are not flat"
+            )
 
     def run(self, run: Run) -> Result:
         assert run.folder

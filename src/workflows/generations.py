@@ -10,38 +10,36 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+
 from ..data.dataset import Dataset
 from ..data.gendata import check_no_replay, generate
 from ..data.shards import Shard
 from ..engines.inference.network import Network
 from ..engines.interface import DataSource
-from ..errors import UserError, at_least
+from ..errors import UserError
 from ..models.model import TakesNetwork
 from ..runs.console import log
 from ..runs.result import Chart, Metric, Result, Series, Table
 from ..runs.run import Job, Run, Runnable
 from ..runs.tracking import Tracker
-from ..settings import Settings, unwrapped
+from ..settings import Settings, checked, unwrapped
 from .training import Training, play_match, training_metrics
 
 _PASSES = ("accept_h1", "win")
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class SelfPlay(Settings):
-    generations: int
-    buffer: int = 3
+    generations: NonNegativeInt
+    buffer: PositiveInt = 3
     """The latest generations whose games are trained on."""
-    lr: float = 3e-4
+    lr: NonNegativeFloat = 3e-4
     """For fine-tuning; `model.lr` is for a generation that has to begin from fresh weights."""
     gate: Runnable | None = None
     """An arena between the new network and its parent. None promotes every one."""
-    measure_every: int = 1
+    measure_every: PositiveInt = 1
     """The closing match is also played after each generation whose number is a multiple of this."""
-
-    def __post_init__(self) -> None:
-        at_least(0, generations=self.generations, lr=self.lr)
-        at_least(1, buffer=self.buffer, measure_every=self.measure_every)
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ class _EpochsInARow(Tracker):
         self._tracker.log({**metrics, "generation": self.generation}, axis, self._epochs)
 
 
-@dataclass(frozen=True)
+@checked(kw_only=False)
 class Generations(Job):
     extendable = ("selfplay.generations",)
 

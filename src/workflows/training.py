@@ -1,35 +1,33 @@
 """One training from top to bottom: get the rows, fit, export the network, and play it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from ..data.dataset import Dataset
 from ..data.gendata import check_data_folder, check_no_replay, find_or_generate
 from ..data.table.source import TableData
 from ..engines.inference.backends import check_exportable
-from ..engines.inference.module_network import load_network
 from ..engines.inference.network import Network
 from ..engines.interface import DataSource
 from ..engines.selfplay import ReplaySource
 from ..errors import RunError, UserError
-from ..models.checkpoint import Checkpoints, Fitted, History, resumed
-from ..models.model import Model, Rows, TakesNetwork
-from ..models.scratch.support import equivalent_model
-from ..models.trainer import LightningTrainer, ScratchTrainer, Trainer, cannot_honour
+from ..models.checkpoint import Fitted, History
+from ..models.model import Model, TakesNetwork
+from ..models.optimization import Parts
+from ..models.trainer import Trainer
 from ..runs.console import log
 from ..runs.files import write_atomically
 from ..runs.result import Chart, Metric, Result, Series
 from ..runs.run import Job, Run, Runnable
-from ..runs.seeds import derive
 from ..runs.versions import described
-from ..settings import unwrapped, with_defaults
+from ..settings import checked, unwrapped, with_defaults
 
 NETWORK = "net.safetensors"
 _TRIAL_GAMES = 40
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class Training(Job):
     model: Model
     data: DataSource | TableData
@@ -54,15 +52,7 @@ class Training(Job):
                 check_data_folder(self.data.dir)
         if self.match:
             self.model.check_engine("match.candidate", getattr(self.match, "candidate", None))
-        callbacks = self._callbacks()
-        if isinstance(self.trainer, ScratchTrainer):
-            equivalent_model(self.model, self.optimizer, self.scheduler)
-            if callbacks or self.datamodule:
-                raise cannot_honour("callbacks" if callbacks else "a datamodule")
-        elif callbacks or self.optimizer or self.scheduler:
-            from ..models.lightning_trainer import check_parts
-
-            check_parts(self.optimizer, self.scheduler, callbacks)
+        self.trainer.check(self.model, self._parts)
 
     def unused_keys(self) -> dict[str, str]:
         unused = {"model.optimizer": "the optimizer group is set"} if self.optimizer else {}
@@ -84,8 +74,7 @@ class Training(Job):
 
     @property
     def is_trial(self) -> bool:
-        trainer = self.trainer
-        return isinstance(trainer, LightningTrainer) and bool(trainer.others.get("fast_dev_run"))
+        return bool(self.trainer.arguments().get("fast_dev_run"))
 
     def run(self, run: Run) -> Result:
         job = self._shortened() if self.is_trial else self
@@ -118,69 +107,7 @@ class Training(Job):
         if data:
             rows = f"{data.training_rows:,} rows to train on, {data.validation_rows:,} to validate"
             log.info(rows)
-        if isinstance(self.trainer, ScratchTrainer):
-            from ..models.scratch.fit import fit
-
-            assert data
-            model = equivalent_model(self.model, self.optimizer, self.scheduler)
-            return fit(self.trainer, model, data, run)
-        from lightning.pytorch.callbacks import EarlyStopping
-
-        assert run.folder
-        network, history = self._fit_with_lightning(data, run)
-        for callback in self._callbacks().values():
-            if isinstance(callback, EarlyStopping):
-                history.keep_best(callback.monitor, callback.mode)
-        if history.kept:
-            path = Checkpoints(run.folder).network_of(history.kept)
-            network = load_network(path, self.model.architecture)
-        return Fitted(network, history)
-
-    def _fit_with_lightning(self, data: Dataset | None, run: Run) -> Fitted:
-        import torch
-        from lightning.pytorch.loggers import CSVLogger
-
-        from ..models import callbacks as ours
-        from ..models.lightning_trainer import build_trainer, ordinary_errors
-
-        assert run.folder and isinstance(self.trainer, LightningTrainer)
-        datamodule = self._datamodule(data, run)
-        rows: Rows = data or datamodule
-        torch.manual_seed(derive(run.seed, "weights"))
-        module = self.model.module(rows, self.optimizer, self.scheduler)
-
-        files, history = Checkpoints(run.folder, data.fingerprint if data else ""), History()
-        if resuming := files.last.exists():
-            saved = files.read(ours.load_with_torch)
-            history = resumed(saved["plyground"])
-            history.report(run.tracker)
-            if saved["plyground"]["finished"] or len(history) >= self.trainer.max_epochs:
-                module.load_state_dict(saved["state_dict"])
-                return Fitted(module.net.export(), history)
-
-        callbacks = [
-            ours.Reproducible(run.seed, self.trainer.threads),
-            *self._callbacks().values(),
-            ours.StopOnNan(run.folder),
-            ours.RecordEpochs(history, run.tracker),
-            ours.ExportEachEpoch(run.folder),
-            ours.ShowProgress(),
-        ]
-        if self.trainer.saves_checkpoints:
-            callbacks.append(ours.LastCheckpoint(files, history))
-        trainer = build_trainer(
-            self.trainer.arguments(),
-            callbacks,
-            plugins=[ours.CheckpointFiles()],
-            logger=run.tracker.lightning_loggers() or CSVLogger(run.folder, "lightning", ""),
-            default_root_dir=run.folder,
-        )
-        with ordinary_errors():
-            trainer.fit(module, datamodule=datamodule, ckpt_path=files.last if resuming else None)
-        if trainer.world_size > 1 and files.last.exists():  # other processes kept the history
-            history.epochs = files.read(ours.load_with_torch)["plyground"]["history"]
-            history.report(run.tracker)
-        return Fitted(module.net.export(), history)
+        return self.trainer.fit(self.model, self._parts, data, run)
 
     def _datamodule(self, data: Dataset | None, run: Run) -> Any:
         from ..datamodules.replay import ReplayDataModule
@@ -223,9 +150,14 @@ class Training(Job):
         result.notes = [*self.notes, *result.notes, f"Network: {path}"]
         return result
 
-    def _callbacks(self) -> dict[str, Any]:
-        """Those that were not switched off with null."""
-        return {name: each for name, each in (self.callbacks or {}).items() if each is not None}
+    @property
+    def _parts(self) -> Parts:
+        """Null switches a callback off."""
+        callbacks = {
+            name: each for name, each in (self.callbacks or {}).items() if each is not None
+        }
+        is_own = self.datamodule is not None
+        return Parts(self.optimizer, self.scheduler, callbacks, self._datamodule, is_own)
 
     def _replays(self) -> bool:
         return isinstance(self.data, ReplaySource) and not self.data.dir
@@ -242,8 +174,7 @@ class Training(Job):
         recipe = {"model": described(self.model), "trainer": described(self.trainer)}
         if isinstance(self.data, DataSource) and not self.data.dir:  # else its shards say it
             recipe["data"] = described(self.data)
-        if isinstance(self.trainer, LightningTrainer):
-            recipe["trainer"] |= _plain_values(self.trainer.others)
+        recipe["trainer"] |= _plain_values(self.trainer.arguments())
         for key, maker in (("optimizer", self.optimizer), ("scheduler", self.scheduler)):
             if maker:
                 kind, keywords = unwrapped(maker)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 
 from plyground.datamodules.replay import ReplayDataModule
 from plyground.engines.backgammon.engine import BgNet
@@ -38,6 +39,16 @@ def test_each_refresh_plays_with_the_latest_weights_and_a_stopped_run_resumes(cl
     assert "Resuming after epoch 1" in cli("train", *words, "out=stopped").err
     whole, resumed = (Network.load(f"{out}/net.safetensors") for out in ("whole", "stopped"))
     assert whole.fingerprint == resumed.fingerprint == nets[5]
+
+
+def test_ddp_processes_share_out_the_games_and_pool_their_rows(cli):
+    words = *SMALL, "data.games=25", "trainer.max_epochs=1", "trainer.accelerator=cpu"
+    buffers = []
+    for devices in (1, 2):
+        cli("train", *words, f"trainer.devices={devices}", f"out={devices}")
+        (games,) = torch.load(f"{devices}/checkpoints/last.ckpt")["ReplayDataModule"]["buffer"]
+        buffers.append(games["boards"])
+    assert torch.equal(*buffers)
 
 
 @pytest.mark.parametrize(("reuse", "steps"), [(1, 100), (2, 200)])

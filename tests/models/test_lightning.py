@@ -1,21 +1,27 @@
 """What a user of Lightning expects to be able to change."""
 
 import math
+import os
 import re
 import shutil
 from functools import partial
 from pathlib import Path
 
+import lightning
 import numpy as np
 import pytest
 import torch
+from lightning.pytorch.tuner import Tuner
 
+from plyground.datamodules.shards import ShardDataModule
+from plyground.engines.azul.game import Azul
 from plyground.engines.inference.backends import open_evaluator
 from plyground.engines.inference.module_network import load_network
 from plyground.engines.inference.network import Network
 from plyground.errors import UserError
-from plyground.models.adamw import LeanAdamW
 from plyground.models.lightning_trainer import build_trainer
+from plyground.models.margin import MarginModel
+from plyground.models.margin_module import MarginModule
 
 PARTS = """
 import lightning, torch
@@ -97,10 +103,16 @@ def test_other_ordinary_arguments_end_with_a_network(train, words):
     assert ran.logged["samples"][0] == (128 if "fast_dev" in words else 3 * 128)
 
 
-@pytest.mark.parametrize("strategy", ["auto", "ddp", "ddp_find_unused_parameters_true"])
-def test_no_form_of_ddp_starts_the_command_again(strategy):
+@pytest.mark.parametrize("strategy", ["auto", "ddp_spawn", "ddp_find_unused_parameters_true"])
+def test_no_form_of_ddp_starts_processes_inside_ours(strategy, monkeypatch):
+    monkeypatch.setenv("LOCAL_RANK", "0")
     trainer = build_trainer({"accelerator": "cpu", "devices": 2, "strategy": strategy})
-    assert type(trainer.strategy.launcher).__name__ == "_MultiProcessingLauncher"
+    assert trainer.strategy.launcher.launch(os.getpid) == os.getpid()
+
+
+def test_soap_learns_in_sixteen_bits(train):
+    ran = train("a", "optimizer=soap", "trainer.precision=bf16-true", "trainer.max_epochs=1")
+    assert ran.logged["val_loss"][0] < ran.logged["train_loss"][0], ran.err
 
 
 def test_any_torch_scheduler_steps_by_epoch(train):
@@ -134,13 +146,12 @@ def test_what_lightning_refuses_only_later_is_no_traceback(train, words, message
 
 
 def test_early_stopping_exports_the_best_epoch(train):
-    stopping = "callbacks=early_stopping", "+callbacks.early_stopping.mode=max"
-    ran = train("a", *stopping, "trainer.batch_size=1024")
+    first_is_best = "+callbacks.early_stopping={monitor:train_loss,mode:max}"
+    ran = train("a", "callbacks=early_stopping", first_is_best, "trainer.batch_size=1024")
     losses = ran.logged["val_loss"]
-    assert ran.report["metrics"]["val_loss"]["value"] == max(losses) > losses[-1]
-    epoch = 1 + np.argmax(losses)
-    best = Network.load(f"a/checkpoints/epoch-00{epoch}.safetensors")
-    assert ran.network.fingerprint == best.fingerprint and f"epoch {epoch}," in ran.out
+    assert ran.report["metrics"]["val_loss"]["value"] == losses[0] != losses[-1]
+    best = Network.load("a/checkpoints/epoch-001.safetensors")
+    assert ran.network.fingerprint == best.fingerprint and "epoch 1," in ran.out
 
 
 def test_the_scratch_trainer_refuses_a_subclass_with_its_own_module(train, my_parts):
@@ -177,12 +188,12 @@ def test_a_run_that_stopped_early_stays_stopped(train):
         ("trainer=scratch +trainer.precision=16", "scratch cannot honour trainer.precision"),
         ("trainer=scratch optimizer=sgd", "scratch cannot honour this optimizer"),
         ("trainer=scratch callbacks=early_stopping", "scratch cannot honour callbacks"),
-        ("model.hidden=[1000000,1000000]", "at most 16,384"),
+        ("model.hidden=[1000000,1000000]", "at most 16384"),
         ("model.hidden=[16000,16000]", "the limit is 67,108,864"),
-        ("trainer.threads=100000", "trainer.threads must be from 1 to 256"),
-        ("trainer=scratch trainer.threads=100000", "trainer.threads must be from 1 to 256"),
-        ("trainer.devices=100000", "trainer.devices must be from 1 to 64"),
-        ("data.games=1000000000000", "data.games must be from 1"),
+        ("trainer.threads=100000", "trainer.threads must be at most 256"),
+        ("trainer=scratch trainer.threads=100000", "trainer.threads must be at most 256"),
+        ("trainer.devices=100000", "trainer.devices must be at most 64"),
+        ("data.games=1000000000000", "data.games must be "),
     ],
 )
 def test_what_cannot_work_is_refused_before_any_work(train, words, message):
@@ -201,7 +212,7 @@ def test_the_scratch_trainer_honours_adamw_and_a_constant_rate(train):
 @pytest.mark.parametrize(
     ("first", "second", "limit"),
     [
-        ("scratch", "lightning", []),
+        ("scratch", "scratch", []),
         ("lightning", "scratch", []),
         ("lightning", "lightning", ["+trainer.max_steps=30"]),
     ],
@@ -288,17 +299,41 @@ def test_the_documented_example_fits_under_a_plain_trainer(cli, data):
     assert np.mean((values - rows["margin"]) ** 2) == pytest.approx(logged, rel=1e-4)
 
 
-def test_the_lean_adamw_takes_torchs_steps_and_calls_a_hook():
-    weights, calls = [torch.ones(3, 5, requires_grad=True) for _ in range(2)], []
-    ours = LeanAdamW([weights[0], torch.ones(1, requires_grad=True)], lr=0.1, weight_decay=0.2)
-    theirs = torch.optim.AdamW(weights[1:], lr=0.1, weight_decay=0.2, fused=True)
-    for step in range(4):
-        if step == 3:
-            ours.register_step_post_hook(lambda *_: calls.append("hook"))
-        weights[0].grad = weights[1].grad = torch.arange(15.0).reshape(3, 5).add(step).sin()
-        assert ours.step(lambda: 7) == theirs.step(lambda: 7)
-    assert torch.equal(*weights) and calls == ["hook"]
-    ours.zero_grad(set_to_none=False)
-    assert not weights[0].grad.any()
-    ours.zero_grad()
-    assert weights[0].grad is None
+def small_module(data, **settings):
+    model = MarginModel(game=Azul(), features="raw", hidden=(8,), lr=0.008, **settings)
+    return model.module(data.dataset, partial(torch.optim.SGD, lr=0.001))
+
+
+def plain_trainer(**arguments):
+    quiet = {"logger": False, "enable_progress_bar": False, "enable_checkpointing": False}
+    return lightning.Trainer(max_epochs=1, accelerator="cpu", **quiet | arguments)
+
+
+def test_a_checkpoint_loads_tests_and_predicts(train, data):
+    ran = train("a", "trainer.batch_size=2048")
+    module = MarginModule.load_from_checkpoint("a/checkpoints/last.ckpt")
+    assert module.net.export().fingerprint == ran.network.fingerprint
+    shards = ShardDataModule(data.shards[0].path.parent)
+    (figures,) = plain_trainer().test(module, shards, verbose=False)
+    assert figures["test_loss"] == pytest.approx(ran.logged["val_loss"][-1])
+    (rows,) = shards.dataset.validation(10**6)
+    predicted = torch.cat(plain_trainer().predict(module, shards))
+    assert predicted.numpy() == pytest.approx(ran.network.reference(rows["features"]), abs=1e-3)
+
+
+def test_a_checkpoint_of_ones_own_module_asks_for_its_class(data, my_parts):
+    shards, trainer = ShardDataModule(data.shards[0].path.parent), plain_trainer(max_steps=1)
+    trainer.fit(module := small_module(shards, architecture=my_parts.Residual), shards)
+    trainer.save_checkpoint("own.ckpt")
+    with pytest.raises(UserError, match="with an architecture="):
+        MarginModule.load_from_checkpoint("own.ckpt")
+    again = MarginModule.load_from_checkpoint("own.ckpt", architecture=my_parts.Residual)
+    assert again.net.export().fingerprint == module.net.export().fingerprint
+
+
+def test_the_tuner_finds_the_rate_that_fit_then_uses(data, tmp_path):
+    shards = ShardDataModule(data.shards[0].path.parent, batch_size=64)
+    module, trainer = small_module(shards), plain_trainer(default_root_dir=tmp_path, max_steps=30)
+    rate = Tuner(trainer).lr_find(module, shards, max_lr=0.01, num_training=25).suggestion()
+    trainer.fit(module, shards)
+    assert trainer.optimizers[0].param_groups[0]["initial_lr"] == rate != 0.001

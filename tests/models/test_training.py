@@ -73,9 +73,12 @@ def test_both_trainers_take_the_same_steps_from_the_same_weights(train):
 
 
 def test_two_ddp_processes_learn_what_one_does(train):
-    one, two = (train(f"run{n}", f"trainer.devices={n}", "trainer.accelerator=cpu") for n in (1, 2))
+    words = "trainer.accelerator=cpu", "trainer.enable_checkpointing=false", "trainer.max_epochs=2"
+    strategy = "+trainer.strategy._target_=lightning.pytorch.strategies.DDPStrategy"
+    one, two = train("one", *words), train("two", *words, "trainer.devices=2", strategy)
     loss = one.report["metrics"]["val_loss"]["value"]
     assert two.report["metrics"]["val_loss"]["value"] == pytest.approx(loss, rel=0.005)
+    assert two.logged["train_loss"] == pytest.approx(one.logged["train_loss"], rel=0.005)
 
 
 @pytest.mark.parametrize("threads", [1, 3])

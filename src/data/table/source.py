@@ -5,7 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -15,7 +15,7 @@ from ...engines.inference.features import FeatureSet
 from ...engines.interface import Columns
 from ...errors import UserError
 from ...runs.console import log
-from ...settings import Settings
+from ...settings import Settings, checked
 from ..dataset import VALIDATION_EVERY
 from ..shards import Shard, joined, shard_path, write_shard
 from .columns import Chunk, Layout
@@ -32,7 +32,7 @@ class _Reader(Protocol):
     def chunks(self) -> Iterator[Chunk]: ...
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class TableData(Settings):
     path: Path
     ignore: tuple[str, ...] = ()
@@ -40,31 +40,30 @@ class TableData(Settings):
     keep: tuple[str, ...] = ()
     """Columns that are features, although they look as if they only numbered the rows."""
     decimal: Decimal = "auto"
-    row_numbers: tuple[str, ...] = field(init=False, repr=False, default=())
-    """Columns that turn out to number the rows."""
-    layout: Layout = field(init=False, repr=False)
 
-    def __post_init__(self) -> None:
+    @cached_property
+    def row_numbers(self) -> tuple[str, ...]:
+        """Columns that turn out to number the rows."""
+        with self._reader(self.ignore) as reader:
+            return reader.layout.row_numbers(_first_chunk(reader), self.keep)
+
+    @cached_property
+    def layout(self) -> Layout:
         with self._reader() as reader:
-            row_numbers = reader.layout.row_numbers(_first_chunk(reader), self.keep)
-        object.__setattr__(self, "row_numbers", row_numbers)
-        object.__setattr__(self, "layout", Layout.of(reader.layout.names, self._passed_over))
-
-    @property
-    def _passed_over(self) -> tuple[str, ...]:
-        return (*self.ignore, *self.row_numbers)
+            return reader.layout
 
     @contextmanager
-    def _reader(self) -> Iterator[_Reader]:
+    def _reader(self, ignore: tuple[str, ...] | None = None) -> Iterator[_Reader]:
+        passed_over = (*self.ignore, *self.row_numbers) if ignore is None else ignore
         try:
             with self.path.open("rb") as file:
                 is_parquet = file.read(4) == b"PAR1"
             if is_parquet:
                 from .parquet import Parquet
 
-                yield Parquet(self.path, self._passed_over)
+                yield Parquet(self.path, passed_over)
             else:
-                yield Delimited(self.path, self._passed_over, self.decimal)
+                yield Delimited(self.path, passed_over, self.decimal)
         except (OSError, EOFError, ValueError, zlib.error, csv.Error) as error:
             raise UserError(f"{self.path}: {getattr(error, 'strerror', None) or error}") from None
 
@@ -82,10 +81,10 @@ class TableData(Settings):
         self, folder: Path, features: FeatureSet, say: Callable[[str], None] = log.info
     ) -> list[Shard]:
         """`features` names some or all of the feature columns. `say` is told what was read."""
-        shards: list[Shard] = []
+        shards, has_games = list[Shard](), self.layout.game is not None
         with self._reader() as reader:
             parts = _in_shards(self._columns(reader, features))
-            for columns in _in_blocks(parts) if self.layout.game is None else parts:
+            for columns in parts if has_games else _in_blocks(parts):
                 path, games = shard_path(folder, len(shards)), columns["game"]
                 if not path.exists():  # a resumed run goes on with the rows that it began with
                     ids = range(int(games.min()), int(games.max()) + 1)

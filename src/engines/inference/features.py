@@ -1,13 +1,12 @@
 """The description of a network's inputs."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ...errors import UserError
+from ...settings import checked
 
 
-@dataclass(frozen=True)
+@checked(kw_only=False)
 class FeatureSet:
     """A row of small whole numbers (uint8) that describes a position to the side to move.
 
@@ -23,16 +22,15 @@ class FeatureSet:
     bucket: int | None = None  # the feature whose value picks one of several output layers
 
     def __post_init__(self) -> None:
-        faults = {
-            "a limit and a typical size for each label": not (
-                len(self.labels) == len(self.limits) == len(self.typical)
-            ),
-            "labels that all differ": len(set(self.labels)) < len(self.labels),
-            "limits from 0 to 255": not all(0 <= limit <= 255 for limit in self.limits),
-            "typical sizes above 0": not all(size > 0 for size in self.typical),
-        }
-        for need in (need for need, is_lacking in faults.items() if is_lacking):
-            raise UserError(f"the {self.game} features '{self.name}' need {need}")
+        need = f"the {self.game} features '{self.name}' need"
+        if not len(self.labels) == len(self.limits) == len(self.typical):
+            raise UserError(f"{need} a limit and a typical size for each label")
+        if len(set(self.labels)) < len(self.labels):
+            raise UserError(f"{need} labels that all differ")
+        if not all(0 <= limit <= 255 for limit in self.limits):
+            raise UserError(f"{need} limits from 0 to 255")
+        if not all(size > 0 for size in self.typical):
+            raise UserError(f"{need} typical sizes above 0")
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -3,12 +3,13 @@
 Shapes: N rows, W the head's `width`, K its `outputs`.
 """
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
+from pydantic import PositiveInt
 
-from ...errors import UserError, at_least, nearest
+from ...errors import UserError
+from ...settings import checked
 
 if TYPE_CHECKING:
     import torch
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 Activation: TypeAlias = Literal["linear", "logits", "softmax", "sigmoid"]
 
 
-@dataclass(frozen=True)
+@checked(kw_only=False)
 class Head:
     """`width` numbers of the last layer, and what a back end makes of them.
 
@@ -30,20 +31,14 @@ class Head:
     """
 
     name: str
-    width: int
+    width: PositiveInt
     activation: Activation = "linear"
     points: tuple[float, ...] = ()
     offset: float = 0.0
 
     def __post_init__(self) -> None:
-        at_least(1, width=self.width)
-        if self.activation not in get_args(Activation):
-            hint = nearest(self.activation, get_args(Activation))
-            raise UserError(f"there is no activation {self.activation}; {hint}")
         if len(self.points) not in (0, self.width):
             raise UserError(f"the {self.name} head needs {self.width} points, or none")
-        object.__setattr__(self, "points", tuple(map(float, self.points)))
-        object.__setattr__(self, "offset", float(self.offset))
 
     @property
     def outputs(self) -> int:

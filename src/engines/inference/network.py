@@ -21,8 +21,8 @@ from .features import FeatureSet
 from .heads import NAMED, OUTCOMES, SCALAR, Head, head_named
 
 FORMAT = 2
-"""Format 2 lists its heads. A network that format 1 can hold is still written in that."""
-_FORMAT_1_HEADS = ((SCALAR,), (OUTCOMES,))
+"""Format 2 lists its heads, and format 1 names its only one."""
+_DIGESTED_BY_NAME = ((SCALAR,), (OUTCOMES,))  # so that they have one fingerprint in both formats
 MODULE_KIND = "module_network"
 """The `kind` of a file that holds the weights of a user's own module."""
 MAX_BYTES = 256 * 2**20
@@ -111,7 +111,7 @@ class Network:
     @cached_property
     def fingerprint(self) -> str:
         """The SHA-256 of everything that decides the outputs."""
-        heads = self.head if self.heads in _FORMAT_1_HEADS else json.dumps(self._listed_heads())
+        heads = self.head if self.heads in _DIGESTED_BY_NAME else json.dumps(self._listed_heads())
         digest = hashlib.sha256(f"{heads} {float(self.scale)!r} {self.bucket}".encode())
         for _, tensor in sorted(self._tensors().items()):
             digest.update(tensor.tobytes())
@@ -141,18 +141,17 @@ class Network:
         """The contents of the network file."""
         header: dict[str, Any] = {
             "kind": "network",
-            "format": 1,
+            "format": FORMAT,
             "game": self.game,
             "features": self.features,
             "activation": "relu6",
             "head": self.heads[0].name,
+            "heads": self._listed_heads(),
             "scale": float(self.scale),
             "bucket": self.bucket,
             "sha256": self.fingerprint,
             "training": self.training,
         }
-        if self.heads not in _FORMAT_1_HEADS:
-            header |= {"format": FORMAT, "heads": self._listed_heads()}
         return safetensors.numpy.save(self._tensors(), {"plyground": json.dumps(header)})
 
     @classmethod

@@ -1,20 +1,15 @@
 """The LightningModule of `EquityModel`. Shapes: N groups, G boards in a group."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import torch
 
 from ...engines.backgammon.features import encode
 from ...engines.inference.heads import OUTCOMES, SCALAR
 from ..module import Batch, NetworkModule
-from ..nets import Mlp, Net
-from ..optimization import Optimization
-
-
-class LossWeights(NamedTuple):
-    sibling_error: float
-    equity_error: float
-    activity: float  # of the first hidden layer
+from ..nets import Mlp
+from ..soap import Soap
 
 
 class EquityModule(NetworkModule):
@@ -22,10 +17,14 @@ class EquityModule(NetworkModule):
 
     points: torch.Tensor
 
-    def __init__(self, net: Net, optimization: Optimization, weights: LossWeights) -> None:
-        super().__init__(net, optimization)
-        self.weights = weights
+    def __init__(
+        self, *, sibling_loss: float, equity_loss: float, sparsity: float, soap: bool, **shared: Any
+    ) -> None:
+        super().__init__(**shared)
         self.register_buffer("points", torch.tensor(OUTCOMES.points), persistent=False)
+
+    def default_optimizer(self) -> Callable[..., Any]:
+        return Soap if self.hparams["soap"] else super().default_optimizer()
 
     def on_before_batch_transfer(self, batch: Batch, dataloader_idx: int) -> Batch:
         if "features" in batch:
@@ -39,7 +38,7 @@ class EquityModule(NetworkModule):
         targets = batch["targets"].float().flatten(0, 1).T  # [7, N × G]
         if isinstance(self.net, Mlp):
             first, outputs = self.net.first_and_last(rows)
-            loss = self.weights.activity * first.mean()
+            loss = self.hparams["sparsity"] * first.mean()
         else:
             outputs, loss = self.net(rows), torch.zeros((), device=rows.device)
         if self.net.heads == (SCALAR,):
@@ -53,6 +52,6 @@ class EquityModule(NetworkModule):
         errors = errors.view(batch["targets"].shape[:2])  # [N, G]
         equity_error = errors.abs().mean()
         sibling_error = (errors - errors.mean(1, keepdim=True)).abs().mean()
-        loss = loss + self.weights.sibling_error * sibling_error
-        loss = loss + self.weights.equity_error * equity_error
+        loss = loss + self.hparams["sibling_loss"] * sibling_error
+        loss = loss + self.hparams["equity_loss"] * equity_error
         return {"loss": loss, "equity_error": equity_error, "sibling_error": sibling_error}

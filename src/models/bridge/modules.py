@@ -1,11 +1,11 @@
 """The losses of the bridge models."""
 
+from typing import Any
+
 import torch
 
 from ...engines.bridge.learning.tricks import TRICKS_A_UNIT, USUAL_TRICKS, USUAL_WIDTH
 from ..module import Batch, NetworkModule
-from ..nets import Net
-from ..optimization import Optimization
 
 
 class TricksModule(NetworkModule):
@@ -24,8 +24,8 @@ class TricksModule(NetworkModule):
 
 
 class PolicyModule(NetworkModule):
-    def __init__(self, net: Net, optimization: Optimization, perfect_defence: float) -> None:
-        super().__init__(net, optimization)
+    def __init__(self, *, perfect_defence: float, **shared: Any) -> None:
+        super().__init__(**shared)
         self.perfect_defence = perfect_defence
 
     def figures(self, batch: Batch) -> dict[str, torch.Tensor]:

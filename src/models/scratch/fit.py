@@ -17,30 +17,30 @@ from ...runs.seeds import derive
 from ..checkpoint import Checkpoints, Fitted
 from ..margin import MarginModel, Task
 from ..optimization import cosine_factor
-from ..trainer import ScratchTrainer
 from . import checkpoint
 from .learner import Learner
 
 _ROWS_A_THREAD = 128  # fewer would not repay waking it
 
 
-def fit(settings: ScratchTrainer, model: MarginModel, data: Dataset, run: Run) -> Fitted:
+def fit(
+    model: MarginModel, data: Dataset, run: Run, epochs: int, batch_size: int, threads: int | None
+) -> Fitted:
     """Train on the batches that Lightning would get, from the folder's checkpoint if it has one."""
     assert run.folder
-    files, task = Checkpoints(run.folder, data.fingerprint), model.task(data)
-    size = min(settings.batch_size, data.training_rows)
-    threads = settings.threads or max(1, min(joblib.cpu_count(), size // _ROWS_A_THREAD))
+    files, task = Checkpoints(run.folder, data.fingerprint, checkpoint.NAME), model.task(data)
+    size = min(batch_size, data.training_rows)
+    threads = threads or max(1, min(joblib.cpu_count(), size // _ROWS_A_THREAD))
     learner = Learner(model, task, derive(run.seed, "weights"), threads)
-    history = checkpoint.restore(learner, files)
-    history.report(run.tracker)
-    steps = settings.max_epochs * (data.training_rows // size)
+    history = checkpoint.restore(learner, files, run.tracker)
+    steps = epochs * (data.training_rows // size)
 
     def rate() -> float:
         return model.lr * cosine_factor(learner.steps, steps, model.final_lr_ratio)
 
     _validate(learner, task, islice(data.validation(1), 1))  # compiles, off the clock
     with progress("steps", steps, learner.steps) as advance, np.errstate(all="ignore"):
-        for epoch in range(len(history) + 1, settings.max_epochs + 1):
+        for epoch in range(len(history) + 1, epochs + 1):
             began, total, count = time.perf_counter(), 0.0, 0
             for batch in data.training(size, derive(run.seed, "epoch", epoch - 1)):
                 targets, count = _targets(task, batch), count + 1
@@ -53,10 +53,10 @@ def fit(settings: ScratchTrainer, model: MarginModel, data: Dataset, run: Run) -
             figures |= _validate(learner, task, data.validation(8192))
             if not (np.isfinite(learner.state).all() and np.isfinite([*figures.values()]).all()):
                 raise files.diverged(epoch)
-            history.add(figures | {"lr": rate()}, count * size, time.perf_counter() - began)
+            seconds = time.perf_counter() - began
+            history.add(figures | {"lr": rate()}, count * size, seconds, run.tracker)
             files.write_network(learner.export({"epoch": epoch}), epoch)
-            checkpoint.save(learner, files, history, model.weight_decay)
-            history.report(run.tracker)
+            checkpoint.save(learner, files, history)
     return Fitted(learner.export(), history)
 
 

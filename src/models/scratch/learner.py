@@ -92,8 +92,7 @@ class Learner:
         """Each row's value in points and its loss, with the rows shared among the threads."""
         self._prepare()
         scale, policy_weight = self._task.scale, self._task.policy_weight
-        rows = np.concatenate([rows[:, span] for span in self._task.spans], axis=1)
-        rows, scaled = np.ascontiguousarray(rows), targets / np.float32(scale)
+        rows, scaled = np.require(rows, requirements=["C", "W"]), targets / np.float32(scale)
         shares = np.asarray(np.empty((len(rows), 0)) if policies is None else policies, np.float32)
         weights = (scale**2 / len(rows), policy_weight / len(rows)) if learns else (0.0, 0.0)
         out, size = np.zeros((len(rows), 2), np.float32), -(-len(rows) // len(self._layers))
