@@ -26,8 +26,6 @@ from ..runs.tracking import Tracker
 from ..settings import Settings, checked, unwrapped
 from .training import Training, play_match, training_metrics
 
-_PASSES = ("accept_h1", "win")
-
 
 @checked
 class SelfPlay(Settings):
@@ -108,7 +106,7 @@ class Generations(Job):
             fitted = training.fit(data, replace(stage, tracker=epochs))
             network = training.export(fitted, data, stage)
             gate = self._gate(network, champion, stage)
-            promoted = gate is None or gate.verdict in _PASSES
+            promoted = gate is None or gate.passes
             if promoted:
                 champion, strength = network, self._strength(network, run, number)
             # A champion of another shape cannot be fine-tuned, so the challenger is, until it wins.
@@ -170,7 +168,7 @@ def _with_history(result: Result, history: list[_Generation]) -> Result:
         (
             g.number,
             g.training.get("val_loss", Metric(None)).value,
-            f"{g.gate.verdict} after {g.gate.headline[1].n:,} pairs" if g.gate else "",
+            f"{g.gate.verdict}, n = {g.gate.headline[1].cells()[2]}" if g.gate else "",
             ("yes" if g.promoted else "no") if g.number else "",
             *(g.strength.cells()[:2] if g.strength else ("", "")),
         )

@@ -4,6 +4,7 @@ from pathlib import Path
 from plyground.engines.azul.engines import AzulNet
 from plyground.engines.azul.features import BAG
 from plyground.engines.inference.network import Network
+from plyground.runs.result import Metric, Result, Verdict
 
 SELFPLAY = shlex.split(
     "train model=azul_32x16 data=azul_selfplay trainer=scratch trainer.batch_size=64 seed=1"
@@ -21,6 +22,13 @@ def test_a_network_that_fails_the_gate_is_not_promoted(cli):
     assert report["details"]["generations"][1]["gate"] == "accept_h0"
     assert fingerprint("run/net.safetensors") == AzulNet().network.fingerprint
     assert "no generation passed" in report["warnings"][-1]
+
+
+def test_any_verdict_that_passes_promotes(cli, monkeypatch):
+    shipped = Result("gate", {"imps": Metric(0.2, n=100)}, Verdict.SHIP)
+    monkeypatch.setattr("plyground.arenas.elo.EloArena.run", lambda *_: shipped)
+    report = cli(*SELFPLAY, "selfplay.generations=1", "match=null").report
+    assert report["metrics"]["promotions"]["value"] == 1
 
 
 def test_generations_fine_tune_their_parent_and_extend(cli, random_network):
