@@ -3,6 +3,7 @@ defaults:
   - _self_
   - engine: azul_net
   - experiment: null
+  - override logger: csv # a position or a match may be private
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
@@ -16,10 +17,6 @@ auction: null # a bridge auction to explain
 dealer: null # of that auction: N, E, S or W; null is North
 vulnerability: null # of that auction: None, NS, EW or All
 boards: null # a PBN file, whose boards are bid and explained
-jobs: # what each of those keys runs in place of the analysis of a position
-  match: plyground.workflows.backgammon.review.MatchReview
-  auction: plyground.workflows.bridge.explain.ExplainAuctions
-  boards: plyground.workflows.bridge.explain.ExplainAuctions
 
 hydra:
   help:

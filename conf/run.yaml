@@ -4,7 +4,7 @@ defaults:
   - logger: wandb
   - _self_
 
-game: null # for the OpenSpiel engines, model and data: connect_four, 'hex(board_size=5)'
+game: null # for the engines, models and data of any game: 'hex(board_size=5)', my_package.MyGame
 seed: null # fresh, or the folder's
 out: null # a new folder under outputs/; an earlier run's folder carries on with that run
 workers: null # every core
@@ -14,11 +14,14 @@ ledger: outputs/ledger.jsonl
 
 hydra:
   output_subdir: null
-  run:
-    dir: .
+  run: # a run makes its own folder once its settings have passed, unless Hydra must enter it
+    dir: ${if:${hydra.job.chdir},${folder:${out},${hydra.job.config_name}},.}
   sweep:
-    dir: outputs
-    subdir: .
+    dir: ${folder:${out},sweep}
+    subdir: ${hydra.job.num}
+  callbacks:
+    sweep:
+      _target_: plyground.commands.sweep.Planner
   help:
     template: |
       ${hydra.help.header}

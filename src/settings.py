@@ -5,6 +5,7 @@ import functools
 import inspect
 from abc import ABCMeta
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, dataclass_transform, overload
 
 from .errors import SettingError, UserError
@@ -112,8 +113,16 @@ def walk(settings: Any, *, load: bool = False, prefix: str = "") -> Iterator[Ent
     """
     for entry in _entries(settings, load, prefix):
         yield entry
-        if entry.is_group or (load and isinstance(entry.value, dict | list | tuple)):
+        if entry.is_group or (load and _may_hold_inputs(entry.value)):
             yield from walk(entry.value, load=load, prefix=f"{entry.key}.")
+
+
+def _may_hold_inputs(value: Any) -> bool:
+    """Whether it is a list or a mapping, but not the million positions of a book."""
+    if not isinstance(value, dict | list | tuple):
+        return False
+    first = next(iter(value.values() if isinstance(value, dict) else value), None)
+    return len(value) < 100 or isinstance(first, Path | Settings) or hasattr(first, "fingerprint")
 
 
 def _entries(holder: Any, load: bool, prefix: str) -> Iterator[Entry]:

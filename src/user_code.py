@@ -8,10 +8,10 @@ import site
 import sysconfig
 import traceback
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .errors import UserError
+from .errors import RunError, UserError
 
 _OURS = Path(__file__).resolve().parent
 _SITES = [Path(each).resolve() for each in (*site.getsitepackages(), site.getusersitepackages())]
@@ -99,3 +99,16 @@ def place_of(error: BaseException) -> str | None:
         if is_users(Path(name := frame.f_code.co_filename)):
             return f"{name}, line {line}"
     return None
+
+
+@contextmanager
+def located_errors() -> Iterator[None]:
+    """Turn an exception that passed through the user's code into a `UserError` with its place."""
+    try:
+        yield
+    except (UserError, RunError, BrokenPipeError):
+        raise
+    except Exception as error:
+        if not place_of(error):
+            raise
+        raise UserError(located(error)) from error

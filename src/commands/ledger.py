@@ -52,9 +52,9 @@ def list_ledger(arguments: list[str]) -> None:
 
 
 def _row(entry: dict[str, Any]) -> tuple[str, ...]:
-    name, headline = next(iter(entry["metrics"].items()), ("", {"value": None}))
+    name, headline = next(iter(entry["metrics"].items()), ("", None))
     when, verdict = entry["time"][:16].replace("T", " "), entry["verdict"] or ""
-    figures = Metric(**headline).cells()
+    figures = (Metric.from_json(headline) if headline else Metric(None)).cells()
     overrides = " ".join(entry.get("overrides", ()))  # older entries have none
     origin = str(entry["seed"]), entry["code"], overrides, entry["folder"]
     return when, entry["compared"], name, *figures, verdict, *origin

@@ -1,10 +1,12 @@
 """`plyground COMMAND …`, and what the scripts at the root call."""
 
-import os
+import gc
 import sys
 
 from .. import __version__
-from ..errors import RunError, UserError, nearest
+from ..errors import UserError, nearest
+from ..runs.console import show_logs
+from .exit_status import exit_on_error
 
 COMMANDS = {
     "train": "train a network, and play it against a baseline",
@@ -15,24 +17,13 @@ COMMANDS = {
     "serve": "play, analyse and watch runs in a browser",
     "ledger": "list earlier runs",
 }
-_INTERRUPTED = 130
 
 
 def main(command: str | None = None) -> None:
-    """Run a command on the process's arguments. Exits 2 for wrong input and 1 for a failed run."""
-    arguments = sys.argv[1:]
-    try:
-        _dispatch(*([command] if command else []), *arguments)
-    except (UserError, RunError) as error:
-        from ..runs.console import printable
-
-        print(printable(f"error: {error}"), file=sys.stderr)
-        sys.exit(2 if isinstance(error, UserError) else 1)
-    except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)
-    except BrokenPipeError:  # the reader has gone, and Python would complain again at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+    """Run a command on the process's arguments."""
+    gc.set_threshold(50_000)  # by default, a fifth of the time to start goes to collecting nothing
+    with exit_on_error():
+        _dispatch(*([command] if command else []), *sys.argv[1:])
 
 
 def _dispatch(command: str = "--help", *arguments: str) -> None:
@@ -45,8 +36,6 @@ def _dispatch(command: str = "--help", *arguments: str) -> None:
         return
     if command not in COMMANDS:
         raise UserError(f"there is no command {command}; {nearest(command, COMMANDS)}")
-    from ..runs.console import show_logs
-
     show_logs()
     if command == "ledger":
         from .ledger import list_ledger

@@ -8,10 +8,11 @@ from typing import Any
 
 import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import ChoiceSweep, Override, Quote, QuotedString
+from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 from hydra.utils import get_object
 from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 
 from ..runs.lifecycle import OPTION_KEYS, Options
 from ..validation import alternatives, parameters
@@ -20,13 +21,6 @@ CONF = "plyground.conf"
 CONF_FOLDER = resources.files(CONF)
 _GENDATA_KEYS = (*OPTION_KEYS, "data", "table", "game", "experiment", "hydra")
 _ITEM = r"""\s*(?:'(?:[^'\\]|\\.)*'\s*|"(?:[^"\\]|\\.)*"\s*|[^\s,'"\[\]][^,\[\]]*)"""
-
-# `${unless:${.time_ms},5000}`: a default node budget that would otherwise cut a timed search short.
-OmegaConf.register_new_resolver(
-    "unless", lambda other, value: None if other else value, replace=True
-)
-# `${if:${data.dir},bag,outlook}`: a default that depends on whether another key is set.
-OmegaConf.register_new_resolver("if", lambda other, yes, no: yes if other else no, replace=True)
 
 
 def is_override(word: str) -> bool:
@@ -47,15 +41,6 @@ def parse(word: str) -> Override:
     return OverridesParser.create().parse_override(word)
 
 
-def swept_words(word: str) -> list[str]:
-    """A word for each value that `word` gives; none if a sweeper draws them from a range."""
-    override = parse(word)
-    if override.is_discrete_sweep():
-        key = override.get_key_element()
-        return [f"{key}={value}" for value in override.sweep_string_iterator()]
-    return [] if override.is_sweep_override() else [word]
-
-
 def prepare(command: str, word: str) -> str:
     """Quote a value that is plain text to the user but not to Hydra, such as JSON or a path."""
     key, equals, value = word.partition("=")
@@ -68,7 +53,7 @@ def prepare(command: str, word: str) -> str:
         return f"{key}=[{','.join(items)}]"
     with suppress(HydraException):
         parsed = parse(f"{key}={value}").value()
-        if not (key == "position" and isinstance(parsed, int | float)):
+        if not (key in ("position", "out") and isinstance(parsed, int | float)):
             return f"{key}={value}"
     return f"{key}=[{','.join(items)}]" if (items := _items(value)) else f"{key}={quoted(value)}"
 
@@ -85,45 +70,26 @@ def _items(value: str) -> list[str]:
     return [item if item[0] in "'\"" else quoted(item) for item in items]
 
 
-def declared_types(config: DictConfig, key: str) -> tuple[Any, ...]:
-    """The types that a dotted key's class accepts for it; none if no class declares that key."""
-    group, _, name = key.rpartition(".")
-    node = OmegaConf.select(config, group) if group else config
-    if not isinstance(node, DictConfig) or "_target_" not in node:
-        return ()
-    try:
-        target = Options if key in OPTION_KEYS else get_object(node["_target_"])
-    except ImportError:
-        return ()  # building the settings will say so
-    if parameter := parameters(target).get(name):
-        return alternatives(parameter.annotation)
-    takes_any_name = any(p.kind is p.VAR_KEYWORD for p in parameters(target).values())
-    return (Any,) if isinstance(target, type) and takes_any_name else ()
-
-
 def restore_text(config: DictConfig, words: list[str]) -> dict[str, str]:
     """Give a text setting its value as typed, where Hydra has read `1.10` or `true` as a value.
 
     The answer has those values, by key.
     """
     restored = {}
-    for key, word in {key_of(word): word for word in words}.items():
-        if word.startswith("~") or not (numbers := _typed_numbers(word)):
-            continue
-        accepted = set(declared_types(config, key))
-        is_text = accepted & {str, Path} and not accepted & {int, float, bool}
-        if is_text and (text := numbers.get(repr(OmegaConf.select(config, key)))):
-            OmegaConf.update(config, key, text)
-            restored[key] = text
+    for key, word in {key_of(word): word for word in words if is_override(word)}.items():
+        for text in word.partition("=")[2].split(","):
+            with suppress(HydraException, OmegaConfBaseException, ImportError):
+                value = OmegaConf.select(config, key)
+                is_read_so = isinstance(value, int | float) and parse(f"_={text}").value() == value
+                if is_read_so and _takes_only_text(config, key):
+                    OmegaConf.update(config, key, restored.setdefault(key, text.strip()))
     return restored
 
 
-def _typed_numbers(word: str) -> dict[str, str]:
-    """The text of each number that a word sets or sweeps over, by the `repr` of its value."""
-    override, texts = parse(word), word.partition("=")[2].split(",")
-    value = override.value()
-    values = value.list if isinstance(value, ChoiceSweep) and value.simple_form else [value]
-    if len(values) != len(texts):
-        return {}
-    pairs = zip(values, texts, strict=True)
-    return {repr(each): text.strip() for each, text in pairs if isinstance(each, int | float)}
+def _takes_only_text(config: DictConfig, key: str) -> bool:
+    group, _, name = key.rpartition(".")
+    target = OmegaConf.select(config, f"{group}._target_".lstrip("."))
+    owner = Options if key in OPTION_KEYS else target and get_object(target)
+    parameter = parameters(owner).get(name) if owner else None
+    accepted = set(alternatives(parameter.annotation)) if parameter else set()
+    return bool(accepted & {str, Path}) and not accepted & {int, float, bool}

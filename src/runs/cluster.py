@@ -5,20 +5,22 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
-from ..errors import RunError, UserError, at_least
+from pydantic import PositiveFloat
+
+from ..errors import RunError, UserError
+from ..settings import checked
 from .console import log
 from .executor import Pool
 
 
-@dataclass(frozen=True)
+@checked(kw_only=False)
 class DaskPool(Pool):
     address: str
     """The scheduler's."""
-    timeout_s: float = 30
+    timeout_s: PositiveFloat = 30
     """How long to wait for the scheduler, and for its first worker."""
 
     def __post_init__(self) -> None:
-        at_least(0.001, timeout_s=self.timeout_s)
         if not find_spec("distributed"):
             raise UserError("Dask is not installed; in a checkout: pip install '.[cluster]'")
 
@@ -40,6 +42,10 @@ class DaskPool(Pool):
         if max(threads.values()) > 1:
             log.warning("each Dask worker does one unit at a time: start them with --nthreads 1")
         return _Cluster(client), workers or len(threads)
+
+    def share(self, executor: Any, content: bytes) -> Any:
+        """Sent once, as a task: data from `scatter` would be lost with the worker that held it."""
+        return executor.client.submit(bytes, content, pure=False)
 
     def close(self, executor: Any) -> None:
         executor.client.close()

@@ -41,7 +41,7 @@ def show_logs() -> None:
 
 
 @contextmanager
-def logs_unless_refused() -> Iterator[None]:
+def logs_unless_refused(keep: bool = True) -> Iterator[None]:
     """Hold back what is logged inside, and drop it on an error, so that the error stands alone."""
     held, handlers = logging.handlers.BufferingHandler(10**6), log.handlers
     log.handlers = [held]
@@ -49,7 +49,7 @@ def logs_unless_refused() -> Iterator[None]:
         yield
     finally:
         log.handlers = handlers
-    for record in held.buffer:
+    for record in held.buffer if keep else ():
         for handler in handlers:
             handler.handle(record)
 

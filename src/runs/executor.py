@@ -7,18 +7,17 @@ import time
 import uuid
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from concurrent import futures
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import cloudpickle
-import joblib
-from joblib.externals import loky
 
 from ..errors import RunError
-from ..settings import Settings
+from ..settings import Settings, checked
 from . import worker
 from .console import log
 from .versions import code_version
@@ -41,17 +40,23 @@ class Pool(Settings, ABC):
     def open(self, workers: int | None) -> tuple[futures.Executor, int]:
         """Somewhere to submit work, and how many workers it has."""
 
+    def share(self, executor: Any, content: bytes) -> Any:
+        """What to submit in place of an argument that many chunks have."""
+        return content
+
     @abstractmethod
     def close(self, executor: Any) -> None:
         """Stop at once, dropping any work under way."""
 
 
-@dataclass(frozen=True)
+@checked
 class LocalPool(Pool):
     """Spawned processes on this machine."""
 
     def open(self, workers: int | None) -> tuple[futures.Executor, int]:
-        workers = workers or joblib.cpu_count()
+        from joblib.externals import loky  # slow to import, and analysis needs no workers
+
+        workers = workers or loky.cpu_count()
         arguments = os.getpid(), log.isEnabledFor(logging.INFO)
         start = {"initializer": worker.initialise, "initargs": arguments}
         return loky.ProcessPoolExecutor(workers, env=_ONE_THREAD, **start), workers
@@ -68,13 +73,26 @@ class Executor:
     """Starts its workers at the first `map` and keeps them until `close`."""
 
     def __init__(
-        self, workers: int | None = None, pool: Pool | None = None, low_priority: bool = False
+        self,
+        workers: int | None = None,
+        pool: Pool | None = None,
+        low_priority: bool = False,
+        users_files: Sequence[Path] = (),
     ) -> None:
-        self.pool, self._low_priority = pool or LocalPool(), low_priority
+        self.pool, self._workers, self._low_priority = pool or LocalPool(), workers, low_priority
         self.local = isinstance(self.pool, LocalPool)
-        self.workers = workers or (joblib.cpu_count() if self.local else None)
-        self.code = code_version()
+        self._users_files = users_files if self.local else ()  # a cluster has other paths
+        self.code = code_version(self._users_files)
         self._open: tuple[futures.Executor, int] | None = None
+
+    @cached_property
+    def workers(self) -> int | None:
+        """None is all that a cluster has."""
+        if self._workers or not self.local:
+            return self._workers
+        from joblib import cpu_count
+
+        return cpu_count()
 
     def map(
         self, setup: Setup[T], indices: range, *, batch: int = 1, isolate: bool = False
@@ -94,32 +112,33 @@ class Executor:
                 size = _next_size(len(chunk), time.perf_counter() - began, batch)
                 yield from results
             return
-        order = worker.Order(
-            uuid.uuid4().hex, cloudpickle.dumps(setup), self.code, self._low_priority
-        )
+        order = worker.Order(uuid.uuid4().hex, self.code, self._users_files, self._low_priority)
+        pickled = cloudpickle.dumps(setup)
         done = failures = 0
         while done < len(indices):
             try:
-                for result in self._spread(order, indices[done:], batch):
+                for result in self._spread(order, pickled, indices[done:], batch):
                     done, failures = done + 1, 0
                     yield result
-            except (futures.BrokenExecutor, loky.BrokenProcessPool):
+            except futures.BrokenExecutor:
                 self.close()
                 failures += 1
                 if failures > _RESTARTS:
                     raise RunError(f"workers keep dying at or near unit {indices[done]}") from None
                 log.warning("a worker died; its work is being done again")
 
-    def _spread(self, order: worker.Order, todo: range, batch: int) -> Generator[Any, None, None]:
+    def _spread(
+        self, order: worker.Order, setup: bytes, todo: range, batch: int
+    ) -> Generator[Any, None, None]:
         executor, workers = self._open = self._open or self.pool.open(self.workers)
         pending: deque[futures.Future[tuple[list[Any], float]]] = deque()
-        size = batch
+        size, shared = batch, self.pool.share(executor, setup)
         try:
             while todo or pending:
                 while todo and len(pending) < _CHUNKS_A_WORKER * workers:
                     share = max(1, len(todo) // (2 * workers * batch)) * batch  # all end together
                     chunk = todo[: min(size, share)]
-                    pending.append(executor.submit(worker.run_chunk, order, chunk))
+                    pending.append(executor.submit(worker.run_chunk, order, shared, chunk))
                     todo = todo[len(chunk) :]
                 results, seconds = pending[0].result()
                 pending.popleft()

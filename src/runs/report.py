@@ -20,6 +20,7 @@ FORMAT = 1
 def write_report(folder: Path, manifest: Manifest, config: dict[str, Any], result: Result) -> None:
     report = {
         "format": FORMAT,
+        "id": manifest.id,
         "command": manifest.command,
         "title": result.title,
         "seed": manifest.seed,

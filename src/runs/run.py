@@ -6,15 +6,14 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, runtime_checkable
-
-import psutil
+from typing import Any, ClassVar
 
 from ..settings import Settings
 from . import records
 from .console import log, progress
 from .executor import Executor, Setup
 from .files import writing
+from .live import LiveFile
 from .result import Result
 from .seeds import derive
 from .tracking import Tracker
@@ -32,6 +31,8 @@ class Run:
     warnings: list[str] = field(default_factory=list)
     status: str = ""
     """Shown beside the progress bar of `records`."""
+    live: LiveFile = field(default_factory=LiveFile)
+    """Call it with JSON values that say where the run stands."""
 
     def part(self, name: str) -> "Run":
         """A stage with its own seed and subfolder."""
@@ -50,6 +51,8 @@ class Run:
 
     def warn_if_busy(self) -> None:
         """For timed play: warn if other programs are using the cores that the workers need."""
+        import psutil  # most runs are not timed
+
         if self.executor.local:
             cores = psutil.cpu_count() or 1
             busy = psutil.cpu_percent(interval=0.3) / 100 * cores
@@ -73,11 +76,13 @@ class Run:
         Each has `format`, `index` and `crc32` added. See `Executor.map` for the other arguments.
         """
         path, done = self.folder and self.folder / "records.jsonl", 0
+        self.live.begin(label, 0, count)
         if path:
             with writing(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
             for record in islice(records.read(path), count):
                 done += 1
+                self.live({"done": done})
                 yield record
         if 0 < done < count:
             log.info(f"Resuming after {done:,} {label}")
@@ -87,17 +92,11 @@ class Run:
                 record = records.stamp(index, content)
                 if path:
                     records.append(path, record)
+                self.live({"done": index + 1})
                 try:
                     yield record
                 finally:  # by now the status counts this record
                     advance(note=self.status)
-
-
-@runtime_checkable
-class Runnable(Protocol):
-    """All that a user's own arena needs."""
-
-    def run(self, run: Run) -> Result: ...
 
 
 class Job(Settings, ABC):
@@ -128,3 +127,6 @@ class Job(Settings, ABC):
     @abstractmethod
     def run(self, run: Run) -> Result:
         """Do the work, or carry on with what `run.folder` holds of it."""
+
+
+Runnable = Job

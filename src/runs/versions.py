@@ -1,28 +1,52 @@
 """What a result came from: the code, the libraries and the input files."""
 
-import dataclasses
 import hashlib
 import platform
+import sys
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from .. import __version__
-from ..settings import walk
+from ..settings import Settings, unwrapped, walk
+from ..user_code import module_files, with_imports
 
 _PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = ("numpy", "numba", "torch", "lightning", "triton", "open_spiel", "gnubg-nn", "endplay")
 
 
-def code_version() -> str:
-    """A digest of the package's sources as they are on disk now, committed or not."""
+def code_version(users: Sequence[Path] = ()) -> str:
+    """A digest of our sources as they are on disk now, and after a `+`, one of the user's files."""
+    # conf is inside the package only when it is installed from a wheel.
+    ours = sorted(path for path in _PACKAGE.rglob("*.py") if path.parent != _PACKAGE / "conf")
+    return _digest(ours) + (f"+{_digest(users)}" if users else "")
+
+
+def _digest(files: Iterable[Path]) -> str:
     digest = hashlib.sha256()
-    for source in sorted(_PACKAGE.rglob("*.py")):
-        name = source.relative_to(_PACKAGE)
-        if name.parts[0] != "conf":  # inside the package only when it is installed from a wheel
-            digest.update(name.as_posix().encode() + source.read_bytes())
+    for file in files:
+        with suppress(FileNotFoundError):  # so a file that has gone is another version
+            digest.update(file.name.encode() + file.read_bytes())
     return digest.hexdigest()[:12]
+
+
+def users_files(job: Any, config: dict[str, Any]) -> list[Path]:
+    """The user's code in a job: its classes, functions and .py files, and all that those import."""
+    files, modules = list[Path](), set()
+    for value in (job, *(entry.value for entry in walk(job, load=True))):
+        if isinstance(value, Path):
+            files.append(value)
+        elif callable(value):
+            modules.add(getattr(unwrapped(value)[0], "__module__", None))
+        modules.add(type(value).__module__)
+    targets = [value for key, value in config.items() if key.endswith("_target_")]
+    for name in {*targets, *modules} - {None}:
+        if not name.startswith("plyground."):
+            own_file = getattr(sys.modules.get(name), "__file__", None)  # a script has no spec
+            files += [*module_files(name), Path(own_file or "")]
+    return with_imports(files)
 
 
 def library_versions() -> dict[str, str]:
@@ -34,18 +58,20 @@ def library_versions() -> dict[str, str]:
 
 
 def described(settings: Any) -> dict[str, Any]:
-    """The numbers, words and networks in a tree of dataclasses, as JSON values. No paths."""
-    found: dict[str, Any] = {"kind": type(settings).__name__}
-    for name in (field.name for field in dataclasses.fields(settings)):
-        value = getattr(settings, name)
-        numbers = isinstance(value, tuple) and all(isinstance(item, int) for item in value)
-        if isinstance(value, int | float | str) or numbers:
-            found[name] = list(value) if isinstance(value, tuple) else value
-        elif hasattr(value, "fingerprint"):
-            found[name] = value.fingerprint
-        elif dataclasses.is_dataclass(value) and not hasattr(value, "columns_in"):  # a FeatureSet
-            found[name] = described(value)
-    return found
+    """The numbers, words and networks in a tree of settings, as JSON values. No paths."""
+    groups: dict[str, Any] = {"": {"kind": type(settings).__name__}}
+    for entry in walk(settings, load=True):
+        parent, _, name = entry.key.rpartition(".")
+        value, group = entry.value, groups.get(parent, {})
+        if isinstance(value, int | float | str):
+            group[name] = value
+        elif isinstance(value, tuple) and all(isinstance(item, int) for item in value):
+            group[name] = list(value)
+        elif entry.fingerprint:
+            group[name] = entry.fingerprint
+        elif entry.is_group and (entry.types or isinstance(value, Settings)):
+            group[name] = groups[entry.key] = {"kind": type(value).__name__}
+    return groups[""]
 
 
 def fingerprints(settings: Any) -> dict[str, str]:

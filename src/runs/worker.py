@@ -6,10 +6,13 @@ import pickle
 import signal
 import threading
 import time
+from collections.abc import Sequence
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ..errors import RunError
+from ..user_code import located_errors
 from .console import log, show_logs
 from .versions import code_version
 
@@ -21,11 +24,11 @@ _turn = threading.Lock()
 
 
 class Order(NamedTuple):
-    """All that a worker needs, so that any worker can take any chunk."""
+    """Goes with every chunk, so that any worker can take any of them."""
 
     token: str
-    setup: bytes  # a pickled function that gives the one that does the work
     code: str
+    users_files: Sequence[Path]
     low_priority: bool
 
 
@@ -49,24 +52,24 @@ def lower_priority() -> None:
     os.nice(max(0, _LOW_PRIORITY - os.nice(0)))
 
 
-def run_chunk(order: Order, indices: range) -> tuple[list[Any], float]:
+def run_chunk(order: Order, setup: bytes, indices: range) -> tuple[list[Any], float]:
     """The results of some units, and the seconds that they took once the work was set up."""
-    with _turn:
+    with _turn, located_errors():
         if _state.token != order.token:
             _state.token = _state.work = None
             if order.low_priority:
                 lower_priority()
-            _check_code(order.code)
-            _state.work = pickle.loads(order.setup)()
-            _check_code(order.code)  # setting up imports more of it
+            _check_code(order)
+            _state.work = pickle.loads(setup)()
+            _check_code(order)  # setting up imports more of it
             _state.token = order.token
         began = time.perf_counter()
         return _state.work(indices), time.perf_counter() - began
 
 
-def _check_code(expected: str) -> None:
-    if (found := code_version()) != expected:
+def _check_code(order: Order) -> None:
+    if (found := code_version(order.users_files)) != order.code:
         raise RunError(
-            f"a worker found code version {found}, but the run began with {expected}; "
+            f"a worker found code version {found}, but the run began with {order.code}; "
             "stopping rather than mixing versions"
         )

@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -32,12 +34,56 @@ def test_a_folder_has_one_name(cli):
     assert (ran.status, "both name the folder" in ran.err) == (2, True)
 
 
-def test_a_key_that_a_users_config_leaves_out_needs_no_plus(cli):
+def test_a_key_that_a_users_config_leaves_out_is_added_with_a_plus(cli):
     Path("mine/engine").mkdir(parents=True)
     Path("mine/engine/bare.yaml").write_text("_target_: plyground.engines.azul.engines.AzulClassic")
-    words = ("--config-dir", "mine", "engine.depth=1", "engine=bare")
+    words = ("--config-dir", "mine", "+engine.depth=1", "engine=bare")
     assert cli("analyze", *words).report["config"]["engine"]["depth"] == 1
     assert "there is no setting engine.deep" in cli("analyze", *words, "engine.deep=1").err
+
+
+def test_optuna_draws_its_trials_from_large_ranges(cli, monkeypatch):
+    built = []
+    monkeypatch.setattr("plyground.commands.sweep.job_of", built.append)
+    optuna = ("hydra/sweeper=optuna", "hydra.sweeper.n_trials=2", "hydra.sweeper.n_jobs=1")
+    ran = cli(*MATCH, "nodes=range(1,100)", "max_moves=range(1,100)", *optuna, "out=s", "-m")
+    assert (ran.status, len(built)) == (0, 2)
+    assert [line.split()[2] for line in ran.out.splitlines()[-2:]] == ["elo", "elo"]
+    assert Path("s/optimization_results.yaml").exists()
+
+
+@pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
+def test_a_launchers_sweep_has_one_seed_and_a_table(cli, launcher):
+    ran = cli(*MATCH, "max_moves=1,2", f"hydra/launcher={launcher}", "-m")
+    assert [line.split()[:2] for line in ran.out.splitlines()[-2:]] == [["1", "elo"], ["2", "elo"]]
+    reports = [json.loads(path.read_text()) for path in Path().glob("outputs/*/?/report.json")]
+    assert (len(reports), len({report["seed"] for report in reports})) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("words", "folder"),
+    [("hydra.run.dir=rel", "rel"), ("out=rel", "rel"), ("hydra.sweep.dir=rel -m", "rel/0")],
+)
+def test_chdir_enters_the_runs_own_folder(cli, words, folder):
+    assert cli(*MATCH, "hydra.job.chdir=true", *words.split()).status == 0
+    assert [str(path.parent) for path in Path().rglob("report.json")] == [folder]
+    assert [str(path) for path in Path().rglob("ledger.jsonl")] == ["outputs/ledger.jsonl"]
+
+
+def test_ctrl_c_in_a_sweep_gives_the_line_that_resumes_it(cli, monkeypatch):
+    def stop_the_second(path, entry, result):
+        if entry["sweep"]["number"] == 1:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched:
+        patched.setattr("plyground.runs.ledger.append", stop_the_second)
+        stopped = cli(*MATCH, "max_moves=1,2,3", "-m")
+    assert (stopped.status, stopped.out.splitlines()[-1].split()) == (130, ["2", "stopped"])
+    _, *words = shlex.split(re.search("To carry on: (.*)", stopped.err)[1])
+    assert cli(*words).status == 0
+    (sweep,) = Path("outputs").glob("*/")
+    manifests = [json.loads((sweep / f"{n}/run.json").read_text()) for n in range(3)]
+    assert {(m["seed"], m["state"]) for m in manifests} == {(manifests[0]["seed"], "finished")}
 
 
 @pytest.fixture
@@ -92,8 +138,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from plyground.runs.result import Metric, Result
+from plyground.runs.run import Job
 
-class Plain:
+class Plain(Job):
+    extendable = ("pairs",)
+
     def __init__(self, pairs: int, file: Path, sizes: tuple[int, ...], more: Sequence[Path] = ()):
         self.pairs, self.shown = pairs, repr((file.name, sizes, [path.name for path in more]))
 
@@ -103,14 +152,14 @@ class Plain:
 """
 
 
-def test_a_plain_class_is_an_arena_and_gets_the_types_of_its_hints(cli, tmp_path, monkeypatch):
+def test_a_users_own_arena_gets_the_types_of_its_hints(cli, tmp_path, monkeypatch):
     Path("plain_arena.py").write_text(OWN_ARENA)
     monkeypatch.syspath_prepend(tmp_path)
     Path("mine/arena").mkdir(parents=True)
     Path("mine/arena/plain.yaml").write_text(
         "# @package _global_\n{_target_: plain_arena.Plain, pairs: 1, file: a/b, sizes: [1, 2]}"
     )
-    words = ("arena", "--config-dir", "mine", "arena=plain", "more=[c/d]", "out=run")
+    words = ("arena", "--config-dir", "mine", "arena=plain", "+more=[c/d]", "out=run")
     assert cli(*words).report["title"] == "('b', (1, 2), ['d'])"
     assert cli(*words, "pairs=2").report["extended"]
     assert "sizes[0]=x is not a whole number" in cli(*words, "sizes=[x]").err

@@ -6,6 +6,9 @@ from pathlib import Path
 import psutil
 import pytest
 
+from plyground.runs.cluster import DaskPool
+from plyground.runs.executor import Executor
+
 distributed = pytest.importorskip("distributed")
 
 MATCH = ("arena", "candidate.net=net.safetensors", "nodes=400", "seed=4")
@@ -110,3 +113,18 @@ def test_a_rollout_that_lost_its_last_games_resumes_to_the_local_answer(cluster,
     Path("far/report.json").unlink()
     resumed = cli(*words, "out=far", *on(cluster))
     assert "Resuming after 25 games" in resumed.err and resumed.report["details"] == near
+
+
+def test_the_work_is_sent_once_and_not_with_each_chunk(cluster, monkeypatch):
+    sent, submit = [], distributed.Client.submit
+
+    def counted(client, function, *arguments, **keywords):
+        sent.extend(len(each) for each in arguments if isinstance(each, bytes))
+        return submit(client, function, *arguments, **keywords)
+
+    monkeypatch.setattr(distributed.Client, "submit", counted)
+    network = bytes(10**6)
+    with Executor(2, DaskPool(cluster.scheduler_address)) as executor:
+        sizes = executor.map(lambda: lambda chunk: [len(network)] * len(chunk), range(40))
+        assert list(sizes) == [10**6] * 40
+    assert len(sent) == 1

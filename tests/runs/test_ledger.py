@@ -66,3 +66,17 @@ def test_a_timed_match_warns_on_a_busy_machine(cli, monkeypatch):
     for percent, warns in ((0, False), (100, True)):
         monkeypatch.setattr(psutil, "cpu_percent", lambda interval, percent=percent: percent)
         assert ("already busy" in cli(*MATCH, "time_ms=5").out) == warns
+
+
+def test_a_seed_is_not_used_up_by_another_game(cli):
+    cli(*MATCH, "seed=5")
+    engines = ("engine@candidate=openspiel_mcts", "engine@baseline=openspiel_mcts")
+    ran = cli("arena", *engines, "game=tic_tac_toe", "pairs=1", "nodes=2", "seed=5")
+    assert (ran.status, "already used" in ran.err) == (0, False)
+
+
+def test_a_ledger_that_cannot_be_written_is_refused_before_the_match(cli):
+    Path("file").touch()  # not even root can write below it
+    ran = cli(*MATCH, "ledger=file/ledger.jsonl", "out=run")
+    assert (ran.status, "cannot write the ledger file/ledger.jsonl" in ran.err) == (2, True)
+    assert not Path("run").exists()

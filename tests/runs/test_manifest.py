@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from plyground.arenas.elo import EloArena
@@ -5,6 +7,7 @@ from plyground.engines.azul.engines import AzulRandom
 from plyground.errors import UserError
 from plyground.runs.folder import Manifest
 
+BG_NET = "plyground.engines.backgammon.engine.BgNet"
 JOB = EloArena(candidate=AzulRandom(), baseline=AzulRandom())
 
 
@@ -17,46 +20,27 @@ def resume(folder, was, now):
 
 
 def test_a_class_that_moved_is_the_same_class(tmp_path):
-    paths = ("plyground.arenas.money.MoneyArena", "plyground.arenas.backgammon.money.MoneyArena")
-    manifest = resume(tmp_path, *(({"_target_": path}, {}) for path in paths))
-    assert manifest.code == ["old", "new"]
+    old, new = "plyground.arenas.money.MoneyArena", "plyground.arenas.backgammon.money.MoneyArena"
+    stored = {"command": "arena", "seed": 1, "inputs": {}, "code": ["old"], "extended": []}
+    settings = {"_target_": old, "candidate._target_": BG_NET, "candidate.narrowing": None}
+    (tmp_path / "run.json").write_text(json.dumps(stored | {"format": 1, "settings": settings}))
+    expected = settings | {"_target_": new, "candidate.narrowing": 2}
+    assert Manifest.load(tmp_path).settings == expected
 
 
-def test_a_new_shipped_network_is_a_warning(tmp_path):
-    manifest = resume(tmp_path, *(({}, {"candidate.network": digest}) for digest in "ab"))
-    assert "shipped network changed during this run (candidate.network)" in manifest.warnings()[-1]
-
-
-def test_a_users_other_network_is_refused(tmp_path):
-    runs = (({}, {"candidate.net": digest, "candidate.network": digest}) for digest in "ab")
-    with pytest.raises(UserError, match=r"other contents in candidate\.net"):
-        resume(tmp_path, *runs)
-
-
-ELO = {"_target_": "plyground.arenas.elo.EloArena"}
-TRAIN = {"_target_": "plyground.workflows.choose_training.training"}
+@pytest.mark.parametrize("key", ["candidate.net", "candidate.network"])
+def test_another_network_is_refused_even_if_it_came_with_the_code(tmp_path, key):
+    with pytest.raises(UserError, match=f"other contents in {key}"):
+        resume(tmp_path, *(({}, {key: digest}) for digest in "ab"))
 
 
 @pytest.mark.parametrize(
-    ("shared", "key", "off", "on"),
-    [
-        (ELO, "tc", None, "1+1"),
-        (ELO, "sprt.bounds", "normalized", "logistic"),
-        (ELO, "candidate_budget.nodes", None, 5),
-        (TRAIN, "optimizer._target_", None, "torch.optim.SGD"),
-    ],
+    ("key", "value"),
+    [("tc", "1+1"), ("candidate_budget.nodes", 5), ("optimizer._target_", "torch.optim.SGD")],
 )
-def test_a_setting_that_the_older_code_lacked_must_have_its_default(tmp_path, shared, key, off, on):
-    if off:
-        assert resume(tmp_path, (shared, {}), (shared | {key: off}, {})).code == ["old", "new"]
+def test_a_setting_that_only_one_run_has_must_be_null(tmp_path, key, value):
+    assert resume(tmp_path, ({}, {}), ({key: None}, {})).code == ["old", "new"]
     with pytest.raises(UserError, match=f"was run with {key}="):
-        resume(tmp_path, (shared, {}), (shared | {key: on}, {}))
+        resume(tmp_path, ({}, {}), ({key: value}, {}))
     with pytest.raises(UserError, match=f"was run with {key}="):
-        resume(tmp_path, (shared | {key: on}, {}), (shared, {}))
-
-
-def test_a_shipped_config_cannot_switch_on_what_the_older_code_lacked():
-    now = ELO | {"tc": "1+1", "sprt": {"bounds": "normalized"}, "pairs": 9, "nodes": 5}
-    earlier = Manifest("arena", 1, ELO | {"pairs": 4, "nodes": 7}, {}, ["old"])
-    restored = ELO | {"sprt": {"bounds": "normalized"}, "pairs": 9, "nodes": 7}
-    assert earlier.restore(now, typed=["pairs"]) == (restored, ["tc", "nodes"])
+        resume(tmp_path, ({key: value}, {}), ({}, {}))

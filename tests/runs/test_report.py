@@ -3,13 +3,16 @@ import os
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
+from hydra import compose, initialize_config_module
 
 from plyground.runs.console import print_result
 from plyground.runs.folder import Manifest
 from plyground.runs.report import write_report
 from plyground.runs.result import Chart, Drawing, Metric, Result, Series, Table
+from plyground.runs.tracking.wandb_tracker import _WandbTracker
 
 
 def test_the_page_is_self_contained_and_users_text_stays_text(tmp_path):
@@ -40,6 +43,7 @@ def test_wandb_tracks_offline_without_asking(tmp_path, key):
             "data.games=3",
             "data.nodes=9",
             "match=null",
+            f"logger.log_model={bool(key)}",
         ]
         command = [sys.executable, "-m", "plyground", "train", *words, "workers=1", "out=run"]
         ran = subprocess.run(
@@ -48,8 +52,9 @@ def test_wandb_tracks_offline_without_asking(tmp_path, key):
     assert ran.returncode == 0, ran.stderr
     assert "wandb sync" in ran.stderr
     (log,) = tmp_path.glob("run/wandb/offline-run-*/*.wandb")
-    for expected in (b"value_mix", b"val_mse_margin", b"net.safetensors"):
+    for expected in (b"value_mix", b"val_mse_margin"):
         assert expected in log.read_bytes()
+    assert (b"net.safetensors" in log.read_bytes()) == bool(key)  # only if it was asked for
     assert "epoch,10,val_loss," in (tmp_path / "run/metrics.csv").read_text()
 
 
@@ -83,3 +88,20 @@ wandb.login(key="0" * 40, verify=False)
         command = [sys.executable, "-c", program]
         answers = [subprocess.check_output(command, cwd=tmp_path, env=env) for _ in range(2)]
     assert answers == [b"False\n", b"True\n"]
+
+
+def test_an_artifact_has_a_name_that_wandb_takes(tmp_path):
+    import wandb
+
+    made = []
+    run = SimpleNamespace(
+        log_artifact=lambda _, name, type: made.append(wandb.Artifact(name, type))
+    )
+    _WandbTracker(tmp_path, run, log_model=True).save_network(tmp_path, "hex(board_size=5)")
+    assert made[0].name == "hex-board_size-5"
+
+
+def test_analysis_is_tracked_only_if_asked():
+    with initialize_config_module("plyground.conf", version_base="1.3"):
+        assert compose("analyze").logger._target_.endswith("CsvLogger")
+        assert compose("analyze", ["logger=wandb"]).logger._target_.endswith("WandbLogger")

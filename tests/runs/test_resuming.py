@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+import yaml
 
 from plyground.engines.azul.features import SCORED
 from plyground.runs.files import exclusive
@@ -110,8 +111,10 @@ def begun_by_other_code(cli, **changes):
     cli(*MATCH, "pairs=2")
     manifest = json.loads(Path("run/run.json").read_text())
     manifest["settings"] |= changes
+    config = yaml.safe_load(Path("run/config.yaml").read_text()) | changes
     for key in [key for key, value in changes.items() if value is None]:
-        del manifest["settings"][key]
+        del manifest["settings"][key], config[key]
+    Path("run/config.yaml").write_text(yaml.safe_dump(config))
     Path("run/run.json").write_text(json.dumps(manifest | {"code": ["older"]}))
 
 
@@ -129,4 +132,6 @@ def test_a_config_file_cannot_switch_on_what_other_code_lacked(cli):
     Path("mine/experiment").mkdir(parents=True)
     Path("mine/experiment/timed.yaml").write_text("# @package _global_\ntc: 1+1")
     words = ("--config-dir", "mine", "experiment=timed", "allow_code_change=true")
-    assert 'was run with tc=null, not "1+1"' in cli(*MATCH, "pairs=2", *words).err
+    ran = cli(*MATCH, "pairs=2", *words)
+    assert ("keeps its own tc" in ran.err, "tc" in ran.report["config"]) == (True, False)
+    assert 'was run with tc=null, not "1+1"' in cli(*MATCH, "pairs=2", "tc=1+1").err

@@ -2,13 +2,12 @@
 
 import csv
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...errors import SettingError
-from ...settings import Settings
+from ...errors import SettingError, UserError
+from ...settings import Settings, checked
 from ..files import writing
 from ..result import Result
 
@@ -33,7 +32,7 @@ class Tracker:
         """End the run; `result` is None if it failed."""
 
 
-@dataclass(frozen=True)
+@checked
 class CsvLogger(Settings):
     """metrics.csv in the run folder, and nothing else."""
 
@@ -41,7 +40,7 @@ class CsvLogger(Settings):
         return CsvTracker(folder)
 
 
-@dataclass(frozen=True)
+@checked(kw_only=False)
 class LightningLogger(CsvLogger):
     """Any of Lightning's loggers as well. A partial one gets the run folder as its `save_dir`."""
 
@@ -52,7 +51,7 @@ class LightningLogger(CsvLogger):
 
         kind = self.logger.func if isinstance(self.logger, partial) else type(self.logger)
         if not (isinstance(kind, type) and issubclass(kind, Logger)):
-            raise SettingError("logger", " must be csv, wandb, tensorboard or a Lightning logger")
+            raise UserError("it must be csv, wandb, tensorboard or a Lightning logger")
 
     def start(self, folder: Path, command: str, config: dict[str, Any]) -> Tracker:
         logger = self.logger
@@ -61,7 +60,7 @@ class LightningLogger(CsvLogger):
                 logger = logger(save_dir=logger.keywords.get("save_dir") or str(folder))
             getattr(logger, "experiment", None)  # some loggers use their arguments only now
         except TypeError as error:
-            raise SettingError("logger", f" cannot be built: {error}") from None
+            raise SettingError("logger", f"cannot be built: {error}") from None
         logger.log_hyperparams(config)
         return _LightningTracker(folder, logger)
 

@@ -1,16 +1,15 @@
 """Tracking with wandb, without ever asking the user for anything."""
 
 import os
+import re
 import shlex
 import threading
-import urllib.error
-import urllib.request
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from ...settings import checked
 from ..console import log
 from ..result import Result
 from .trackers import CsvLogger, CsvTracker, Tracker, final_figures
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 _PROBE_SECONDS = 3
 
 
-@dataclass(frozen=True)
+@checked
 class WandbLogger(CsvLogger):
     """wandb as well: online if the user is logged in and the server answers, otherwise offline."""
 
@@ -34,6 +33,8 @@ class WandbLogger(CsvLogger):
     notes: str | None = None
     name: str | None = None
     """By default, the run folder's."""
+    log_model: bool = False
+    """Whether a trained network is uploaded as an artifact."""
 
     def start(self, folder: Path, command: str, config: dict[str, Any]) -> Tracker:
         wanted = os.environ.get("WANDB_MODE", "online")
@@ -68,13 +69,13 @@ class WandbLogger(CsvLogger):
             return CsvTracker(folder)
         if online:
             log.info(f"wandb: {run.url}")
-        return _WandbTracker(folder, run)
+        return _WandbTracker(folder, run, self.log_model)
 
 
 class _WandbTracker(CsvTracker):
-    def __init__(self, folder: Path, run: "wandb.Run") -> None:
+    def __init__(self, folder: Path, run: "wandb.Run", log_model: bool) -> None:
         super().__init__(folder)
-        self._run, self._axes = run, set[str]()
+        self._run, self._log_model, self._axes = run, log_model, set[str]()
 
     def log(self, metrics: Mapping[str, float | None], axis: str, step: int) -> None:
         super().log(metrics, axis, step)
@@ -89,8 +90,11 @@ class _WandbTracker(CsvTracker):
         return [loggers.WandbLogger(experiment=self._run)]
 
     def save_network(self, path: Path, name: str) -> None:
+        if not self._log_model:
+            return
+        legal_name = "-".join(re.findall(r"[A-Za-z0-9_.-]+", name))[:128]
         try:
-            self._run.log_artifact(str(path), name=name, type="model")
+            self._run.log_artifact(str(path), name=legal_name, type="model")
         except Exception as error:  # as when its staging folder is read-only
             log.warning(f"wandb did not take the network ({error})")
 
@@ -113,6 +117,9 @@ def can_go_online() -> bool:
 
 
 def _answers(server: str) -> bool:
+    import urllib.error
+    import urllib.request
+
     answered = threading.Event()
 
     def probe() -> None:
