@@ -1,7 +1,7 @@
 """What an engine says about a position."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, TypeAlias
 
 Proven: TypeAlias = Literal["win", "loss", "draw"]
@@ -26,8 +26,6 @@ class Choice:
     details: Mapping[str, Any] | None = None
     """JSON values about the move, which the line protocol lists with it."""
 
-    _replace = replace
-
     @property
     def ci95(self) -> tuple[float, float] | None:
         """The 95% interval of a sampled `value`."""
@@ -47,5 +45,3 @@ class Analysis:
     _: KW_ONLY
     details: Mapping[str, Any] = field(default_factory=dict)
     """JSON values about the position itself, which the line protocol adds to its answer."""
-
-    _replace = replace

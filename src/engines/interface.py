@@ -361,11 +361,8 @@ class DataSource(Settings, ABC):
     @property
     def network(self) -> Network | None:
         """The network that plays the games, if one does."""
-        return getattr(getattr(self, "engine", None), "network", None)
+        return None
 
     def played_by(self, network: Network) -> "DataSource":
-        """For self-play: the same source with `network` as its `net`, or as its `engine`'s."""
-        source: Any = self
-        if hasattr(source, "net"):
-            return replace(source, net=network)
-        return replace(source, engine=replace(source.engine, net=network))
+        """For self-play: the same source with `network` playing, by default as its `net`."""
+        return replace(self, net=network)  # type: ignore[call-arg]

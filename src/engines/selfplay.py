@@ -162,41 +162,6 @@ class GameLabeller(Labeller, Generic[P]):
         return [self.label(record) for record in self.records]
 
 
-class GameBatch(ABC):
-    """Games that are played side by side, so that a search can batch their positions.
-
-    They are numbered from 0, in the order of their seeds.
-    """
-
-    max_turns: ClassVar[int]
-    """A game that lasts longer is cut off."""
-
-    @abstractmethod
-    def move(self, games: list[int], turn: int) -> Sequence[bool]:
-        """Make move number `turn` in each of `games`, and say which of them go on."""
-
-    @abstractmethod
-    def rows(self) -> list[Columns]:
-        """The training rows of each game, once all have ended."""
-
-
-def play_games(
-    begin: Callable[[Sequence[int]], GameBatch], seeds: Sequence[int], at_once: int | None = None
-) -> list[Columns]:
-    """The rows of a game for each seed. `begin` sets up `at_once` games, or by default all."""
-    rows: list[Columns] = []
-    size = at_once or max(1, len(seeds))
-    for first in range(0, len(seeds), size):
-        some = seeds[first : first + size]
-        batch, games = begin(some), list(range(len(some)))
-        for turn in range(batch.max_turns):
-            games = list(compress(games, batch.move(games, turn)))
-            if not games:
-                break
-        rows += batch.rows()
-    return rows
-
-
 def lambda_returns(best: Any, decays: Any, end: Any, played: Any = None) -> list[Any]:
     """The λ-return before each of T turns, and last `end`. All are from one seat's point of view.
 

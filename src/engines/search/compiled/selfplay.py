@@ -48,9 +48,6 @@ class CompiledSelfPlay(DataSource):
     def network(self) -> Network | None:
         return self.engine.network
 
-    def played_by(self, network: Network) -> "CompiledSelfPlay":
-        return replace(self, net=network)
-
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
         engine = self.engine.tree or replace(
             self.engine, net=self.network or _network_of_zeros(self.features), table_mb=1
