@@ -8,14 +8,17 @@ from .errors import UserError
 
 _ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 """Left to choose among all encodings, the library misreads short Western texts."""
-_WITH_NO_BOM = ["utf_16_be", "utf_16_le"]
+_BY_FIRST_ZERO = {0: ["utf_16_be"], 1: ["utf_16_le"]}
+"""UTF-16 without a byte order mark, by where the zero byte of its first character is."""
 
 
 def _encoding_of(data: bytes) -> str | None:
     from charset_normalizer import from_bytes  # most commands read no text file
 
-    candidates = _WITH_NO_BOM if b"\0" in data[:2] else _ENCODINGS
-    matches = from_bytes(data, cp_isolation=candidates, threshold=math.inf)
+    candidates = _BY_FIRST_ZERO.get(data.find(b"\0", 0, 2), _ENCODINGS)
+    matches = from_bytes(
+        data, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False
+    )
     found = [match.encoding for match in matches]
     return "utf_8" if "utf_8" in found else next(iter(found), None)  # valid UTF-8 is no accident
 

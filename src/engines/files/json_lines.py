@@ -8,23 +8,29 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...errors import UserError
+from ...text import decode
 
 T = TypeVar("T")
-MAX_BYTES = 2**28
+MAX_MIB = 256
 MAX_LINES = 10**6
+MAX_LINE_LENGTH = 2**20
 _GZIP = b"\x1f\x8b"
 
 
 def read_lines(path: Path, parse: Callable[[str], T]) -> list[T]:
     """`parse` of each line that is not blank. Its `UserError` gets the file and the line number."""
-    text = _text(path).replace("\r\n", "\n").replace("\r", "\n")
-    if text.count("\n") > MAX_LINES:
-        raise UserError(f"{path}: it has more than the limit of {MAX_LINES:,} lines")
+    try:
+        text = decode(_content(path))
+    except (OSError, EOFError, zlib.error, UserError) as error:
+        raise UserError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     parsed = []
     for number, line in enumerate(text.split("\n"), 1):
         # Files that were joined have a byte order mark in the middle.
         if content := line.removeprefix("\ufeff").strip():
             try:
+                if len(content) > MAX_LINE_LENGTH:
+                    raise UserError(f"it is longer than the limit of {MAX_LINE_LENGTH:,}")
                 parsed.append(parse(content))
             except UserError as error:
                 raise UserError(f"{path}, line {number}: {error}") from None
@@ -47,13 +53,16 @@ def required(entry: Any, name: str) -> Any:
     return entry[name]
 
 
-def _text(path: Path) -> str:
-    try:
-        with path.expanduser().open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
-            data = stream.read(MAX_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise UserError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
-    if len(data) > MAX_BYTES:
-        raise UserError(f"{path}: it has more than the limit of {MAX_BYTES // 2**20} MiB")
-    return data.decode(json.detect_encoding(data), errors="replace")
+def _content(path: Path) -> bytes:
+    """Read a piece at a time, so that a file is refused as soon as it passes a limit."""
+    pieces, lines = [], 0
+    with path.expanduser().open("rb") as file:
+        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
+        while piece := stream.read(2**20):
+            pieces.append(piece)
+            lines += max(piece.count(b"\n"), piece.count(b"\r"))
+            if lines > MAX_LINES:
+                raise UserError(f"it has more than the limit of {MAX_LINES:,} lines")
+            if len(pieces) > MAX_MIB:
+                raise UserError(f"it has more than the limit of {MAX_MIB} MiB")
+    return b"".join(pieces)
