@@ -141,6 +141,14 @@ def test_candidates_limits_the_moves_whatever_top_asks_for():
     assert counts == [2, 5]
 
 
+def test_an_included_move_is_rolled_out_and_listed_however_bad():
+    opening, settings = Position(START.tobytes(), (3, 1)), {"games": 36, "truncate": 1}
+    best, included = roll_out(opening, top=1, include=["6-5 6-3"], **settings).choices
+    assert (best.move, included.move) == ("8/5 6/5", "6/5 6/3") and included.ci95
+    with pytest.raises(UserError, match="6/1 is not a legal move"):
+        roll_out(opening, include=["6/1"], **settings)
+
+
 def test_deepening_ends_in_the_same_answer():
     player = BgRollout(backend="cpu", games=72).start()
     position = replace(RACE, dice=(2, 1))

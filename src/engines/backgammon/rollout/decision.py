@@ -85,14 +85,17 @@ class Rollout:
         if _is_clear(take - 1, z) and _is_clear(double - no_double, z):
             self.running = []
 
-    def analysis(self, top: int) -> Analysis:
+    def analysis(self, top: int, included: Sequence[str] = ()) -> Analysis:
+        """The best `top` moves, and those `included`."""
         means = [values.mean(axis=0) for values in self._values]
         for mean in means:  # less their luck, the rarest outcomes can come out below zero
             mean[CHANCES] = mean[CHANCES].clip(0, 1)
         answer = self._of_moves if self.position.dice else self._before_roll
         analysis = answer(means, [values[:, EQUITY] for values in self._values])
         details = {**analysis.details, "games": self.games}
-        return Analysis(analysis.choices[: top or None], self.nodes, details=details)
+        best = analysis.choices[: top or None]
+        others = [one for one in analysis.choices[len(best) :] if one.move in included]
+        return Analysis([*best, *others], self.nodes, details=details)
 
     def _of_moves(self, means: list[np.ndarray], equities: list[np.ndarray]) -> Analysis:
         choices = [

@@ -1,6 +1,6 @@
 """`bg_rollout`: each candidate is played out many times by `bg_net`, on the same dice."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -31,7 +31,7 @@ _FIRST_LOOK = 4 * _BLOCK
 """The games before a candidate may be stopped. With fewer, its standard error is too unsure."""
 _DEVICE_BLOCK = 108 * _BLOCK
 """The games that `search=device` plays at once."""
-_CANDIDATES_PLY, _FEWEST_CANDIDATES = 1, 4
+_CANDIDATES_PLY, _FEWEST_CANDIDATES = 2, 4
 _AT_ONCE = 600
 """The games of all candidates that the host plays side by side."""
 
@@ -41,7 +41,9 @@ class BgRollout(SamplingEngine[Position]):
     games: Annotated[int, Field(ge=_BLOCK, le=MAX_GAMES)] = 1296
     """For each candidate, unless it is stopped early."""
     candidates: PositiveInt | None = None
-    """The moves that are rolled out, the best at 1-ply. None is `top`, and at least 4."""
+    """The moves that are rolled out, the best at 2-ply. None is `top`, and at least 4."""
+    include: tuple[str, ...] = ()
+    """Moves that are rolled out and listed too, however they rank."""
     truncate: Annotated[int, Field(ge=1, le=MAX_TURNS)] | None = None
     """The turns after which a game takes the network's value; None plays it to the end."""
     stop_z: Annotated[float, Field(ge=1)] | None = 4.0
@@ -84,20 +86,30 @@ class RolloutPlayer(Player[Position]):
 
     def analyze(self, position: Position, budget: Budget, top: int = 1) -> Analysis:
         """A budget ends the rollout at the next multiple of 36 games."""
-        deadline = self.seconds() + (budget.time_ms or np.inf) / 1000
-        rollout = self._begin(position, top)
-        for _ in self._rounds(rollout, in_blocks=bool(budget.nodes or budget.time_ms)):
-            if rollout.nodes >= (budget.nodes or np.inf) or self.seconds() >= deadline:
-                break
-        return rollout.analysis(top)
+        return self._analyze(position, budget, top, self.engine.include)
+
+    def compare(self, position: Position, move: str, budget: Budget, top: int = 1) -> Analysis:
+        return self._analyze(position, budget, top, [move])
 
     def deepen(self, position: Position, top: int = 1) -> Iterator[Analysis]:
         """One answer every 36 games."""
-        rollout = self._begin(position, top)
+        included = _standard(position, self.engine.include)
+        rollout = self._begin(position, top, included)
         for _ in self._rounds(rollout, in_blocks=True):
-            yield rollout.analysis(top)
+            yield rollout.analysis(top, included)
 
-    def _begin(self, position: Position, top: int) -> Rollout:
+    def _analyze(
+        self, position: Position, budget: Budget, top: int, moves: Sequence[str]
+    ) -> Analysis:
+        deadline = self.seconds() + (budget.time_ms or np.inf) / 1000
+        included = _standard(position, moves)
+        rollout = self._begin(position, top, included)
+        for _ in self._rounds(rollout, in_blocks=bool(budget.nodes or budget.time_ms)):
+            if rollout.nodes >= (budget.nodes or np.inf) or self.seconds() >= deadline:
+                break
+        return rollout.analysis(top, included)
+
+    def _begin(self, position: Position, top: int, included: Sequence[str]) -> Rollout:
         if position.is_over:
             raise UserError("the game is over")
         moves = []
@@ -105,6 +117,9 @@ class RolloutPlayer(Player[Position]):
             count = self.engine.candidates or (max(top, _FEWEST_CANDIDATES) if top else 0)
             ply = max(self.engine.ply, _CANDIDATES_PLY)
             moves = self._player.analyze_at(position, ply, count).choices
+            if missing := {*included} - {choice.move for choice in moves}:
+                every = self._player.analyze_at(position, 0, 0).choices
+                moves += [choice for choice in every if choice.move in missing]
         return Rollout(position, moves, self.engine.cubeful, bool(self.engine.truncate))
 
     def _rounds(self, rollout: Rollout, in_blocks: bool) -> Iterator[None]:
@@ -128,6 +143,13 @@ class RolloutPlayer(Player[Position]):
                 rollout.stop_what_is_clear(engine.stop_z)
                 next_look += max(_FIRST_LOOK, next_look // (2 * _BLOCK) * _BLOCK)
             yield
+
+
+def _standard(position: Position, moves: Sequence[str]) -> list[str]:
+    """`UserError` if one is not legal."""
+    for move in moves:
+        BACKGAMMON.play(position, move)
+    return [BACKGAMMON.standard_text(position, move) for move in moves]
 
 
 @dataclass(frozen=True)
