@@ -12,7 +12,21 @@ position: null # its JSON or text, or a file of one or of one a line; - serves t
 top: 5 # 0 lists every move
 nodes: null
 time_ms: null
-match: null # a backgammon match file to review
+match: null # backgammon matches to review: a file, folder, glob or zip file, or a list of them
+player: null # whose figures to pool over those matches: a name, or a list of its spellings
+library: outputs/library.sqlite # where their reviews are kept; null keeps none
+recheck: false # judge their errors again, by this rollout
+rollout:
+  _target_: plyground.engines.backgammon.rollout.BgRollout
+  games: 324
+  truncate: 7
+  candidates: 3
+kind: null # of the errors to list and export: checker, double or take
+phase: null # the same, by the kind of position, such as blitz
+least: null # the same, by the least loss
+annotated: null # an .sgf file to write, of one match with its analysis
+anki: null # an .apkg file to write, with a card for each error
+xgids: null # a text file to write, with each error's XGID
 auction: null # a bridge auction to explain
 dealer: null # of that auction: N, E, S or W; null is North
 vulnerability: null # of that auction: None, NS, EW or All
@@ -27,6 +41,7 @@ hydra:
         python analyze.py engine=azul_classic position=examples/azul.json top=3 nodes=1000000
         python analyze.py engine=bg_net engine.ply=2 'position="4HPwATDgc/ABMA 31"'
         python analyze.py engine=bg_rollout engine.games=1296 'position="4HPwATDgc/ABMA 31"'
+        python analyze.py engine=bg_net engine.ply=2 match=my_matches/ 'player="My Name"'
         python analyze.py engine=bridge_natural 'position={"hand": "AK2.QJ432.T9.765", "auction": "1NT Pass"}'
         python analyze.py engine=bridge_natural 'auction="1NT Pass 2C Pass 2H"'
         python analyze.py engine=bridge_natural boards=examples/boards.pbn

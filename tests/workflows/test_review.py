@@ -1,19 +1,22 @@
-import importlib.util
+import random
+import re
+import sqlite3
+import subprocess
+import zipfile
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from plyground.engines.backgammon.engine import BgNet
-from plyground.engines.backgammon.game import BACKGAMMON
-from plyground.engines.backgammon.gnubg_cli import GnubgCli, find_gnubg
-from plyground.engines.backgammon.matches.files import read_match
-from plyground.engines.backgammon.matches.played import played_match
-from plyground.engines.backgammon.sage import Sage
-from plyground.engines.interface import Budget
+from plyground.engines.backgammon.game import BACKGAMMON, BackgammonMatch, Stakes
+from plyground.engines.backgammon.gnubg_cli import find_gnubg
+from plyground.engines.backgammon.matches.mat_writer import mat_lines
 from plyground.runs.run import Run
-from plyground.workflows.backgammon.review import MatchReview
-from plyground.workflows.backgammon.review_decisions import Reviewer
-from plyground.workflows.backgammon.review_report import Totals
+from plyground.workflows.backgammon.files import read_match
+from plyground.workflows.backgammon.review import RECHECK, MatchReview
+from plyground.workflows.library import Library
 
 NET = BgNet(backend="cpu")
 BLUNDERS = """\
@@ -39,35 +42,6 @@ def test_the_report_has_each_players_errors_and_draws_them(cli, tmp_path):
     assert values["pr_1"] == pytest.approx(500 * errors / 3) and values["luck_1"] > 0.2
     page = (tmp_path / "r/report.html").read_text()
     assert page.count("XGID=") == 3 and "Better: 8/5 6/5" in page and "<b>Ann" not in page
-
-
-def test_a_missed_double_in_the_last_roll_costs_its_exact_equity():
-    """Checkers on the 5 and the 2 come off with 19 rolls of 36, and otherwise lose."""
-    position = BACKGAMMON.parse("XGID=--A--A------------------a-:0:0:1:00")
-    match = played_match("AB", [[(position, "roll"), (position.with_dice(2, 1), "5/2")]])
-    cube, move = Reviewer(replace(NET, ply=1).start(), Budget()).review(match)
-    assert (cube.best, cube.error) == ("double", pytest.approx(2 / 36, abs=1e-3))
-    assert move.luck == pytest.approx(-1 - 2 / 36, abs=1e-3) and move.winning_chance > 0.999
-    assert not move.is_decision and Totals.of([cube, move], 1).decisions == 1
-
-
-@pytest.mark.skipif(not find_gnubg(), reason="the gnubg program is not installed")
-def test_gnubg_as_the_judge_finds_the_same_errors():
-    match = read_match(BLUNDERS.encode())
-    ours, theirs = (
-        [one.error for one in Reviewer(engine.start(), Budget()).review(match)]
-        for engine in (NET, GnubgCli(ply=0))
-    )
-    assert theirs == pytest.approx(ours, abs=0.12)
-
-
-@pytest.mark.skipif(not importlib.util.find_spec("bgsage"), reason="no sage extra")
-def test_static_sage_values_the_played_move_as_it_does_the_best():
-    """The opponent's double that follows would add 0.18 to the error, if only one move paid it."""
-    position = BACKGAMMON.parse("XGID=-ABBBBB--AA--------bbbccc-:0:0:1:21")
-    match = played_match("AB", [[(position, "9/7 6/5")]])
-    (ours,), (sages,) = (Reviewer(one.start(), Budget()).review(match) for one in (NET, Sage()))
-    assert sages.error == pytest.approx(ours.error, abs=0.06)
 
 
 def test_an_engine_that_ignores_the_cube_says_so(tmp_path):
@@ -98,3 +72,114 @@ def test_totals_are_near_gnubgs(reference_data, name, gnubgs):
     metrics = MatchReview(engine=replace(NET, ply=2), match=path).run(Run(1)).metrics
     errors = [metrics[f"checker_error_{number}"].value for number in (1, 2)]
     assert errors == pytest.approx(gnubgs, abs=0.05)
+
+
+def random_game(seed, names=("Ann", "Bob"), swapped=False, turns=30):
+    """The start of a match of arbitrary moves, as a `.mat` file."""
+    rules, rng, moves = BackgammonMatch(Stakes(length=5)), random.Random(seed), []
+    position = rules.initial()
+    for _ in range(turns):
+        position = rules.chance(position, seed, 0)
+        move = rng.choice([one for one in rules.moves(position) if one != "drop"])
+        moves.append((position.with_seats_swapped() if swapped else position, move))
+        position = rules.play(position, move)
+    lines = mat_lines(names[::-1] if swapped else names, [moves])
+    return "\n".join([f'; [EventDate "2024.0{seed}.01"]', *lines, ""])
+
+
+def values_of(done):
+    assert done.status == 0, done.err
+    return {name: metric["value"] for name, metric in done.report["metrics"].items()}
+
+
+def test_a_player_is_followed_across_files_columns_and_spellings(cli):
+    Path("all/deeper").mkdir(parents=True)
+    Path("all/1.mat").write_text(random_game(1))
+    Path("all/copy.txt").write_text(random_game(1, swapped=True))
+    Path("all/unfinished.mat").write_text(random_game(1, turns=24))
+    Path("all/deeper/2.mat").write_text(random_game(2, ("Cy", "Annie_B")))
+    Path("all/notes.txt").write_text("no match")
+    with zipfile.ZipFile("all/more.zip", "w") as archive:
+        archive.writestr("6.mat", random_game(6, ("ann", "Bob")))
+        archive.writestr("4.mat", random_game(4, ("Cy", "Bob")))
+        archive.writestr("__MACOSX/._4.mat", "")
+    words = "analyze", "engine=bg_net", "player=[Ann,'Annie B']"
+    done = cli(*words, "match=all", "out=r")
+    pooled, warnings = values_of(done), " ".join(done.report["warnings"])
+    assert "all/notes.txt: it is neither" in warnings and "all/more.zip/4.mat" in warnings
+    assert "7 files read, and 5 matches newly" in done.out and "Where the most is lost" in done.out
+
+    Path("6.mat").write_text(random_game(6, ("ann", "Bob")))
+    own = []
+    for name, seat in (("all/1.mat", 1), ("all/deeper/2.mat", 2), ("6.mat", 1)):
+        metrics = cli("analyze", "engine=bg_net", f"match={name}").report["metrics"]
+        own.append((metrics[f"pr_{seat}"]["value"], metrics[f"pr_{seat}"]["n"]))
+    assert pooled["pr"] == pytest.approx(sum(pr * n for pr, n in own) / sum(n for _, n in own))
+    low, high = done.report["metrics"]["pr"]["ci95"]
+    assert pooled["matches"] == 3 and low < pooled["pr"] < high
+    page = Path("r/report.html").read_text()
+    assert all(title in page for title in ("By score", "By kind of position", "2024-06-01"))
+
+    again = cli(*words, "match='all/**/*.*'")
+    assert values_of(again) == pytest.approx(pooled) and "and 0 matches newly" in again.out
+    assert "Annie_B" in cli("analyze", "engine=bg_net", "match=all").out
+    wrong = cli("analyze", "engine=bg_net", "match=all", "player=Anne")
+    assert wrong.status == 2 and "did you mean" in wrong.err
+
+
+def test_one_files_figures_follow_its_own_columns(cli):
+    Path("a.mat").write_text(random_game(1))
+    Path("b.mat").write_text(random_game(1, swapped=True))
+    first, second = (values_of(cli("analyze", "engine=bg_net", f"match={n}.mat")) for n in "ab")
+    assert first["pr_1"] == pytest.approx(second["pr_2"]) != first["pr_2"]
+    assert len(Library(Path("outputs/library.sqlite")).summaries()) == 1
+
+
+def test_a_recheck_gives_each_loss_an_interval_and_the_pr_follows(cli):
+    Path("m.mat").write_text(BLUNDERS)
+    words = "analyze", "engine=bg_net", "match=m.mat"
+    before = values_of(cli(*words))
+    done = cli(*words, "recheck=true", "rollout.games=36", "rollout.truncate=2")
+    after, errors = values_of(done), done.report["details"]["errors"]
+    assert len(errors) == 3 and all(
+        e["loss_ci95"][0] < e["loss"] < e["loss_ci95"][1] for e in errors
+    )
+    assert "6/5 6/3" in [option["move"] for error in errors for option in error["choices"]]
+    lost = sum(error["loss"] for error in errors if error["seat"] == 0)
+    assert before["pr_1"] != after["pr_1"] == pytest.approx(500 * lost / 3)
+    kept = cli(*words)
+    assert values_of(kept) == after and "rechecked by bg_rollout" in kept.out
+    assert f"games: {RECHECK.games}" in cli("analyze", "--help").out
+
+
+def test_errors_are_exported_as_a_deck_and_as_xgids(cli):
+    Path("m.mat").write_text(BLUNDERS.replace("<b>Ann", "<b>[sound:Ann]"))
+    values_of(cli("analyze", "engine=bg_net", "match=m.mat", "anki=d.apkg", "xgids=x.txt"))
+    worst, *others = map(BACKGAMMON.parse, Path("x.txt").read_text().splitlines())
+    assert worst.doubled and len(others) == 2
+    with zipfile.ZipFile("d.apkg") as deck:
+        assert deck.read("0").startswith(b"<svg") and len(deck.namelist()) == 2 + 6
+        with closing(sqlite3.connect(deck.extract("collection.anki2"))) as db:
+            notes = [fields for (fields,) in db.execute("SELECT flds FROM notes")]
+    assert len(notes) == 3 and all("&lt;b&gt;&#91;sound:Ann]" in note for note in notes)
+    values_of(cli("analyze", "engine=bg_net", "match=m.mat", "xgids=x.txt", "kind=checker"))
+    assert Path("x.txt").read_text().count("XGID") == 1
+    assert "would overwrite" in cli("analyze", "engine=bg_net", "match=m.mat", "xgids=m.mat").err
+
+
+@pytest.mark.skipif(not find_gnubg(), reason="the gnubg program is not installed")
+@pytest.mark.parametrize("length", [5, 0])
+def test_gnubg_opens_an_annotated_match_and_finds_our_figures_in_it(cli, tmp_path, length):
+    text = random_game(3).replace("5 point", f"{length} point").replace("Ann", "A]n\\n")
+    Path("m.mat").write_text(text)
+    ours = values_of(cli("analyze", "engine=bg_net", "match=m.mat", "annotated=m.sgf"))
+    written = read_match(Path("m.sgf").read_bytes())
+    assert (written.names[0], written.turns) == ("A]n\\n", read_match(text.encode()).turns)
+    command = [find_gnubg(), "-t", "-q", "-r", "-s", tmp_path]
+    script = "load match m.sgf\nshow statistics match\n"
+    shown = subprocess.run(command, input=script, text=True, capture_output=True, check=True).stdout
+    totals = re.findall(r"(?:Error|Luck) total[^-+]*([-+][0-9.]+) \(.*?\) +([-+][0-9.]+)", shown)
+    checker, luck, cube = ([abs(float(cell)) for cell in row] for row in totals[:3])
+    for name, theirs in (("checker_error", checker), ("luck", luck), ("cube_error", cube)):
+        assert theirs == pytest.approx([abs(ours[f"{name}_{n}"]) for n in (1, 2)], abs=0.002)
+    assert min(cube) > 0

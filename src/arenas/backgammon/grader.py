@@ -8,6 +8,7 @@ from typing import Any
 
 from ...engines.backgammon.cube.payoffs import worth_of_equity
 from ...engines.backgammon.engine import BgNet
+from ...engines.backgammon.formats.ids import position_id
 from ...engines.backgammon.game import BACKGAMMON, DOUBLE, DROP, ROLL, TAKE, Position
 from ...engines.backgammon.gnubg import budget_warnings
 from ...engines.backgammon.phases import phase_of, score_of
@@ -54,6 +55,12 @@ class BackgammonGrader(Grader):
     @staticmethod
     def in_words(game: Game[Any], position: Any, move: str) -> str:
         return "no double" if move == ROLL else move
+
+    @staticmethod
+    def without_seats(data: Any, move: str) -> Any:
+        """Files differ in who sits where, and in the cube limit, which says who could double."""
+        position = BACKGAMMON.parse(data)
+        return None if move == ROLL else [position_id(position.board), position.dice, move]
 
     def judge(self, data: Any, move: str | None, first: bool = False) -> Judgement:
         position = BACKGAMMON.parse(data)

@@ -42,6 +42,25 @@ class Grader:
     def in_words(game: Game[Any], position: Any, move: str) -> str:
         return game.meaning(position, move) or move
 
+    @staticmethod
+    def without_seats(data: Any, move: str) -> Any:
+        """A turn as JSON that is the same in every record of its game; None to leave it out."""
+        return [data, move]
+
+    def judge_again(self, kept: Judgement, move: str) -> Judgement:
+        """Another move in a judged position, by the values that were kept if they include it."""
+        position = self.game.parse(kept.position)
+        choices = [
+            Choice(one.move, one.value, proven=one.proven, chances=one.chances)
+            for one in kept.choices
+        ]
+        if (own := self._find(position, move, choices)) is None or own.value is None:
+            return self.judge(kept.position, move)
+        if own.move == kept.move:
+            return kept
+        graded = kept.model_copy(update={"move": own.move}).with_choices(choices, self.grades)
+        return graded.model_copy(update={"choices": kept.choices})
+
     def judge(self, data: Any, move: str | None, first: bool = False) -> Judgement:
         """`data` is the position's JSON form, and `first` says that the game begins with it."""
         game, position = self.game, self.game.parse(data)

@@ -64,7 +64,7 @@ class Judgement(BaseModel):
     luck: float | None = None  # of the roll, for the mover
     cube: dict[str, Any] | None = None  # the doubler's three equities, and the right action
     depth: int | None = None
-    rechecked: bool = False  # a second, slower judge gave these figures
+    rechecked: str = ""  # the second judge, if one gave these figures
 
     @property
     def best(self) -> str | None:

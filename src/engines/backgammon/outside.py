@@ -66,7 +66,7 @@ class FixedPlyPlayer(Player[Position]):
 
     def _valued_by_reply(self, move: str, after: Position) -> Choice:
         reply = self.analyze(after, Budget()).details
-        chances = _opposite([reply["chances"][name] for name in CHANCES])
+        chances = opposite_chances([reply["chances"][name] for name in CHANCES])
         return Choice(move, -reply["value"], chances=by_name(chances))
 
 
@@ -114,7 +114,7 @@ class OutsidePlayer(FixedPlyPlayer):
         cube = CubeEquities(no_double, double_take) if undoubled.may_double else None
         equities = {ROLL: no_double}
         if cube and position.doubled:
-            chances = _opposite(chances)
+            chances = opposite_chances(chances)
             equities = {TAKE: -cube.double_take, DROP: -cube.double_pass}
         elif cube:
             equities[DOUBLE] = cube.double
@@ -123,6 +123,6 @@ class OutsidePlayer(FixedPlyPlayer):
         return analysis_of(choices, 0, self.ply, cube)
 
 
-def _opposite(chances: Sequence[float]) -> list[float]:
+def opposite_chances(chances: Sequence[float]) -> list[float]:
     win, win_gammon, win_backgammon, lose_gammon, lose_backgammon = chances
     return [1 - win, lose_gammon, lose_backgammon, win_gammon, win_backgammon]

@@ -1,10 +1,16 @@
 """The kinds of position and of score that a player's errors are sorted by."""
 
+from collections.abc import Callable
+from typing import Literal, TypeAlias
+
 import numpy as np
 
 from .rules.board import BAR, HOME, MOVER, OTHER, pip_count
 from .rules.stakes import Stakes
 
+Phase: TypeAlias = Literal[
+    "opening", "blitz", "prime", "holding game", "back game", "middle game", "race", "bear-off"
+]
 _HIS_HOME = slice(BAR - HOME, BAR)
 _HIGH_ANCHORS = slice(18, 22)  # his bar, six, five and four points
 _ZONE = slice(1, 12)  # from where checkers can join an attack
@@ -13,7 +19,7 @@ _NAMED_AWAY = 5
 """Scores are named one by one once both players need no more than this."""
 
 
-def phase_of(board: np.ndarray) -> str:
+def phase_of(board: np.ndarray) -> Phase:
     """The first description that fits, whichever side has the plan."""
     if _rearmost(board[MOVER]) + _rearmost(board[OTHER]) <= BAR:
         return "bear-off" if _rearmost(board[MOVER]) <= HOME else "race"
@@ -69,7 +75,7 @@ def _holds_deep(mine: np.ndarray, his: np.ndarray) -> bool:
     return _points(mine, _HIS_HOME) > 0 and _rearmost(his) < _HIGH_ANCHORS.start
 
 
-_CONTACT_PHASES = (
+_CONTACT_PHASES: tuple[tuple[Phase, Callable[[np.ndarray, np.ndarray], bool]], ...] = (
     ("back game", _plays_back_game),
     ("opening", _is_opening),
     ("blitz", _blitzes),

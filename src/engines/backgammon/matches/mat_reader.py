@@ -94,6 +94,8 @@ class _Reader:
             self.match.variation = value
         elif name == "crawford":
             self.match.crawford_rule = value != "off"
+        elif name in ("eventdate", "date"):
+            self.match.set_date(value)
         elif name == "jacoby":
             self.match.jacoby = value == "on"
         elif name == "cubelimit" and re.fullmatch("[1-9][0-9]{0,4}", value):

@@ -1,5 +1,6 @@
 """A match as positions and legal moves, ready to be reviewed."""
 
+import datetime
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -31,6 +32,7 @@ class PlayedMatch:
     games: list[PlayedGame]
     length: int = 0  # 0 for money
     warnings: list[str] = field(default_factory=list)
+    date: datetime.date | None = None
 
 
 def next_row(row: int, seat: int) -> int:

@@ -26,7 +26,7 @@ _MOST_FAULTS = 10
 def replay(written: WrittenMatch) -> PlayedMatch:
     """`UserError` if the rules are impossible or no game has a move."""
     Stakes(length=written.length, cube_limit=written.cube_limit)
-    match = PlayedMatch(written.names, [], written.length, [*written.warnings])
+    match = PlayedMatch(written.names, [], written.length, [*written.warnings], written.date)
     if not written.length and written.jacoby is None:
         match.warnings.append(
             "the file does not mention the Jacoby rule, so it is taken to be off; "

@@ -92,6 +92,7 @@ def _game(root: _Node, match: WrittenMatch) -> WrittenGame:
     if not match.games:
         match.names = _value(root, "PW", "White"), _value(root, "PB", "Black")
         match.length, match.crawford_rule = length, "Crawford" in rules
+        match.set_date(_value(root, "DT"))
         match.jacoby = "Jacoby" in rules
         match.variation = "nackgammon" if "Nackgammon" in rules else "backgammon"
         match.cube_limit = 1 if "NoCube" in rules else match.cube_limit

@@ -1,5 +1,8 @@
 """A match as a file has it, before any move is checked. Seat 0 is the left column."""
 
+import datetime
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -55,5 +58,15 @@ class WrittenMatch:
     crawford_rule: bool = True
     jacoby: bool | None = None  # None if the file does not say
     cube_limit: int = DEFAULT_CUBE_LIMIT
+    date: datetime.date | None = None
     games: list[WrittenGame] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    def set_date(self, text: str) -> None:
+        """The year comes first. In any other order, day and month cannot be told apart."""
+        with suppress(ValueError):
+            if found := re.match("([0-9]{4})[-./]([0-9]{1,2})[-./]([0-9]{1,2})", text):
+                self.date = datetime.date(*map(int, found.groups()))
+                return
+        if re.search("[1-9]", text):
+            self.warnings.append(f"the date {text!r:.30} is not like 2024.12.31, and is left out")

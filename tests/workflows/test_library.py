@@ -1,0 +1,112 @@
+import datetime
+import io
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from plyground.arenas.moves.grader import Grader, Judge
+from plyground.engines.interface import Budget
+from plyground.engines.openspiel.game import OpenSpielGame
+from plyground.engines.openspiel.mcts import OpenSpielMcts
+from plyground.errors import UserError
+from plyground.workflows import library as shelf
+from plyground.workflows.library import Drill, Library, Match, NoSuchReview, Turn, drill, judging
+
+GAME = OpenSpielGame("tic_tac_toe")
+JUDGE = Judge(engine=OpenSpielMcts(plays=GAME), budget=Budget(nodes=1000))
+BLUNDERS = [0, 3, 1, 4, 8, 7, 2]  # 3 loses, 4 and 7 lose at once, and 8 misses the win
+
+
+def match_of(moves, names=("Ann", "Bob"), **fields):
+    turns = [Turn(position={"history": moves[:n]}, move=str(m)) for n, m in enumerate(moves)]
+    return Match(game=GAME.name, names=list(names), turns=turns, **fields)
+
+
+@pytest.fixture
+def library(tmp_path):
+    return Library(tmp_path / "library.sqlite")
+
+
+def test_any_games_matches_are_judged_once_and_a_bad_one_is_named(library):
+    good = match_of(BLUNDERS, date=datetime.date(2024, 1, 2))
+    matches = [match_of([0, 0], source="bad"), good, good]
+    bad, first, copy = (m for m in shelf.add_matches(library, matches, JUDGE) if m.key or m.problem)
+    assert bad.name == "bad" and bad.problem.startswith("move 2") and not bad.key
+    assert first.key == copy.key and (first.known, copy.known) == (False, True)
+    assert next(shelf.add_matches(library, [good], JUDGE)).known
+    assert shelf.players(library, GAME.name) == {"Ann": 1, "Bob": 1}
+    study = shelf.study(library, GAME.name, ["ANN"])
+    assert study.totals.blunders == 1 and study.splits["phase"][0].name == "middle game"
+    assert study.totals.pr is None and study.course[0][0] == good.date
+    library.delete(first.key)
+    with pytest.raises(NoSuchReview):
+        library.review(first.key)
+
+
+def test_an_import_that_is_stopped_loses_nothing(library, monkeypatch):
+    monkeypatch.setattr(judging, "_STRETCH", 2)
+    matches, asked, judge = [match_of([4, 0]), match_of(BLUNDERS)], [], Grader.judge
+    monkeypatch.setattr(Grader, "judge", lambda *given: asked.append(given) or judge(*given))
+    with closing(shelf.add_matches(library, matches, JUDGE)) as work:
+        next(message for message in work if message.done > 1.5)
+    assert len(library.summaries()) == 1
+    asked.clear()
+    *_, last = shelf.add_matches(library, matches, JUDGE)
+    assert len(asked) == 3 and library.review(last.key).moves == len(BLUNDERS)
+
+
+def test_a_missed_problem_comes_back_sooner_than_a_solved_one(library, monkeypatch):
+    list(shelf.add_matches(library, [match_of(BLUNDERS)], JUDGE))
+    chosen, grader = shelf.problems(library, GAME.name, None, least=0.5), JUDGE.start()
+    assert [one.judgement.loss for one in chosen] == sorted(
+        (one.judgement.loss for one in chosen), reverse=True
+    )
+    clock, problems = [1000.0], Drill(library, chosen[:2])
+    monkeypatch.setattr(drill.time, "time", lambda: clock[0])
+    solved = problems.next()
+    assert not problems.answer(solved, solved.judgement.best, grader).is_error
+    missed = problems.next()
+    assert missed != solved and problems.answer(missed, missed.judgement.move, grader).is_error
+    assert problems.next() is None and problems.counts() == {"due": 0, "new": 0, "later": 2}
+    clock[0] += 600
+    assert Drill(library, chosen[:2]).next() == missed and problems.counts()["due"] == 1
+    clock[0] += 2 * 86400
+    problems.answer(solved, solved.judgement.best, grader)
+    assert library.cards()[solved.key].due == clock[0] + 3 * 86400
+
+
+def test_a_game_without_pictures_gets_a_deck_of_text_boards(library):
+    list(shelf.add_matches(library, [match_of(BLUNDERS)], JUDGE))
+    deck = shelf.anki_deck(GAME, shelf.problems(library, GAME.name, ["Ann"]))
+    assert "collection.anki2" in zipfile.ZipFile(io.BytesIO(deck)).namelist()
+
+
+def test_the_apps_old_reviews_are_read_in_once(library, fixtures, tmp_path):
+    shutil.copy(fixtures / "web/review-1.json", tmp_path / "abc.json")
+    (tmp_path / "torn.json").write_text("{")
+    (fault,) = shelf.import_old_reviews(library, tmp_path)
+    review = library.review("abc")
+    assert "torn.json is damaged" in fault and review.totals[0].blunders == 1
+    assert review.judgements[0].position["history"] == [0, 3, 1, 4]
+    assert [option.move for option in review.judgements[0].choices] == list("26578")
+    library.delete("abc")
+    shelf.import_old_reviews(library, tmp_path)
+    assert not library.summaries()
+
+
+def test_format_1_opens_and_another_file_is_left_alone(library, fixtures):
+    with closing(sqlite3.connect(library.path)) as db:
+        db.executescript((fixtures / "library-1.sql").read_text())
+    (summary,) = library.summaries()
+    assert library.review(summary.key).totals[1].blunders == 1 and len(library.cards()) == 1
+    for version, reason in ((2, "newer Plyground"), (0, "another program")):
+        with closing(sqlite3.connect(library.path)) as db:
+            db.execute(f"PRAGMA user_version = {version}")
+        with pytest.raises(UserError, match=reason):
+            library.summaries()
+    library.path.write_text("no database " * 20)
+    with pytest.raises(UserError, match="cannot use the library"):
+        library.summaries()
