@@ -5,7 +5,8 @@ from typing import Any
 
 from ..errors import UserError
 from ..runs import ledger
-from ..runs.console import print_table
+from ..runs.console import print_table, printable
+from ..runs.glossary import meaning
 from ..runs.result import Metric
 
 _HELP = f"""List finished runs, oldest first, in a table for each scorer version.
@@ -47,7 +48,10 @@ def list_ledger(arguments: list[str]) -> None:
         name = scorer.rpartition("/")[0]
         if others := [s for s in scorers if s != scorer and s.rpartition("/")[0] == name and name]:
             print(f"These figures do not compare with those of scorer version {', '.join(others)}.")
-        print_table(_HEADER, [_row(e) for e in entries if (e["scorer"] or "") == scorer])
+        rows = [_row(entry) for entry in entries if (entry["scorer"] or "") == scorer]
+        print_table(_HEADER, rows)
+        for metric in filter(meaning, dict.fromkeys(row[2] for row in rows)):
+            print(printable(f"{metric}: {meaning(metric)}"))
         print()
 
 

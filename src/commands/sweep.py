@@ -19,6 +19,7 @@ from ..runs import report
 from ..runs.console import log, logs_unless_refused, print_table
 from ..runs.files import read_json
 from ..runs.folder import Manifest
+from ..runs.glossary import in_words, meaning
 from ..runs.result import Intervals, Metric, Table
 from .composing import hydra_errors
 from .exit_status import exit_on_error
@@ -96,10 +97,13 @@ class Sweep:
             estimates.setdefault(name, {})[label] = metric
         table = Table("Runs", (*keys, "metric", "value", "95% interval", "n", "verdict"), rows)
         title = f"Sweep of {self.command} over {', '.join(keys) or 'one setting'}"
-        print(f"\n{title}\n")
+        print("", title, *(f"{name}: {meaning(name)}" for name in estimates), "", sep="\n")
         print_table(table.header, table.rows)
+        terms = [(name, meaning(name)) for name in estimates]
+        terms += {(row[-1], in_words(row[-1])) for row in rows}
+        legend = Table("Terms", ("term", "meaning"), sorted(term for term in terms if term[1]))
         charts = [Intervals(name, name, by_run) for name, by_run in estimates.items()]
-        report.write_page(self.folder / "sweep.html", title, [table, *charts])
+        report.write_page(self.folder / "sweep.html", title, [table, legend, *charts])
         log.info(f"Sweep: {self.folder / 'sweep.html'}")
 
 

@@ -15,6 +15,7 @@ from rich import progress as bars
 from rich.console import Console
 from rich.text import Text
 
+from .glossary import in_words, metrics_table
 from .result import Drawing, Result, Table, number
 
 log = logging.getLogger("plyground")
@@ -110,7 +111,10 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str | float | Non
     for column, name in enumerate(header):
         numeric = all(_FIGURE.fullmatch(cell(row[column])) for row in rows)
         table.add_column(
-            Text(printable(name)), justify="right" if numeric else "left", overflow="fold"
+            Text(printable(name)),
+            justify="right" if numeric else "left",
+            overflow="fold",
+            no_wrap="meaning" in header[column + 1 :],  # a narrow terminal wraps that alone
         )
     for row in rows:
         table.add_row(*(Text(printable(cell(value))) for value in row))
@@ -131,9 +135,11 @@ def print_result(result: Result) -> None:
             print_table(section.header, section.rows)
     print()
     names = result.metrics if result.printed_metrics is None else result.printed_metrics
-    if rows := [(name, *result.metrics[name].cells()) for name in names]:
-        print_table(("metric", "value", "95% interval", "n"), rows)
-    closing = [f"Verdict: {result.verdict}"] if result.verdict else []
+    if names:
+        table = metrics_table({name: result.metrics[name] for name in names})
+        print_table(table.header, table.rows)
+    verdict = ", that is, ".join(filter(None, (result.verdict, in_words(result.verdict))))
+    closing = [f"Verdict: {verdict}"] if verdict else []
     closing += result.notes + [f"Warning: {warning}" for warning in result.warnings]
     if closing:
         print("", *map(printable, closing), sep="\n", flush=True)

@@ -11,6 +11,7 @@ import yaml
 from .console import cell
 from .files import write_atomically, write_json
 from .folder import Manifest
+from .glossary import in_words, metrics_table
 from .result import Chart, HeatMap, Histogram, Intervals, Picture, Result, Section, Table
 from .versions import library_versions
 
@@ -41,8 +42,7 @@ def write_report(folder: Path, manifest: Manifest, config: dict[str, Any], resul
 
 
 def _sections(result: Result) -> list[Section]:
-    rows = [(name, *metric.cells()) for name, metric in result.metrics.items()]
-    sections = [Table("Result", ("metric", "value", "95% interval", "n"), rows), *result.sections]
+    sections = [metrics_table(result.metrics), *result.sections]
     if result.engines:
         fields = list(dict.fromkeys(key for engine in result.engines.values() for key in engine))
         engines = [(role, *map(e.get, fields)) for role, e in result.engines.items()]
@@ -57,7 +57,7 @@ def write_page(
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True, trim_blocks=True
     )
-    pages.filters.update(cell=cell, image=_image)
+    pages.filters.update(cell=cell, in_words=in_words, image=_image)
     settings = report and yaml.safe_dump(report["config"], sort_keys=False, allow_unicode=True)
     template = pages.get_template("report.html.jinja")
     page = template.render(title=title, report=report, sections=sections, settings=settings)

@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import sys
+from html import unescape
 from types import SimpleNamespace
 
 import pytest
@@ -10,8 +11,9 @@ from hydra import compose, initialize_config_module
 
 from plyground.runs.console import print_result
 from plyground.runs.folder import Manifest
+from plyground.runs.glossary import in_words
 from plyground.runs.report import write_report
-from plyground.runs.result import Chart, Drawing, Metric, Result, Series, Table
+from plyground.runs.result import Chart, Drawing, Metric, Result, Series, Table, Verdict
 from plyground.runs.tracking.wandb_tracker import _WandbTracker
 
 
@@ -105,3 +107,16 @@ def test_analysis_is_tracked_only_if_asked():
     with initialize_config_module("plyground.conf", version_base="1.3"):
         assert compose("analyze").logger._target_.endswith("CsvLogger")
         assert compose("analyze", ["logger=wandb"]).logger._target_.endswith("WandbLogger")
+
+
+def test_a_report_says_what_its_metrics_and_its_verdict_mean(tmp_path, capsys):
+    names = ("nelo", "los", "pr_baseline_2ply", "elo/net_1", "my_own")
+    result = Result("a match", dict.fromkeys(names, Metric(1)), Verdict.LOSS)
+    print_result(result)
+    write_report(tmp_path, Manifest("train", 0, {}, {}, ["abc"]), {}, result)
+    for shown in (capsys.readouterr().out, unescape((tmp_path / "report.html").read_text())):
+        assert "normalized Elo" in shown and "likelihood of superiority" in shown
+        assert "at 2-ply: the baseline's: performance rating" in shown
+        assert "net_1: the lead over the baseline" in shown
+        assert "the candidate is weaker than the baseline" in shown
+    assert all(map(in_words, Verdict))
