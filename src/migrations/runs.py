@@ -1,6 +1,9 @@
 """The run folders of earlier releases: their run.json, and their settings."""
 
 import datetime
+import json
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +23,22 @@ _MOVED = {
 
 
 def current_manifest(content: dict[str, Any], path: Path) -> dict[str, Any]:
-    """The fields of a run.json. Format 1 told a run's state only by the times of its files."""
+    """The fields of a run.json. Format 1 had no state, and no time but that of its file."""
     if content.pop("format") > 1:
         return content
-    began, report = path.stat().st_mtime, path.with_name("report.json")
-    return content | {
-        "id": None,
-        "began": datetime.datetime.fromtimestamp(int(began), datetime.UTC).isoformat(),
-        "state": "finished" if report.exists() and report.stat().st_mtime >= began else "running",
-    }
+    began = datetime.datetime.fromtimestamp(int(path.stat().st_mtime), datetime.UTC)
+    state = "finished" if _is_reported(content["settings"], path.parent) else "running"
+    return content | {"id": None, "began": began.isoformat(), "state": state}
+
+
+def _is_reported(settings: dict[str, Any], folder: Path) -> bool:
+    """Whether there is a report, and not one from before the run was extended."""
+    try:
+        config = json.loads((folder / "report.json").read_bytes())["config"]
+        lengths = {key: value for key, value in settings.items() if type(value) is int}
+        return all(reduce(getitem, key.split("."), config) == n for key, n in lengths.items())
+    except (OSError, ValueError, LookupError, TypeError):
+        return (folder / "report.json").exists()
 
 
 def current_settings(stored: Any) -> Any:

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -44,3 +45,13 @@ def test_a_setting_that_only_one_run_has_must_be_null(tmp_path, key, value):
         resume(tmp_path, ({}, {}), ({key: value}, {}))
     with pytest.raises(UserError, match=f"was run with {key}="):
         resume(tmp_path, ({key: value}, {}), ({}, {}))
+
+
+def test_an_old_runs_state_comes_from_its_report_and_not_from_file_times(tmp_path, fixtures):
+    folder = shutil.copytree(fixtures / "format-1/arena", tmp_path / "arena")
+    (folder / "run.json").touch()
+    assert Manifest.load(folder).state == "finished"
+    stored = json.loads((folder / "run.json").read_text())
+    stored["settings"]["pairs"] += 1
+    (folder / "run.json").write_text(json.dumps(stored))
+    assert Manifest.load(folder).state == "running"
