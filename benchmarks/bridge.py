@@ -10,12 +10,12 @@ from statistics import harmonic_mean
 
 from endplay import dds, types
 
-from plyground.engines.bridge.bidder import bid_board
 from plyground.engines.bridge.deals.deal_filter import DealFilter
 from plyground.engines.bridge.deals.dealing import BLOCK, SeededBoards
 from plyground.engines.bridge.deals.double_dummy import TrickCache
 from plyground.engines.bridge.laws.cards import format_deal
 from plyground.engines.bridge.natural import NaturalBidder
+from plyground.engines.bridge.pair import bid_board
 
 SEEDED = SeededBoards(seed=1)
 ON, OFF = (NaturalBidder({"leaping_michaels": on}) for on in (True, False))

@@ -32,7 +32,7 @@ ENGINES = {"candidate": AzulRandom(), "baseline": AzulRandom()}
         (EloArena, ENGINES | {"pairs": 1.5}, "pairs=1.5 is not a whole number"),
         (EloArena, ENGINES | {"sprt": {"alpha": 2}}, "sprt.alpha must be"),
         (EloArena, {"candidate": AzulRandom()}, "baseline must be set"),
-        (EloArena, ENGINES | {"baseline": NaturalBidder()}, "baseline cannot be a NaturalBidder"),
+        (EloArena, ENGINES | {"baseline": Sprt()}, "baseline cannot be a Sprt"),
     ],
 )
 def test_a_python_caller_gets_the_error_that_a_config_gets(target, arguments, message):

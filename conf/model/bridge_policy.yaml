@@ -8,7 +8,7 @@ defaults:
 model:
   _target_: plyground.models.bridge.settings.PolicyModel
   game:
-    _target_: plyground.engines.bridge.learning.game.Bridge
+    _target_: plyground.engines.bridge.game.Bridge
   features: calls
   hidden: [128, 32, 32]
   perfect_defence: 0.25 # the weight of that scoring in the gains; plain scoring has the rest

@@ -6,7 +6,7 @@ defaults:
 model:
   _target_: plyground.models.bridge.settings.TricksModel
   game:
-    _target_: plyground.engines.bridge.learning.game.Bridge
+    _target_: plyground.engines.bridge.game.Bridge
   features: tricks
   hidden: [32, 12]
   lr: 0.008

@@ -43,7 +43,7 @@ GAMES = {
         analyses=(("match", "workflows.backgammon.review:MatchReview"),),
     ),
     "bridge": Entry(
-        "engines.bridge.learning.game:Bridge",
+        "engines.bridge.game:Bridge",
         analyses=(
             ("auction", "workflows.bridge.explain:ExplainAuctions"),
             ("boards", "workflows.bridge.explain:ExplainAuctions"),

@@ -14,6 +14,7 @@ _MOVED = {
     "datamodules.table": "data.table",
     "datamodules.table.source": "data.table.source",
     "engines.azul.positions": "engines.azul.sources",
+    "engines.bridge.learning.game": "engines.bridge.game",
     "engines.tree": "engines.search.tree",
     "models.equity": "models.backgammon.equity",
     "workflows.plies": "workflows.backgammon.plies",

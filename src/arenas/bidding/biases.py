@@ -8,11 +8,10 @@ import numpy as np
 
 from ...runs.result import Metric
 from ..stats import intervals
-from .change import Change
+from .comparison import Change
 from .duplicate import SCORINGS
 from .first_difference import FirstDifference, grouped
-from .swings import Swings
-from .tally import deal_key
+from .swings import LARGE_IMPS
 
 _FEWEST = 10  # boards in a group from which anything is concluded
 _SMALL_EDGE = 0.1  # IMPs a board
@@ -27,16 +26,15 @@ def biases(
     advertise: bool,
     blind: bool,
 ) -> Iterator[str]:
-    differences = list(
-        {deal_key(difference.record["deal"]): difference for difference in differences}.values()
-    )  # one a deal
+    by_deal = {each.record.copy_of or place: each for place, each in enumerate(differences)}
+    differences = list(by_deal.values())
     if change.obstructive and not blind:
         yield (
             "the knob is obstructive: double dummy charges its overbids in full and sees nothing "
             "of what it hides or of the lead that it directs, so try scorer=single_dummy_leads "
             "before you hold a loss against it"
         )
-    divergent = [difference for difference in differences if difference.record["divergent"]]
+    divergent = [difference for difference in differences if difference.record.divergent]
     if 2 * (count := sum(map(_declarer_only, divergent))) > len(divergent):
         yield (
             f"{count:,} of {len(divergent):,} divergent boards differ in the declarer only, and "
@@ -68,18 +66,18 @@ def biases(
 
 
 def _declarer_only(difference: FirstDifference) -> bool:
-    first, second = (table["contract"] for table in difference.record["tables"])
+    first, second = (table.contract for table in difference.record.tables)
     return bool(first != second and first[:-1] == second[:-1])
 
 
 def _missing_continuations(divergent: Sequence[FirstDifference], change: Change) -> Iterator[str]:
     for arm, sign in ((0, 1), (1, -1)):  # whichever arm has the knob on
         answered = partial(FirstDifference.floor_answered, arm=arm, knobs=change.knobs)
-        groups = grouped(divergent, answered, "imps_plain")
-        floored, agreed = (sign * np.array(groups.get(key, [])) for key in (True, False))
+        groups = grouped(divergent, answered)
+        floored, agreed = (sign * _imps(groups[key]) for key in (True, False))
         if len(floored) < _FEWEST or floored.mean() >= 0:
             continue
-        if intervals.verdict(Swings(floored).mean()) == "loss" or (
+        if intervals.verdict(intervals.mean(floored, outlier=LARGE_IMPS)) == "loss" or (
             len(agreed) >= _FEWEST and _errors_apart(agreed, floored) > 2
         ):
             yield (
@@ -89,8 +87,8 @@ def _missing_continuations(divergent: Sequence[FirstDifference], change: Change)
 
 
 def _loose_trigger(differences: Sequence[FirstDifference]) -> Iterator[str]:
-    groups = grouped(differences, lambda f: f"{f.context}: {f.arms[0][f.turn].call}", "imps_plain")
-    sizeable = {key: np.array(imps) for key, imps in groups.items() if len(imps) >= 2 * _FEWEST}
+    groups = grouped(differences, lambda f: f"{f.context}: {f.arms[0][f.turn].call}")
+    sizeable = {key: _imps(group) for key, group in groups.items() if len(group) >= 2 * _FEWEST}
     ranked = sorted(sizeable, key=lambda key: sizeable[key].mean())
     if len(ranked) > 1:
         low, high = sizeable[ranked[0]], sizeable[ranked[-1]]
@@ -100,6 +98,10 @@ def _loose_trigger(differences: Sequence[FirstDifference]) -> Iterator[str]:
                 f'"{ranked[0]}" to {high.mean():+.1f} for "{ranked[-1]}": the trigger may fire '
                 "outside the hands that it is meant for"
             )
+
+
+def _imps(differences: Sequence[FirstDifference]) -> np.ndarray:
+    return np.array([difference.record.swings["imps_plain"] for difference in differences])
 
 
 def _errors_apart(high: np.ndarray, low: np.ndarray) -> float:

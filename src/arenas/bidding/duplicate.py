@@ -1,95 +1,34 @@
 """One board at two tables: bid both, solve only what differs, and make the record."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from ...engines.bridge.bidder import Bidder, Pair
-from ...engines.bridge.deals.deal_filter import DealFilter
-from ...engines.bridge.deals.dealing import SeededBoards
 from ...engines.bridge.deals.double_dummy import TrickCache
-from ...engines.bridge.epbot import EPBot
 from ...engines.bridge.laws.auction import Auction
 from ...engines.bridge.laws.cards import SEATS, Board, format_deal
-from ...engines.bridge.natural import NaturalPair
 from ...engines.bridge.pair import BidBoard
 from ...engines.bridge.sampler import single_dummy_leads
 from ...engines.bridge.scoring import imps, ns_score_contract, ns_score_pd
 from ...runs.seeds import derive
-from .change import follows_rules
+from .boards import Boards
+from .comparison import Comparison
 
 Record: TypeAlias = dict[str, Any]
-Harness: TypeAlias = Literal["seat_swap", "reference"]
+"""A line of records.jsonl."""
 SCORINGS = {"plain": ns_score_contract, "pd": ns_score_pd}
-
-
-@dataclass(frozen=True)
-class Seating:
-    """Who sits where. The candidate is North-South at the first table, the baseline at the second.
-
-    East-West are the `reference` at both tables or, if there is none, the other arm.
-    """
-
-    candidate: Bidder
-    baseline: Bidder
-    reference: Bidder | None
-    advertise: bool
-
-    def told(self, arm: Bidder) -> Bidder:
-        """What its opponents take an arm to be playing."""
-        return arm if self.advertise else arm.concealed()
-
-    def start(self) -> list[tuple[Pair, Pair]]:
-        """North-South and East-West at each table."""
-        arms = (self.candidate, self.baseline)
-        if reference := self.reference:
-            return [(arm.start(reference), reference.start(self.told(arm))) for arm in arms]
-        candidate, baseline = arms[0].start(self.told(arms[1])), arms[1].start(self.told(arms[0]))
-        return [(candidate, baseline), (baseline, candidate)]
-
-    @property
-    def has_epbot(self) -> bool:
-        """EPBot must run in a spawned process."""
-        return any(isinstance(b, EPBot) for b in (self.candidate, self.baseline, self.reference))
-
-    @property
-    def can_filter(self) -> bool:
-        return follows_rules(self.candidate) and follows_rules(self.baseline)
-
-    def deal_filter(self) -> DealFilter:
-        """Keeps every deal on which the two tables could bid differently."""
-        (candidate, opponents), (baseline, _) = self.start()
-        sides: tuple[int, ...] = (0,)
-        if not self.reference:  # until the knob fires, everyone bids as the baseline does
-            baseline = opponents = self.baseline.start(self.told(self.baseline))
-            sides = (0, 1)
-        assert isinstance(candidate, NaturalPair)
-        assert isinstance(baseline, NaturalPair)
-        return DealFilter((candidate, baseline), opponents, sides)
+IMPS = tuple(f"imps_{name}" for name in SCORINGS)
 
 
 class DuplicatePlay:
-    """Plays the boards whose places in `boards` it is given. A number names one of `seeded`."""
+    """Plays the boards whose places it is given."""
 
-    def __init__(
-        self,
-        seating: Seating,
-        boards: Sequence[Board | int],
-        seeded: SeededBoards,
-        blind: bool,
-    ) -> None:
-        self._tables, self._boards, self._seeded, self._blind = (
-            seating.start(),
-            boards,
-            seeded,
-            blind,
-        )
+    def __init__(self, comparison: Comparison, boards: Boards, blind: bool = False) -> None:
+        self._tables, self._boards, self._blind = comparison.start_tables(), boards, blind
 
-    def __call__(self, indices: range) -> list[Record]:
-        named = (self._boards[index] for index in indices)
-        boards = [self._seeded.board(b) if isinstance(b, int) else b for b in named]
+    def __call__(self, places: range) -> list[Record]:
+        boards = self._boards.at(places)
         return self.play(boards, [TrickCache(board.deal) for board in boards])
 
     def play(self, boards: Sequence[Board], solved: Sequence[TrickCache]) -> list[Record]:
@@ -139,6 +78,6 @@ class DuplicatePlay:
             return 0
         defenders = self._tables[index][1 - auction.contract.declarer % 2]
         # One seed for both tables, so that a leader who knows the same leads the same.
-        rng = np.random.default_rng(derive(self._seeded.seed, "lead", board.number))
+        rng = np.random.default_rng(derive(self._boards.seeded.seed, "lead", board.number))
         _, tricks, table["lead"] = single_dummy_leads(board, auction, defenders, rng)
         return tricks

@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple, TypeVar
 
 from ...engines.bridge.laws.auction import PASS
-from ...engines.bridge.laws.cards import is_vulnerable, parse_seat
+from ...engines.bridge.laws.cards import is_vulnerable
 from ...engines.bridge.pair import FLOOR, Decision
-from .duplicate import Record
+from .record import BoardRecord
 
 K = TypeVar("K", bound=Hashable)
 
@@ -15,17 +15,17 @@ K = TypeVar("K", bound=Hashable)
 class FirstDifference(NamedTuple):
     """A fired board, seen from the seat that made the first differing call."""
 
-    record: Record
+    record: BoardRecord
     turn: int
     seat: int
     arms: tuple[list[Decision], ...]  # the table where the candidate had that seat, then the other
 
     @classmethod
-    def of(cls, record: Record, swapped: bool) -> "FirstDifference":
+    def of(cls, record: BoardRecord, swapped: bool) -> "FirstDifference":
         """`swapped` says that the candidate sat East-West at the second table."""
-        tables = [decisions(table) for table in record["tables"]]
+        tables = [table.decisions for table in record.tables]
         turn = next(t for t, (a, b) in enumerate(zip(*tables, strict=False)) if a.call != b.call)
-        seat = (parse_seat(record["dealer"]) + turn) % 4
+        seat = (record.dealer + turn) % 4
         return cls(record, turn, seat, tuple(tables[::-1] if swapped and seat % 2 else tables))
 
     @property
@@ -40,7 +40,7 @@ class FirstDifference(NamedTuple):
 
     @property
     def vulnerability(self) -> str:
-        we, they = (is_vulnerable(self.record["vulnerability"], self.seat + i) for i in range(2))
+        we, they = (is_vulnerable(self.record.vulnerability, self.seat + i) for i in range(2))
         return (("neither", "they only"), ("we only", "both"))[we][they]
 
     def floor_answered(self, arm: int, knobs: Iterable[str]) -> bool:
@@ -50,21 +50,15 @@ class FirstDifference(NamedTuple):
         return any(ours[t + 1].source == FLOOR for t in made if t == made[0] or ours[t].alert)
 
 
-def decisions(table: Record) -> list[Decision]:
-    calls = table["auction"].split()
-    return [Decision(call, *reason) for call, reason in zip(calls, table["reasons"], strict=True)]
-
-
 def maker(decision: Decision) -> str:
     """Which rule made a call."""
     return f"{decision.source}: {decision.rule}" if decision.rule else decision.source
 
 
 def grouped(
-    differences: Iterable[FirstDifference], key: Callable[[FirstDifference], K], swing: str
-) -> dict[K, list[int]]:
-    """The swings of the boards that share each key."""
+    differences: Iterable[FirstDifference], key: Callable[[FirstDifference], K]
+) -> dict[K, list[FirstDifference]]:
     groups = defaultdict(list)
     for difference in differences:
-        groups[key(difference)].append(difference.record[swing])
+        groups[key(difference)].append(difference)
     return groups

@@ -1,15 +1,13 @@
 """Where the IMPs came from: swings by the first differing call, and by which call settled them."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ...engines.bridge.laws.auction import PASS
 from ...engines.bridge.pair import FLOOR, NETWORK
 from ...runs.result import Metric, Section, Table
-from .first_difference import FirstDifference, maker
+from .first_difference import FirstDifference, grouped, maker
 from .swings import Swings
-from .tally import deal_key
 
 _SHOWN_GROUPS, _PRINTED_LEAKS = 15, 3
 _KEYS = ("after", "candidate_call", "candidate_rule", "baseline_call", "baseline_rule")
@@ -25,13 +23,8 @@ class Share(NamedTuple):
 
     @classmethod
     def of(cls, differences: Sequence[FirstDifference], swing: str) -> "Share":
-        by_deal = defaultdict(list)
-        for difference in differences:
-            by_deal[deal_key(difference.record["deal"])].append(difference.record[swing])
-        imps = [difference.record[swing] for difference in differences]
-        mean = Swings(
-            [], repeats=[(sum(copies), len(copies)) for copies in by_deal.values()]
-        ).mean()
+        records = [difference.record for difference in differences]
+        imps, mean = [record.swings[swing] for record in records], Swings(swing, records).mean()
         return cls(len(imps), sum(i for i in imps if i > 0), -sum(i for i in imps if i < 0), mean)
 
     @property
@@ -46,6 +39,8 @@ class Share(NamedTuple):
 
 
 _SHARE_HEADER = ("boards", "IMPs", "a board", "95% interval")
+_LEAK_HEADER = ("leak after", "call", "baseline's", *_SHARE_HEADER)
+_SPLIT_HEADER = ("settled by", "made by", *_SHARE_HEADER)
 
 
 def settled_by(difference: FirstDifference) -> tuple[str, str]:
@@ -57,29 +52,25 @@ def settled_by(difference: FirstDifference) -> tuple[str, str]:
     return "continuation" if actions else "call", source if source in (FLOOR, NETWORK) else "rule"
 
 
+def _group_of(difference: FirstDifference) -> tuple[str, ...]:
+    ours, theirs = (made[difference.turn] for made in difference.arms)
+    return difference.context, ours.call, maker(ours), theirs.call, maker(theirs)
+
+
 class Forensics:
     """Divergent boards in groups. A swing is the candidate's gain."""
 
     def __init__(self, divergent: Sequence[FirstDifference], swing: str) -> None:
         self._divergent, self._swing = divergent, swing
-        self._groups: dict[tuple[str, ...], list[FirstDifference]] = defaultdict(list)
-        for difference in divergent:
-            ours, theirs = (made[difference.turn] for made in difference.arms)
-            key = (difference.context, ours.call, maker(ours), theirs.call, maker(theirs))
-            self._groups[key].append(difference)
+        self._groups = grouped(divergent, _group_of)
         self._shares = {key: Share.of(group, swing) for key, group in self._groups.items()}
-        self._worst_first = sorted(
-            self._shares, key=lambda k: (self._shares[k].net, -self._shares[k].lost)
-        )
-        self.leaks = [key for key in self._worst_first if self._shares[key].net < 0][:_SHOWN_GROUPS]
-        self.gains = [key for key in self._worst_first[::-1] if self._shares[key].net > 0][
-            :_SHOWN_GROUPS
-        ]
+        nets = {key: (share.net, -share.lost) for key, share in self._shares.items()}
+        self._worst_first = ranked = sorted(nets, key=nets.__getitem__)
+        self.leaks = [key for key in ranked if self._shares[key].net < 0][:_SHOWN_GROUPS]
+        self.gains = [key for key in ranked[::-1] if self._shares[key].net > 0][:_SHOWN_GROUPS]
 
     def _split(self, differences: Sequence[FirstDifference]) -> dict[tuple[str, str], Share]:
-        parts = defaultdict(list)
-        for difference in differences:
-            parts[settled_by(difference)].append(difference)
+        parts = grouped(differences, settled_by)
         return {part: Share.of(parts[part], self._swing) for part in sorted(parts)}
 
     def _split_json(self, differences: Sequence[FirstDifference]) -> list[dict[str, Any]]:
@@ -108,14 +99,8 @@ class Forensics:
         ]
         whole = [(*part, *share.cells()) for part, share in self._split(self._divergent).items()]
         tables = [
-            Table(
-                "The worst leaks", ("leak after", "call", "baseline's", *_SHARE_HEADER), worst, True
-            ),
-            Table(
-                "Swings by the call that settled them",
-                ("settled by", "made by", *_SHARE_HEADER),
-                whole,
-            ),
+            Table("The worst leaks", _LEAK_HEADER, worst, printed=True),
+            Table("Swings by the call that settled them", _SPLIT_HEADER, whole),
             self._groups_table("Losses by the first differing call", self.leaks),
             self._groups_table("Gains by the first differing call", self.gains),
         ]

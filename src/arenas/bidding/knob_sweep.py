@@ -1,54 +1,46 @@
 """`arena=knob_sweep`: each value of one knob on the same deals, then the best on fresh ones."""
 
 import functools
-from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import fields
 
 import numpy as np
 
-from ...engines.bridge.bidder import Bidder
-from ...engines.bridge.deals.dealing import BLOCK, SeededBoards
 from ...engines.bridge.deals.double_dummy import TrickCache
-from ...engines.bridge.epbot import EPBot
 from ...engines.bridge.natural import NaturalBidder
 from ...engines.bridge.scoring import SCORER_VERSION
-from ...errors import UserError, between, nearest
+from ...errors import UserError, nearest
 from ...runs.result import Chart, Metric, Result, Section, Series, Table
 from ...runs.run import Run
+from ...settings import checked
 from ..stats import intervals
 from .arena import BiddingArena
-from .boards import MAX_BOARDS, BoardSettings
-from .change import Change
-from .duplicate import SCORINGS, DuplicatePlay, Harness, Record, Seating
+from .boards import BoardCount, Boards
+from .comparison import Comparison
+from .duplicate import IMPS, SCORINGS, DuplicatePlay, Record
+from .sections import SCORINGS_HEADER, cells
 from .swings import mean_difference, mean_of_boards
 
 MAX_VALUES = 100
 _SCORING_NAMES = {"plain": "plain", "pd": "perfect defence"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class KnobSweep(BoardSettings):
+@checked
+class KnobSweep(Comparison):
     """Each value makes one arm: `candidate` with `knob` at that value, against `baseline`."""
 
     extendable = ("boards", "confirm_boards")
 
     candidate: NaturalBidder
-    baseline: Bidder
     knob: str
     values: tuple[bool | int | float, ...]
-    confirm_boards: int | None = None
+    confirm_boards: BoardCount | None = None
     """The fresh boards for the best value; by default as many as `boards`."""
-    harness: Harness = "seat_swap"
-    reference: Bidder = field(default_factory=EPBot)
-    filter: bool | None = None
-    advertise: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        between(1, MAX_BOARDS, confirm_boards=self.confirm_boards)
-        if self.knob not in self.candidate.knobs:
-            hint = nearest(self.knob, self.candidate.knobs)
+        if self.knob not in self.candidate.all_knobs:
+            hint = nearest(self.knob, self.candidate.all_knobs)
             raise UserError(f"knob={self.knob} is not one of the candidate's; {hint}")
         if not 2 <= len(self.values) <= MAX_VALUES or len(set(self.values)) < len(self.values):
             raise UserError(
@@ -63,43 +55,26 @@ class KnobSweep(BoardSettings):
         return self.candidate.with_knobs({self.knob: value})
 
     def _arena(self, value: float) -> BiddingArena:
-        return BiddingArena(
-            candidate=self._arm(value),
-            baseline=self.baseline,
-            harness=self.harness,
-            reference=self.reference,
-            boards=self.confirm_boards or self.boards,
-            dealer=self.dealer,
-            vulnerability=self.vulnerability,
-            filter=self.filter,
-            advertise=self.advertise,
-        )
+        shared = {field.name: getattr(self, field.name) for field in fields(Comparison)}
+        own = {"candidate": self._arm(value), "boards": self.confirm_boards or self.boards}
+        return BiddingArena(**shared | own)
 
     def run(self, run: Run) -> Result:
         values = sorted(self.values)
         arenas = [self._arena(value) for value in values]
-        seatings = [arena.seating for arena in arenas]
-        changed = [arena for arena in arenas if Change(arena.candidate, arena.baseline).knobs]
+        changed = [arena for arena in arenas if arena.change.knobs]
         filtered = bool(changed) and all(arena.filtered for arena in changed)
-        numbers: Sequence[int] = range(1, self.boards + 1)
-        if filtered:
-            numbers = self.kept(run.seed, [arena.seating.deal_filter() for arena in changed])
-        setup = functools.partial(_ArmsPlay, seatings, numbers, self.seeded(run.seed))
-        isolate = seatings[0].has_epbot
-        with closing(run.records(setup, len(numbers), "boards", isolate=isolate)) as records:
-            rows = np.array([[r[f"imps_{name}"] for name in SCORINGS] for r in records], np.int8)
-        swings = dict(
-            zip(SCORINGS, rows.transpose(1, 2, 0).astype(int), strict=True)
-        )  # [value, board]
+        boards = self.deal(run.seed, [arena.deal_filter() for arena in changed if filtered])
+        setup, isolate = functools.partial(_ArmsPlay, arenas, boards), self.needs_own_process
+        with closing(run.records(setup, len(boards), "boards", isolate=isolate)) as records:
+            rows = np.array([[record[name] for name in IMPS] for record in records], np.int8)
+        by_scoring = rows.transpose(1, 2, 0).astype(int)  # each [value, board]
+        swings = dict(zip(SCORINGS, by_scoring, strict=True))
         best = int(swings["plain"].sum(axis=1).argmax())
         confirmed = arenas[best].run(run.part(f"confirm_{_text(values[best])}"))
         result = self._report(values, swings, best, confirmed)
-        result.details |= {"filtered": filtered, "dealt": numbers[-1]}
-        if len(numbers) < numbers[-1]:
-            result.warnings.append(
-                f"the filter kept {len(numbers) / numbers[-1]:.2%} of the deals, and the curve is "
-                "in IMPs a kept board"
-            )
+        result.details |= {"filtered": filtered, "dealt": boards.dealt}
+        result.warnings += boards.warnings("the curve is")
         return result
 
     def _report(
@@ -119,7 +94,7 @@ class KnobSweep(BoardSettings):
             f"{winner} did best. The verdict and the confirmed figures are its own, on fresh deals."
         ]
         closing_notes = confirmed.notes
-        if self._arm(values[best]) == self.baseline:
+        if self._arm(values[best]).bids_as(self.baseline):
             notes = [f"{winner} did best. The baseline plays it, so there is no change to confirm."]
             closing_notes, warnings, printed = [], [], []
         if totals.min() == totals.max():
@@ -135,19 +110,16 @@ class KnobSweep(BoardSettings):
                 f"the best value, {names[best]}, is at the edge of the range: widen the range, and "
                 "if it stays there suspect that the scorer favours that side",
             )
-        header = [self.knob, "plain", "95% interval", "perfect defence", "95% interval"]
-        header += ["plain, less the best's", "95% interval"]
-        table = [
-            [name, *(cell for column in (*means.values(), behind) for cell in _cells(column[i]))]
-            for i, name in enumerate(names)
-        ]
+        header = [self.knob, *SCORINGS_HEADER, "plain, less the best's", "95% interval"]
+        rows = zip(names, *means.values(), behind, strict=True)
+        table = [[name, *cells(row)] for name, *row in rows]
         curves = [_curve(_SCORING_NAMES[name], values, row) for name, row in means.items()]
         sections: list[Section] = [
             Chart("Each value against the baseline", self.knob, "IMPs a board", curves, rules=[0]),
             Table("IMPs a board against the baseline", header, table, printed=True),
             *(s._replace(printed=False) if isinstance(s, Table) else s for s in confirmed.sections),
         ]
-        baseline = Change(self.candidate, self.baseline).label(self.baseline)
+        baseline = self.change.label(self.baseline)
         return Result(
             f"{self.knob} at {', '.join(names)}, against {baseline}",
             metrics,
@@ -171,11 +143,6 @@ def _text(value: float) -> str:
     return str(value).lower()
 
 
-def _cells(metric: Metric) -> tuple[str, str]:
-    """A value that never differs is exactly 0, and needs no interval."""
-    return ("0", "") if metric.value == 0 and metric.ci95 is None else metric.cells()[:2]
-
-
 def _curve(label: str, values: list[float], means: list[Metric]) -> Series:
     centres = [mean.value or 0 for mean in means]
     ends = [mean.ci95 or (centre, centre) for mean, centre in zip(means, centres, strict=True)]
@@ -186,37 +153,17 @@ class _ArmsPlay:
     """Plays a board with every arm. No contract is solved twice, and an arm is not even bid on a
     deal that its filter rules out."""
 
-    def __init__(
-        self, seatings: list[Seating], numbers: Sequence[int], seeded: SeededBoards
-    ) -> None:
-        self._numbers, self._seeded = numbers, seeded
-        self._plays = [DuplicatePlay(seating, numbers, seeded, blind=False) for seating in seatings]
-        self._filters = [s.deal_filter() if s.can_filter else None for s in seatings]
-        self._kept = functools.lru_cache(maxsize=1)(self._kept_in)
+    def __init__(self, arenas: list[BiddingArena], boards: Boards) -> None:
+        self._boards = boards
+        self._arms = [(DuplicatePlay(a, boards), a.can_filter and a.deal_filter()) for a in arenas]
 
-    def _kept_in(self, block: int) -> list[set[int] | None]:
-        return [set(each.keep(self._seeded, block)) if each else None for each in self._filters]
-
-    def __call__(self, indices: range) -> list[Record]:
-        boards = [self._seeded.board(self._numbers[index]) for index in indices]
+    def __call__(self, places: range) -> list[Record]:
+        boards = self._boards.at(places)
         tricks = {board.number: TrickCache(board.deal) for board in boards}
-        arms = [self._kept((board.number - 1) // BLOCK) for board in boards]
-        played: list[dict[int, Record]] = []
-        for arm, play in enumerate(self._plays):
-            kept = [b for b, sets in zip(boards, arms, strict=True) if _keeps(sets[arm], b.number)]
-            records = play.play(kept, [tricks[board.number] for board in kept])
-            played.append({record["board"]: record for record in records})
-        return [
-            {"board": number}
-            | {
-                f"imps_{name}": [
-                    arm[number][f"imps_{name}"] if number in arm else 0 for arm in played
-                ]
-                for name in SCORINGS
-            }
-            for number in tricks
-        ]
-
-
-def _keeps(kept: set[int] | None, number: int) -> bool:
-    return kept is None or number in kept
+        swings = {number: {name: [0] * len(self._arms) for name in IMPS} for number in tricks}
+        for arm, (play, deal_filter) in enumerate(self._arms):
+            kept = deal_filter.among(boards) if deal_filter else boards
+            for record in play.play(kept, [tricks[board.number] for board in kept]):
+                for name in IMPS:
+                    swings[record["board"]][name][arm] = record[name]
+        return [{"board": number} | by_name for number, by_name in swings.items()]

@@ -2,36 +2,36 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from functools import partial
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from ...engines.bridge.deals.deal_filter import DealFilter
-from ...engines.bridge.deals.dealing import SeededBoards
 from ...engines.bridge.deals.double_dummy import TrickCache
 from ...engines.bridge.laws.auction import Auction
 from ...engines.bridge.laws.cards import Board, format_deal
-from ...engines.bridge.natural import NaturalBidder
+from ...engines.bridge.natural import KnobSettings, NaturalBidder
 from ...engines.bridge.scoring import SCORER_VERSION, imps
 from ...errors import UserError
 from ...runs.result import HeatMap, Result, Section, Table
 from ...runs.run import Run
+from ...settings import checked
 from ..stats import intervals
 from . import equilibrium
-from .boards import BoardSettings
-from .duplicate import SCORINGS, Record
+from .boards import Boards, BoardSettings
+from .duplicate import IMPS, SCORINGS, Record
+from .sections import SCORINGS_HEADER, cells
 from .swings import mean_difference, mean_of_boards
 
-Method: TypeAlias = str | dict[str, bool | int | float]
+Method: TypeAlias = str | KnobSettings
 """`natural`, conventions to switch on with `+` between them, or a mapping of knobs."""
 NATURAL = "natural"
 MAX_METHODS = 20
 _SCORING_OF = {"ns_score_contract": "plain", "ns_score_pd": "pd"}
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class MethodMatrix(BoardSettings):
     """North-South play a row and East-West a column, and each side is told the other's method.
 
@@ -75,22 +75,15 @@ class MethodMatrix(BoardSettings):
         ]
 
     def run(self, run: Run) -> Result:
-        numbers: Sequence[int] = range(1, self.boards + 1)
-        if self.filter:
-            numbers = self.kept(run.seed, self._filters())
-        sides = self._bidders(self.rows), self._bidders(self.columns)
-        setup = partial(_CellsPlay, *sides, numbers, self.seeded(run.seed))
-        with closing(run.records(setup, len(numbers), "boards")) as records:
-            boards = np.array([[r[f"imps_{name}"] for name in SCORINGS] for r in records], np.int8)
-        result = self._report(dict(zip(SCORINGS, boards.swapaxes(0, 1), strict=True)), run.seed)
-        result.details |= {"filtered": self.filter, "dealt": numbers[-1]}
-        if len(numbers) < numbers[-1]:
-            result.warnings.append(
-                f"the filter kept {len(numbers) / numbers[-1]:.2%} of the deals, and the payoffs "
-                "are IMPs a kept board: multiply by that share for a board dealt"
-            )
-        if len(numbers) < intervals.FEW_UNITS:
-            result.warnings.append(f"{len(numbers)} boards are too few to trust any of this")
+        boards = self.deal(run.seed, self._filters() if self.filter else [])
+        setup = partial(_CellsPlay, self._bidders(self.rows), self._bidders(self.columns), boards)
+        with closing(run.records(setup, len(boards), "boards")) as records:
+            swings = np.array([[record[name] for name in IMPS] for record in records], np.int8)
+        result = self._report(dict(zip(SCORINGS, swings.swapaxes(0, 1), strict=True)), run.seed)
+        result.details |= {"filtered": self.filter, "dealt": boards.dealt}
+        result.warnings += boards.warnings("the payoffs are")
+        if len(boards) < intervals.FEW_UNITS:
+            result.warnings.append(f"{len(boards)} boards are too few to trust any of this")
         return result
 
     def _report(self, by_scoring: dict[str, np.ndarray], seed: int) -> Result:
@@ -103,14 +96,12 @@ class MethodMatrix(BoardSettings):
         against_columns = swings @ solved.columns  # [board, row]
         against_rows = solved.rows @ swings
         metrics = {"value": mean_of_boards(against_columns @ solved.rows)}
-        cells = []
+        each_cell = []
         for r, c in np.ndindex(payoff.shape):
             means = {name: mean_of_boards(each[:, r, c]) for name, each in by_scoring.items()}
             metrics |= {f"imps_{name}/{rows[r]}/{columns[c]}": m for name, m in means.items()}
             if r or c:
-                cells.append(
-                    [rows[r], columns[c], *(x for m in means.values() for x in m.cells()[:2])]
-                )
+                each_cell.append([rows[r], columns[c], *cells(means.values())])
 
         mixes = []
         for side, names, mix, rates, outcomes in (
@@ -124,12 +115,11 @@ class MethodMatrix(BoardSettings):
         title = "IMPs a board for the row, over the first row against the first column"
         matrix = [[name, *(f"{cell:+.2f}" for cell in payoff[r])] for r, name in enumerate(rows)]
         mix_header = ("side", "method", "played", "in resamples", "against the mix", "95% interval")
-        cell_header = ("row", "column", "plain", "95% interval", "perfect defence", "95% interval")
         sections: list[Section] = [
             HeatMap(title, "IMPs a board", rows, columns, payoff.tolist()),
             Table(title, ["", *columns], matrix, printed=True),
             Table("The equilibrium", mix_header, mixes, printed=True),
-            Table("Each cell", cell_header, cells),
+            Table("Each cell", ("row", "column", *SCORINGS_HEADER), each_cell),
         ]
         return Result(
             f"{', '.join(rows)} against {', '.join(columns)}",
@@ -144,10 +134,7 @@ class MethodMatrix(BoardSettings):
                 "rows": rows,
                 "columns": columns,
                 "payoff": payoff.tolist(),
-                **{
-                    f"payoff_{name}": each.mean(axis=0).tolist()
-                    for name, each in by_scoring.items()
-                },
+                **{f"payoff_{name}": by_scoring[name].mean(axis=0).tolist() for name in SCORINGS},
                 "equilibrium": {
                     "rows": solved.rows.tolist(),
                     "columns": solved.columns.tolist(),
@@ -160,7 +147,7 @@ class MethodMatrix(BoardSettings):
         )
 
 
-def _knobs(method: Method) -> dict[str, bool | int | float]:
+def _knobs(method: Method) -> KnobSettings:
     if isinstance(method, dict):
         return method
     return {} if method == NATURAL else {name.strip(): True for name in method.split("+")}
@@ -175,23 +162,17 @@ class _CellsPlay:
     """Bids a board in every cell, and solves each of its contracts once."""
 
     def __init__(
-        self,
-        rows: list[NaturalBidder],
-        columns: list[NaturalBidder],
-        numbers: Sequence[int],
-        seeded: SeededBoards,
+        self, rows: list[NaturalBidder], columns: list[NaturalBidder], boards: Boards
     ) -> None:
-        self._tables = [
-            (row.start(column), column.start(row)) for row in rows for column in columns
-        ]
-        self._shape, self._numbers, self._seeded = (len(rows), len(columns)), numbers, seeded
+        self._tables = [(ns.start(ew), ew.start(ns)) for ns in rows for ew in columns]
+        self._shape, self._boards = (len(rows), len(columns)), boards
 
-    def __call__(self, indices: range) -> list[Record]:
-        boards = [self._seeded.board(self._numbers[index]) for index in indices]
-        cells = [row.bid_against(column, boards) for row, column in self._tables]
+    def __call__(self, places: range) -> list[Record]:
+        boards = self._boards.at(places)
+        by_cell = [row.bid_against(column, boards) for row, column in self._tables]
         return [
             self._record(board, [auction for auction, _ in bid])
-            for board, *bid in zip(boards, *cells, strict=True)
+            for board, *bid in zip(boards, *by_cell, strict=True)
         ]
 
     def _record(self, board: Board, auctions: list[Auction]) -> Record:

@@ -1,45 +1,47 @@
 """What the report shows beside the figures: the splits by vulnerability, and the worst boards."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import Any
 
 from ...engines.bridge.formats.drawing import draw_auction, draw_board
-from ...engines.bridge.laws.auction import PASS, Auction
-from ...engines.bridge.laws.cards import SEAT_NAMES, VULNERABILITIES, Board, parse_deal, parse_seat
+from ...engines.bridge.laws.auction import PASS
+from ...engines.bridge.laws.cards import SEAT_NAMES, VULNERABILITIES
 from ...engines.bridge.pbn import format_game
 from ...runs.result import Drawing, Metric, Table
-from .duplicate import SCORINGS, Record
-from .first_difference import FirstDifference, decisions, maker
-from .swings import PLAYED
-from .tally import Tally, swings_of
+from .duplicate import IMPS
+from .first_difference import FirstDifference, grouped, maker
+from .swings import PLAYED, Swings
+from .tally import Tally
 
 Split = dict[str, dict[str, Metric]]
+SCORINGS_HEADER = ("plain", "95% interval", "perfect defence", "95% interval")
 
 
 def by_vulnerability(tally: Tally) -> Split:
     """IMPs a board at each of the board's vulnerabilities."""
+    split = tally.by_vulnerability
+    return {name: _means(split[name]) for name in VULNERABILITIES if name in split}
+
+
+def by_caller(differences: Sequence[FirstDifference]) -> Split:
+    """IMPs a fired board, as the side that made the first differing call was vulnerable."""
+    groups = grouped(differences, lambda difference: difference.vulnerability)
     return {
-        name: _means([r for r in tally.whole if r["vulnerability"] == name], count)
-        for name in VULNERABILITIES
-        if (count := tally.played[name])
+        name: _means(Swings(swing, (each.record for each in groups[name])) for swing in IMPS)
+        for name in ("neither", "they only", "we only", "both")
+        if name in groups
     }
 
 
-def by_callers_vulnerability(differences: Sequence[FirstDifference]) -> Split:
-    """IMPs a fired board, as the side that made the first differing call was vulnerable."""
-    split = {}
-    for name in ("neither", "they only", "we only", "both"):
-        if fired := [
-            difference.record for difference in differences if difference.vulnerability == name
-        ]:
-            split[name] = _means(fired, len(fired))
-    return split
+def _means(by_scoring: Iterable[Swings]) -> dict[str, Metric]:
+    return {swings.name: swings.mean(PLAYED) for swings in by_scoring}
 
 
-def _means(records: list[Record], boards: int) -> dict[str, Metric]:
-    swings = [f"imps_{name}" for name in SCORINGS]
-    return {s: swings_of(records, s, boards, boards).mean(PLAYED) for s in swings}
+def cells(metrics: Iterable[Metric]) -> list[str]:
+    """Each value and its interval. A figure that is always exactly 0 needs none."""
+    shown = (("0", "") if m.value == 0 and not m.ci95 else m.cells()[:2] for m in metrics)
+    return [cell for pair in shown for cell in pair]
 
 
 def split_json(split: Split) -> dict[str, Any]:
@@ -47,23 +49,13 @@ def split_json(split: Split) -> dict[str, Any]:
 
 
 def split_table(title: str, split: Split) -> Table:
-    header = ("vulnerable", "deals", "plain", "95% interval", "perfect defence", "95% interval")
-    rows = [
-        (name, means["imps_plain"].n, *(cell for m in means.values() for cell in m.cells()[:2]))
-        for name, means in split.items()
-    ]
-    return Table(title, header, rows)
-
-
-def _replay(record: Record) -> tuple[Board, list[Auction]]:
-    dealer, vulnerability = parse_seat(record["dealer"]), record["vulnerability"]
-    auctions = [Auction(dealer, vulnerability, (*t["auction"].split(),)) for t in record["tables"]]
-    return Board(record["board"], parse_deal(record["deal"]), dealer, vulnerability), auctions
+    rows = [(name, means[IMPS[0]].n, *cells(means.values())) for name, means in split.items()]
+    return Table(title, ("vulnerable", "deals", *SCORINGS_HEADER), rows)
 
 
 def _notes(difference: FirstDifference, table: int) -> list[str]:
     """For each call, the rule that made it, or nothing if it is shared or an idle pass."""
-    own, other = (decisions(difference.record["tables"][index]) for index in (table, 1 - table))
+    own, other = (difference.record.tables[index].decisions for index in (table, 1 - table))
     notes = [""] * len(own)
     for turn, made in enumerate(own[difference.turn :], difference.turn):
         differs = turn < len(other) and other[turn].call != made.call
@@ -75,17 +67,14 @@ def _notes(difference: FirstDifference, table: int) -> list[str]:
 
 def draw(difference: FirstDifference, seats: Sequence[tuple[str, str]]) -> Drawing:
     """A board with both auctions. `seats` names North-South and East-West at each table."""
-    record = difference.record
-    board, auctions = _replay(record)
-    columns, reasons = [], []
-    for index, (table, auction) in enumerate(zip(record["tables"], auctions, strict=True)):
+    record, columns, reasons = difference.record, [], []
+    for index, table in enumerate(record.tables):
+        auction = record.auction(index)
         notes = {turn: note for turn, note in enumerate(_notes(difference, index)) if note}
-        result = (
-            f"{table['contract']}, {table['tricks']} tricks" if auction.contract else "Passed out"
-        )
-        lead = f" on the {table['lead']} lead" if "lead" in table else ""
+        result = f"{table.contract}, {table.tricks} tricks" if auction.contract else "Passed out"
+        lead = f" on the {table.lead} lead" if table.lead else ""
         heading = "Table {}: {} NS, {} EW".format(index + 1, *seats[index])
-        outcome = [f"{result}{lead}", f"NS {table['ns_plain']:+}"]
+        outcome = [f"{result}{lead}", f"NS {table.ns_plain:+}"]
         columns.append([heading, *outcome, "", *draw_auction(auction, notes).splitlines()])
         reasons += ["", f"Table {index + 1}"]
         reasons += [
@@ -93,8 +82,9 @@ def draw(difference: FirstDifference, seats: Sequence[tuple[str, str]]) -> Drawi
             for turn, note in notes.items()
         ]
     both = (f"{left:44}{right}".rstrip() for left, right in zip_longest(*columns, fillvalue=""))
-    title = "Board {board}: {imps_plain:+} IMPs plain, {imps_pd:+} with perfect defence"
-    return Drawing(title.format_map(record), "\n".join([draw_board(board), "", *both, *reasons]))
+    swings = "{imps_plain:+} IMPs plain, {imps_pd:+} with perfect defence".format_map(record.swings)
+    lines = [draw_board(record.board), "", *both, *reasons]
+    return Drawing(f"Board {record.number}: {swings}", "\n".join(lines))
 
 
 def as_pbn(
@@ -103,12 +93,13 @@ def as_pbn(
     """Each board twice: the first table as the open room, and the second as the closed."""
     games = []
     for difference in differences:
-        board, auctions = _replay(difference.record)
-        for index, table in enumerate(difference.record["tables"]):
+        record, swing = difference.record, difference.record.swings["imps_plain"]
+        for index, table in enumerate(record.tables):
             tags = {"Event": event} | dict(zip(SEAT_NAMES, seats[index] * 2, strict=True))
-            tags |= {"Room": ("Open", "Closed")[index], "Score": f"NS {table['ns_plain']}"}
-            swing = difference.record["imps_plain"]
+            tags |= {"Room": ("Open", "Closed")[index], "Score": f"NS {table.ns_plain}"}
             tags |= {"ScoreIMP": f"NS {-swing if index else swing}"}
             notes = _notes(difference, index)
-            games.append(format_game(board, auctions[index], table["tricks"], tags, notes))
+            games.append(
+                format_game(record.board, record.auction(index), table.tricks, tags, notes)
+            )
     return "% PBN 2.1\n% EXPORT\n" + "\n".join(games)

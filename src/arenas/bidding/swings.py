@@ -1,85 +1,92 @@
 """Means of swings with their intervals, where most boards are zeros."""
 
-from collections.abc import Sequence
+import math
+import operator
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from ...runs.result import Metric
 from ..stats import intervals
+from .record import BoardRecord
 
 DIVERGENT, FIRED, PLAYED, DEALT = range(4)
+"""Classes of boards, each inside the next."""
 LARGE_IMPS, LARGE_POINTS = 12, 500
 """A swing that is rare enough for a small sample to lack it. Intervals allow for one."""
 MOST_IMPS = 24
+_IN_CLASSES = [tuple(int(level <= other) for other in range(4)) for level in range(4)]
 
 
 class Swings:
-    """The swings of some deals, whose mean can be taken over any class of boards.
+    """One swing of some boards, whose mean can be taken over any class of them.
 
-    `swings` has a value for each divergent board, and `totals` counts the boards of each wider
-    class in turn, such as fired, played and dealt. Their other boards are zeros. All of the
-    intervals come from that of a divergent board, so they agree about the sign.
-
-    A deal that was played more than once is one unit. Its boards are left out of `swings` and
-    `totals`, and it has a row of `repeats`: its total swing, then its boards in each class.
-
-    No swing can exceed `limit`, so no interval does.
+    All of the intervals come from that of a divergent board, so they agree about the sign. None
+    goes beyond `limit`. A deal that was played more than once is one unit.
     """
 
-    def __init__(
-        self,
-        swings: Sequence[float] | np.ndarray,
-        totals: Sequence[int] = (),
-        repeats: Sequence[Sequence[float]] = (),
-        outlier: float = LARGE_IMPS,
-        limit: float = MOST_IMPS,
-    ) -> None:
-        self._limit = limit
-        values, counts = np.unique(np.asarray(swings, float), return_counts=True)
-        classes = 1 + len(totals)
-        # A row for each kind of deal: its swing, then how many of its boards are in each class.
-        kinds = np.vstack(
-            [
-                np.column_stack([values, np.ones((len(values), classes))]),
-                np.triu(np.ones((len(totals), 1 + classes)), 2),
-                np.reshape(repeats, (-1, 1 + classes)),
-            ]
-        )
-        self._sums, self._boards, self._outlier = kinds[:, 0], kinds[:, 1:].T, outlier
-        others = np.diff([len(swings), *totals])
-        self._deals = np.concatenate([counts, others, np.ones(len(repeats))])
+    def __init__(self, name: str, records: Iterable[BoardRecord] = ()) -> None:
+        in_points = name.startswith("points")
+        self.name, self.limit = name, math.inf if in_points else MOST_IMPS
+        self._outlier = LARGE_POINTS if in_points else LARGE_IMPS
+        self._deals: Counter[tuple[float, ...]] = Counter()
+        """By their total swing, and then their boards in each class."""
+        self._repeated: dict[str, tuple[float, ...]] = {}
+        for record in records:
+            self.add(record)
+
+    def add(self, record: BoardRecord) -> None:
+        level = DIVERGENT if record.divergent else FIRED if record.fired else PLAYED
+        kind: tuple[float, ...] = (record.swings[self.name], *_IN_CLASSES[level])
+        if record.copy_of:
+            if earlier := self._repeated.get(record.copy_of):
+                self._deals[earlier] -= 1
+                kind = tuple(map(operator.add, earlier, kind))
+            self._repeated[record.copy_of] = kind
+        self._deals[kind] += 1
+
+    def add_deals(self, count: int, level: int, swing: float = 0) -> None:
+        """Different deals, whose narrowest class is `level`."""
+        self._deals[swing, *_IN_CLASSES[level]] += count
 
     def mean(self, level: int = DIVERGENT) -> Metric:
-        """The swing a board of a class: 0 is the divergent boards, 1 the first of `totals`."""
-        boards, deals = self._boards[DIVERGENT], self._deals_in(DIVERGENT)
-        copies = boards @ deals / max(deals.sum(), 1)  # a repeated deal repeats a large swing too
-        effect = intervals.ratio(self._sums, boards, repeats=deals, outlier=self._outlier * copies)
+        """The swing a board of a class."""
+        sums, boards, deals = self._in(DIVERGENT)
+        copies = boards[DIVERGENT] @ deals / max(deals.sum(), 1)  # they repeat a large swing too
+        outlier = self._outlier * copies
+        effect = intervals.ratio(sums, boards[DIVERGENT], repeats=deals, outlier=outlier)
         if effect.ci95:
             low, high = effect.ci95
-            effect = replace(effect, ci95=(max(low, -self._limit), min(high, self._limit)))
+            effect = replace(effect, ci95=(max(low, -self.limit), min(high, self.limit)))
         if level == DIVERGENT:
             return effect
         mean = intervals.diluted(effect, self.rate(DIVERGENT, level))
         if mean.value:  # the same quotient, without the rounding of a product
-            mean = replace(
-                mean, value=self._sums @ self._deals / (self._boards[level] @ self._deals)
-            )
+            sums, boards, deals = self._in(level)
+            mean = replace(mean, value=sums @ deals / (boards[level] @ deals))
         return mean
 
     def rate(self, part: int, level: int) -> Metric:
         """The share of one class in a wider one."""
-        return intervals.rate(
-            self._boards[part], self._boards[level], repeats=self._deals_in(level)
-        )
+        _, boards, deals = self._in(level)
+        return intervals.rate(boards[part], boards[level], repeats=deals)
 
-    def _deals_in(self, level: int) -> np.ndarray:
-        return self._deals * (self._boards[level] > 0)
+    def _in(self, level: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each kind of deal in a class: its swing, its [class] boards, and how many it is."""
+        rows = [(*kind, count) for kind, count in self._deals.items() if count and kind[1 + level]]
+        columns = np.array(rows, float).reshape(-1, 6).T
+        return columns[0], columns[1:5], columns[5]
 
 
-def mean_of_boards(swings: np.ndarray, limit: float = MOST_IMPS) -> Metric:
+def mean_of_boards(imps: np.ndarray, limit: float = MOST_IMPS) -> Metric:
     """The mean of one swing a deal."""
-    return Swings(swings[swings != 0], [len(swings)], limit=limit).mean(1)
+    swings = Swings("imps")
+    swings.limit = limit
+    for swing, count in Counter(imps.tolist()).items():
+        swings.add_deals(count, DIVERGENT if swing else PLAYED, swing)
+    return swings.mean(PLAYED)
 
 
 def mean_difference(first: np.ndarray, second: np.ndarray) -> Metric:

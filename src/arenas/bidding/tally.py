@@ -1,83 +1,62 @@
-"""From records to figures."""
+"""The bidding arena's scorer: from records to figures."""
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections import defaultdict
 
-from ...runs.result import Metric
-from .duplicate import SCORINGS, Record
-from .swings import DEALT, DIVERGENT, FIRED, LARGE_POINTS, PLAYED, Swings
-
-
-def deal_key(deal: str) -> str:
-    """What a deal in PBN notation has in common with its copies, however they are turned."""
-    hands = deal[2:].split()
-    return min(" ".join(hands[seat:] + hands[:seat]) for seat in range(4))
+from ...runs.result import Metric, Verdict
+from ..match.loop import Scorer
+from ..stats.sprt import RunningMean, Sprt
+from .duplicate import IMPS
+from .record import BoardRecord
+from .swings import DEALT, DIVERGENT, FIRED, LARGE_IMPS, PLAYED, Swings
+from .verdict import FEWEST_DIVERGENT, judge
 
 
-def swings_of(records: Iterable[Record], swing: str, played: int, dealt: int) -> Swings:
-    """The swings of `played` boards. `records` has all that fired or that share a deal."""
-    by_deal = defaultdict(list)
-    for record in records:
-        by_deal[deal_key(record["deal"])].append(record)
-    single = [copies[0] for copies in by_deal.values() if len(copies) == 1]
-    repeats = [
-        [
-            *(sum(r[key] for r in copies) for key in (swing, "divergent", "fired")),
-            *[len(copies)] * 2,
-        ]
-        for copies in by_deal.values()
-        if len(copies) > 1
-    ]
-    shared = sum(row[-1] for row in repeats)
-    totals = (sum(r["fired"] for r in single), played - shared, dealt - shared)
-    swings = [r[swing] for r in single if r["divergent"]]
-    if swing.startswith("points"):
-        return Swings(swings, totals, repeats, LARGE_POINTS, limit=math.inf)
-    return Swings(swings, totals, repeats)
+class Tally(Scorer[BoardRecord]):
+    """The boards of a run so far. Those that fired are kept whole."""
 
+    def __init__(self, filtered: bool = False, additive: bool = False) -> None:
+        self.filtered, self._additive = filtered, additive
+        self.fired: list[BoardRecord] = []
+        self.dealt = self._divergent_deals = 0
+        self.by_vulnerability = defaultdict[str, list[Swings]](lambda: list(map(Swings, IMPS)))
+        self._swings: dict[str, Swings] = {}
+        self._leads = {name: RunningMean(LARGE_IMPS) for name in IMPS}
+        self._repeated: set[str | None] = set()
 
-class Tally:
-    """The boards of a run so far. Those that fired or are of a `repeated` deal are kept whole."""
+    def add(self, unit: BoardRecord) -> None:
+        dropped = unit.number - self.dealt - 1 if self.filtered else 0
+        self.dealt += dropped + 1
+        self._swings = self._swings or {name: Swings(name) for name in unit.swings}
+        for swings in (*self._swings.values(), *self.by_vulnerability[unit.vulnerability]):
+            swings.add(unit)
+            swings.add_deals(dropped, DEALT)
+        if unit.fired:
+            self.fired.append(unit)
+        if not unit.copy_of or unit.copy_of not in self._repeated:
+            self._repeated.add(unit.copy_of)
+            self._divergent_deals += unit.divergent
+            for name, lead in self._leads.items():
+                lead.add(unit.swings[name])
 
-    def __init__(self, filtered: bool = False, repeated: Collection[str] = ()) -> None:
-        self.filtered, self._repeated = filtered, repeated
-        self.whole: list[Record] = []
-        self.fired: list[Record] = []
-        self.divergent: list[Record] = []
-        self.played: Counter[str] = Counter()  # by vulnerability
-        self.dealt = 0
-
-    def add(self, record: Record) -> None:
-        self.played[record["vulnerability"]] += 1
-        self.dealt = record["board"] if self.filtered else self.dealt + 1
-        if record["fired"] or deal_key(record["deal"]) in self._repeated:
-            self.whole.append(record)
-        if record["fired"]:
-            self.fired.append(record)
-        if record["divergent"]:
-            self.divergent.append(record)
-
-    def swings(self, swing: str) -> Swings:
-        return swings_of(self.whole, swing, self.played.total(), self.dealt)
-
-    def metrics(self, blind: bool = False) -> dict[str, Metric]:
-        """The headline comes first: a filtered run's is IMPs a divergent board."""
+    def metrics(self) -> dict[str, Metric]:
+        """A filtered run's headline is IMPs a divergent board."""
         levels = {"": PLAYED, "_per_fired": FIRED, "_per_divergent": DIVERGENT}
-        if self.filtered:
-            levels = {"_per_divergent": DIVERGENT} | levels | {"_unfiltered": DEALT}
-        swings = {name: self.swings(f"imps_{name}") for name in SCORINGS}
-        metrics = {
-            f"imps_{name}{suffix}": swings[name].mean(level)
-            for suffix, level in levels.items()
-            for name in SCORINGS
-        }
-        extra = [f"points_{name}" for name in SCORINGS]
-        if blind:
-            extra.append("imps_double_dummy")
-        metrics |= {swing: self.swings(swing).mean(PLAYED) for swing in extra}
         rates = {"fired_rate": (FIRED, PLAYED), "divergent_rate": (DIVERGENT, PLAYED)}
         if self.filtered:
+            levels = {"_per_divergent": DIVERGENT} | levels | {"_unfiltered": DEALT}
             rates |= {f"{name}_unfiltered": (part, DEALT) for name, (part, _) in rates.items()}
             rates["kept_rate"] = (PLAYED, DEALT)
-        return metrics | {name: swings["plain"].rate(*pair) for name, pair in rates.items()}
+        swings = self._swings
+        return (
+            {name + end: swings[name].mean(level) for end, level in levels.items() for name in IMPS}
+            | {name: swings[name].mean(PLAYED) for name in swings if name not in IMPS}
+            | {name: swings[IMPS[0]].rate(*classes) for name, classes in rates.items()}
+        )
+
+    def llr(self, sprt: Sprt) -> float:
+        """The lower of the two scorings', so that a gain from undoubled overbids does not pass."""
+        llr = min(map(sprt.llr_of_mean, self._leads.values()))
+        return llr if self._divergent_deals >= FEWEST_DIVERGENT else min(llr, 0)
+
+    def verdict(self) -> Verdict:
+        return judge(self.metrics(), self._additive)[0]

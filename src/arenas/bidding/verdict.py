@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from ...runs.result import Metric
+from ...runs.result import Metric, Verdict
 from ..stats import intervals
 
 FEWEST_DIVERGENT = 30
@@ -11,43 +11,43 @@ _HARMLESS = -1  # IMPs a divergent board
 _USUAL_DEVIATION = 7  # of a divergent board, in IMPs
 _POWER = 2.8  # standard errors at which a 95% interval clears 0 four times in five
 
-_TABLE = {
-    ("win", "win"): "ship",
-    ("wash", "win"): "ship_one_sided",
-    ("win", "wash"): "doubling_artifact",
-    ("win", "loss"): "doubling_artifact",
-    ("loss", "win"): "pd_artifact",
-    ("loss", "wash"): "loss",
-    ("loss", "loss"): "loss",
-    ("wash", "loss"): "loss",
-    ("wash", "wash"): "no_evidence",
+_TABLE: dict[tuple[str, str], Verdict] = {
+    ("win", "win"): Verdict.SHIP,
+    ("wash", "win"): Verdict.SHIP_ONE_SIDED,
+    ("win", "wash"): Verdict.DOUBLING_ARTIFACT,
+    ("win", "loss"): Verdict.DOUBLING_ARTIFACT,
+    ("loss", "win"): Verdict.PD_ARTIFACT,
+    ("loss", "wash"): Verdict.LOSS,
+    ("loss", "loss"): Verdict.LOSS,
+    ("wash", "loss"): Verdict.LOSS,
+    ("wash", "wash"): Verdict.NO_EVIDENCE,
 }
 _ADVICE = {
-    "ship": "Make it the default.",
-    "ship_one_sided": "It costs nothing and pays against good doublers: make it the default.",
-    "ship_additive": "It uses an idle call, and both intervals rule out a loss of 1 IMP a "
+    Verdict.SHIP: "Make it the default.",
+    Verdict.SHIP_ONE_SIDED: "It costs nothing and pays against good doublers: make it the default.",
+    Verdict.SHIP_ADDITIVE: "It uses an idle call, and both intervals rule out a loss of 1 IMP a "
     "divergent board: make it the default, for a worth that double dummy cannot see.",
-    "doubling_artifact": "The gain rests on failing contracts that went undoubled: do not ship it "
-    "on this run.",
-    "pd_artifact": "Its only gain is from doubles that were never made: do not ship it.",
-    "loss": "Keep it opt-in, and look through the worst boards for a gap before giving it up.",
+    Verdict.DOUBLING_ARTIFACT: "The gain rests on failing contracts that went undoubled: do not "
+    "ship it on this run.",
+    Verdict.PD_ARTIFACT: "Its only gain is from doubles that were never made: do not ship it.",
+    Verdict.LOSS: "Keep it opt-in, and look through the worst boards for a gap before dropping it.",
 }
 
 
-def judge(metrics: Mapping[str, Metric], additive: bool) -> tuple[str, list[str]]:
+def judge(metrics: Mapping[str, Metric], additive: bool) -> tuple[Verdict, list[str]]:
     """The verdict, and the sentences that explain it."""
     plain, pd = (metrics[f"imps_{name}_per_divergent"] for name in ("plain", "pd"))
     divergent, boards = plain.n or 0, metrics["imps_plain"].n or 0
     if divergent < FEWEST_DIVERGENT:
         few = f"{divergent} of {boards:,} deals diverged, and a verdict takes {FEWEST_DIVERGENT}."
-        return "no_evidence", [few, *_to_settle(plain, boards)]
+        return Verdict.NO_EVIDENCE, [few, *_to_settle(plain, boards)]
     results = (intervals.verdict(plain), intervals.verdict(pd))
     verdict = _TABLE[results]
     harmless = all((m.ci95[0] if m.ci95 else m.value or 0) > _HARMLESS for m in (plain, pd))
-    if verdict == "no_evidence" and additive and harmless:
-        verdict = "ship_additive"
+    if verdict == Verdict.NO_EVIDENCE and additive and harmless:
+        verdict = Verdict.SHIP_ADDITIVE
     found = "Plain scoring is a {}, and perfect defence a {}.".format(*results)
-    if verdict == "no_evidence":
+    if verdict == Verdict.NO_EVIDENCE:
         return verdict, [found, *_to_settle(plain, boards)]
     return verdict, [f"{found} {_ADVICE[verdict]}"]
 

@@ -1,25 +1,20 @@
-"""What a bidder offers to the arena and the line protocol.
+"""An engine that bids. It differs from others in that its opponents must be told its methods."""
 
-A `Bidder` is settings, as an `Engine` is. `start` gives the `Pair` that makes the calls.
-"""
+from abc import abstractmethod
+from collections.abc import Collection, Mapping
+from typing import ClassVar
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
-
-from ...settings import Settings
-from .analyst import BiddingAnalyst
-from .pair import Decision, Pair, bid_board
-
-__all__ = ["Bidder", "Decision", "Pair", "bid_board"]
+from ...settings import checked
+from ..interface import Engine
+from .deals.dealing import SeededBoards
+from .game import Bridge
+from .laws.state import State
+from .pair import Pair, bid_call_by_call
 
 
-class Bidder(Settings, ABC):
-    """The settings of a program that bids."""
-
-    @property
-    @abstractmethod
-    def name(self) -> str:
-        """The name in reports and the line protocol."""
+class Bidder(Engine[State]):
+    game = Bridge()
+    needs_own_process: ClassVar[bool] = False
 
     @property
     @abstractmethod
@@ -31,8 +26,35 @@ class Bidder(Settings, ABC):
         """The bidder that opponents take this one for when its conventions are not advertised."""
 
     @abstractmethod
-    def start(self, opponents: "Bidder") -> Pair:
-        """A pair that takes the other side's calls to mean what they mean for `opponents`."""
+    def start(self, opponents: "Bidder | None" = None) -> Pair:
+        """A pair that reads the other side's calls as those of `opponents`, or else as its own."""
 
-    def analyst(self) -> BiddingAnalyst:
-        return BiddingAnalyst(self.name, self.start(self))
+    def against(self, opponent: Engine[State]) -> Engine[State]:
+        return Informed(self, opponent) if isinstance(opponent, Bidder) else self
+
+    def notable_settings(self, knobs: Collection[str] = ()) -> dict[str, object]:
+        """Those that a report names it by, with any of `knobs` that it has."""
+        return {}
+
+    def warnings(self) -> list[str]:
+        """About settings that have no effect."""
+        return []
+
+
+@checked(kw_only=False)
+class Informed(Engine[State]):
+    """A bidder that has been told its opponents' methods."""
+
+    game = Bridge()
+
+    bidder: Bidder
+    opponents: Bidder
+
+    @property
+    def name(self) -> str:
+        return self.bidder.name
+
+    def start(self) -> Pair:
+        pair = self.bidder.start(self.opponents)
+        bid_call_by_call(SeededBoards(0).board(1), pair, pair)  # compiles before any clock runs
+        return pair

@@ -4,18 +4,23 @@ import ctypes
 import functools
 import os
 import threading
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias, get_args
 
 from ...errors import RunError, UserError, nearest
-from .bidder import Bidder, Decision, Pair
+from ...settings import checked
+from .bidder import Bidder
 from .hand_sets.reading import Reading, ranges
 from .laws.auction import BIDS, DOUBLE, PASS, REDOUBLE, Auction
 from .laws.cards import SUITS, Hand, parse_hand
+from .pair import Decision, Pair
 
-_SYSTEMS = ("two_over_one", "sayc", "polish", "precision", "acol")
+System: TypeAlias = Literal["two_over_one", "sayc", "polish", "precision", "acol"]
+
+_SYSTEMS = get_args(System)
 _CODES = {PASS: 0, DOUBLE: 1, REDOUBLE: 2} | {bid: 5 + height for height, bid in enumerate(BIDS)}
 _CALLS = {code: call for call, code in _CODES.items()}
 _VULNERABILITIES = {"None": 0, "EW": 1, "NS": 2, "All": 3}
@@ -24,30 +29,28 @@ _ANY_HAND = parse_hand("A32.K32.Q32.J432")  # EPBot reads an auction alike whate
 _ONE_AT_A_TIME = threading.Lock()
 
 
-@dataclass(frozen=True)
+@checked(kw_only=False)
 class EPBot(Bidder):
     """`conventions` changes the card of `system`, by EPBot's own names."""
 
+    name = "epbot"
+    needs_own_process = True
+
     library: Path | None = None
-    system: Literal["two_over_one", "sayc", "polish", "precision", "acol"] = "two_over_one"
+    system: System = "two_over_one"
     conventions: dict[str, bool] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        if self.system not in _SYSTEMS:
-            raise UserError(f"EPBot has no system {self.system}; {nearest(self.system, _SYSTEMS)}")
-
-    @property
-    def name(self) -> str:
-        return "epbot"
 
     @property
     def card(self) -> Mapping[str, bool]:
         return self.conventions
 
+    def notable_settings(self, knobs: Collection[str] = ()) -> dict[str, object]:
+        return {"system": self.system, **self.conventions}
+
     def concealed(self) -> "EPBot":
         return replace(self, conventions={})
 
-    def start(self, opponents: Bidder) -> Pair:
+    def start(self, opponents: Bidder | None = None) -> Pair:
         if self.library is None:
             raise UserError(
                 "epbot needs the path of libEPBot.so, which Plyground may not ship: "
@@ -57,7 +60,7 @@ class EPBot(Bidder):
         if loader != os.getpid():
             raise RunError("EPBot hangs in a forked process: use spawned ones")
         with _ONE_AT_A_TIME:
-            return _EPBotPair(library, self, opponents)
+            return _EPBotPair(library, self, opponents or self)
 
 
 @functools.cache
@@ -151,22 +154,23 @@ class _EPBotPair(Pair):
             return player.decision(call, seat)
 
     def read(self, auction: Auction, side: int) -> tuple[Reading, ...]:
-        listener = self._listeners[side]
-        with _ONE_AT_A_TIME:
-            listener.follow(_ANY_HAND, auction)
+        with self._listener(auction, side) as listener:
             return tuple(self._reading(listener, seat) for seat in range(4))
 
     def read_caller(self, auction: Auction) -> Reading:
         seat = auction.seat(len(auction.calls) - 1)
-        with _ONE_AT_A_TIME:
-            self._listeners[seat % 2].follow(_ANY_HAND, auction)
-            return self._reading(self._listeners[seat % 2], seat)
+        with self._listener(auction, seat % 2) as listener:
+            return self._reading(listener, seat)
 
     def describe(self, auction: Auction, call: str) -> Decision:
-        listener = self._listeners[auction.to_call % 2]
-        with _ONE_AT_A_TIME:
-            listener.follow(_ANY_HAND, auction.then(call))
+        with self._listener(auction.then(call), auction.to_call % 2) as listener:
             return listener.decision(call, auction.to_call)
+
+    @contextmanager
+    def _listener(self, auction: Auction, side: int) -> Iterator[_Seat]:
+        with _ONE_AT_A_TIME:
+            self._listeners[side].follow(_ANY_HAND, auction)
+            yield self._listeners[side]
 
     @staticmethod
     def _reading(listener: _Seat, seat: int) -> Reading:

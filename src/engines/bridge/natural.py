@@ -1,11 +1,13 @@
 """`bridge_natural`: the system, the conventions that its knobs switch on, and the floor."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 from ...errors import UserError, nearest
+from ...settings import checked, loaded
 from .batch.bidding import bid_by_rules
 from .bidder import Bidder
 from .conventions import conventions
@@ -17,8 +19,10 @@ from .rulebook import convention_files
 from .rulebook.agreements import Played, System
 from .rulebook.convention_files import ConventionFile
 from .rulebook.rules import Convention, Knob
-from .rulebook.tree import Judge, Methods, Node, Side, tree
+from .rulebook.tree import Methods, Node, Side, tree
 from .system import BOOKS
+
+KnobSettings: TypeAlias = dict[str, bool | int | float]
 
 _NOTRUMP_KNOBS = {"notrump_min": Knob(15, 10, 19), "notrump_max": Knob(17, 10, 19)}
 
@@ -34,50 +38,48 @@ _NOT_PLAYED = (
 _EPBOT_RANGES = (12, 13, 14, 15)
 
 
-@dataclass(frozen=True)
+@checked(kw_only=False)
 class NaturalBidder(Bidder):
     """A knob that `knobs` leaves out has its default."""
 
+    name = "bridge_natural"
     follows_rules: ClassVar[bool] = True
     """Every call is the rules' own."""
 
-    knobs: dict[str, bool | int | float] = field(default_factory=dict)
+    knobs: KnobSettings = field(default_factory=dict)
     convention_files: tuple[Path | ConventionFile, ...] = ()
     """The user's own conventions. One with the name of a shipped convention takes its place."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "convention_files", self._files())
         declared = self.declared_knobs
         for name, value in self.knobs.items():
             if name not in declared:
                 raise UserError(f"there is no knob called {name}; {nearest(name, declared)}")
             declared[name].check(name, value)
-        defaults = {name: knob.default for name, knob in declared.items()}
-        object.__setattr__(self, "knobs", defaults | self.knobs)
         low, high = self.system.notrump
         if low > high:
             raise UserError(f"notrump_min, {low}, is above notrump_max, {high}")
         for played in self.system.conventions:
             for rival in played.convention.rivals:
-                if self.knobs.get(rival):
+                if self.all_knobs.get(rival):
                     raise UserError(f"{played.name} and {rival} use the same calls: turn one off")
 
-    def _files(self) -> tuple[ConventionFile, ...]:
+    @loaded
+    def files(self) -> tuple[ConventionFile, ...]:
         files: dict[str, ConventionFile] = {}
         for given in self.convention_files:
             file = given if isinstance(given, ConventionFile) else ConventionFile.read(given)
-            if file.name in files:
+            if files.setdefault(file.name, file) is not file:
                 raise UserError(f"convention_files has two files called {file.name}")
-            files[file.name] = file
         return tuple(files.values())
 
-    @property
-    def name(self) -> str:
-        return "bridge_natural"
+    @cached_property
+    def all_knobs(self) -> KnobSettings:
+        return {name: knob.default for name, knob in self.declared_knobs.items()} | self.knobs
 
     @property
     def own_conventions(self) -> dict[str, Convention]:
-        return {file.name: convention_files.load(file) for file in self._files()}
+        return {file.name: convention_files.load(file) for file in self.files}
 
     @property
     def conventions(self) -> dict[str, Convention]:
@@ -98,20 +100,19 @@ class NaturalBidder(Bidder):
 
     @property
     def system(self) -> System:
+        knobs = self.all_knobs
         played = tuple(
-            Played(name, convention, tuple((key, self.knobs[key]) for key in convention.knobs))
+            Played(name, convention, tuple((key, knobs[key]) for key in convention.knobs))
             for name, convention in self.conventions.items()
-            if self.knobs[name]
+            if knobs[name]
         )
-        return System(
-            BOOKS, played, (int(self.knobs["notrump_min"]), int(self.knobs["notrump_max"]))
-        )
+        return System(BOOKS, played, (int(knobs["notrump_min"]), int(knobs["notrump_max"])))
 
     @property
     def card(self) -> Mapping[str, bool]:
         card = dict.fromkeys(_NOT_PLAYED, False) | dict.fromkeys(_PLAYED, True)
         for name, convention in self.conventions.items():
-            if not self.knobs[name]:
+            if not self.all_knobs[name]:
                 card |= {entry: not on for entry, on in convention.card.items()}
         for played in self.system.conventions:
             card |= played.convention.card
@@ -119,24 +120,38 @@ class NaturalBidder(Bidder):
         closest = min(_EPBOT_RANGES, key=lambda low: abs(low + 1 - middle))
         return card | {f"1NT opening range {n}-{n + 2}": n == closest for n in _EPBOT_RANGES}
 
-    def with_knobs(self, changes: Mapping[str, bool | int | float]) -> "NaturalBidder":
-        return replace(self, knobs={**self.knobs, **changes})
+    def with_knobs(self, changes: KnobSettings) -> "NaturalBidder":
+        return replace(self, knobs=self.knobs | changes, convention_files=self.files)
 
     def concealed(self) -> "NaturalBidder":
-        return self.with_knobs(
-            {name: False for name, c in self.conventions.items() if not c.natural}
-        )
+        hidden = {name: False for name, c in self.conventions.items() if not c.natural}
+        return NaturalBidder(self.knobs | hidden, self.files)
+
+    def bids_as(self, other: Bidder) -> bool:
+        return isinstance(other, NaturalBidder) and self._methods == other._methods
+
+    def notable_settings(self, knobs: Collection[str] = ()) -> dict[str, object]:
+        declared, always = self.declared_knobs, {*knobs, *self.own_conventions}
+        return {k: v for k, v in self.all_knobs.items() if k in always or v != declared[k].default}
+
+    def warnings(self) -> list[str]:
+        return [
+            f"knobs.{key} has no effect, since {name} is off"
+            for name, convention in self.conventions.items()
+            for key, knob in convention.declared.items()
+            if not self.all_knobs[name] and self.all_knobs[key] != knob.default
+        ]
 
     @property
-    def judge(self) -> Judge | None:
-        """What may overrule the system and the floor."""
-        return None
+    def _methods(self) -> Methods:
+        return Methods(self.system)
 
-    def start(self, opponents: Bidder) -> "NaturalPair":
-        ours = Methods(self.system, self.judge)
-        if isinstance(opponents, NaturalBidder):
-            return NaturalPair(ours, Methods(opponents.system, opponents.judge))
-        return NaturalPair(ours, opponents.start(self))
+    def start(self, opponents: Bidder | None = None) -> "NaturalPair":
+        opponents = opponents or self
+        theirs = (
+            opponents._methods if isinstance(opponents, NaturalBidder) else opponents.start(self)
+        )
+        return NaturalPair(self._methods, theirs)
 
 
 class NaturalPair(Pair):
@@ -174,15 +189,3 @@ class NaturalPair(Pair):
         if is_judged and not node.options.making(call):
             return Decision(call, NETWORK, meaning.name or "natural", meaning.alert)
         return Decision(call, sources[0] if sources else "", meaning.name, meaning.alert)
-
-
-def idle_knobs(bidder: Bidder) -> list[str]:
-    """A warning for each knob that was set although its convention is off."""
-    if not isinstance(bidder, NaturalBidder):
-        return []
-    return [
-        f"knobs.{key} has no effect, since {name} is off"
-        for name, convention in bidder.conventions.items()
-        for key, knob in convention.declared.items()
-        if not bidder.knobs[name] and bidder.knobs[key] != knob.default
-    ]

@@ -1,14 +1,18 @@
 """A started bidder, and the auction that two of them make."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
+from ...errors import UserError
+from ..interface import Analysis, Budget, Choice, Player
 from .hand_sets.reading import Reading
 from .laws.auction import Auction
-from .laws.cards import Board, Hand
+from .laws.cards import SEATS, Board, Hand
+from .laws.state import State
 
 FLOOR, NETWORK = "floor", "network"
+OUTSIDE = "outside the system"
 
 
 class Decision(NamedTuple):
@@ -20,11 +24,42 @@ class Decision(NamedTuple):
     alert: str = ""  # what an artificial call means
 
 
+class ExplainedCall(NamedTuple):
+    seat: int
+    decision: Decision  # its source and rule are empty if no rule makes the call
+    shown: Reading  # all that the caller has shown, this call included
+    outside: bool  # the system makes the call with no hand that the caller had shown
+    instead: Decision | None = None  # the bidder's own call with the hand, if that is another
+
+    @property
+    def meaning(self) -> str:
+        """The rule's name with its alert, and whether the call is outside the system."""
+        _, _, rule, alert = self.decision
+        words = f"{rule} ({alert})" if alert not in ("", rule) else rule
+        return ", ".join(filter(None, (words, OUTSIDE if self.outside else "")))
+
+    def to_json(self) -> dict[str, Any]:
+        call, source, rule, alert = self.decision
+        ranges = {"hcp": self.shown.hcp, **self.shown.length}
+        return {
+            "seat": SEATS[self.seat],
+            "call": call,
+            "source": source,
+            "rule": rule,
+            "alert": alert or None,
+            "meaning": self.meaning,
+            "outside": self.outside,
+            "shown": str(self.shown),
+            "reading": {key: [spread.min, spread.max] for key, spread in ranges.items()},
+            "instead": self.instead and self.instead._asdict(),
+        }
+
+
 BidBoard: TypeAlias = tuple[Auction, tuple[Decision, ...]]
 """A finished auction, and the decision behind each call."""
 
 
-class Pair(ABC):
+class Pair(Player[State]):
     """A started bidder, able to sit in any seat. Its answers depend on their arguments alone."""
 
     @abstractmethod
@@ -47,6 +82,27 @@ class Pair(ABC):
     def is_outside(self, auction: Auction, call: str) -> bool:
         """Whether this pair makes `call` with none of the hands that the caller has shown."""
         return False
+
+    def explain(self, auction: Auction, call: str, own: Decision | None = None) -> ExplainedCall:
+        """`call` as the next call. `own` is this pair's decision, if the hand is known."""
+        decision = own if own and own.call == call else self.describe(auction, call)
+        shown, outside = self.read_caller(auction.then(call)), self.is_outside(auction, call)
+        instead = None if own is decision else own
+        return ExplainedCall(auction.to_call, decision, shown, outside, instead)
+
+    def analyze(self, position: State, budget: Budget, top: int = 1) -> Analysis:
+        """One call with its meaning, whatever the budget and `top` are."""
+        hand = position.hands[position.to_move]
+        if hand is None:
+            raise UserError(f"it is {SEATS[position.to_move]}'s turn, and that hand is not given")
+        decision = self.decide(hand, position.auction)
+        call = self.explain(position.auction, decision.call, decision).to_json()
+        details = {key: call[key] for key in ("source", "alert", "outside", "reading")}
+        details["meaning"] = ": ".join(filter(None, (call["meaning"], call["shown"])))
+        return Analysis([Choice(decision.call, details=details)])
+
+    def deepen(self, position: State, top: int = 1) -> Iterator[Analysis]:
+        yield self.analyze(position, Budget())
 
     def bid_against(self, east_west: "Pair", boards: Sequence[Board]) -> list[BidBoard]:
         """Each board's auction when this pair sits North-South. Many at once can be faster."""

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .bidder import Pair
 from .deals.dealing import cells_of, deal_of
 from .deals.double_dummy import declarer_tricks, defensive_tricks
 from .hand_sets.constraints import SHAPES, unpack
 from .hand_sets.reading import Reading
 from .laws.auction import Auction
-from .laws.cards import RANKS, SUITS, Board, Deal, Hand
+from .laws.cards import PACK, Board, Deal, Hand
 from .laws.holdings import SHAPE_AT
+from .pair import Pair
 from .scoring import ns_score_contract
 
 LAYOUTS = 16
@@ -32,7 +32,7 @@ def sample_layouts(
     others = [other for other in range(4) if other != seat]
     fits = np.array([unpack(readings[other].cells) for other in others])  # [other, hcp, shape]
     shapes, chances = _shapes(hand, fits.max(axis=1))
-    own = [13 * SUITS.index(card[0]) + RANKS.index(card[1]) for card in hand.cards]
+    own = [PACK.index(card) for card in hand.cards]
     unseen = np.setdiff1d(np.arange(52), own)
     best, misfits = np.empty((0, 3, 13), int), np.empty(0, int)
     for _ in range(_BATCHES):

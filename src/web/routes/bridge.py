@@ -78,7 +78,7 @@ def explain(shared: Shared, request: DealRequest) -> dict[str, Any]:
     given = parse_auction(request.auction, board.dealer, board.vulnerability)
     with _one_at_a_time:
         bidder = _bidders(shared)[request.bidder]
-        auction, calls = explain_board(bidder.start(bidder), board, given)
+        auction, calls = explain_board(bidder.start(), board, given)
     return {
         "deal": format_deal(deal),
         "vulnerability": board.vulnerability,

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import zip_longest
 from pathlib import Path
@@ -10,24 +9,24 @@ from typing import Any
 
 from ...engines.bridge.bidder import Bidder
 from ...engines.bridge.deals.double_dummy import Solved, solve_board
-from ...engines.bridge.explanation import OUTSIDE, explain_auction, explain_board
+from ...engines.bridge.explanation import explain_auction, explain_board
 from ...engines.bridge.formats.drawing import draw_auction, draw_board
 from ...engines.bridge.laws.auction import Auction, parse_auction
 from ...engines.bridge.laws.cards import SEATS, Board, format_deal, parse_seat, parse_vulnerability
-from ...engines.bridge.natural import idle_knobs
-from ...engines.bridge.pair import Pair
+from ...engines.bridge.pair import OUTSIDE, Pair
 from ...engines.bridge.pbn import PbnFile, PbnGame, load_pbn
 from ...engines.bridge.scoring import ns_score_contract
 from ...errors import UserError
 from ...runs.result import Drawing, Metric, Result, Section, Table
 from ...runs.run import Job, Run
+from ...settings import checked
 
 MAX_BOARDS = 10_000
 _PRINTED_BOARDS = 4
 Record = dict[str, Any]
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class ExplainAuctions(Job):
     """All four players are taken to use the methods of `engine`."""
 
@@ -45,8 +44,9 @@ class ExplainAuctions(Job):
             self._auction()
         elif self.dealer or self.vulnerability:
             raise UserError("dealer and vulnerability go with auction; boards have their own")
-        else:
-            _ = self._file
+
+    def check_alone(self) -> None:
+        _ = self.boards and self._file
 
     def _auction(self) -> Auction:
         text = self.auction if isinstance(self.auction, str) else " ".join(self.auction or ())
@@ -63,12 +63,12 @@ class ExplainAuctions(Job):
 
     def run(self, run: Run) -> Result:
         result = self._explain_boards(run) if self.boards else self._explain_auction()
-        result.warnings += idle_knobs(self.engine)
+        result.warnings += self.engine.warnings()
         return result
 
     def _explain_auction(self) -> Result:
         auction = self._auction()
-        calls = [c.to_json() for c in explain_auction(self.engine.start(self.engine), auction)]
+        calls = [c.to_json() for c in explain_auction(self.engine.start(), auction)]
         known = {call["seat"]: call["shown"] for call in calls}
         shown = [f"{seat}  {known.get(seat, 'has not called')}" for seat in SEATS]
         contract = str(auction.contract or "Pass") if auction.is_over else None
@@ -115,7 +115,7 @@ class ExplainAuctions(Job):
 
 
 def _start_boards(bidder: Bidder, games: Sequence[PbnGame]) -> Callable[[range], list[Record]]:
-    pair = bidder.start(bidder)
+    pair = bidder.start()
     return lambda places: [_board_record(pair, games[place]) for place in places]
 
 

@@ -118,6 +118,16 @@ def test_a_bidder_against_itself_is_all_zeros_and_solves_nothing(monkeypatch):
     assert result.metrics["imps_plain_per_divergent"].value is None
 
 
+def test_an_sprt_stops_early_and_its_verdict_can_pass_a_gate(monkeypatch):
+    monkeypatch.setattr(double_dummy, "declarer_tricks", lambda deal, strain, declarer: 0)
+    sprt = {"elo0": 0, "elo1": 1, "bounds": "points"}
+    keen, quiet = NaturalBidder(), NaturalBidder({"weak_twos": False})  # every contract fails
+    for arms, verdict in (((quiet, keen), "accept_h1"), ((keen, quiet), "accept_h0")):
+        result = arena(candidate=arms[0], baseline=arms[1], filter=True, sprt=sprt).run(Run(1))
+        assert (result.verdict, result.passes) == (verdict, verdict == "accept_h1")
+        assert 30 <= result.details["boards"]["played"] < 1000
+
+
 def test_both_harnesses_play_the_same_deals(tmp_path):
     _, swapped = play(arena("jacoby_transfers", boards=120), tmp_path / "a")
     job = arena("jacoby_transfers", boards=120, harness="reference", reference=NaturalBidder())
@@ -188,8 +198,8 @@ def test_workers_and_extending_a_run_change_no_figure(cli, tmp_path, leaping):
             [*LEAPING, "candidate.knobs.weak_twos=false", "baseline.knobs.weak_twos=false"],
             "leaping_michaels can fire on no deal",
         ),
-        (["boards=0"], "boards must be from 1"),
-        (["boards=1000000000000"], "boards must be from 1"),
+        (["boards=0"], "boards must be at least 1"),
+        (["boards=1000000000000"], "boards must be at most"),
         (["deals=missing.pbn"], "missing.pbn"),
         (["harness=reference", "reference.library=null"], "reference.library"),
         (["engine@baseline=epbot", "baseline.library=missing.so"], "missing.so"),

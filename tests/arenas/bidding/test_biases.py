@@ -1,10 +1,12 @@
 import pytest
 
 from plyground.arenas.bidding.biases import biases
-from plyground.arenas.bidding.change import Change
+from plyground.arenas.bidding.comparison import Change
 from plyground.arenas.bidding.first_difference import FirstDifference
 from plyground.arenas.bidding.forensics import Forensics
+from plyground.arenas.bidding.record import BoardRecord
 from plyground.arenas.bidding.tally import Tally
+from plyground.arenas.stats.sprt import Sprt
 from plyground.engines.bridge.natural import NaturalBidder
 
 KNOB = "leaping_michaels"
@@ -36,9 +38,9 @@ def record(imps, *, opening="2H", answer=KNOB, other="2S E", points=None):
     }
 
 
-def warnings(records, knob=KNOB, filtered=False, advertise=True, blind=False):
+def warnings(records, knob=KNOB, filtered=False, advertise=True, blind=False, step=100):
     tally = Tally(filtered)
-    records = [each | {"deal": f"N:{number}"} for number, each in enumerate(records)]
+    records = [BoardRecord.read(r | {"board": step * n}) for n, r in enumerate(records, 1)]
     for each in records:
         tally.add(each)
     change = Change(NaturalBidder({knob: True}), NaturalBidder({knob: False}))
@@ -76,7 +78,7 @@ def test_each_bias_is_named_when_its_sign_shows(records, settings, sign):
 
 
 def test_a_filter_that_kept_every_deal_inflates_nothing():
-    assert warnings([each | {"board": len(HEALTHY)} for each in HEALTHY], filtered=True) == []
+    assert warnings(HEALTHY, filtered=True, step=1) == []
 
 
 def test_points_and_imps_that_disagree_are_named():
@@ -85,7 +87,7 @@ def test_points_and_imps_that_disagree_are_named():
 
 def test_losses_are_grouped_by_the_first_differing_call():
     records = [record(-3), record(-4), record(2), record(-1, opening="2D"), record(9, opening="1H")]
-    differences = [FirstDifference.of(each, swapped=True) for each in records]
+    differences = [FirstDifference.of(BoardRecord.read(each), True) for each in records]
     details = Forensics(differences, "imps_plain").details()
     worst, other = details["losses"]
     assert [(group["after"], group["net"]) for group in details["gains"]] == [("(1H)", 9)]
@@ -99,7 +101,7 @@ def test_a_swing_is_charged_to_the_last_action_and_to_whoever_made_it():
     passed["tables"][1]["auction"] = "2H 4C Pass Pass Pass"
     del passed["tables"][1]["reasons"][5:]
     records = [record(-3, answer="floor"), record(-4, answer="floor"), record(2), passed]
-    differences = [FirstDifference.of(r | {"deal": f"N:{i}"}, True) for i, r in enumerate(records)]
+    differences = [FirstDifference.of(BoardRecord.read(each), True) for each in records]
     parts = Forensics(differences, "imps_plain").details()["settled_by"]
     assert [(part["settled_by"], part["made_by"], part["net"]) for part in parts] == [
         ("call", "rule", 5),
@@ -107,6 +109,22 @@ def test_a_swing_is_charged_to_the_last_action_and_to_whoever_made_it():
         ("continuation", "rule", 2),
     ]
     assert parts[1]["mean"]["ci95"][0] < -3.5 < parts[1]["mean"]["ci95"][1]
+
+
+@pytest.mark.parametrize(
+    ("records", "verdict"),
+    [
+        (HEALTHY * 3, "accept_h1"),
+        ([each | {"imps_pd": -each["imps_pd"]} for each in HEALTHY * 3], "accept_h0"),
+        ([each | {"deal": "N:again"} for each in HEALTHY * 3], "inconclusive"),
+        ([record(12)] * 29 + [record(0) | {"divergent": False}] * 29, "inconclusive"),
+    ],
+)
+def test_an_sprt_passes_only_thirty_different_deals_that_gain_on_both_scorings(records, verdict):
+    tally, sprt = Tally(), Sprt(0, 1, bounds="points")
+    for each in records:
+        tally.add(BoardRecord.read(each, repeated={"again"}))
+    assert sprt.verdict(tally.llr(sprt)) == verdict
 
 
 def test_only_switching_an_additive_knob_on_is_additive():

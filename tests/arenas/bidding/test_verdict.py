@@ -8,6 +8,16 @@ from plyground.runs.result import Metric
 INTERVALS = {"win": (0.2, 1.2), "wash": (-0.4, 0.6), "loss": (-1.2, -0.2), "wide": (-1.1, 0.9)}
 
 
+def swings_of(divergent, totals):
+    """`totals` counts the boards that fired, were played and were dealt."""
+    swings = Swings("imps_plain")
+    for swing in divergent:
+        swings.add_deals(1, DIVERGENT, swing)
+    for level, count in enumerate(np.diff([len(divergent), *totals]), FIRED):
+        swings.add_deals(count, level)
+    return swings
+
+
 def metrics(plain, pd, divergent=400):
     found = {"imps_plain": Metric(0, n=10_000)}
     for name, result in (("plain", plain), ("pd", pd)):
@@ -35,6 +45,7 @@ def metrics(plain, pd, divergent=400):
 def test_the_decision_table(plain, pd, usual, additive):
     assert judge(metrics(plain, pd), additive=False)[0] == usual
     assert judge(metrics(plain, pd), additive=True)[0] == (additive or usual)
+    assert judge(metrics(plain, pd), additive=False)[0].passes == usual.startswith("ship")
 
 
 def test_fewer_than_thirty_divergent_boards_are_no_evidence():
@@ -48,7 +59,7 @@ def test_no_evidence_says_how_many_boards_would_settle_it():
 
 
 def test_each_denominator_divides_the_same_sum():
-    swings = Swings([10, -2, 4, 0], [5, 20, 1000])
+    swings = swings_of([10, -2, 4, 0], [5, 20, 1000])
     means = [swings.mean(level) for level in (DIVERGENT, FIRED, PLAYED, DEALT)]
     assert [m.value for m in means] == pytest.approx([3, 2.4, 0.6, 0.012])
     assert [m.n for m in means] == [4, 5, 20, 1000]
@@ -56,16 +67,18 @@ def test_each_denominator_divides_the_same_sum():
 
 
 def test_what_cannot_be_computed_is_null():
-    nothing = Swings([], [0, 50])
+    nothing = swings_of([], [0, 50])
     assert (nothing.mean(DIVERGENT).value, nothing.mean(PLAYED).value) == (None, 0)
     assert nothing.mean(PLAYED).ci95 is None
-    assert Swings([7], [1, 50]).mean(PLAYED).ci95 is None
+    assert swings_of([7], [1, 50]).mean(PLAYED).ci95 is None
 
 
 def test_an_interval_from_two_swings_stays_on_the_imp_scale():
-    swings = Swings([2, -11], [120])
+    swings = swings_of([2, -11], [2, 120])
     assert swings.mean().ci95 == (-24, 24)
-    assert np.abs(swings.mean(1).ci95).max() < 24 * swings.rate(DIVERGENT, 1).ci95[1] + 1e-9
+    assert (
+        np.abs(swings.mean(PLAYED).ci95).max() < 24 * swings.rate(DIVERGENT, PLAYED).ci95[1] + 1e-9
+    )
 
 
 def test_intervals_cover_the_truth_nineteen_times_in_twenty():
@@ -74,7 +87,7 @@ def test_intervals_cover_the_truth_nineteen_times_in_twenty():
     truth, covered = values @ chances, np.zeros(2)
     for _ in range(300):
         swings = rng.choice(values, rng.binomial(1000, 0.04), p=chances)
-        sample = Swings(swings, [len(swings), 1000])
+        sample = swings_of(swings, [len(swings), 1000])
         for column, (level, mean) in enumerate(((DIVERGENT, truth), (PLAYED, 0.04 * truth))):
             low, high = sample.mean(level).ci95
             covered[column] += low <= mean <= high

@@ -62,7 +62,7 @@ def test_a_worker_needs_no_access_to_the_file(file):
 
 def test_a_file_takes_the_place_of_the_shipped_convention_of_its_name(file):
     bidder = NaturalBidder(convention_files=[file.rename(file.with_name("landy.py"))])
-    assert (over_one_club(bidder), "landy_min" in bidder.knobs) == ("2C", False)
+    assert (over_one_club(bidder), "landy_min" in bidder.all_knobs) == ("2C", False)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-8"])
@@ -121,14 +121,7 @@ def test_a_file_that_defines_no_convention_is_named(file):
         NaturalBidder(convention_files=[file])
 
 
-def test_a_file_in_the_package_s_folder_may_use_the_first_release_s_imports(file, monkeypatch):
-    imports = (
-        "from ..auction import PASS\nfrom ..cards import MAJORS\n"
-        "from ..hands import ANY, hcp, length\nfrom ..outlook import Outlook\n"
-        "from ..position import Position\nfrom ..rules import Convention, Force, Rule\n"
-        "from ..valuation import best_suit, needed\n"
-    )
-    file.write_text(imports + MICHAELS[MICHAELS.index("CONVENTION") :])
+def test_a_file_in_the_package_s_folder_is_a_knob(file, monkeypatch):
     monkeypatch.setattr(folder, "__path__", [*folder.__path__, str(file.parent)])
     folder.conventions.cache_clear()
     try:

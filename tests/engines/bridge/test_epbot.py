@@ -6,7 +6,6 @@ import os
 
 import pytest
 
-from plyground.engines.bridge.bidder import bid_board
 from plyground.engines.bridge.conventions import conventions
 from plyground.engines.bridge.epbot import EPBot
 from plyground.engines.bridge.laws.auction import parse_auction
@@ -18,6 +17,7 @@ from plyground.engines.bridge.laws.cards import (
     parse_vulnerability,
 )
 from plyground.engines.bridge.natural import NaturalBidder
+from plyground.engines.bridge.pair import bid_board
 from plyground.errors import RunError, UserError
 
 

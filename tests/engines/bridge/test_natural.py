@@ -282,7 +282,7 @@ def test_opponents_read_a_convention_only_if_it_is_advertised():
 
 def test_the_config_file_has_the_conventions_own_defaults():
     text = resources.files("plyground.conf").joinpath("engine/bridge_natural.yaml").read_text()
-    assert yaml.safe_load(text)["knobs"].items() <= NaturalBidder().knobs.items()
+    assert yaml.safe_load(text)["knobs"].items() <= NaturalBidder().all_knobs.items()
 
 
 @pytest.mark.parametrize(

@@ -97,9 +97,9 @@ def test_a_rollout_reaches_the_contract_that_bidding_call_by_call_does(calls):
 
 def test_a_network_of_another_kind_is_refused(random_network):
     with pytest.raises(UserError, match="not bridge 'calls'"):
-        NetBidder(net=SHIPPED / "bridge_tricks.safetensors")
+        NetBidder(net=SHIPPED / "bridge_tricks.safetensors").start()
     with pytest.raises(UserError, match="must have the one head 'call'"):
-        NetBidder(net=random_network(CALL_INPUTS.feature_set, (8,)))
+        NetBidder(net=random_network(CALL_INPUTS.feature_set, (8,))).start()
 
 
 def test_the_walk_gives_the_layouts_that_dealing_and_rejecting_does():

@@ -2,10 +2,10 @@ import itertools
 
 import pytest
 
-from plyground.engines.bridge.bidder import bid_board
 from plyground.engines.bridge.deals.deal_filter import DealFilter
 from plyground.engines.bridge.deals.dealing import BLOCK, SeededBoards
 from plyground.engines.bridge.natural import NaturalBidder
+from plyground.engines.bridge.pair import bid_board
 
 SEEDED = SeededBoards(6, dealer=1, vulnerability="NS")
 

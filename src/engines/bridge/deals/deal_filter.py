@@ -6,12 +6,13 @@ and those with which the next call or its meaning would differ. Nobody writes a 
 and none can disagree with the rules.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..hand_sets.constraints import ALL, NO_CELLS, Cells, unpack
+from ..hand_sets.constraints import ALL, GRID, NO_CELLS, Cells, unpack
 from ..laws.auction import PASS, Auction
+from ..laws.cards import Board
 from ..natural import NaturalPair
 from ..pair import Pair
 from ..rulebook.rules import Pattern, begins
@@ -50,14 +51,24 @@ class DealFilter:
         cells = cells_of(seeded.block(index))
         kept = np.zeros(BLOCK, bool)
         for row in range(16):
-            conditions = seeded.conditions(row + 1)
-            if conditions not in self._masks:
-                self._masks[conditions] = self._tabulate(Auction(*conditions))
-            met = [
-                table[cells[row::16, seat]] for seat, table in enumerate(self._masks[conditions])
-            ]
-            kept[row::16] = (met[0] & met[1] & met[2] & met[3]).any(axis=1)
+            kept[row::16] = self._meets(seeded.conditions(row + 1), cells[row::16])
         return (np.flatnonzero(kept) + index * BLOCK + 1).tolist()
+
+    def among(self, boards: Sequence[Board]) -> list[Board]:
+        """Those of some boards that it keeps."""
+
+        def is_kept(board: Board) -> bool:
+            cells = [hand.hcp * GRID[1] + hand.shape_index for hand in board.deal]
+            return self._meets((board.dealer, board.vulnerability), np.array([cells]))[0]
+
+        return list(filter(is_kept, boards))
+
+    def _meets(self, conditions: tuple[int, str], cells: np.ndarray) -> np.ndarray:
+        """Whether each deal of [deal, seat] cells meets a trigger."""
+        if conditions not in self._masks:
+            self._masks[conditions] = self._tabulate(Auction(*conditions))
+        met = [table[cells[:, seat]] for seat, table in enumerate(self._masks[conditions])]
+        return (met[0] & met[1] & met[2] & met[3]).any(axis=1)
 
     def _tabulate(self, start: Auction) -> list[np.ndarray]:
         """For each seat, [cell, byte] bits that say which triggers a hand meets."""

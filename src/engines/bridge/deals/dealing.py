@@ -1,12 +1,14 @@
 """The endless run of boards that a seed stands for, dealt a block at a time."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..hand_sets.constraints import GRID, SHAPES
-from ..laws.cards import HIGH_CARD_POINTS, RANKS, Board, Deal, Hand, rotation
+from ..laws.cards import HIGH_CARD_POINTS, PACK, RANKS, Board, Deal, Hand, rotation
+from ..laws.holdings import hand_of
 
 BLOCK = 4096
 """Boards a block; a multiple of 16, so that every block has the same rotation."""
@@ -16,7 +18,7 @@ _SUIT_KEYS = np.array([14**2, 14, 1, 0])
 _KEYS = np.array(
     [key + HIGH_CARD_POINTS.get(rank, 0) * 14**3 for key in _SUIT_KEYS for rank in RANKS], np.int32
 )
-_RANK_BITS = 1 << np.arange(52)
+_RANK_BITS, _SUIT_SHIFTS = 1 << np.arange(52), 13 * np.arange(4)
 _CELLS = np.zeros((GRID[0], 14**3), np.int32)
 _CELLS[:, SHAPES @ _SUIT_KEYS] = np.arange(GRID[0] * GRID[1]).reshape(GRID)
 
@@ -27,16 +29,15 @@ def cells_of(cards: np.ndarray) -> np.ndarray:
 
 
 def deal_of(cards: np.ndarray) -> Deal:
-    """The deal with these [seat, 13] cards."""
-    held = _RANK_BITS[cards].sum(axis=1).tolist()
-    return tuple(
-        Hand(tuple([_holding(bits >> 13 * suit & 0x1FFF) for suit in range(4)])) for bits in held
-    )
+    """The hands with these [seat, 13] cards."""
+    return tuple(map(hand_of, _RANK_BITS[cards].sum(axis=1)[:, None] >> _SUIT_SHIFTS & 0x1FFF))
 
 
-@functools.cache
-def _holding(bits: int) -> str:
-    return "".join(rank for place, rank in enumerate(RANKS) if bits >> place & 1)
+def deal_rest(hands: Sequence[Hand | None], rng: np.random.Generator) -> Deal:
+    """A random deal with those of `hands` that are given."""
+    seen = [PACK.index(card) for hand in hands if hand for card in hand.cards]
+    others = iter(deal_of(rng.permutation(np.setdiff1d(range(52), seen)).reshape(-1, 13)))
+    return tuple(hand or next(others) for hand in hands)
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,13 @@ class SeededBoards:
     def conditions(self, number: int) -> tuple[int, str]:
         dealer, vulnerability = rotation(number)
         return dealer if self.dealer is None else self.dealer, self.vulnerability or vulnerability
+
+    def with_conditions(self, board: Board) -> Board:
+        """A board from elsewhere, with the dealer and the vulnerability that are fixed here."""
+        dealer = board.dealer if self.dealer is None else self.dealer
+        return board._replace(
+            dealer=dealer, vulnerability=self.vulnerability or board.vulnerability
+        )
 
     def board(self, number: int) -> Board:
         index, row = divmod(number - 1, BLOCK)

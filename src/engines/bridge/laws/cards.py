@@ -15,6 +15,7 @@ SUITS = ("S", "H", "D", "C")
 MAJORS, MINORS = SUITS[:2], SUITS[2:]
 SUIT_NAMES = {"S": "spades", "H": "hearts", "D": "diamonds", "C": "clubs"}
 RANKS = "AKQJT98765432"
+PACK = tuple(suit + rank for suit in SUITS for rank in RANKS)
 HIGH_CARD_POINTS = {"A": 4, "K": 3, "Q": 2, "J": 1}
 VULNERABILITIES = ("None", "NS", "EW", "All")
 """In this order, bit `side` of the index says whether that side is vulnerable."""

@@ -6,15 +6,18 @@ layouts share the positions that they pass through, and a position costs far mor
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
-from ....errors import between
+from ....settings import checked, loaded
 from ...inference.features import FeatureSet
+from ...inference.net_engine import SHIPPED
 from ...inference.network import Network
 from ...interface import Columns, DataSource
+from ...selfplay import Share
 from ..batch.bidding import bid_out
 from ..deals.dealing import deal_of
 from ..hand_sets.valuation import stopper
@@ -28,7 +31,6 @@ from ..policy.alternatives import Choice, choices, may_depart
 from ..policy.call_features import CALL_INPUTS, CallFeatures
 from ..policy.honours import honour_signs
 from ..policy.judge import call_values
-from ..policy.networks import open_network
 from ..rulebook.tree import Node
 from .layouts import walk_layouts
 from .swings import expected_imps
@@ -37,7 +39,7 @@ from .tricks import TRICK_INPUTS, TRICKS_HEAD, trick_chances
 _HOPELESS, _HOPELESS_SHARE, _FEW_HANDS = -1.25, 0.08, 4
 
 
-@dataclass(frozen=True, kw_only=True)
+@checked
 class CallRollouts(DataSource):
     """A row has `features` [2, F] of an alternative call and of the rules' call, the hand's
     `honours` [2], and `gains` [2]: the caller's expected IMPs from the alternative, on plain
@@ -50,22 +52,19 @@ class CallRollouts(DataSource):
     do. Calls that it finds hopeless are seldom rolled out."""
     tricks: Path | Network | None = None
     """The tricks network; by default the shipped one."""
-    layouts: int = 48
+    layouts: Annotated[int, Field(ge=1, le=10_000)] = 48
     """For each position."""
-    agreed_share: float = 0.4
+    agreed_share: Share = 0.4
     """The share of the turns that are rolled out, where a rule and not the floor made the call."""
-    tricks_network: Network = field(init=False, repr=False, compare=False)
-    bidder: NaturalBidder = field(init=False, repr=False, compare=False)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        between(1, 10_000, layouts=self.layouts)
-        between(0, 1, agreed_share=self.agreed_share)
-        network = open_network(
-            self.tricks, "bridge_tricks.safetensors", TRICK_INPUTS.feature_set, TRICKS_HEAD
-        )
-        object.__setattr__(self, "tricks_network", network)
-        object.__setattr__(self, "bidder", NetBidder(net=self.net) if self.net else NaturalBidder())
+    @loaded
+    def tricks_network(self) -> Network:
+        source = self.tricks or SHIPPED / "bridge_tricks.safetensors"
+        return TRICK_INPUTS.open_network(source, TRICKS_HEAD)
+
+    @loaded
+    def bidder(self) -> NaturalBidder:
+        return NetBidder(net=self.net) if self.net else NaturalBidder()
 
     @property
     def features(self) -> FeatureSet:
@@ -75,11 +74,8 @@ class CallRollouts(DataSource):
     def network(self) -> Network | None:
         return self.bidder.network if isinstance(self.bidder, NetBidder) else None
 
-    def played_by(self, network: Network) -> "CallRollouts":
-        return replace(self, net=network)
-
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
-        pair = self.bidder.start(self.bidder)
+        pair = self.bidder.start()
         return lambda seeds: [self._game(pair, np.random.default_rng(seed)) for seed in seeds]
 
     def _game(self, pair: NaturalPair, rng: np.random.Generator) -> Columns:

@@ -4,7 +4,6 @@ Shapes: D deals. Strains run from spades, with no-trump last.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -114,7 +113,6 @@ _WEIGHT_BY_TRUMPS = (0.02,) * 6 + (0.08, 0.25, 0.35, 0.5, 0.8, 1, 1, 1)
 _CARD_HCP = np.tile([4, 3, 2, 1] + [0] * 9, 4)
 
 
-@dataclass(frozen=True, kw_only=True)
 class SolvedDeals(DataSource):
     """A game is one random deal, solved double dummy in one strain with North as declarer."""
 

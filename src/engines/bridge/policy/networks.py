@@ -10,10 +10,8 @@ from ....errors import UserError
 from ...inference.features import FeatureSet
 from ...inference.heads import Head
 from ...inference.module_network import load_network
-from ...inference.net_engine import SHIPPED
 from ...inference.network import Network
 
-GAME = "bridge"
 Ranges: TypeAlias = dict[str, tuple[float, float]]
 """The lowest and highest value of each feature, by name."""
 
@@ -23,7 +21,9 @@ class ScaledFeatures:
 
     def __init__(self, name: str, ranges: Ranges) -> None:
         count = len(ranges)
-        self.feature_set = FeatureSet(GAME, name, tuple(ranges), (255,) * count, (96.0,) * count)
+        self.feature_set = FeatureSet(
+            "bridge", name, tuple(ranges), (255,) * count, (96.0,) * count
+        )
         self._low, high = np.array(list(ranges.values())).T
         self._factor = 255 / (high - self._low)
 
@@ -34,23 +34,17 @@ class ScaledFeatures:
         scaled += 0.5
         return np.clip(scaled, 0, 255, out=scaled).astype(np.uint8)
 
-
-def open_network(
-    given: Path | Network | None,
-    shipped: str,
-    features: FeatureSet,
-    head: Head,
-    architecture: Callable[..., Any] | None = None,
-) -> Network:
-    """The network that was given, or else the shipped file of that name."""
-    source = given or SHIPPED / shipped
-    network = load_network(source, architecture)
-    name = "the network" if source is network else source
-    if (network.game, network.features) != (GAME, features.name):
-        raise UserError(
-            f"{name} is for {network.game} '{network.features}', not bridge '{features.name}'"
-        )
-    if network.heads != (head,):
-        raise UserError(f"{name} must have the one head '{head.name}', of {head.width} outputs")
-    network.require(features)
-    return network
+    def open_network(
+        self, source: Path | Network, head: Head, architecture: Callable[..., Any] | None = None
+    ) -> Network:
+        """A network that must take these features, and have the one `head`."""
+        network, features = load_network(source, architecture), self.feature_set
+        name = "the network" if source is network else source
+        if (network.game, network.features) != (features.game, features.name):
+            raise UserError(
+                f"{name} is for {network.game} '{network.features}', not bridge '{features.name}'"
+            )
+        if network.heads != (head,):
+            raise UserError(f"{name} must have the one head '{head.name}', of {head.width} outputs")
+        network.require(features)
+        return network

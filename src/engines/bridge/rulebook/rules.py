@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from ....errors import UserError, between
+from ....errors import UserError
 from ..hand_sets.constraints import Constraint
 from ..laws.auction import BIDS, CALLS, HEIGHT, Auction
 from ..laws.cards import MAJORS, MINORS, SUITS
@@ -146,7 +146,8 @@ class Knob:
             kind, fits = "a number", not isinstance(value, bool)
         if not (fits and isinstance(value, int | float) and math.isfinite(value)):
             raise UserError(f"knobs.{name} must be {kind}, not {value}")
-        between(self.low, self.high, **{name: value})
+        if not self.low <= value <= self.high:
+            raise UserError(f"knobs.{name} must be from {self.low} to {self.high}, not {value}")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
