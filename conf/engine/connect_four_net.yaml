@@ -1,5 +1,7 @@
 _target_: plyground.engines.connect_four.engine.ConnectFourNet
 net: null # the shipped network
+backend: auto
+architecture: null # for a network with a module of your own
 depth: null # the most moves to look ahead
 table_mb: 4
 search: # 0 turns one off

@@ -4,6 +4,8 @@ plays:
   _target_: plyground.engines.games.game_named
   name: ${game}
 net: null # must be set: train one with model=own_game
+backend: auto
+architecture: null # for a network with a module of your own
 depth: null # the most moves to look ahead
 table_mb: 4
 search: # 0 turns one off

@@ -15,6 +15,7 @@ model:
   lr: 0.01
   final_lr_ratio: 0.02
   weight_decay: 0.05
+  architecture: null # a module of your own; it needs trainer=lightning
   init: null # a network to go on from
 
 trainer:

@@ -107,8 +107,8 @@ class Grid:
         seat = self.pieces[name]
         fill, ink = _COLOURS.get(name) or list(_COLOURS.values())[seat % len(_COLOURS)]
         disc = f'<circle r="{_RADIUS}" fill="{fill}" stroke="#000" data-seat="{seat}"/>'
-        is_only_kind = list(self.pieces.values()).count(seat) == 1
-        return disc if is_only_kind else disc + _label(0, 0, name[:2], ink, size=26)
+        is_plain = name in _COLOURS or list(self.pieces.values()).count(seat) == 1
+        return disc if is_plain else disc + _label(0, 0, name[:2], ink, size=26)
 
 
 def _label(x: float, y: float, text: str, colour: str, size: int = 15) -> str:
