@@ -204,10 +204,16 @@ def test_wrong_settings_are_refused(small_net, settings):
         BgNet(net=small_net, **settings)
 
 
-def test_the_pickers_shortlist_is_its_networks_best(small_net, random_network, positions):
+@pytest.mark.parametrize("is_shipped", [False, True])
+def test_the_pickers_shortlist_is_its_networks_best(
+    small_net, random_network, positions, is_shipped
+):
     picker = random_network(BOARD_ONLY, (32, 16), head="outcomes", seed=1)
+    picker = BgNet().picker_network if is_shipped else picker
     engine = BgNet(net=small_net, backend="cpu", picker=picker, picker_keep=1)
     early = [one for one in positions[::7] if one.board[:, 7:].sum(axis=1).min() > 4]
+    gammon_race = make_board({1: 1, 2: 2, 4: 5, 6: 6, 13: 1}, {2: 2, 4: 2, 5: 1})
+    early += [Position(gammon_race.tobytes(), tuple(roll)) for roll in ROLLS.tolist() if is_shipped]
     picks = engine.start().search.moves(*stacked(early), prune=True)
     for position, pick, nodes in zip(early, picks.boards, picks.values[:, 7], strict=True):
         results = legal_results(position.board, position.dice).boards

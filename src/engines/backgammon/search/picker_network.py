@@ -1,0 +1,188 @@
+"""The picker's forward pass, which runs on every move below the root.
+
+Each of its inputs depends on the checkers of one place, but for the race flag. So the first layer
+is a table of sums by place and count, and a move changes only a few of its rows. The last layer,
+the softmax and the equity stay in one register. Shapes: W neurons of the first layer.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from ...compiler.jit import Record, inline, int64, lowest_bit
+from ...inference.cpu import forward
+from ...inference.cpu.quantise import MAX_ACTIVATION, QuantisedLayer
+from ...inference.cpu.simd import (
+    I32,
+    add,
+    add_dot,
+    aligned,
+    byte_at,
+    clip_to_pairs,
+    different_bytes,
+    lane_at,
+    load,
+    lows_then_highs,
+    store,
+)
+from ..features import BOARD_ONLY
+from ..rules.board import BAR, CHECKERS, MOVER, OFF, OTHER, SHAPE, rearmost
+
+_BLOCK, _LANE, _OUTPUTS = 64, forward.LANE, 8
+_HALF = _BLOCK // 2
+_COUNTS = CHECKERS + 1
+
+
+class PickerLayers(NamedTuple):
+    """The first and last layers, and the latest board before a move. B is 2: contact and race."""
+
+    by_place: np.ndarray  # int32 [64 × 16, W], by a board's byte and its value
+    first_biases: np.ndarray  # int32 [B, W]
+    last_weights: np.ndarray  # int16 [B, input pairs, 8, 2]
+    last_biases: np.ndarray  # int32 [B, 8]
+    base: np.ndarray  # uint8 [2, 32]
+    base_sums: np.ndarray  # int32 [W], its rows of `by_place`
+
+
+def lay_out(first: QuantisedLayer, last: QuantisedLayer) -> PickerLayers:
+    """The layers of a network with the `BOARD_ONLY` features and the outcomes head."""
+    by_feature = (first.weights * first.steps).T
+    weights = dict(zip(BOARD_ONLY.labels, by_feature, strict=True))
+    by_place, counts = np.zeros((*SHAPE, _COUNTS, len(first.biases))), np.arange(_COUNTS)
+    planes = {
+        "one": counts == 1,
+        "two": counts > 1,
+        "three": counts > 2,
+        "more": counts.clip(3) - 3,
+    }
+    for side, name in enumerate(("mover", "other")):
+        by_place[side, OFF] = np.outer(counts, weights[f"{name}.off"])
+        by_place[side, OFF, 1:] += weights[f"{name}.has_off"]
+        for plane, amounts in planes.items():
+            for place in range(1, BAR + 1):
+                by_place[side, place] += np.outer(amounts, weights[f"{name}.{plane}.{place}"])
+    by_place = _in_blocks(by_place.reshape(-1, len(first.biases)))
+
+    by_bucket = last.weights.reshape(2, 6, -1)
+    by_bucket = np.pad(by_bucket, [(0, 0), (0, _OUTPUTS - 6), (0, by_bucket.shape[2] % 2)])
+    biases = np.pad(last.biases.reshape(2, 6), [(0, 0), (0, 2)])
+    return PickerLayers(
+        by_place,
+        _in_blocks(np.array([first.biases, first.biases + weights["race"]])),
+        aligned(by_bucket.reshape(2, _OUTPUTS, -1, 2).swapaxes(1, 2)),
+        aligned(biases),
+        np.zeros(SHAPE, np.uint8),
+        aligned(by_place[0]),
+    )
+
+
+def _in_blocks(sums: np.ndarray) -> np.ndarray:
+    """Rows of sums as int32, padded to whole blocks, with each block's low neurons first."""
+    padded = np.pad(sums, [(0, 0), (0, -sums.shape[1] % _BLOCK)]).astype(np.int32)
+    return aligned(lows_then_highs(padded.reshape(-1, _BLOCK).T).T.reshape(padded.shape))
+
+
+@intrinsic
+def _subtract(typing_context: Any, first: Any, second: Any) -> Any:
+    return first(first, first), lambda _, builder, __, args: builder.sub(*args)
+
+
+@intrinsic
+def _softmax_mean(typing_context: Any, sums: Any, unit: Any, payoffs: Any) -> Any:
+    """The mean of six payoffs, by the softmax of the first six of `sums × unit`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        single = ir.FloatType()
+        floats, integers = ir.VectorType(single, _OUTPUTS), args[0].type
+
+        def call(name: str, result: Any, *arguments: Any) -> Any:
+            prototype = ir.FunctionType(result, [argument.type for argument in arguments])
+            function = cgutils.get_or_insert_function(builder.module, prototype, f"llvm.{name}")
+            return builder.call(function, arguments)
+
+        def spread(scalar: Any) -> Any:
+            first = builder.insert_element(floats(None), scalar, I32(0))
+            return builder.shuffle_vector(first, first, integers(None))
+
+        def greater(one: Any, other: Any) -> Any:
+            return builder.select(builder.fcmp_ordered(">", one, other), one, other)
+
+        def in_every_lane(combine: Any, vector: Any) -> Any:
+            for bit in (4, 2, 1):
+                order = integers([lane ^ bit for lane in range(_OUTPUTS)])
+                vector = combine(vector, builder.shuffle_vector(vector, vector, order))
+            return vector
+
+        to_base_2 = builder.fmul(builder.fptrunc(args[1], single), single(1 / math.log(2)))
+        power = builder.fmul(builder.sitofp(args[0], floats), spread(to_base_2))
+        power = builder.fadd(power, floats([0.0] * 6 + [-math.inf] * 2))
+        power = greater(builder.fsub(power, in_every_lane(greater, power)), floats([-60.0] * 8))
+        whole = call("rint.v8f32", floats, power)
+        rest, odds = builder.fsub(power, whole), floats(None)
+        for degree in range(5, -1, -1):  # the series of 2 ** rest
+            term = floats([math.log(2) ** degree / math.factorial(degree)] * 8)
+            odds = call("fmuladd.v8f32", floats, odds, rest, term)
+        exponent = builder.shl(builder.fptosi(whole, integers), integers([23] * 8))
+        odds = builder.bitcast(builder.add(builder.bitcast(odds, integers), exponent), floats)
+        worth = builder.load(builder.inttoptr(args[2], floats.as_pointer()), align=1)
+        totals = [in_every_lane(builder.fadd, each) for each in (builder.fmul(odds, worth), odds)]
+        return builder.extract_element(builder.fdiv(*totals), I32(0))
+
+    return types.float32(sums, types.float64, types.int64), generate
+
+
+@inline
+def _sums_of(layers: PickerLayers, board: int, changes: int, at: int) -> tuple[Any, Any]:
+    """A block's sums for the board at an address, whose bytes `changes` differ from the base."""
+    sums, base = int64(layers.base_sums.ctypes.data) + at, int64(layers.base.ctypes.data)
+    rows, row_bytes = int64(layers.by_place.ctypes.data) + at, layers.by_place.strides[0]
+    low, high = load(sums, _HALF), load(sums + _HALF * _LANE, _HALF)
+    while changes:
+        byte = lowest_bit(changes)
+        changes &= changes - 1
+        now = rows + (byte * _COUNTS + int64(byte_at(board + byte))) * row_bytes
+        was = rows + (byte * _COUNTS + int64(byte_at(base + byte))) * row_bytes
+        low = _subtract(add(low, load(now, _HALF)), load(was, _HALF))
+        high = add(high, load(now + _HALF * _LANE, _HALF))
+        high = _subtract(high, load(was + _HALF * _LANE, _HALF))
+    return low, high
+
+
+@inline
+def set_base(layers: PickerLayers, board: np.ndarray) -> None:
+    """Later boards are to be like this one. The sums are integers, so no error builds up."""
+    address, base = int64(board.ctypes.data), int64(layers.base.ctypes.data)
+    changes, sums = different_bytes(address, base), int64(layers.base_sums.ctypes.data)
+    for at in range(0, layers.by_place.strides[0], _BLOCK * _LANE):
+        low, high = _sums_of(layers, address, changes, at)
+        store(sums + at, low)
+        store(sums + at + _HALF * _LANE, high)
+    store(base, load(address, 16))
+
+
+@inline
+def equity(net: Record, layers: PickerLayers, board: np.ndarray, payoffs: int) -> float:
+    """For the side on roll, if its six results are worth the eight float32 at `payoffs`."""
+    first, address = forward.layer_at(net.layers, 0), int64(board.ctypes.data)
+    changes = different_bytes(address, int64(layers.base.ctypes.data))
+    race, row_bytes = (
+        int64(rearmost(board[MOVER]) + rearmost(board[OTHER]) <= BAR),
+        layers.by_place.strides[0],
+    )
+    biases = int64(layers.first_biases.ctypes.data) + race * row_bytes
+    for at in range(0, row_bytes, _BLOCK * _LANE):
+        low, high = _sums_of(layers, address, changes, at)
+        low = add(low, load(biases + at, _HALF))
+        high = add(high, load(biases + at + _HALF * _LANE, _HALF))
+        store(first.output + (at >> 1), clip_to_pairs(low, high, first.shift, MAX_ACTIVATION))
+    inputs, weights = forward.last_hidden(net), int64(layers.last_weights[race].ctypes.data)
+    sums = load(int64(layers.last_biases[race].ctypes.data), _OUTPUTS)
+    for pair in range(layers.last_weights.shape[1]):
+        both = lane_at(inputs + pair * _LANE)
+        sums = add_dot(sums, load(weights + pair * _OUTPUTS * _LANE, _OUTPUTS), both)
+    return _softmax_mean(sums, net.unit, payoffs)
