@@ -73,6 +73,11 @@ class SiblingGames(_Games):
         self._spare, self._follow = draws.swapaxes(0, 1)
         self._turns: list[tuple[np.ndarray, ...]] = []
 
+    def begin_at(self, boards: np.ndarray, turns: int) -> None:
+        """Play up to so many turns from these boards, whose first roll may be a double."""
+        self.boards, self.max_turns = boards, turns
+        self.dice[:, 0] = self.dice[:, -1]
+
     def search(self, games: list[int], turn: int) -> None:
         siblings, wanted = self._siblings, self._siblings - 1 + SPARE_MOVES
         jobs, results = self._rank(self.boards[games], self.dice[games, turn], wanted)

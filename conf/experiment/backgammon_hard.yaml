@@ -1,0 +1,21 @@
+# @package _global_
+defaults:
+  - override /model: backgammon_value
+  - override /data: backgammon_hard
+
+data:
+  refresh_games: 125
+  buffer_games: 1500
+  reuse: 4.0
+model:
+  init: ???
+  hidden: [512, 256, 128]
+  lr: 0.0006
+  final_lr_ratio: 0.2
+  sibling_loss: 1.0
+  equity_loss: 0.1
+  sparsity: 0.002
+trainer:
+  max_epochs: 2
+  batch_size: 1024
+match: null

@@ -1,0 +1,1 @@
+"""Self-play from the positions that ordinary games seldom reach."""
