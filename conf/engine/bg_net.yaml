@@ -1,6 +1,7 @@
 _target_: plyground.engines.backgammon.engine.BgNet
 net: null # the shipped network; or a network file, or PureTD's .pt
 backend: auto
+architecture: null # for a net that was trained with a module of your own
 search: auto # host, or device: all of it on the GPU (docs/gpu.md)
 ply: null # 0 to 4; null is 0, or under a budget as deep as that allows
 cubeful: true # false ignores a position's cube and score

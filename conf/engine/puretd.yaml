@@ -1,4 +1,7 @@
-_target_: plyground.engines.backgammon.puretd.PureTd # it takes all of bg_net's settings
+defaults:
+  - bg_net
+  - _self_
+
+_target_: plyground.engines.backgammon.puretd.PureTd
 net: ${oc.env:PLYGROUND_PURETD,null} # PureTD's .pt file; docs/backgammon-networks.md says where to get it
-backend: auto
-ply: null # 0 to 4; null is 0, or under a budget as deep as that allows
+picker: null

@@ -8,7 +8,7 @@ from ...errors import UserError
 from ...settings import checked, loaded
 from ..interface import Engine, P
 from .backends import Backend, check_exportable, choose_backend
-from .module_network import ModuleNetwork, load_network
+from .module_network import load_network
 from .network import Network
 
 SHIPPED = Path(__file__).parents[1] / "networks"
@@ -27,8 +27,7 @@ class NetEngine(Engine[P]):
     """For a `net` that was trained with a module of your own: the same `model.architecture`."""
 
     def __post_init__(self) -> None:
-        if self.architecture or isinstance(self.net, ModuleNetwork):
-            vars(self)["backend"] = "torch" if self.backend == "auto" else self.backend
+        """A subclass checks here what needs no network."""
 
     @loaded
     def network(self) -> Network:
