@@ -15,6 +15,8 @@ def upgraded(review: dict[str, Any], key: str) -> dict[str, Any]:
     """Backgammon's totals are kept, since its moves do not say which of them counted."""
     if review["format"] != 1:
         raise ValueError(f"its format is {review['format']}, which needs a newer Plyground")
+    if any(one["seat"] >= len(review["names"]) for one in review["judgements"]):
+        raise ValueError("a seat has no name")
     is_backgammon = review["game"] == "backgammon"
     judgements = [_judgement(one, is_backgammon) for one in review["judgements"]]
     totals = [

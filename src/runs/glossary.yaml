@@ -28,6 +28,8 @@ metrics:
   capped_games: games stopped at the limit of moves
   # Decisions
   mistake_rate: the share of positions in which the move is not among the best
+  mean_loss: what a move loses against a deeper search's best, in the game's points
+  error_rate: the share of moves that a deeper search finds doubtful or worse
   ms_per_move: milliseconds a move
   ms_per_cube: milliseconds a cube decision
   # Bridge

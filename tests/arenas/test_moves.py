@@ -1,8 +1,11 @@
 import json
+import re
 import sys
 from pathlib import Path
 
+import pyspiel
 import pytest
+from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 from plyground.arenas.backgammon.moves_file import read_decisions
 from plyground.arenas.moves import MovesArena
@@ -64,12 +67,45 @@ def test_an_illegal_move_of_an_outside_program_stops_the_run(cli, fixtures, tmp_
     [
         (["file=nowhere.jsonl"], "nowhere.jsonl"),
         (["file=nowhere.jsonl", "judge_ply=1"], "judge_ply is for sampled decisions"),
-        (["engine@candidate=azul_classic"], "for backgammon"),
+        (["engine@candidate=azul_classic", "judge_ply=1"], "for backgammon"),
+        (["engine@judge=azul_classic"], "judge plays azul"),
     ],
 )
 def test_wrong_settings_stop_before_any_work(cli, tmp_path, words, reason):
     done = cli("arena", "arena=moves", *words)
     assert done.status == 2 and reason in done.err and not (tmp_path / "outputs").exists()
+
+
+def test_any_game_is_judged_by_a_deeper_search_without_a_file(cli, tmp_path):
+    words = "arena", "arena=moves", "game=tic_tac_toe", "engine@candidate=openspiel_mcts", "seed=1"
+    weak = cli(*words, "nodes=10", "judge_factor=100", "games=12", "out=m")
+    errors = [
+        decision
+        for line in (tmp_path / "m/records.jsonl").read_text().splitlines()
+        for decision in json.loads(line)["decisions"]
+        if decision["candidate"]["loss"] > 0.5
+    ]
+    for error in errors:  # each is one by brute force too
+        state = pyspiel.load_game("tic_tac_toe").new_initial_state()
+        for action in error["position"]["history"]:
+            state.apply_action(action)
+        best, own = (
+            alpha_beta_search(state.get_game(), one, maximizing_player_id=state.current_player())[0]
+            for one in (state, state.child(int(error["candidate"]["move"])))
+        )
+        assert own < best
+    assert errors and weak.report["metrics"]["mean_loss"]["n"] == 12 and "middle game" in weak.out
+    page = (tmp_path / "m/report.html").read_text()
+    losses = [float(loss) for loss in re.findall(r"Lost ([0-9.]+)", page)]
+    assert len(losses) > 2 and losses == sorted(losses, reverse=True)
+
+
+def test_an_engine_that_cannot_judge_itself_is_told_to_name_a_judge(cli):
+    legal = "min(set(range(9)) - set(position['history']))"
+    words = "arena", "arena=moves", "game=tic_tac_toe", "games=3", *program("candidate", legal)
+    assert "engine@judge=" in cli(*words).err
+    judged = cli(*words, "engine@judge=openspiel_mcts", "nodes=50", "seed=1")
+    assert judged.report["metrics"]["mean_loss"]["value"] > 0.05
 
 
 def write_lines(name, *entries):

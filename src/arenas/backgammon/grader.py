@@ -108,6 +108,7 @@ class BackgammonGrader(Grader):
         if judgement.move not in (one.move for one in choices):
             raise RunError(f"the engine does not list {judgement.move} for {judgement.position}")
         judgement.depth, judgement.cube = analysis.depth, analysis.details.get("cube")
+        judgement.nodes = int(analysis.nodes)
         return judgement.with_choices(choices, GRADES)
 
     def _search(self, position: Position, move: str) -> Analysis:

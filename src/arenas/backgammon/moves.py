@@ -20,14 +20,23 @@ from ...errors import UserError
 from ...runs.files import write_atomically
 from ...runs.result import Result
 from ...runs.run import Run
-from ..moves.exam import MS_PER_MOVE, Answer, Exam, Examinee, Graded, Measure, Sitting
+from ..moves.exam import (
+    MS_PER_MOVE,
+    SAMPLED_GAMES,
+    Answer,
+    Exam,
+    Examinee,
+    Graded,
+    Measure,
+    Sitting,
+)
 from ..moves.judgement import loss_of
 from .moves_file import Decision, KnownCube, read_decisions
 from .moves_sampler import Sampler
 
 SCORER = "pr/2"
 MATCH_SCORER = "match_decisions/1"
-_SAMPLED_GAMES, _JUDGE_PLY = 200, 2
+_JUDGE_PLY = 2
 _MANY_UNLISTED = 0.05
 _PR = Measure("pr", "loss", 500)
 _UNLISTED_RATE = Measure("unlisted_rate", "unlisted", is_rate=True)
@@ -58,7 +67,7 @@ def exam_for(
     warnings = budget_warnings(engines, budget)
     if file is None:
         ply = _JUDGE_PLY if judge_ply is None else judge_ply
-        return _SampledExam(games or _SAMPLED_GAMES, ply, warnings)
+        return _SampledExam(games or SAMPLED_GAMES, ply, warnings)
     first = read_lines(file, json_value)[0]
     if isinstance(first, dict) and "best" in first and not first.keys() & {"moves", "no_double"}:
         return None

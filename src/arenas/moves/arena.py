@@ -19,11 +19,12 @@ from ...runs.seeds import derive
 from ...settings import checked, loaded
 from ..match.counts import ROLES, summed
 from ..match.naming import pace, versus
-from ..match.settings import MAX_UNITS, paired
+from ..match.settings import Length, paired
 from ..stats.intervals import FEW_UNITS, rate, ratio, verdict
 from .best_moves import BestMoves
-from .exam import Exam, Examinee, Measure
+from .exam import SAMPLED_GAMES, Exam, Examinee, Measure
 from .report import losses_by, worst_decisions
+from .sampled import Sampled
 
 _DEFAULT_GAME = "backgammon"  # for an external engine that names none
 
@@ -36,8 +37,12 @@ class MovesArena(Job):
     baseline: Engine[Any] | None = None
     """A second engine, for the paired difference."""
     file: Path | None = None
-    games: Annotated[int, Field(ge=1, le=MAX_UNITS)] | None = None
+    games: Length | None = None
     """The games to take decisions from: all of a file's, or 200."""
+    judge: Engine[Any] | None = None
+    """Without a file. None is the engines themselves, or for backgammon GNUBG."""
+    judge_factor: Annotated[float, Field(ge=1, le=10**6)] = 20
+    """The judge's budget, as a multiple of the engines'."""
     judge_ply: NonNegativeInt | None = None
     """For backgammon without a file: the depth of GNUBG as the judge, 2 unless set."""
     nodes: int | None = None
@@ -45,8 +50,11 @@ class MovesArena(Job):
 
     def __post_init__(self) -> None:
         _ = self.budget
-        if self.file and self.judge_ply is not None:
-            raise SettingError("judge_ply", "is for sampled decisions; a file has its own answers")
+        for key in ("judge", "judge_ply"):
+            if self.file and getattr(self, key) is not None:
+                raise SettingError(key, "is for sampled decisions; a file has its own answers")
+        if self.judge_ply is not None and (self.judge or not self._own_exams()):
+            raise SettingError("judge_ply", "is for backgammon with GNUBG as the judge")
 
     @property
     def budget(self) -> Budget:
@@ -64,11 +72,19 @@ class MovesArena(Job):
     def exam(self) -> Exam:
         engines, exams = list(self.engines.values()), self._own_exams()
         settings = self.file, self.games, self.judge_ply, engines, self.budget
-        if own := exams and exams.exam_for(*settings):
+        if own := exams and not self.judge and exams.exam_for(*settings):
             return own
-        if self.file is None:
-            raise SettingError("file", "must be set: decisions are sampled only for backgammon")
-        return BestMoves(engines[0].game, self.file, self.games)
+        if self.file:
+            return BestMoves(engines[0].game, self.file, self.games)
+        judge = self.judge and self.judge.against(engines[0])
+        if judge and judge.game.name != engines[0].game.name:
+            raise SettingError("judge", f"plays {judge.game.name}, not {engines[0].game.name}")
+        games = self.games or SAMPLED_GAMES
+        return Sampled(self.engines, self.budget, games, judge, self.judge_factor)
+
+    def unused_keys(self) -> dict[str, str]:
+        has_use = isinstance(self.exam, Sampled) and (not self.judge or self.budget != Budget())
+        return {} if has_use else {"judge_factor": "this judge searches by its own settings"}
 
     def _own_exams(self) -> Any:
         """The game's module with `prepared` and `exam_for`, if it has one."""
@@ -78,7 +94,7 @@ class MovesArena(Job):
         return part_of(_DEFAULT_GAME, "exam")
 
     def check_alone(self) -> None:
-        for engine in self.engines.values():
+        for engine in filter(None, [*self.engines.values(), self.judge]):
             engine.check_ready()
 
     def run(self, run: Run, isolate: bool = False) -> Result:

@@ -12,6 +12,7 @@ from ...runs.run import Run
 from ..match.counts import count_move, no_counts
 from ..match.forfeits import retire, with_stderr
 
+SAMPLED_GAMES = 200
 Graded: TypeAlias = dict[str, Any]
 """A decision in a record: its `kind`, `position` and `best` moves, perhaps a `phase` or a `set`,
 and for each role an engine's `move`, its `loss` and its `seconds`."""

@@ -69,7 +69,7 @@ class Grader:
         analysis = self.player.analyze(game.seen(position, seat), self.budget, LISTED_MOVES)
         if not analysis.choices:
             return judgement
-        judgement.depth = analysis.depth
+        judgement.depth, judgement.nodes = analysis.depth, int(analysis.nodes)
         judgement.value, judgement.chance = self._for_seat_0(position, analysis.choices[0])
         if move is None or len(game.moves(position)) == 1:
             return judgement

@@ -43,7 +43,7 @@ class Option(BaseModel):
     proven: Proven | None = None
 
 
-class Judgement(BaseModel):
+class Judgement(BaseModel, allow_inf_nan=False):
     """One move beside the judge's own choices."""
 
     position: Any  # in the game's JSON form
@@ -64,6 +64,7 @@ class Judgement(BaseModel):
     luck: float | None = None  # of the roll, for the mover
     cube: dict[str, Any] | None = None  # the doubler's three equities, and the right action
     depth: int | None = None
+    nodes: int = 0
     rechecked: str = ""  # the second judge, if one gave these figures
 
     @property

@@ -195,8 +195,8 @@ def import_old_reviews(library: Library, folder: Path) -> list[str]:
             review = Review.model_validate(upgraded(json.loads(path.read_bytes()), path.stem))
             turns = [Turn(position=one.position, move=one.move) for one in review.judgements]
             course = Match(game=review.game, names=review.names, turns=turns).course()
-        except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-            faults.append(f"{path} is damaged ({error!s:.200})")
+        except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as e:
+            faults.append(f"{path} is damaged ({e!s:.200})")
             continue
         summed = review.summed_up()
         library.add(summed.model_copy(update={"totals": review.totals or summed.totals}), course)

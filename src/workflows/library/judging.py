@@ -16,7 +16,7 @@ from .store import Library
 
 _STRETCH = 20
 """The turns in a unit of work. Neighbours share much of their search."""
-_RECHECKED_FIELDS = ("choices", "loss", "loss_ci95", "grade", "cube", "depth")
+_RECHECKED_FIELDS = ("choices", "loss", "loss_ci95", "grade", "cube", "depth", "nodes")
 
 
 class Progress(NamedTuple):

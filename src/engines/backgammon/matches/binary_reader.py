@@ -53,7 +53,7 @@ def _match(library: Any, found: dict[str, Any]) -> WrittenMatch:
         length=found["match_length"],
         crawford_rule=found["crawford"],
         jacoby=found["jacoby"],
-        cube_limit=found["cube_limit"] or DEFAULT_CUBE_LIMIT,
+        cube_limit=found["cube_limit"] if found["cube_limit"] > 0 else DEFAULT_CUBE_LIMIT,
     )
     if found["timestamp"]:
         match.date = datetime.datetime.fromtimestamp(found["timestamp"], datetime.UTC).date()

@@ -23,6 +23,8 @@ _MOST_DEPTH, _MOST_TOKENS = 2000, 500_000
 
 def read_sgf(text: str) -> WrittenMatch:
     """`UserError` if the text holds no backgammon game."""
+    if text.count("\\") > _MOST_TOKENS:
+        raise UserError(f"it has more than the limit of {_MOST_TOKENS:,} escapes")
     match = WrittenMatch()
     for nodes in list(_main_lines(text, match.warnings)):  # the limits come first
         game = _game(nodes[0], match)

@@ -14,7 +14,7 @@ from ....settings import checked, loaded
 from ...inference.backends import Backend
 from ...inference.heads import SCALAR
 from ...inference.network import Network
-from ...interface import Analysis, Budget, Player
+from ...interface import Analysis, Budget, Choice, Player
 from ...search.sampling import SamplingEngine
 from ..device.choice import SearchPlace
 from ..engine import BgNet
@@ -94,32 +94,40 @@ class RolloutPlayer(Player[Position]):
     def deepen(self, position: Position, top: int = 1) -> Iterator[Analysis]:
         """One answer every 36 games."""
         included = _standard(position, self.engine.include)
-        rollout = self._begin(position, top, included)
+        rollout = self._begin(position, self._candidates(position, top, included))
         for _ in self._rounds(rollout, in_blocks=True):
             yield rollout.analysis(top, included)
 
     def _analyze(
         self, position: Position, budget: Budget, top: int, moves: Sequence[str]
     ) -> Analysis:
-        deadline = self.seconds() + (budget.time_ms or np.inf) / 1000
         included = _standard(position, moves)
-        rollout = self._begin(position, top, included)
+        candidates = self._candidates(position, top, included)
+        return self.roll_out(position, candidates, budget).analysis(top, included)
+
+    def roll_out(self, position: Position, moves: Sequence[Choice], budget: Budget) -> Rollout:
+        """Of just these moves, or without dice of the cube decision."""
+        deadline = self.seconds() + (budget.time_ms or np.inf) / 1000
+        rollout = self._begin(position, moves)
         for _ in self._rounds(rollout, in_blocks=bool(budget.nodes or budget.time_ms)):
             if rollout.nodes >= (budget.nodes or np.inf) or self.seconds() >= deadline:
                 break
-        return rollout.analysis(top, included)
+        return rollout
 
-    def _begin(self, position: Position, top: int, included: Sequence[str]) -> Rollout:
+    def _candidates(self, position: Position, top: int, included: Sequence[str]) -> list[Choice]:
+        if not position.dice:
+            return []
+        count = self.engine.candidates or (max(top, _FEWEST_CANDIDATES) if top else 0)
+        ply = max(self.engine.ply, _CANDIDATES_PLY)
+        moves = self._player.analyze_at(position, ply, count).choices
+        if missing := {*included} - {choice.move for choice in moves}:
+            every = self._player.analyze_at(position, 0, 0).choices
+            moves += [choice for choice in every if choice.move in missing]
+        return moves
+
+    def _begin(self, position: Position, moves: Sequence[Choice]) -> Rollout:
         if position.is_over:
             raise UserError("the game is over")
-        moves = []
-        if position.dice:
-            count = self.engine.candidates or (max(top, _FEWEST_CANDIDATES) if top else 0)
-            ply = max(self.engine.ply, _CANDIDATES_PLY)
-            moves = self._player.analyze_at(position, ply, count).choices
-            if missing := {*included} - {choice.move for choice in moves}:
-                every = self._player.analyze_at(position, 0, 0).choices
-                moves += [choice for choice in every if choice.move in missing]
         return Rollout(position, moves, self.engine.cubeful, bool(self.engine.truncate))
 
     def _rounds(self, rollout: Rollout, in_blocks: bool) -> Iterator[None]:
