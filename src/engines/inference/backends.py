@@ -6,6 +6,8 @@ import importlib.util
 import logging
 import os
 import shutil
+import sysconfig
+from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
 from ...errors import RunError, UserError, nearest
@@ -64,6 +66,8 @@ def _why_no_triton(network: Network) -> str | None:
         return "Triton needs a GPU of compute capability 8.0 or above"
     if not any(map(shutil.which, (os.environ.get("CC", "gcc"), "clang"))):
         return "Triton needs gcc or clang to build its launcher"
+    if not Path(sysconfig.get_path("include"), "Python.h").is_file():
+        return "Triton needs Python.h to build its launcher: install Python's headers (python3-dev)"
     return None
 
 
@@ -109,7 +113,7 @@ def open_evaluator(network: Network, backend: Backend = "auto") -> Evaluator:
             from .triton.backend import TritonEvaluator
 
             return TritonEvaluator(network)
-        except Exception as error:  # its compilers fail in many ways, as for a missing Python.h
+        except Exception as error:  # its compilers fail in many ways
             reason = f"the Triton kernel did not start ({type(error).__name__}: {error})"
             if backend != "auto":
                 raise RunError(f"{reason}; backend=torch may") from error

@@ -77,6 +77,14 @@ def test_triton_says_what_is_missing(machine, network, monkeypatch):
         choose_backend(network, "triton")
 
 
+def test_missing_headers_are_named_before_anything_starts(machine, network, monkeypatch, tmp_path):
+    machine((9, 0))
+    monkeypatch.setattr("sysconfig.get_path", lambda name: str(tmp_path))
+    with pytest.raises(UserError, match=r"Python\.h.*python3-dev"):
+        choose_backend(network, "triton")
+    assert choose_backend(network) == "torch"
+
+
 def test_a_misspelt_backend_gets_the_nearest(network):
     with pytest.raises(UserError, match="did you mean triton"):
         choose_backend(network, "tritn")
@@ -106,10 +114,10 @@ def test_without_a_gpu_auto_imports_no_torch_and_torch_needs_no_triton(network):
 
 def test_auto_falls_back_to_torch_if_the_kernel_does_not_start(network, monkeypatch):
     def fail(network):
-        raise OSError("no Python.h")
+        raise OSError("no linker")
 
     monkeypatch.setattr(backends, "choose_backend", lambda network, backend: "triton")
     monkeypatch.setattr("plyground.engines.inference.triton.backend.TritonEvaluator", fail)
     assert backends.open_evaluator(network).name == "torch"
-    with pytest.raises(RunError, match=r"did not start \(OSError: no Python.h\)"):
+    with pytest.raises(RunError, match=r"did not start \(OSError: no linker\)"):
         backends.open_evaluator(network, "triton")
