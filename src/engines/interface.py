@@ -208,15 +208,6 @@ class Game(Settings, ABC, Generic[P]):
         data = self.dump(position)
         return data if isinstance(data, str) else json.dumps(data)
 
-    @staticmethod
-    def answer_columns(fields: dict[str, Any]) -> dict[str, Any]:
-        """What analyze shows beside the value of an answer or of one of its moves, by heading."""
-        return {name: f"{chance:.1%}" for name, chance in (fields.get("chances") or {}).items()}
-
-    def answer_tables(self, answer: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
-        """What analyze shows above an answer's moves: the rows of further tables, by title."""
-        return {}
-
     @property
     def state_type(self) -> np.dtype | None:
         """The record in which shards hold a position; None if they hold its features."""

@@ -11,7 +11,6 @@ from contextlib import contextmanager
 
 import rich.box
 import rich.table
-from rich import progress as bars
 from rich.console import Console
 from rich.text import Text
 
@@ -58,6 +57,8 @@ def logs_unless_refused(keep: bool = True) -> Iterator[None]:
 @contextmanager
 def progress(label: str, total: int, done: int = 0) -> Iterator[Callable[..., None]]:
     """Gives `advance(units=1, note="")`: a bar on a terminal, and a line now and then elsewhere."""
+    from rich import progress as bars  # slow to import, and one analysis needs none
+
     bar = bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(bar_width=20),

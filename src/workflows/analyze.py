@@ -1,20 +1,22 @@
 """The best moves of one position or a file of them, or the line protocol on stdin and stdout."""
 
-import json
 import os
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
-from ..engines.interface import Budget, Engine, Game
-from ..engines.protocol import MAX_LINE, Analyst, EngineAnalyst, playable, read_json, serve
+from pydantic import NonNegativeInt
+
+from ..engines.interface import Budget, Engine
+from ..engines.protocol import MAX_LINE, EngineAnalyst, playable, read_json, serve
 from ..engines.search.sampling import SamplingEngine, Setup
-from ..errors import UserError, at_least
+from ..errors import UserError
 from ..runs.result import Drawing, Metric, Picture, Result, Section
 from ..runs.run import Job, Run
+from ..settings import checked, loaded
+from ..text import decode
 from .answer_tables import answer_tables, summary_table
 
 _EFFORT = ("depth", "nodes", "games", "cpu_ms")
@@ -22,37 +24,23 @@ _DRAWN_POSITIONS = 50
 """Of a file's positions, those that the report shows in full."""
 
 
-@runtime_checkable
-class HasAnalyst(Protocol):
-    """The settings of a program for a game that is not a two-seat `Game`."""
-
-    def analyst(self) -> Analyst: ...
-
-
-@dataclass(frozen=True, kw_only=True)
+@checked
 class Analyze(Job):
     extendable = ("engine.games",)
 
-    engine: Engine[Any] | HasAnalyst
+    engine: Engine[Any]
     position: Any = None
     """Its JSON, its text, a file of either or of one a line, `-` to serve, or None for a new
     game's first move."""
-    top: int = 5
+    top: NonNegativeInt = 5
     nodes: int | None = None
     time_ms: float | None = None
-    positions: list[Any] = field(init=False, repr=False)
-    file: Path | None = field(init=False, default=None, repr=False)
-    """Where `positions` came from. A run refuses to resume if that file has changed."""
 
     def __post_init__(self) -> None:
-        at_least(0, top=self.top)
         Budget(self.nodes, self.time_ms)
-        if isinstance(self.engine, Engine):
-            self.engine.check_ready()
-        elif self.position is None:
-            raise UserError("position must be set")
-        is_given = not (self.serves or self.position is None)
-        object.__setattr__(self, "positions", self._read_positions() if is_given else [])
+
+    def check_alone(self) -> None:
+        self.engine.check_ready()
 
     @property
     def serves(self) -> bool:
@@ -61,20 +49,28 @@ class Analyze(Job):
     def needs_folder(self) -> bool:
         return not self.serves
 
-    def _read_positions(self) -> list[Any]:
-        if not isinstance(self.position, str):
-            return [self._checked(self.position)]
-        text = self.position.strip()
+    @loaded
+    def file(self) -> Path | None:
+        """The file that `position` names, if it names one."""
+        if not isinstance(self.position, str) or self.serves:
+            return None
         # Unlike pathlib, these take any text without raising.
-        if os.path.exists(path := os.path.expanduser(text)):  # noqa: PTH110, PTH111
-            object.__setattr__(self, "file", Path(path))
+        if os.path.exists(path := os.path.expanduser(self.position.strip())):  # noqa: PTH110, PTH111
+            return Path(path)
+        if path.endswith((".json", ".jsonl", ".txt")):
+            raise UserError(f"{path}: no such file")
+        return None
+
+    @loaded
+    def positions(self) -> list[Any]:
+        if self.file:
             try:
-                return self._positions_in(_read_text(Path(path)))
+                return self._positions_in(_read_text(self.file))
             except UserError as error:
-                raise UserError(f"{text}: {error}") from None
-        if text.endswith((".json", ".jsonl", ".txt")):
-            raise UserError(f"{text}: no such file")
-        return [self._checked(_json_or_text(text))]
+                raise UserError(f"{self.file}: {error}") from None
+        if self.serves or self.position is None:
+            return []
+        return [self._checked(self.position)]
 
     def _positions_in(self, text: str) -> list[Any]:
         """The whole text as one position, or else each line that is not blank or a # comment.
@@ -87,31 +83,34 @@ class Analyze(Job):
             raise UserError("the file has no position")
         first = next(iter(lines.values()))
         if first.startswith("{") and not first.endswith("}"):  # one JSON object on several lines
-            return [self._checked(read_json("\n".join(lines.values())))]
+            return [self._checked("\n".join(lines.values()))]
         positions, previous = [], ""
         for number, line in lines.items():
             try:
-                positions.append(self._checked(_json_or_text(line)))
+                positions.append(self._checked(line))
                 previous = line
             except UserError as error:
                 if previous and self._is_position(f"{previous}\n{line}"):
                     positions[-1] = previous = f"{previous}\n{line}"
                 elif self._is_position(whole := "\n".join(lines.values())):
-                    return [_json_or_text(whole)]
+                    return [self._checked(whole)]
                 else:
                     raise UserError(f"line {number}: {error}") from None
         return positions
 
     def _is_position(self, text: str) -> bool:
         try:
-            self._checked(_json_or_text(text))
+            self._checked(text)
         except UserError:
             return False
         return True
 
     def _checked(self, position: Any) -> Any:
-        if isinstance(self.engine, Engine):
-            playable(self.engine.game, position)
+        """The position's JSON value; `UserError` unless it can be analysed."""
+        if isinstance(position, str):
+            text = position.strip()
+            position = read_json(text) if text.startswith(("{", '"')) else text
+        playable(self.engine.game, position)
         return position
 
     def run(self, run: Run) -> Result:
@@ -124,12 +123,10 @@ class Analyze(Job):
         if len(self.positions) > 1:
             return self._analyze_all(run)
         analyst = self._analyst(run)
-        if self.positions:
-            (position,) = self.positions
-        else:
-            assert isinstance(analyst, EngineAnalyst)
-            position = analyst.initial(run.seed)
+        position = self.positions[0] if self.positions else analyst.initial(run.seed)
         answer = self._answer(analyst, position, run.seed)
+        for warning in answer.get("warnings", ()):
+            run.warn(warning)
         effort = {key: Metric(answer[key]) for key in _EFFORT if answer.get(key) is not None}
         details = {key: value for key, value in answer.items() if key not in _EFFORT}
         sections = _sections(analyst, answer, printed=True)
@@ -150,7 +147,10 @@ class Analyze(Job):
             setup = partial(self._start_worker, run.seed)
             records = run.records(setup, len(self.positions), "positions")
             answers = [record["answer"] for record in records]
-        sections: list[Section] = [summary_table(answers, _game_of(analyst))]
+        for number, answer in enumerate(answers, 1):
+            for warning in answer.get("warnings", ()):
+                run.warn(f"position {number}: {warning}")
+        sections: list[Section] = [summary_table(answers, analyst.game)]
         for number, answer in enumerate(answers[:_DRAWN_POSITIONS], 1):
             own = _sections(analyst, answer, printed=False)
             sections += [part._replace(title=f"{number}. {part.title}") for part in own]
@@ -165,12 +165,12 @@ class Analyze(Job):
             sections=sections,
         )
 
-    def _analyst(self, run: Run | None = None) -> Analyst:
+    def _analyst(self, run: Run | None = None) -> EngineAnalyst:
         """With a `run`, an engine that samples gets its workers and its folder."""
         engine = self.engine
         if run and isinstance(engine, SamplingEngine):
             return EngineAnalyst(engine.with_workers(partial(_spread, run)))
-        return EngineAnalyst(engine) if isinstance(engine, Engine) else engine.analyst()
+        return EngineAnalyst(engine)
 
     def _start_worker(self, seed: int) -> Callable[[range], list[dict[str, Any]]]:
         analyst = self._analyst()
@@ -178,7 +178,7 @@ class Analyze(Job):
             {"answer": self._answer(analyst, self.positions[index], seed)} for index in indices
         ]
 
-    def _answer(self, analyst: Analyst, position: Any, seed: int) -> dict[str, Any]:
+    def _answer(self, analyst: EngineAnalyst, position: Any, seed: int) -> dict[str, Any]:
         analyst.new_game(seed)
         answer = analyst.answer(position, Budget(self.nodes, self.time_ms), self.top)
         return {"position": position, **answer}
@@ -188,26 +188,19 @@ def _spread(run: Run, name: str, setup: Setup, count: int, batch: int) -> Iterab
     return run.quiet_part(name).records(setup, count, "games", batch=batch)
 
 
-def _game_of(analyst: Analyst) -> Game[Any] | None:
-    return analyst.engine.game if isinstance(analyst, EngineAnalyst) else None
-
-
-def _title(analyst: Analyst, answers: list[dict[str, Any]]) -> str:
+def _title(analyst: EngineAnalyst, answers: list[dict[str, Any]]) -> str:
     if any(move.get("value") is not None for answer in answers for move in answer["moves"]):
         return f"{analyst.name}: values are for the side to move"
     return analyst.name
 
 
-def _sections(analyst: Analyst, answer: dict[str, Any], printed: bool) -> list[Section]:
+def _sections(analyst: EngineAnalyst, answer: dict[str, Any], printed: bool) -> list[Section]:
     position = answer["position"]
     sections: list[Section] = [Drawing("Position", analyst.draw(position), printed)]
-    if isinstance(analyst, EngineAnalyst):
-        best = [move["move"] for move in answer["moves"][:1]]
-        if svg := analyst.picture(position, best):
-            game = analyst.engine.game
-            code = game.text_to_copy(game.parse(position))
-            sections.append(Picture("Board", svg, code=code))
-    return [*sections, *answer_tables(answer, _game_of(analyst), printed)]
+    if svg := analyst.picture(position, [move["move"] for move in answer["moves"][:1]]):
+        game = analyst.engine.game
+        sections.append(Picture("Board", svg, code=game.text_to_copy(game.parse(position))))
+    return [*sections, *answer_tables(answer, analyst.game, printed)]
 
 
 def _read_text(path: Path) -> str:
@@ -218,8 +211,4 @@ def _read_text(path: Path) -> str:
         raise UserError(error.strerror) from None
     if len(raw) > MAX_LINE:
         raise UserError(f"longer than the limit of {MAX_LINE:,} bytes")
-    return raw.decode(json.detect_encoding(raw), "replace")
-
-
-def _json_or_text(text: str) -> Any:
-    return read_json(text) if text.startswith(("{", '"')) else text
+    return decode(raw)

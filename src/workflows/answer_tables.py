@@ -1,23 +1,24 @@
-"""An answer of the line protocol as tables. The `game`, if it has one, adds what is its own."""
+"""An answer of the line protocol as tables. A game may add tables and columns of its own."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from ..engines.interface import Game
+from ..engines.games import part_of
 from ..runs.result import Table
 
 _Fields = dict[str, Any]
 _MOVE_FIELDS = ("move", "value", "behind", "ci95", "proven", "line", "meaning")
 
 
-def answer_tables(answer: _Fields, game: Game[Any] | None, printed: bool) -> list[Table]:
-    tables = game.answer_tables(answer) if game else {}
+def answer_tables(answer: _Fields, game: str, printed: bool) -> list[Table]:
+    own = part_of(game, "tables")
+    tables = own.tables(answer) if own else {}
     if moves := answer["moves"]:
         tables["Best moves"] = [_row(move, moves[0].get("value"), game) for move in moves]
     return [_table(title, rows, printed) for title, rows in tables.items()]
 
 
-def summary_table(answers: Sequence[_Fields], game: Game[Any] | None) -> Table:
+def summary_table(answers: Sequence[_Fields], game: str) -> Table:
     """A row for each position."""
     rows = []
     for number, answer in enumerate(answers, 1):
@@ -28,7 +29,7 @@ def summary_table(answers: Sequence[_Fields], game: Game[Any] | None) -> Table:
     return _table("Positions", rows, printed=True)
 
 
-def _row(move: _Fields, best: float | None, game: Game[Any] | None) -> _Fields:
+def _row(move: _Fields, best: float | None, game: str) -> _Fields:
     fields = {name: move.get(name) for name in _MOVE_FIELDS}
     if best is not None and move.get("value") is not None:
         fields["behind"] = best - move["value"]
@@ -37,8 +38,10 @@ def _row(move: _Fields, best: float | None, game: Game[Any] | None) -> _Fields:
     return fields | _own_columns(move, game)
 
 
-def _own_columns(fields: _Fields, game: Game[Any] | None) -> _Fields:
-    return (game or Game).answer_columns(fields)
+def _own_columns(fields: _Fields, game: str) -> _Fields:
+    if own := part_of(game, "tables"):
+        return own.columns(fields)
+    return {name: f"{chance:.1%}" for name, chance in (fields.get("chances") or {}).items()}
 
 
 def _cell(name: str, value: Any) -> str:

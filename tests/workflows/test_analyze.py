@@ -53,3 +53,15 @@ def test_a_run_is_not_resumed_on_a_changed_file(cli):
     for positions, status in ((POSITIONS, 0), (POSITIONS[::-1], 2)):
         Path("many.txt").write_text("\n".join(positions))
         assert cli("analyze", "engine=bg_net", "position=many.txt", "out=run").status == status
+
+
+def test_what_extreme_gammon_copies_is_one_position_each(cli):
+    copied = "XGID=-b----E-C---eE---c-e----B-:0:0:1:{}:0:0:3:0:10\n\nX:Märta   O:Bob\nCube: 1\n"
+    Path("many.txt").write_text(copied.format(31) + copied.format(42), "cp1252")
+    answers = analyze(cli, "many.txt").report["details"]["answers"]
+    assert [answer["moves"][0]["move"] for answer in answers] == ["8/5 6/5", "8/4 6/4"]
+
+
+def test_a_position_that_can_be_read_in_two_ways_has_a_warning(cli):
+    ran = analyze(cli, "XGID=-b----E-C---eE---c-e----B-:0:0:1:31:0:0:3:0:0")
+    assert "limit" in ran.report["warnings"][0]

@@ -9,7 +9,6 @@ from ...settings import checked
 from ..inference.features import FeatureSet
 from ..interface import Game, Outcome
 from .features import FEATURE_SETS, GAME
-from .formats.answer_tables import columns, tables
 from .formats.ids import gnubg_id, position_id
 from .formats.notation import read_cube_move, read_move, without_dice, write_move
 from .formats.positions import read_position, text_to_copy, write_position
@@ -131,13 +130,6 @@ class Backgammon(Game[Position]):
 
     def text_to_copy(self, position: Position) -> str:
         return text_to_copy(position)
-
-    @staticmethod
-    def answer_columns(fields: dict[str, Any]) -> dict[str, Any]:
-        return columns(fields)
-
-    def answer_tables(self, answer: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
-        return tables(answer)
 
     def feature_sets(self) -> Sequence[FeatureSet]:
         return FEATURE_SETS
