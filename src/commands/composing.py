@@ -4,9 +4,11 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from hydra import initialize_config_module
 from hydra._internal.utils import _run_hydra, get_args_parser
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException, MissingConfigException
 from hydra.types import RunMode
@@ -18,7 +20,9 @@ from ..errors import UserError, closest, nearest
 from ..runs.folder import flatten, unused_folder
 from ..user_code import located_errors
 from .exit_status import exit_on_error
-from .overrides import CONF, CONF_FOLDER, prepare
+from .overrides import CONF, CONF_FOLDER, is_override, key_of, prepare
+
+_MAY_SET_MODE = ("experiment", "hydra")
 
 # `${unless:${.time_ms},5000}`: a default node budget that would otherwise cut a timed search short.
 OmegaConf.register_new_resolver(
@@ -54,7 +58,11 @@ def with_config(
     setbase("1.3")
     parser = get_args_parser()
     with hydra_errors():
-        _run_hydra(parser.parse_intermixed_args(words), parser, run, f"pkg://{CONF}", command)
+        if any(not is_override(word) or key_of(word).startswith(_MAY_SET_MODE) for word in words):
+            _run_hydra(parser.parse_intermixed_args(words), parser, run, f"pkg://{CONF}", command)
+        else:  # spares the composition in which Hydra only looks for `hydra.mode`
+            with initialize_config_module(CONF, job_name=command, version_base="1.3"):
+                cast(Any, GlobalHydra.instance().hydra).run(command, run, words)
 
 
 @contextmanager

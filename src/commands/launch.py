@@ -34,7 +34,7 @@ _FOLDER_KEYS = ("out", "hydra.run.dir", "hydra.sweep.dir")
 def launch(command: str, arguments: list[str]) -> None:
     """Run `command` with Hydra's command line `arguments`."""
     defining = sorted(word for word in arguments if not _is_option(word))
-    sweep = Sweep(command, digest([command, defining, code_version()]), fresh_seed())
+    sweep = Sweep(command, digest([command, defining]), fresh_seed())
     script = sys.argv[0]
     program = ["python", script] if Path(script).stem == command else ["plyground", command]
     again = [*program, *(word for word in arguments if key_of(word) not in _FOLDER_KEYS)]
@@ -77,7 +77,7 @@ def _run(sweep: Sweep, again: str, config: DictConfig, texts: dict[str, str]) ->
     if sweep.folder:
         values = {key.lstrip("+"): given.get(key, "") for key in sweep.swept_keys}
         place = {"key": sweep.key, "number": state.job.num, "values": values}
-        experiment = experiment._replace(key=sweep.key, sweep=place, folder=sweep.folder)
+        experiment = experiment._replace(key=digest([sweep.key, code_version()]), sweep=place, folder=sweep.folder)
     return run_job(command, job, options, settings, experiment)
 
 

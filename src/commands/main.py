@@ -1,5 +1,6 @@
 """`plyground COMMAND …`, and what the scripts at the root call."""
 
+import atexit
 import gc
 import sys
 
@@ -21,7 +22,9 @@ COMMANDS = {
 
 def main(command: str | None = None) -> None:
     """Run a command on the process's arguments."""
-    gc.set_threshold(50_000)  # by default, a fifth of the time to start goes to collecting nothing
+    # By default, a quarter of a short command's time goes to looking for garbage among its imports.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     with exit_on_error():
         _dispatch(*([command] if command else []), *sys.argv[1:])
 

@@ -81,8 +81,8 @@ class Executor:
     ) -> None:
         self.pool, self._workers, self._low_priority = pool or LocalPool(), workers, low_priority
         self.local = isinstance(self.pool, LocalPool)
-        self._users_files = users_files if self.local else ()  # a cluster has other paths
-        self.code = code_version(self._users_files)
+        self._users_files = users_files
+        self.code = code_version(users_files)
         self._open: tuple[futures.Executor, int] | None = None
 
     @cached_property
@@ -112,7 +112,9 @@ class Executor:
                 size = _next_size(len(chunk), time.perf_counter() - began, batch)
                 yield from results
             return
-        order = worker.Order(uuid.uuid4().hex, self.code, self._users_files, self._low_priority)
+        files = self._users_files if self.local else ()  # a cluster has other paths
+        code = self.code if files else self.code.partition("+")[0]
+        order = worker.Order(uuid.uuid4().hex, code, files, self._low_priority)
         pickled = cloudpickle.dumps(setup)
         done = failures = 0
         while done < len(indices):

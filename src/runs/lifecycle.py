@@ -23,7 +23,7 @@ from .report import write_report
 from .result import Result
 from .run import Job, Run
 from .tracking import CsvLogger, LightningLogger
-from .versions import code_version, users_files
+from .versions import users_files
 
 
 def _as_logger(logger: Any) -> CsvLogger:
@@ -62,7 +62,7 @@ def run_job(
     with exclusive(folder), executor:
         earlier = Manifest.load(folder)
         seed = options.seed if options.seed is not None else (earlier or experiment).seed
-        manifest = Manifest(command, seed, settings, job.input_digests(), [code_version(files)])
+        manifest = Manifest(command, seed, settings, job.input_digests(), [executor.code])
         manifest.sweep = experiment.sweep
         manifest.resume = f"{experiment.line} {shlex.quote(f'out={experiment.folder or folder}')}"
         if earlier:

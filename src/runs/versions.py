@@ -1,6 +1,7 @@
 """What a result came from: the code, the libraries and the input files."""
 
 import hashlib
+import os
 import platform
 import sys
 from collections.abc import Iterable, Sequence
@@ -19,8 +20,11 @@ _LIBRARIES = ("numpy", "numba", "torch", "lightning", "triton", "open_spiel", "g
 
 def code_version(users: Sequence[Path] = ()) -> str:
     """A digest of our sources as they are on disk now, and after a `+`, one of the user's files."""
-    # conf is inside the package only when it is installed from a wheel.
-    ours = sorted(path for path in _PACKAGE.rglob("*.py") if path.parent != _PACKAGE / "conf")
+    ours = []
+    for folder, inner, names in os.walk(_PACKAGE):
+        # conf is inside the package only when it is installed from a wheel.
+        inner[:] = sorted(set(inner) - {"__pycache__", "conf"})
+        ours += [Path(folder, name) for name in sorted(names) if name.endswith(".py")]
     return _digest(ours) + (f"+{_digest(users)}" if users else "")
 
 
