@@ -77,7 +77,9 @@ def _run(sweep: Sweep, again: str, config: DictConfig, texts: dict[str, str]) ->
     if sweep.folder:
         values = {key.lstrip("+"): given.get(key, "") for key in sweep.swept_keys}
         place = {"key": sweep.key, "number": state.job.num, "values": values}
-        experiment = experiment._replace(key=digest([sweep.key, code_version()]), sweep=place, folder=sweep.folder)
+        experiment = experiment._replace(
+            key=digest([sweep.key, code_version()]), sweep=place, folder=sweep.folder
+        )
     return run_job(command, job, options, settings, experiment)
 
 

@@ -128,6 +128,8 @@ class Analyze(Job):
         for warning in answer.get("warnings", ()):
             run.warn(warning)
         effort = {key: Metric(answer[key]) for key in _EFFORT if answer.get(key) is not None}
+        if not answer.get("nodes"):  # an engine that does not search
+            effort.pop("nodes", None)
         details = {key: value for key, value in answer.items() if key not in _EFFORT}
         sections = _sections(analyst, answer, printed=True)
         if isinstance(self.engine, SamplingEngine):

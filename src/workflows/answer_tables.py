@@ -33,8 +33,8 @@ def _row(move: _Fields, best: float | None, game: str) -> _Fields:
     fields = {name: move.get(name) for name in _MOVE_FIELDS}
     if best is not None and move.get("value") is not None:
         fields["behind"] = best - move["value"]
-    if move.get("chances") and fields["line"] == [move["move"]]:
-        fields["line"] = None  # it says nothing, and the chances need the room
+    if fields["line"] == [move["move"]] and (move.get("chances") or fields["value"] is None):
+        fields["line"] = None  # it says nothing, and the other columns need the room
     return fields | _own_columns(move, game)
 
 
