@@ -64,17 +64,3 @@ def nearest(name: str, choices: Iterable[str]) -> str:
         return "there is none to choose from"
     close = closest(name, valid)
     return f"did you mean {close}?" if close else f"choose from {', '.join(valid)}"
-
-
-def at_least(minimum: float, **settings: float | None) -> None:
-    """Refuse any of the named settings that is set and below `minimum`."""
-    for name, value in settings.items():
-        if value is not None and not value >= minimum:
-            raise SettingError(name, f"must be at least {minimum}, not {value}")
-
-
-def between(low: float, high: float, **settings: float | None) -> None:
-    """Refuse any of the named settings that is set and outside `low`..`high`."""
-    for name, value in settings.items():
-        if value is not None and not low <= value <= high:
-            raise SettingError(name, f"must be from {low} to {high}, not {value}")

@@ -3,43 +3,17 @@
 import dataclasses
 import functools
 import inspect
-from abc import ABCMeta
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, dataclass_transform, overload
 
 from .errors import SettingError, UserError
-from .validation import alternatives as alternatives
-from .validation import parameters, validated
+from .validation import alternatives, parameters, validated
 
 T = TypeVar("T")
 
 
-class _NotYetChecked(ABCMeta):
-    """For our classes that still have `@dataclass` where `@checked` belongs."""
-
-    def __call__(cls, *arguments: Any, **keywords: Any) -> Any:
-        init = cls.__init__  # type: ignore[misc]
-        if hasattr(init, "__wrapped__") or not getattr(init, "__module__", "").startswith("plyg"):
-            return super().__call__(*arguments, **keywords)
-        converted, keywords = validated(cls, arguments, keywords)
-        try:
-            return super().__call__(*converted, **keywords)
-        except UserError as error:
-            first = str(error).split(" ")[0].split("=")[0].split(".")[0].rstrip(":")
-            if first in parameters(cls) and not isinstance(error, SettingError):
-                raise SettingError(first, str(error).removeprefix(first)) from None
-            raise
-
-    @property
-    def __signature__(cls) -> inspect.Signature:
-        if cls.__init__ is object.__init__:  # type: ignore[misc]
-            return inspect.Signature()
-        found = inspect.signature(cls.__init__).parameters  # type: ignore[misc]
-        return inspect.Signature(list(found.values())[1:])
-
-
-class Settings(metaclass=_NotYetChecked):
+class Settings:
     """What a config builds. It goes to workers by pickle, with all that it has `loaded`."""
 
     def __getstate__(self) -> object:
