@@ -7,11 +7,15 @@ import sys
 from functools import cache
 
 import numpy as np
+from scipy.optimize import brentq
 from support import samples
 
+from plyground.arenas.elo import SCORER, EloScorer
+from plyground.arenas.match.loop import Match
+from plyground.arenas.match.records import GameRecord, Pair
 from plyground.arenas.stats.intervals import verdict
-from plyground.arenas.stats.pentanomial import nelo_of
-from plyground.arenas.stats.sprt import Sprt
+from plyground.arenas.stats.pentanomial import NELO_PER_T, SCORES, nelo_of
+from plyground.arenas.stats.sprt import RunningMean, Sprt
 from plyground.runs.console import print_table
 
 LENGTHS = (30, 100, 300)
@@ -119,8 +123,75 @@ def _until_decided(rng, shares, decide):
                 return tuple(counts)
 
 
+def repeats(rng, runs):
+    """Equal engines without randomness: an opening's pair always ends the same way."""
+    shares, rows = samples.STYLES["no draws"].pair_shares(0), []
+    pair = cache(
+        lambda n, ending: Pair(0, [GameRecord(SCORES[ending], 0, [], {})] * 2, digest=str(n))
+    )
+    for openings in (30, 244, 2000):
+        results, false_if_all_count = [], []
+        for _ in range(runs):
+            endings, drawn = rng.choice(5, openings, p=shares), rng.integers(openings, size=2000)
+            match = Match(EloScorer)
+            for opening, ending in zip(drawn.tolist(), endings[drawn].tolist(), strict=True):
+                match.add(pair(opening, ending))
+                if match.has_ended:
+                    break
+            results.append(match.result("", SCORER))
+            counts = tuple(np.bincount(endings[drawn], minlength=5).tolist())
+            false_if_all_count.append(verdict(samples.cached_elo_metrics(counts)["elo"]) != "wash")
+        figures = (
+            np.mean([result.metrics["elo"].n for result in results]),
+            covered([result.metrics for result in results], {"elo": 0})["elo"],
+            100 * np.mean([result.verdict != "wash" for result in results]),
+            100 * np.mean(false_if_all_count),
+        )
+        rows.append((f"{openings:,}", *(f"{figure:.1f}" for figure in figures)))
+    header = ("openings", "mean n", "elo covered", "win or loss", "if every pair counted")
+    print_table(header, rows)
+
+
+def sprt_of_means(rng, runs):
+    rows = []
+    for (arena, label), (leads, outlier) in samples.leads(rng, 200_000).items():
+        level, stronger = (_with_nelo(leads, nelo) for nelo in (0, 50))
+        tests = Sprt(0, 50), Sprt(0, stronger.mean(), bounds="points")
+        figures = []
+        for test in tests:
+            for values, wrong in ((level, "accept_h1"), (stronger, "accept_h0")):
+                ends = [_mean_until_decided(rng, values, outlier, test) for _ in range(runs)]
+                figures.append(100 * np.mean([found == wrong for found, _ in ends]))
+        rows.append(
+            (arena, label, *(f"{x:.1f}" for x in (*figures, np.mean([n for _, n in ends]))))
+        )
+    errors = [f"{bounds}: false {h}" for bounds in ("normalized", "points") for h in ("h1", "h0")]
+    print_table(("arena", "simulated", *errors, "mean units"), rows)
+
+
+def _with_nelo(leads, nelo):
+    """The leads that are not 0 are all moved by one amount."""
+
+    def excess(shift):
+        moved = leads + shift * (leads != 0)
+        return NELO_PER_T * moved.mean() / moved.std() - nelo
+
+    return leads + brentq(excess, -20, 20) * (leads != 0)
+
+
+def _mean_until_decided(rng, values, outlier, test):
+    lead = RunningMean(outlier)
+    while True:
+        for value in rng.choice(values, 200).tolist():
+            lead.add(value)
+            if (found := test.verdict(test.llr_of_mean(lead))) != "inconclusive":
+                return found, lead.n
+
+
 TABLES = {
     sprt: ("An SPRT of 0 against 100 nElo and its closing intervals", 1000),
+    sprt_of_means: ("Errors of an SPRT of 0 against 50 nElo on a mean", 2000),
+    repeats: ("Equal engines that play 2,000 pairs from a few openings", 2000),
     coverage: ("Intervals that cover the truth", 2000),
     cube: ("Luck-adjusted intervals with the cube that cover the truth", 2000),
     verdicts: ("Equal engines that get a win or a loss, by the number of units", 4000),

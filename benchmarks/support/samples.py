@@ -87,12 +87,15 @@ def money(elo, cube):
     return Case(f"{'with a cube' if cube else 'cubeless'}, {elo:+} Elo", {"ppg": truth}, play)
 
 
-def luck_adjusted(weakness):
+def _cubeless_leads(rng, pairs, weakness):
     """Without luck, a pair gives the opponent's errors, `weakness` times one's own, less those."""
+    own, theirs = rng.lognormal(-2.5, 0.8, (2, pairs))
+    return weakness * theirs - own + rng.normal(0, 0.05, pairs)
 
+
+def luck_adjusted(weakness):
     def play(rng, pairs):
-        own, theirs = rng.lognormal(-2.5, 0.8, (2, pairs))
-        return {"ppg_luck_adjusted": mean(weakness * theirs - own + rng.normal(0, 0.05, pairs))}
+        return {"ppg_luck_adjusted": mean(_cubeless_leads(rng, pairs, weakness))}
 
     truth = (weakness - 1) * np.exp(-2.5 + 0.8**2 / 2)
     return Case(f"opponent errs {weakness}× as much", {"ppg_luck_adjusted": truth}, play)
@@ -108,30 +111,40 @@ def _adjusted_games(rng, shape, weakness):
     return weakness * theirs - own + 0.09 * rng.standard_t(5, shape)
 
 
-def cubeful_luck_adjusted(weakness):
+def _cubeful_leads(rng, pairs, weakness):
     """The cube multiplies a game's result, and half of the pairs have one cube in both games."""
+    cubes = rng.choice(_CUBES, (pairs, 2), p=_CUBE_CHANCES)
+    cubes = np.where(rng.random((pairs, 1)) < 0.5, cubes[:, :1], cubes)
+    return (cubes * _adjusted_games(rng, (pairs, 2), weakness)).mean(axis=1)
 
+
+def cubeful_luck_adjusted(weakness):
     def play(rng, pairs):
-        cubes = rng.choice(_CUBES, (pairs, 2), p=_CUBE_CHANCES)
-        cubes = np.where(rng.random((pairs, 1)) < 0.5, cubes[:, :1], cubes)
-        games = cubes * _adjusted_games(rng, (pairs, 2), weakness)
-        return {"ppg_luck_adjusted": mean(games.mean(axis=1), outlier=RARE_ADJUSTED_SWING)}
+        leads = _cubeful_leads(rng, pairs, weakness)
+        return {"ppg_luck_adjusted": mean(leads, outlier=RARE_ADJUSTED_SWING)}
 
     truth = (weakness - 1) * _MEAN_ERROR * (_CUBES @ _CUBE_CHANCES)
     return Case(f"opponent errs {weakness}× as much", {"ppg_luck_adjusted": truth}, play)
 
 
-def match_luck_adjusted(weakness):
+_STAKES = np.minimum(0.07 * _CUBES, 0.5)
+
+
+def _match_leads(rng, pairs, weakness):
     """A match has one to eight games. A point is 7% of it, and a game at most decides it."""
-    stakes, name = np.minimum(0.07 * _CUBES, 0.5), "match_win_rate_luck_adjusted"
+    shape = (pairs, 2, 8)
+    is_played = np.arange(8) < rng.integers(1, 9, (pairs, 2, 1))
+    games = rng.choice(_STAKES, shape, p=_CUBE_CHANCES) * _adjusted_games(rng, shape, weakness)
+    return (games * is_played).sum(axis=2).mean(axis=1)
+
+
+def match_luck_adjusted(weakness):
+    name = "match_win_rate_luck_adjusted"
 
     def play(rng, pairs):
-        shape = (pairs, 2, 8)
-        is_played = np.arange(8) < rng.integers(1, 9, (pairs, 2, 1))
-        games = rng.choice(stakes, shape, p=_CUBE_CHANCES) * _adjusted_games(rng, shape, weakness)
-        return {name: mean(0.5 + (games * is_played).sum(axis=2).mean(axis=1))}
+        return {name: mean(0.5 + _match_leads(rng, pairs, weakness))}
 
-    truth = 0.5 + 4.5 * (weakness - 1) * _MEAN_ERROR * (stakes @ _CUBE_CHANCES)
+    truth = 0.5 + 4.5 * (weakness - 1) * _MEAN_ERROR * (_STAKES @ _CUBE_CHANCES)
     return Case(f"opponent errs {weakness}× as much", {name: truth}, play)
 
 
@@ -195,3 +208,20 @@ def bidding(swings, divergent_share):
     each = round(imps @ chances, 9)
     truths = {"imps_plain": each * divergent_share, "imps_plain_per_divergent": each}
     return Case(f"{swings}, {divergent_share:.0%} diverge", truths, play)
+
+
+def leads(rng, units):
+    """By arena and label: units for an SPRT on a mean, and the rare swing that it allows for."""
+    found = {
+        ("money", "cubeless"): (_cubeless_leads(rng, units, 1), 0),
+        ("money", "with a cube"): (_cubeful_leads(rng, units, 1), RARE_ADJUSTED_SWING),
+        ("match", "up to eight games"): (_match_leads(rng, units, 1), 0),
+    }
+    for label, chances in SWINGS.items():
+        for share in (0.1, 1):
+            imps = rng.choice([*chances], units, p=[*chances.values()])
+            found["bidding", f"{label}, {share:.0%} diverge"] = (
+                imps * (rng.random(units) < share),
+                12,
+            )
+    return found

@@ -12,7 +12,7 @@ tc: null # a game clock instead: 10+0.1 is seconds a game and a move
 candidate_budget: {nodes: null, time_ms: null, tc: null} # if set, replaces the three above for it
 baseline_budget: {nodes: null, time_ms: null, tc: null}
 max_moves: 2000 # a longer game is a draw
-opening_moves: null # random moves that begin a pair; by default 4, or 0 with chance or a book
+opening_moves: null # random moves that begin a pair; by default enough to make it new
 book: null # a file with one opening position a line, in the game's JSON form
 sprt: # on when elo0 and elo1 are set
   elo0: null

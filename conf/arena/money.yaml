@@ -1,7 +1,7 @@
 # @package _global_
 defaults:
   - /engine@candidate: bg_net
-  - /engine@baseline: gnubg
+  - /engine@baseline: gnubg_for_money
   - _self_
 
 _target_: plyground.arenas.backgammon.money.MoneyArena

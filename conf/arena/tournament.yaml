@@ -13,5 +13,5 @@ nodes: null
 time_ms: null
 tc: null # a game clock instead: 10+0.1 is seconds a game and a move
 max_moves: 2000
-opening_moves: null # random moves that begin a pair; by default 4, or 0 with chance or a book
+opening_moves: null # random moves that begin a pair; by default enough to make it new
 book: null # a file with one opening position a line, in the game's JSON form

@@ -1,6 +1,7 @@
 """`arena=elo`: each deal twice with the seats swapped, for a fixed length or until an SPRT ends."""
 
 from pathlib import Path
+from typing import Any
 
 from pydantic import NonNegativeInt
 
@@ -15,7 +16,7 @@ from .match.settings import MatchSettings
 from .stats.pentanomial import elo_metrics
 from .stats.sprt import Sprt
 
-SCORER = "pentanomial/2"
+SCORER = "pentanomial/3"
 
 
 class EloScorer(Scorer[Pair]):
@@ -40,11 +41,14 @@ class EloScorer(Scorer[Pair]):
     def status(self, metrics: dict[str, Metric]) -> str:
         return "+{} ={} -{}  Elo {}".format(*self.games.values(), super().status(metrics))
 
+    def counts(self) -> dict[str, Any]:
+        return {"pentanomial": self.pairs, **self.games}
+
 
 @checked
 class EloArena(MatchSettings):
     opening_moves: NonNegativeInt | None = None
-    """The random moves that begin a pair; by default the game's own number, or 0 from a book."""
+    """The random moves that begin a pair; by default enough to make it new, or 0 from a book."""
     book: Path | None = None
 
     def __post_init__(self) -> None:
@@ -61,13 +65,12 @@ class EloArena(MatchSettings):
     def run(self, run: Run) -> Result:
         match = Match(EloScorer, self.sprt)
         result = self.play(match, self._referee, run, SCORER)
-        result.warnings[:0] = self.openings.warnings(match.units)
+        result.warnings[:0] = self.openings.warnings(match.played)
         if result.metrics["elo"].ci95 is None:
             result.notes.append("Every pair ended alike: not enough data for an interval.")
         if result.metrics["score"].value in (0, 1):
             result.notes.append("One engine won every game, so the Elo shown is only the cap.")
         pairs, games = match.scorer.pairs, match.scorer.games
-        result.details |= {"pentanomial": pairs, **games}
         title = "Elo over pairs, with its 95% interval"
         result.sections[:0] = match.charts(title, "Elo", 0, {"elo": "Elo"})
         points = ("candidate's points", "0", "½", "1", "1½", "2")

@@ -19,7 +19,7 @@ from ..runs.result import Intervals, Metric, Result, Table, Verdict
 from ..runs.run import Run
 from ..settings import checked, loaded
 from .match.counts import ROLES
-from .match.loop import Match, Scorer
+from .match.loop import REPEATS_TO_STOP, Match, Scorer
 from .match.naming import pace
 from .match.openings import Openings
 from .match.referee import Players, Referee
@@ -28,7 +28,7 @@ from .match.totals import MatchTotals
 from .stats.intervals import FEW_UNITS, verdict
 from .stats.ratings import joint_ratings
 
-SCORER = "bradley_terry/2"
+SCORER = "bradley_terry/3"
 _MAX_ENTRANTS = {"round_robin": 200, "gauntlet": 2000}
 
 
@@ -39,6 +39,7 @@ class _Meeting(NamedTuple):
     pairing: int
     score: float  # the first entrant's
     forfeited: bool
+    key: tuple[int, str]
 
 
 class _Standings(Scorer[_Meeting]):
@@ -101,7 +102,7 @@ class Tournament(PlaySettings):
     pairs: Length = 50
     """For each pairing."""
     opening_moves: NonNegativeInt | None = None
-    """The random moves that begin a pair; by default the game's own number, or 0 from a book."""
+    """The random moves that begin a pair; by default enough to make it new, or 0 from a book."""
     book: Path | None = None
 
     @loaded
@@ -163,17 +164,19 @@ class Tournament(PlaySettings):
         names, pairings, limits = list(self.entrants), self._pairings, self.shared_limits
         if limits.timed:
             run.warn_if_busy()
-        match, totals = Match(partial(_Standings, names, pairings)), MatchTotals(self.entrants)
+        standings, totals = partial(_Standings, names, pairings), MatchTotals(self.entrants)
+        match = Match(standings, repeats_to_stop=REPEATS_TO_STOP * len(pairings))
 
         def read(record: dict[str, Any]) -> _Meeting:
-            pair = totals.read(record)
-            return _Meeting(*divmod(record["index"], len(pairings)), pair.score, pair.forfeited)
+            pair, (deal, pairing) = totals.read(record), divmod(record["index"], len(pairings))
+            return _Meeting(deal, pairing, pair.score, pair.forfeited, (pairing, pair.key))
 
         match.play(run, partial(self._worker, run.seed), self.pairs * len(pairings), read)
         kind, game = self.schedule.replace("_", " "), self.openings.game.name
         title = f"A {kind} of {len(names)} {game} engines{pace(limits.budget, limits.tc)}"
         result = match.result(title, SCORER)
-        result.warnings[:0] = totals.conclude(limits.timed) + self.openings.warnings(self.pairs)
+        rounds = match.played // len(pairings)
+        result.warnings[:0] = totals.conclude(limits.timed) + self.openings.warnings(rounds)
         result.engines = totals.engines
         self._describe(result, match.scorer)
         if match.forfeited_units:

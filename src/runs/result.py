@@ -16,6 +16,8 @@ class Metric:
     n: int | None = None
     estimate: bool = False
     """An interval is due, so that a missing one is shown as "not enough data"."""
+    cap: float | None = None
+    """A size that stands for anything larger, such as the Elo of a clean sweep."""
 
     def __post_init__(self) -> None:
         value = self.value if self.value is not None and math.isfinite(self.value) else None
@@ -26,19 +28,29 @@ class Metric:
         object.__setattr__(self, "n", None if self.n is None else int(self.n))
 
     def to_json(self) -> dict[str, Any]:
-        return {"value": self.value, "ci95": self.ci95 and list(self.ci95), "n": self.n}
+        stored = {"value": self.value, "ci95": self.ci95 and list(self.ci95), "n": self.n}
+        is_capped = any(map(self._is_capped, (self.value, *(self.ci95 or ()))))
+        return stored | {"cap": self.cap} if is_capped else stored
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Metric":
-        return cls(stored["value"], stored["ci95"], stored["n"])
+        return cls(stored["value"], stored["ci95"], stored["n"], cap=stored.get("cap"))
 
     def cells(self) -> tuple[str, str, str]:
         """The value, the interval and n as people read them."""
         if self.ci95:
-            interval = f"{number(self.ci95[0])} to {number(self.ci95[1])}"
+            interval = " to ".join(map(self._shown, self.ci95))
         else:
             interval = "not enough data" if self.estimate else ""
-        return number(self.value), interval, "" if self.n is None else f"{self.n:,}"
+        return self._shown(self.value), interval, "" if self.n is None else f"{self.n:,}"
+
+    def _is_capped(self, value: float | None) -> bool:
+        return value is not None and self.cap is not None and abs(value) >= self.cap
+
+    def _shown(self, value: float | None) -> str:
+        if value and self._is_capped(value):
+            return f"{'>' if value > 0 else '<'} {number(value)}"
+        return number(value)
 
 
 def number(value: float | None) -> str:

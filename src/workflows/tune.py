@@ -7,7 +7,7 @@ stating them: by their values at the end.
 
 from collections.abc import Callable
 from dataclasses import field, replace
-from functools import cached_property, partial, reduce
+from functools import cached_property, partial
 from typing import Annotated, Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from pydantic import Field, PositiveFloat
 from ..arenas.elo import EloArena
 from ..arenas.match.limits import Limits
 from ..arenas.match.openings import Openings
+from ..arenas.match.records import digest_of
 from ..arenas.match.referee import Referee
 from ..arenas.match.settings import Length
 from ..engines.interface import Budget, Engine
@@ -24,7 +25,7 @@ from ..errors import RunError, SettingError, UserError, nearest
 from ..runs import records
 from ..runs.console import progress
 from ..runs.files import write_atomically
-from ..runs.folder import flatten
+from ..runs.folder import flatten, nested
 from ..runs.result import Chart, Result, Series, Table
 from ..runs.run import Job, Run
 from ..runs.seeds import derive
@@ -101,9 +102,7 @@ class Tuning(Job):
         match = EloArena(candidate=tuned, baseline=self.engine, pairs=self.confirm_pairs, **limits)
         result = match.run(run.part("match"))
         values = {key: _numbers(tuned)[key] for key in self.start}
-        write_atomically(
-            run.folder / "tuned.yaml", yaml.safe_dump(_nested(values), sort_keys=False)
-        )
+        write_atomically(run.folder / "tuned.yaml", yaml.safe_dump(nested(values), sort_keys=False))
         advice = "beat" if result.passes else "did not beat"
         result.title = f"{self.engine.name} tuned by SPSA, against its starting values"
         result.notes.append(
@@ -139,15 +138,16 @@ class Tuning(Job):
         gain = self.rate * ((total + settling) / (k + settling)) ** _ALPHA / growth**2
         pairs = range((k - 1) * self.batch, k * self.batch)
         setup = partial(self._worker, values, growth * self.last_steps, run.seed)
-        return values + gain * sum(run.executor.map(setup, pairs))
+        gradients = dict(run.executor.map(setup, pairs))  # a pair that repeats counts once
+        return values + gain * sum(gradients.values())
 
     def _worker(
         self, values: np.ndarray, steps: np.ndarray, seed: int
-    ) -> Callable[[range], list[np.ndarray]]:
+    ) -> Callable[[range], list[tuple[str, np.ndarray]]]:
         limits, openings = Limits(self.nodes, self.time_ms), Openings(self.engine.game)
 
-        def gradient(index: int) -> np.ndarray:
-            """The perturbation, times the games that it won more than it lost."""
+        def gradient(index: int) -> tuple[str, np.ndarray]:
+            """The pair's key, and its perturbation times the games won less those lost."""
             signs = np.random.default_rng(derive(seed, "signs", index)).choice((-1, 1), len(steps))
             up, down = (self._engine_at(values + side * signs * steps) for side in (1, -1))
             referee = Referee((up, down), (limits, limits), seed, _MAX_MOVES, openings)
@@ -155,7 +155,8 @@ class Tuning(Job):
             for game in pair.games:
                 if game.forfeit:
                     raise RunError(f"the engine failed while being tuned: {game.forfeit.reason}")
-            return signs * steps * sum(2 * game.score - 1 for game in pair.games)
+            lead = sum(2 * game.score - 1 for game in pair.games)
+            return digest_of(pair.key, signs.tolist()), signs * steps * lead
 
         return lambda indices: [gradient(index) for index in indices]
 
@@ -178,11 +179,3 @@ def _with(settings: Any, key: str, value: float) -> Any:
     return replace(
         settings, **{name: _with(getattr(settings, name), rest, value) if rest else value}
     )
-
-
-def _nested(values: dict[str, float]) -> dict[str, Any]:
-    tree: dict[str, Any] = {}
-    for key, value in values.items():
-        *groups, name = key.split(".")
-        reduce(lambda branch, group: branch.setdefault(group, {}), groups, tree)[name] = value
-    return tree

@@ -1,5 +1,6 @@
 import json
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -96,6 +97,7 @@ def test_a_lopsided_sprt_ends():
     result = match(AzulRandom(), AzulClassic(), pairs=1000, nodes=200, sprt=sprt)
     # Each lost pair adds ln(0.36 / 0.5) = -0.329, and the test stops at -2.944.
     assert (result.verdict, result.metrics["elo"].n) == ("accept_h0", 9)
+    assert Metric.from_json(result.metrics["elo"].to_json()).cells()[0] == "< -1,200"
 
 
 def test_an_sprt_at_its_cap_is_inconclusive():
@@ -141,8 +143,15 @@ def test_playing_games_side_by_side_changes_nothing():
 
 def test_the_last_progress_line_has_the_final_figure(cli):
     ran = cli(
-        "arena", "engine@candidate=azul_random", "engine@baseline=azul_random", "pairs=30", "seed=1"
+        "arena",
+        "engine@candidate=azul_random",
+        "engine@baseline=azul_random",
+        "pairs=30",
+        "seed=1",
+        "out=run",
     )
     last = [line for line in ran.err.splitlines() if line.startswith("pairs 30/30")][-1]
     elo = ran.report["metrics"]["elo"]
+    live = json.loads(Path("run/live.json").read_text())
+    assert (live["value"], live["wins"]) == (elo["value"], ran.report["details"]["wins"])
     assert last.endswith("Elo {} ({})".format(*Metric(elo["value"], elo["ci95"]).cells()))

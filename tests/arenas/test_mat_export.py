@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -59,5 +60,8 @@ def test_matches(cli, tmp_path):
 
 def test_with_the_cube_the_default_baseline_is_the_gnubg_program(cli):
     pytest.importorskip("gnubg_nn")
-    done = cli("arena", "arena=money", "cube=true", "pairs=1")
+    done = cli("arena", "arena=money", "cube=true", "pairs=1", "out=run")
+    assert "gnubg_cli.GnubgCli" in Path("run/config.yaml").read_text()
+    refused = cli("arena", "arena=money", "cube=true", "engine@baseline=gnubg")
+    assert refused.status == 2 and "gnubg has no cube" in refused.err
     assert done.report["engines"]["baseline"]["name"] == "gnubg_cli"

@@ -196,7 +196,7 @@ def test_both_games_of_a_pair_start_from_its_opening_and_each_is_used_before_any
     records = [json.loads(line) for line in (tmp_path / "records.jsonl").read_text().splitlines()]
     assert all(opening in [record["opening"] for record in records[:3]] for opening in openings)
     assert all(len(game["moves"]) == 1 for record in records for game in record["games"])
-    assert result.details["pentanomial"] == [0, 0, 4, 0, 0]
+    assert result.details["pentanomial"] == [0, 0, 3, 0, 0]
     assert "3 positions for 4 pairs" in result.warnings[0]
 
 

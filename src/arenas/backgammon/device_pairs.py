@@ -6,7 +6,7 @@ from ...engines.backgammon.device.choice import say_host_is_used
 from ...engines.backgammon.engine import BgNet
 from ...runs.seeds import derive
 from ..match.counts import ROLES, no_counts
-from ..match.records import GameRecord, Pair
+from ..match.records import GameRecord, Pair, digest_of
 from ..match.settings import MatchSettings, PlayPairs
 
 if TYPE_CHECKING:
@@ -37,7 +37,10 @@ def start_pairs(match: MatchSettings, judge: BgNet, seed: int) -> PlayPairs:
     def play(indices: range) -> list[Pair]:
         seeds = [derive(seed, "pair", index) for index in indices]
         games = [_record(game) for game in play_pairs(engines, seeds, match.max_moves, judging)]
-        return [Pair(own, games[2 * i : 2 * i + 2]) for i, own in enumerate(seeds)]
+        return [
+            Pair(own, games[2 * i : 2 * i + 2], digest=digest_of(own))
+            for i, own in enumerate(seeds)
+        ]
 
     return play
 

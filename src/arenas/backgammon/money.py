@@ -1,6 +1,5 @@
 """`arena=money`: two backgammon engines on mirrored dice, in points a game."""
 
-import logging
 import math
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,7 +10,6 @@ import numpy as np
 from ...engines.backgammon.engine import BgNet
 from ...engines.backgammon.game import Backgammon, Stakes
 from ...engines.backgammon.gnubg import Gnubg, is_installed
-from ...engines.backgammon.gnubg_cli import GnubgCli, find_gnubg
 from ...engines.backgammon.rules.stakes import DEFAULT_CUBE_LIMIT
 from ...errors import SettingError
 from ...runs.result import Metric, Result, Table
@@ -72,9 +70,6 @@ class MoneyArena(PairedDiceArena):
             raise SettingError("cube_limit", "must be at least 2; for cubeless play say cube=false")
         if self.cube and self.luck == "gnubg":
             raise SettingError("luck", "=gnubg has no cube; use luck=bg_net")
-        if self.cube and isinstance(self.baseline, Gnubg) and find_gnubg():
-            logging.getLogger(__name__).warning("gnubg has no cube, so the baseline is gnubg_cli")
-            object.__setattr__(self, "baseline", GnubgCli(ply=self.baseline.ply))
         self.sprt.require("normalized", "points")
         super().__post_init__()
 

@@ -117,7 +117,7 @@ class PairedDiceArena(MatchSettings):
         result.sections[:0] = match.charts(title, self.unit, match.scorer.even, labels)
         self._describe(result, np.array(match.scorer.results))
         if self.mat and run.folder:
-            stored = islice(records.read(run.folder / "records.jsonl"), match.units)
+            stored = islice(records.read(run.folder / "records.jsonl"), match.played)
             written = self._write_mat(run.folder, map(Pair.from_json, stored))
             result.notes.append(f"Games: {written}")
         return result

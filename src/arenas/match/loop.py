@@ -1,7 +1,7 @@
 """The loop of every match: play units in order, score them, and stop by a rule."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import closing
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
@@ -12,11 +12,17 @@ from ..stats import intervals
 from ..stats.sprt import Sprt
 
 _RARE_FORFEITS = 0.1  # of the units
+REPEATS_TO_STOP = 50
+"""After so many repeats in a row, a match has run out of new units."""
 _COURSE_STEP = 50  # the figures are worked out again once the match has grown by a fiftieth
 
 
 class Unit(Protocol):
     """One piece of evidence, such as a deal with the candidate in each seat."""
+
+    @property
+    def key(self) -> Hashable | None:
+        """The same for units that repeat each other. None is always new."""
 
     @property
     def forfeited(self) -> bool: ...
@@ -54,21 +60,36 @@ class Scorer(ABC, Generic[U]):
         """For the progress line. `metrics` may be a few units old."""
         return "{} ({})".format(*next(iter(metrics.values())).cells())
 
+    def counts(self) -> dict[str, Any]:
+        """For the report's details, and for the web app while the match runs."""
+        return {}
+
 
 S = TypeVar("S", bound=Scorer[Any])
 
 
 class Match(Generic[S]):
-    """A match of fixed length, or one that `sprt` ends. No verdict may rest on forfeits."""
+    """A match of fixed length, or one that `sprt` ends.
+
+    A unit that repeats counts once, and no verdict may rest on forfeits.
+    """
 
     def __init__(
-        self, new_scorer: Callable[[], S], sprt: Sprt | None = None, label: str = "pairs"
+        self,
+        new_scorer: Callable[[], S],
+        sprt: Sprt | None = None,
+        label: str = "pairs",
+        repeats_to_stop: int = REPEATS_TO_STOP,
     ) -> None:
         self.scorer, self.without_forfeits = new_scorer(), new_scorer()
         self.sprt, self.label = sprt or Sprt(), label
-        self.units = self.forfeited_units = 0
+        self.played = self.units = self.forfeited_units = 0  # `units` are the distinct ones
+        self._seen: set[Hashable] = set()
+        self._repeats_in_a_row, self._repeats_to_stop = 0, repeats_to_stop
         self._course: list[tuple[int, dict[str, Metric]]] = []
         self._llr = 0.0
+        self.heading: dict[str, Any] = {}
+        """What the web app shows above the figures while it runs: its `title` and `engines`."""
 
     def play(
         self,
@@ -83,16 +104,22 @@ class Match(Generic[S]):
         """Play up to `count` of `Run.records`. `read` makes the scorer's unit of each record."""
         records = run.records(setup, count, self.label, batch=batch, isolate=isolate)
         with closing(records):
-            for played, record in enumerate(records, 1):
-                self._add(read(record))
-                is_over = played == count or self._sprt_has_ended()
+            for record in records:
+                self.add(read(record))
+                is_over = self.played == count or self.has_ended
                 if self.scorer.follows_course:
                     self._follow(run, is_over)
                 if is_over:
                     break
 
-    def _add(self, unit: Unit) -> None:
-        self.units += 1
+    def add(self, unit: Unit) -> None:
+        self.played += 1
+        if (key := unit.key) in self._seen:
+            self._repeats_in_a_row += 1
+            return
+        if key is not None:
+            self._seen.add(key)
+        self.units, self._repeats_in_a_row = self.units + 1, 0
         self.scorer.add(unit)
         if unit.forfeited:
             self.forfeited_units += 1
@@ -100,6 +127,14 @@ class Match(Generic[S]):
             self.without_forfeits.add(unit)
         if self.sprt:
             self._llr = self.scorer.llr(self.sprt)
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether a rule ends it before its full length."""
+        return self._has_run_out() or self._sprt_has_ended()
+
+    def _has_run_out(self) -> bool:
+        return self._repeats_in_a_row >= self._repeats_to_stop
 
     def _sprt_has_ended(self) -> bool:
         """After a rare forfeit, the test goes on until the other units decide it too."""
@@ -110,13 +145,20 @@ class Match(Generic[S]):
         return True
 
     def _follow(self, run: Run, is_over: bool) -> None:
-        if is_over or self.units % (1 + self.units // _COURSE_STEP) == 0:
+        is_due = is_over or self.units % (1 + self.units // _COURSE_STEP) == 0
+        if is_due and not (self._course and self._course[-1][0] == self.units):
             self._course.append((self.units, metrics := self._metrics()))
             run.tracker.log({name: m.value for name, m in metrics.items()}, self.label, self.units)
-        run.status = self.scorer.status(self._course[-1][1])
+        metrics = self._course[-1][1]
+        name, headline = next(iter(metrics.items()))
+        run.status = self.scorer.status(metrics)
+        facts = {**self.heading, "metric": name, **headline.to_json(), **self.scorer.counts()}
         if self.sprt:
-            lower, upper = self.sprt.thresholds
+            lower, upper = bounds = self.sprt.thresholds
             run.status = f"LLR {self._llr:.2f} ({lower:.2f}, {upper:.2f})  {run.status}"
+            hypotheses = self.sprt.elo0, self.sprt.elo1
+            facts |= {"llr": self._llr, "llr_bounds": bounds, "hypotheses": hypotheses}
+        run.live({"cap": None} | facts)
 
     def _metrics(self) -> dict[str, Metric]:
         if not self.sprt:
@@ -129,6 +171,7 @@ class Match(Generic[S]):
     def result(self, title: str, scorer_version: str) -> Result:
         """The figures and the verdict, for the arena to add what is particular to it."""
         result = Result(title, self._metrics(), self._verdict(self.scorer), scorer=scorer_version)
+        result.details |= self.scorer.counts()
         fair = self._verdict(self.without_forfeits) if self.forfeited_units else result.verdict
         if result.verdict not in (fair, Verdict.INCONCLUSIVE):
             result.notes.append(
@@ -136,6 +179,12 @@ class Match(Generic[S]):
                 f"{self.forfeited_units:,} {self.label} that had one, and {fair} without them."
             )
             result.verdict = Verdict.INCONCLUSIVE
+        if self.played > self.units:
+            stopped = "the match ran out of new games and stopped: " if self._has_run_out() else ""
+            result.warnings.append(
+                f"{stopped}only {self.units:,} of the {self.played:,} {self.label} played are "
+                "distinct, and one that repeats counts once"
+            )
         if self.sprt:
             result.notes.append(self.sprt.explanation)
             llr = Series("LLR", *zip(*((n, m["llr"].value) for n, m in self._course), strict=True))

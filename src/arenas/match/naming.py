@@ -15,8 +15,14 @@ def _settings(engine: Any) -> dict[str, Any]:
         if entry.fingerprint:
             found[entry.key] = entry.fingerprint[:8]
         elif not entry.is_group and entry.key != "label":
-            found[entry.key] = None if entry.value == entry.default else entry.value
+            found[entry.key] = _shown(entry.value, entry.default)
     return found
+
+
+def _shown(value: Any, default: Any) -> Any:
+    if value == default:
+        return None
+    return "null" if value is None else value
 
 
 def versus(candidate: Any, baseline: Any, limits: Sequence[Limits] = ()) -> str:

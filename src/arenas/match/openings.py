@@ -1,7 +1,7 @@
 """How pairs begin: from a book's position or the game's first, and with some random moves."""
 
 import random
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +10,11 @@ from ...engines.interface import Game
 from ...errors import UserError
 from ...runs.seeds import derive
 
+_SAMPLE_GAMES, _SAMPLE_MOVES = 8, 150  # random games that show how long the game is
+
 
 class Openings:
-    """`moves` are the random ones; by default the game's own number, or none from a book."""
+    """`moves` are the random ones; None leaves their number to `is_long_enough`."""
 
     def __init__(self, game: Game[Any], moves: int | None = None, book: Path | None = None) -> None:
         self.game, self.moves = game, moves
@@ -31,11 +33,31 @@ class Openings:
             self._orders[seed] = rng.sample(self.book, len(self.book))
         return self._orders[seed][index % len(self.book)]
 
-    @property
-    def length(self) -> int:
-        if self.moves is not None:
-            return self.moves
-        return 0 if self.book else self.game.opening_moves
+    def is_long_enough(self, index: int, moves: int, lines: int) -> bool:
+        """Whether so many random moves, which had `lines` ways to go, make a pair's opening.
+
+        Without chance only its opening makes a pair new. So pair n's is one of at least n² lines,
+        among which repeats stay rare however long the match. It depends on the pair's index and
+        not on the match's length, so an extended run is the run that was long from the start.
+        """
+        if self.moves is not None or self.book:
+            return moves >= (self.moves or 0)
+        if moves < self.game.opening_moves:
+            return False
+        return lines >= (index + 1) ** 2 or moves >= self._most_moves
+
+    @cached_property
+    def _most_moves(self) -> int:
+        """A third of a long game, which leaves the engines most of it; 0 if there is chance."""
+        game, rng, longest = self.game, random.Random(0), 0
+        for _ in range(_SAMPLE_GAMES):
+            position, moves = game.initial(), 0
+            while moves < _SAMPLE_MOVES and not game.outcome(position):
+                if not (legal := game.moves(position)):
+                    return 0
+                position, moves = game.play(position, rng.choice(legal)), moves + 1
+            longest = max(longest, moves)
+        return longest // 3
 
     def warnings(self, pairs: int) -> list[str]:
         if not self.book or pairs <= len(self.book):

@@ -1,5 +1,7 @@
 """A pair of games, as records.jsonl holds it."""
 
+import hashlib
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +35,11 @@ class Pair:
     seed: int
     games: list[GameRecord]
     opening: Any = None  # the book's position, in its JSON form
+    digest: str = ""  # the same for pairs that repeat each other; the first releases wrote none
+
+    @property
+    def key(self) -> str:
+        return self.digest or digest_of(self.opening, [(g.moves, g.points) for g in self.games])
 
     @property
     def forfeited(self) -> bool:
@@ -52,3 +59,7 @@ class Pair:
 
 
 _PAIR = TypeAdapter(Pair)
+
+
+def digest_of(*values: Any) -> str:
+    return hashlib.blake2b(json.dumps(values).encode(), digest_size=8).hexdigest()

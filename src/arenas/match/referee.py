@@ -10,11 +10,12 @@ from ...engines.processes.child import printable
 from ...engines.processes.stopwatch import Stopwatch
 from ...errors import UserError
 from ...runs.seeds import derive
+from ...user_code import located
 from .counts import ROLES, count_move, no_counts
 from .forfeits import retire
 from .limits import GameClock, Limits
 from .openings import Openings
-from .records import Forfeit, GameRecord, Pair
+from .records import Forfeit, GameRecord, Pair, digest_of
 
 CANDIDATE, BASELINE = range(2)
 Players: TypeAlias = dict[tuple[int, int], Player[Any]]
@@ -24,7 +25,7 @@ _FIRST_SLOT = (0, 0)
 
 @dataclass
 class _Game:
-    pair: Pair
+    seed: int
     side: int  # the candidate's
     place: int  # among the games under way
     position: Any
@@ -33,6 +34,8 @@ class _Game:
     seat: int = 0  # to move
     moves: list[str] = field(default_factory=list)
     counts: list[dict[str, Any]] = field(default_factory=lambda: [no_counts() for _ in ROLES])
+    start: tuple[Any, int] | None = None  # the position after the random moves, and their number
+    had_chance: bool = False
     record: GameRecord | None = None  # once it is over
 
     @property
@@ -85,43 +88,62 @@ class Referee:
         self._at_once = max(engine.batch_size for engine in engines)
 
     def __call__(self, indices: range) -> list[Pair]:
-        pairs = [
-            Pair(derive(self._seed, "pair", index), [], self._openings.position(self._seed, index))
-            for index in indices
-        ]
-        due = [(pair, side) for pair in pairs for side in range(self._sides)]
-        for start in range(0, len(due), self._at_once):
-            batch = due[start : start + self._at_once]
-            games = [self._begin(pair, side, place) for place, (pair, side) in enumerate(batch)]
+        due = [(index, side) for index in indices for side in range(self._sides)]
+        pairs, over = [], list[_Game]()
+        for first in range(0, len(due), self._at_once):
+            batch = due[first : first + self._at_once]
+            games = [self._begin(index, side, place) for place, (index, side) in enumerate(batch)]
             self._play(games)
-            for game in games:
-                game.pair.games.append(self._record(game))
+            over += games
+            while len(over) >= self._sides:
+                pairs.append(self._pair(indices[len(pairs)], over[: self._sides]))
+                del over[: self._sides]
         return pairs
 
-    def _begin(self, pair: Pair, side: int, place: int) -> _Game:
-        rules = self._rules
-        position = rules.initial() if pair.opening is None else rules.parse(pair.opening)
+    def _pair(self, index: int, games: list[_Game]) -> Pair:
+        """Pairs repeat if the engines made the same moves from one position, however it arose.
+
+        One that met chance is a new draw from the game's own odds, even if it looks like another.
+        """
+        seed = games[0].seed
+        if any(game.had_chance for game in games):
+            digest = digest_of(seed)
+        else:
+            digest = digest_of([self._engines_play(game) for game in games])
+        records = [self._record(game) for game in games]
+        return Pair(seed, records, self._openings.position(self._seed, index), digest)
+
+    def _engines_play(self, game: _Game) -> tuple[str, list[str]]:
+        position, opening_moves = game.start or (game.position, 0)
+        return self._rules.draw(position), game.moves[opening_moves:]
+
+    def _begin(self, index: int, side: int, place: int) -> _Game:
+        rules, seed = self._rules, derive(self._seed, "pair", index)
+        opening = self._openings.position(self._seed, index)
+        position = rules.initial() if opening is None else rules.parse(opening)
         role_of_seat = [CANDIDATE if own == side else BASELINE for own in rules.sides]
         clocks = [self._limits[role].new_clock() for role in role_of_seat]
-        game = _Game(pair, side, place, position, role_of_seat, clocks)
+        game = _Game(seed, side, place, position, role_of_seat, clocks)
         for seat in range(rules.seats):
             game.seat = seat  # so that a fault is its own
             try:
-                self._player(game).new_game(derive(pair.seed, side, game.role + 2 * game.nth_seat))
+                self._player(game).new_game(derive(seed, side, game.role + 2 * game.nth_seat))
             except (Exception, SystemExit) as error:
                 self._crashed(game, error)
                 return game
         self._proceed(game)
-        self._open(game)
+        self._open(game, index)
         return game
 
-    def _open(self, game: _Game) -> None:
-        rng = random.Random(derive(game.pair.seed, "opening"))
-        while not game.record and len(game.moves) < self._openings.length:
-            move = rng.choice(self._rules.moves(game.position))
+    def _open(self, game: _Game, index: int) -> None:
+        rng, lines = random.Random(derive(game.seed, "opening")), 1
+        while not (game.record or self._openings.is_long_enough(index, len(game.moves), lines)):
+            legal = self._rules.moves(game.position)
+            move, lines = rng.choice(legal), lines * len(legal)
             if self._rules.outcome(after := self._rules.play(game.position, move)):
-                return
+                break
             self._advance(game, move, after)
+        game.start = game.position, len(game.moves)
 
     def _play(self, games: list[_Game]) -> None:
         while going := [game for game in games if not game.record]:
@@ -145,7 +167,7 @@ class Referee:
         return players[slot]
 
     def _crashed(self, game: _Game, error: BaseException) -> None:
-        game.forfeit("crashes", f"{type(error).__name__}: {error}", self._retire(game))
+        game.forfeit("crashes", located(error), self._retire(game))
 
     def _retire(self, game: _Game) -> str:
         player = self._players[game.role].pop(self._slot(game), None)
@@ -199,7 +221,8 @@ class Referee:
     def _proceed(self, game: _Game) -> None:
         """Make any chance event, and then end the game or find who is to move."""
         if not self._rules.outcome(game.position):
-            game.position = self._rules.chance(game.position, game.pair.seed, len(game.moves))
+            game.position = self._rules.chance(before := game.position, game.seed, len(game.moves))
+            game.had_chance |= game.position is not before
         if outcomes := self._rules.outcomes(game.position):
             game.end(*outcomes[game.role_of_seat.index(CANDIDATE)])
         elif len(game.moves) >= self._max_moves:

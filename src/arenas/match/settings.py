@@ -87,8 +87,11 @@ class MatchSettings(PlaySettings):
             run.warn_if_busy()
         totals = MatchTotals(dict(zip(ROLES, self.engines, strict=True)))
         at_once = (max(engine.batch_size for engine in self.engines) + 1) // 2
+        title = versus(*self.engines, self.limits)
+        names = {role: counts["name"] for role, counts in totals.engines.items()}
+        match.heading = {"title": title, "engines": names}
         match.play(run, partial(_as_json, start, run.seed), self.pairs, totals.read, batch=at_once)
-        result = match.result(versus(*self.engines, self.limits), scorer_version)
+        result = match.result(title, scorer_version)
         result.warnings[:0] = totals.conclude(timed)
         if match.units < FEW_UNITS:
             result.warnings.append(f"with fewer than {FEW_UNITS} pairs the interval is only rough")

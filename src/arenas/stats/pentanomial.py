@@ -15,7 +15,8 @@ SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 NELO_PER_T = 800 / math.log(10) / math.sqrt(2)
 """Normalized Elo for each standard deviation of a pair's score that its mean lies above ½."""
 _FILL = 1e-3  # stands in for an empty cell, so that no likelihood is zero
-_CLAMP = 1e-3  # keeps Elo within ±1200
+_CLAMP = 1e-3
+_ELO_CAP = 400 * math.log10(1 / _CLAMP - 1)  # 1200, near enough
 _TANGENT_STEPS = 3
 _Z_WITH_HALF_A_STEP = 1.9  # errs 5.7% of the time at worst; from 279 pairs on, Z95 is larger
 
@@ -35,7 +36,8 @@ def moments(shares: Sequence[float]) -> tuple[float, float]:
 
 
 def elo_of(score: float) -> float:
-    score = min(max(score, _CLAMP), 1 - _CLAMP)
+    if not _CLAMP < score < 1 - _CLAMP:
+        return math.copysign(_ELO_CAP, score - 0.5)
     return 400 * math.log10(score / (1 - score))
 
 
@@ -57,8 +59,12 @@ def elo_metrics(counts: Sequence[int], *, sequential: bool = False) -> dict[str,
     score = sum(c * s for c, s in zip(counts, SCORES, strict=True)) / n if n else None
     if sum(count > 0 for count in counts) < 2:
         elo = None if score is None else elo_of(score)
-        values = {"elo": elo, "nelo": None, "score": score, "los": None}
-        return {name: Metric(value, None, n, name != "los") for name, value in values.items()}
+        return {
+            "elo": Metric(elo, None, n, estimate=True, cap=_ELO_CAP),
+            "nelo": Metric(None, None, n, estimate=True),
+            "score": Metric(score, None, n, estimate=True),
+            "los": Metric(None, n=n),
+        }
     total, shares = filled(counts)
     mean, deviation = moments(shares)
     # A few pairs move the score in coarse steps, each of at most 2 / √n standard errors.
@@ -69,7 +75,7 @@ def elo_metrics(counts: Sequence[int], *, sequential: bool = False) -> dict[str,
     low, high = (moments(_lowest(shares, [side * s for s in SCORES], reach))[0] for side in (1, -1))
     nelo_interval = _nelo_bound(shares, 1, reach), _nelo_bound(shares, -1, reach)
     return {
-        "elo": Metric(elo_of(mean), (elo_of(low), elo_of(high)), n),
+        "elo": Metric(elo_of(mean), (elo_of(low), elo_of(high)), n, cap=_ELO_CAP),
         "nelo": Metric(nelo_of(shares), nelo_interval, n),
         "score": Metric(score, (low, high), n),
         "los": Metric(NormalDist().cdf((mean - 0.5) * math.sqrt(total) / deviation), n=n),

@@ -27,23 +27,33 @@ _ErrorRate = Annotated[float, Field(ge=1e-9, le=0.49)]
 
 @dataclass
 class RunningMean:
-    """The mean and variance of a match's units so far."""
+    """The mean, variance and skew of a match's units so far."""
 
     outlier: float = 0
     """A rare, large value that a sample can miss. The variance counts one more on each side."""
     n: int = 0
     mean: float = 0
-    _squares: float = 0
+    _squares: float = 0  # the sums of these powers of the distances from the mean
+    _cubes: float = 0
 
     def add(self, value: float) -> None:
         self.n += 1
-        step = value - self.mean
-        self.mean += step / self.n
-        self._squares += step * (value - self.mean)
+        step = (value - self.mean) / self.n
+        square = step * step * self.n * (self.n - 1)
+        self.mean += step
+        self._cubes += step * (square * (self.n - 2) - 3 * self._squares)
+        self._squares += square
 
     @property
     def variance(self) -> float:
         return max((self._squares + 2 * self.outlier**2) / self.n, _TOLERANCE)
+
+    def variance_at(self, mean: float) -> float:
+        """If this is the true mean, the sample has too little of a long tail or of the outliers."""
+        gap = mean - self.mean
+        return self.variance + max(
+            gap * self._cubes / self.n / self.variance, abs(gap) * self.outlier
+        )
 
 
 @checked(kw_only=False)
@@ -112,7 +122,8 @@ class Sprt(Settings):
         elif self.bounds == "normalized":
             per_nelo = math.sqrt(lead.variance) / NELO_PER_T
             means = self.elo0 * per_nelo, self.elo1 * per_nelo
-        under_h0, under_h1 = (lead.variance + (lead.mean - mean) ** 2 for mean in means)
+        variance = lead.variance_at(sum(means) / 2)
+        under_h0, under_h1 = (variance + (lead.mean - mean) ** 2 for mean in means)
         return lead.n / 2 * math.log(under_h0 / under_h1)
 
     def verdict(self, llr: float) -> Verdict:

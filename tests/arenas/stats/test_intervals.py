@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from plyground.arenas.stats.intervals import diluted, mean, rate, ratio, verdict
+from plyground.arenas.stats.sprt import RunningMean, Sprt
 
 
 def test_a_mean_of_symmetric_values_with_no_long_tail_has_students_interval():
@@ -61,3 +62,29 @@ def test_without_variance_a_sign_test_gives_the_verdict(values, expected):
 
 def test_five_units_never_give_a_verdict():
     assert verdict(mean([1, 1, 1, 1, 0.9])) == "wash"
+
+
+def test_a_running_mean_has_the_moments_of_its_values():
+    values, lead = np.random.default_rng(0).lognormal(size=50), RunningMean()
+    for value in values:
+        lead.add(value)
+    assert (lead.mean, lead.variance) == pytest.approx((values.mean(), values.var()))
+    slope = stats.moment(values, 3) / values.var()
+    assert lead.variance_at(lead.mean + 1) == pytest.approx(values.var() + slope)
+    assert lead.variance_at(lead.mean - 1) == lead.variance
+
+
+@pytest.mark.parametrize(("true_mean", "wrong"), [(0, "accept_h1"), (1.2, "accept_h0")])
+def test_an_sprt_of_small_gains_and_rare_disasters_keeps_its_error_rates(true_mean, wrong):
+    swings, chances = np.array([-12, 1, 2, 5]), [0.08, 0.47, 0.3, 0.15]
+    swings, test, verdicts = (
+        swings - swings @ chances + true_mean,
+        Sprt(0, 1.2, bounds="points"),
+        [],
+    )
+    for sample in np.random.default_rng(0).choice(swings, (400, 1000), p=chances):
+        lead, values = RunningMean(outlier=12), iter(sample.tolist())
+        while (found := test.verdict(test.llr_of_mean(lead))) == "inconclusive":
+            lead.add(next(values))
+        verdicts.append(found)
+    assert verdicts.count(wrong) / len(verdicts) <= 0.05
