@@ -46,6 +46,18 @@ def test_the_convention_in_the_docs_is_measured_and_a_changed_file_does_not_resu
     assert "convention_files" in done.err
 
 
+def test_a_file_that_a_convention_imports_is_part_of_the_run(file, cli, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "our_ranges.py").write_text("MOST = 15")
+    file.write_text("from our_ranges import MOST\n" + MICHAELS.replace("15", "MOST"))
+    words = ("arena", "arena=bidding", f"candidate.convention_files=[{file}]", "filter=false")
+    words += (f"out={tmp_path / 'run'}", "seed=1", "workers=1")
+    assert cli(*words, "boards=1").status == 0
+    (tmp_path / "our_ranges.py").write_text("MOST = 16")
+    done = cli(*words, "boards=2")
+    assert (done.status, "code" in done.err) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("knobs", "call"), [({}, "2C"), ({"michaels_min": 9}, "1S"), ({"michaels": False}, "1S")]
 )
@@ -85,12 +97,15 @@ def test_a_file_from_windows_is_read(file, encoding):
         ('p.knobs["michaels_min"]', 'p.knobs["michael_min"]', "did you mean michaels_min"),
         ("p.bid(p.calls[0][1])", '"2N"', "2N, which is no call"),
         (", majors, ", ", True, ", "`when` must be a Constraint"),
+        (", majors, ", ", honours(lambda h: h['X']), ", "ValueError.*for the hand KQ952"),
+        (", majors, ", ", honours(lambda h: hcp > 5), ", "must give True or False"),
+        (", majors, ", ", honours('AK'), ", "takes a function"),
         ("Force.ROUND, ", "", "`force` must be a Force"),
     ],
 )
 def test_a_mistake_is_reported_with_its_line(file, old, new, message):
     line = MICHAELS[: MICHAELS.index(old)].count("\n") + 1
-    file.write_text(MICHAELS.replace(old, new))
+    file.write_text(MICHAELS.replace(old, new).replace("hcp,", "hcp, honours,"))
     with pytest.raises(UserError, match=rf"michaels\.py, line {line}: .*{message}"):
         over_one_club(NaturalBidder(convention_files=[file]))
 

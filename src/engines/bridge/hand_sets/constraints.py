@@ -13,6 +13,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 
+from ....errors import UserError
+from ....user_code import located, place_of
 from ..laws.cards import SHAPE_INDEX, SUITS, Hand
 
 Cells: TypeAlias = np.ndarray
@@ -113,7 +115,22 @@ def exactly(cells: Cells) -> Constraint:
 
 def honours(test: Callable[[Hand], bool]) -> Constraint:
     """A constraint that looks at the cards themselves, and so adds nothing to a reading."""
-    return Constraint(ALL, NO_CELLS, test)
+    if not callable(test):
+        raise UserError(f"honours() takes a function of a hand, not {test!r}")
+
+    def meets(hand: Hand) -> bool:
+        try:
+            answer = test(hand)
+            if isinstance(answer, Constraint):
+                raise UserError("a function in honours() must give True or False, not a constraint")
+            return bool(answer)
+        except Exception as error:
+            code = getattr(test, "__code__", None)
+            place = f"{code.co_filename}, line {code.co_firstlineno}: " if code else ""
+            reason = located(error) if place_of(error) else place + located(error)
+            raise UserError(f"{reason} (for the hand {hand})") from None
+
+    return Constraint(ALL, NO_CELLS, meets)
 
 
 ANY, NEVER = exactly(ALL), exactly(NO_CELLS)
