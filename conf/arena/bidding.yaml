@@ -9,6 +9,7 @@ _target_: plyground.arenas.bidding.arena.BiddingArena
 harness: seat_swap # or reference: each arm sits North-South against the reference
 boards: 2000 # under a filter, how many are kept
 deals: null # a PBN or LIN file, played whole and unfiltered in place of boards
+scoring: imps # or matchpoints
 dealer: null # N, E, S or W; null rotates, or follows the file
 vulnerability: null # None, NS, EW or All; null rotates, or follows the file
 filter: null # keep only deals on which the knob can fire; null does so for rare knobs

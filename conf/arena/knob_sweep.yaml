@@ -11,6 +11,7 @@ values: [14, 15, 16]
 boards: 2000 # for each value; under a filter, how many are kept
 confirm_boards: null # fresh boards for the best value; null is as many as boards
 harness: seat_swap # or reference: each arm sits North-South against the reference
+scoring: imps # or matchpoints
 dealer: null # N, E, S or W; null rotates
 vulnerability: null # None, NS, EW or All; null rotates
 filter: null # keep only deals on which some value can fire; null does so for rare knobs

@@ -35,7 +35,7 @@ WORST_BOARDS = "worst_boards.pbn"
 
 @checked
 class BiddingArena(Comparison):
-    reporting = ("scorer", "worst")
+    reporting = ("scorer", "scoring", "worst")
 
     deals: Path | None = None
     """A PBN or LIN file, played whole in place of `boards` from the seed."""
@@ -98,7 +98,8 @@ class BiddingArena(Comparison):
         )
         copies = Counter(deal_key(format_deal(board.deal)) for board in from_file)
         read = partial(BoardRecord.read, repeated={deal for deal in copies if copies[deal] > 1})
-        match = Match(partial(Tally, self.filtered, self.change.additive), self.sprt, "boards")
+        tally = partial(Tally, self.filtered, self.change.additive, self.scale)
+        match = Match(tally, self.sprt, "boards")
         play = partial(DuplicatePlay, self, boards, self._blind)
         match.play(run, play, len(boards), read, isolate=self.needs_own_process)
         result = self._report(run, match)
@@ -125,9 +126,9 @@ class BiddingArena(Comparison):
     def _report(self, run: Run, match: Match[Tally]) -> Result:
         scorer = "single_dummy_leads" if self._blind else "double_dummy"
         tally, result = match.scorer, match.result(self._title(), f"{scorer}/{SCORER_VERSION}")
-        metrics, change = result.metrics, self.change
+        metrics, change, scale = result.metrics, self.change, self.scale
         if not self.sprt:
-            result.notes += judge(metrics, change.additive)[1]
+            result.notes += judge(metrics, change.additive, scale)[1]
         if self._blind:
             result.notes.append("Both scorings count the tricks after a blind opening lead.")
         if match.units == len(self._file[0]):
@@ -135,7 +136,7 @@ class BiddingArena(Comparison):
 
         fired = [FirstDifference.of(record, self.swapped) for record in tally.fired]
         divergent = [difference for difference in fired if difference.record.divergent]
-        swing = "imps_pd" if self.scorer == "ns_score_pd" else "imps_plain"
+        swing = f"{scale.name}_pd" if self.scorer == "ns_score_pd" else scale.plain
         lost = (difference for difference in divergent if difference.record.swings[swing] < 0)
         worst = sorted(lost, key=lambda difference: difference.record.swings[swing])[: self.worst]
         opposite = ("baseline", "candidate") if self.swapped else ("reference", "reference")
@@ -143,7 +144,7 @@ class BiddingArena(Comparison):
         if run.folder:
             write_atomically(run.folder / WORST_BOARDS, sections.as_pbn(worst, seats, result.title))
 
-        by_board, by_caller = sections.by_vulnerability(tally), sections.by_caller(fired)
+        by_board, by_caller = sections.by_vulnerability(tally), sections.by_caller(fired, scale)
         forensics = Forensics(divergent, swing)
         counts = {"dealt": tally.dealt, "played": match.units}
         result.details = forensics.details() | {
@@ -153,17 +154,21 @@ class BiddingArena(Comparison):
             "by_callers_vulnerability": sections.split_json(by_caller),
         }
         result.warnings += biases(
-            metrics, fired, change, advertise=self.advertise, blind=self._blind
+            metrics, fired, change, advertise=self.advertise, blind=self._blind, scale=scale
         )
         result.printed_metrics = [*list(metrics)[:2], *(["llr"] if self.sprt else [])]
-        result.sections.append(sections.split_table("IMPs a board by vulnerability", by_board))
+        result.sections.append(
+            sections.split_table("The swing a board, by vulnerability", by_board)
+        )
         if divergent:
-            heading = "IMPs a fired board, as the side with the first differing call is vulnerable"
+            heading = "The swing a fired board, by the first differing caller's vulnerability"
             swings = [difference.record.swings[swing] for difference in divergent]
             result.sections += [
                 sections.split_table(heading, by_caller),
-                Histogram("Swings of the divergent boards", "IMPs to the candidate", swings),
+                Histogram(
+                    "Swings of the divergent boards", f"{scale.unit} to the candidate", swings
+                ),
                 *forensics.sections(),
-                *(sections.draw(difference, seats) for difference in worst),
+                *(sections.draw(difference, seats, scale) for difference in worst),
             ]
         return result

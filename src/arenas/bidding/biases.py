@@ -9,9 +9,8 @@ import numpy as np
 from ...runs.result import Metric
 from ..stats import intervals
 from .comparison import Change
-from .duplicate import SCORINGS
 from .first_difference import FirstDifference, grouped
-from .swings import LARGE_IMPS
+from .scales import IMPS, POINTS, Scale
 
 _FEWEST = 10  # boards in a group from which anything is concluded
 _SMALL_EDGE = 0.1  # IMPs a board
@@ -25,6 +24,7 @@ def biases(
     *,
     advertise: bool,
     blind: bool,
+    scale: Scale = IMPS,
 ) -> Iterator[str]:
     by_deal = {each.record.copy_of or place: each for place, each in enumerate(differences)}
     differences = list(by_deal.values())
@@ -40,27 +40,27 @@ def biases(
             f"{count:,} of {len(divergent):,} divergent boards differ in the declarer only, and "
             "double dummy sees little of the gain from putting the right hand on play"
         )
-    yield from _missing_continuations(divergent, change)
+    yield from _missing_continuations(divergent, change, scale)
     if change.knobs:
-        yield from _loose_trigger(differences)
+        yield from _loose_trigger(differences, scale)
     if not advertise:
         yield "advertise=false: opponents who cannot read a convention cannot punish it"
-    for name in SCORINGS:
-        if (metrics[f"imps_{name}"].value or 0) * (metrics[f"points_{name}"].value or 0) < 0:
+    for swing, points in zip(scale.swings, POINTS.swings, strict=True):
+        if (metrics[swing].value or 0) * (metrics[points].value or 0) < 0:
             yield (
-                f"points_{name} and imps_{name} disagree in sign: frequent small swings go one "
+                f"{points} and {swing} disagree in sign: frequent small swings go one "
                 "way, and rare large ones the other"
             )
     if "kept_rate" in metrics and (kept := metrics["kept_rate"].value or 0) < 1:
         yield (
             f"the filter kept {kept:.2%} of the deals, which inflates "
-            "IMPs a board: quote imps_plain_unfiltered, or IMPs a divergent board"
+            f"{scale.unit} a board: quote {scale.plain}_unfiltered, or {scale.plain}_per_divergent"
         )
-    edge = metrics.get("imps_plain_unfiltered", metrics["imps_plain"]).value or 0
-    unclear = all(intervals.verdict(metrics[f"imps_{n}_per_fired"]) == "wash" for n in SCORINGS)
-    if divergent and abs(edge) < _SMALL_EDGE and unclear:
+    edge = metrics.get(f"{scale.plain}_unfiltered", metrics[scale.plain]).value or 0
+    unclear = all(intervals.verdict(metrics[f"{n}_per_fired"]) == "wash" for n in scale.swings)
+    if divergent and abs(edge) < (small := _SMALL_EDGE * scale.imp) and unclear:
         yield (
-            f"an edge under {_SMALL_EDGE} IMPs a board, with no interval clear of 0 for fired "
+            f"an edge under {small:g} {scale.unit} a board, with no interval clear of 0 for fired "
             "boards, is noise"
         )
 
@@ -70,38 +70,44 @@ def _declarer_only(difference: FirstDifference) -> bool:
     return bool(first != second and first[:-1] == second[:-1])
 
 
-def _missing_continuations(divergent: Sequence[FirstDifference], change: Change) -> Iterator[str]:
+def _missing_continuations(
+    divergent: Sequence[FirstDifference], change: Change, scale: Scale
+) -> Iterator[str]:
     for arm, sign in ((0, 1), (1, -1)):  # whichever arm has the knob on
         answered = partial(FirstDifference.floor_answered, arm=arm, knobs=change.knobs)
         groups = grouped(divergent, answered)
-        floored, agreed = (sign * _imps(groups[key]) for key in (True, False))
+        floored, agreed = (sign * _swings(groups[key], scale) for key in (True, False))
         if len(floored) < _FEWEST or floored.mean() >= 0:
             continue
-        if intervals.verdict(intervals.mean(floored, outlier=LARGE_IMPS)) == "loss" or (
+        if intervals.verdict(intervals.mean(floored, outlier=scale.large)) == "loss" or (
             len(agreed) >= _FEWEST and _errors_apart(agreed, floored) > 2
         ):
             yield (
-                f"the knob loses {-floored.mean():.1f} IMPs a board on the {len(floored):,} "
-                "divergent boards where the floor answered its call: continuations may be missing"
+                f"the knob loses {-floored.mean():.1f} {scale.unit} a board on the "
+                f"{len(floored):,} divergent boards where the floor answered its call: "
+                "continuations may be missing"
             )
 
 
-def _loose_trigger(differences: Sequence[FirstDifference]) -> Iterator[str]:
+def _loose_trigger(differences: Sequence[FirstDifference], scale: Scale) -> Iterator[str]:
     groups = grouped(differences, lambda f: f"{f.context}: {f.arms[0][f.turn].call}")
-    sizeable = {key: _imps(group) for key, group in groups.items() if len(group) >= 2 * _FEWEST}
+    sizeable = {
+        key: _swings(each, scale) for key, each in groups.items() if len(each) >= 2 * _FEWEST
+    }
     ranked = sorted(sizeable, key=lambda key: sizeable[key].mean())
     if len(ranked) > 1:
         low, high = sizeable[ranked[0]], sizeable[ranked[-1]]
-        if high.mean() - low.mean() >= _SHARP_IMPS and _errors_apart(high, low) >= _SHARP_ERRORS:
+        is_sharp = high.mean() - low.mean() >= _SHARP_IMPS * scale.imp
+        if is_sharp and _errors_apart(high, low) >= _SHARP_ERRORS:
             yield (
-                f"IMPs a fired board differ sharply by auction, from {low.mean():+.1f} for "
+                f"{scale.unit} a fired board differ sharply by auction, from {low.mean():+.1f} for "
                 f'"{ranked[0]}" to {high.mean():+.1f} for "{ranked[-1]}": the trigger may fire '
                 "outside the hands that it is meant for"
             )
 
 
-def _imps(differences: Sequence[FirstDifference]) -> np.ndarray:
-    return np.array([difference.record.swings["imps_plain"] for difference in differences])
+def _swings(differences: Sequence[FirstDifference], scale: Scale) -> np.ndarray:
+    return np.array([difference.record.swings[scale.plain] for difference in differences])
 
 
 def _errors_apart(high: np.ndarray, low: np.ndarray) -> float:

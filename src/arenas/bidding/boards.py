@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Annotated, ClassVar, TypeAlias
+from typing import Annotated, ClassVar, Literal, TypeAlias
 
 from pydantic import Field
 
@@ -15,6 +15,7 @@ from ...errors import RunError
 from ...runs.console import progress
 from ...runs.run import Job
 from ...settings import checked
+from .scales import SCALES, Scale
 
 BoardCount: TypeAlias = Annotated[int, Field(ge=1, le=MAX_BOARDS)]
 """A run keeps its fired boards in memory, at about 4 kB each."""
@@ -42,7 +43,7 @@ class Boards:
 
     def warnings(self, figures: str) -> list[str]:
         kept = f"the filter kept {len(self) / self.dealt:.2%} of the deals"
-        advice = f"{figures} in IMPs a kept board: multiply by that share for a board dealt"
+        advice = f"{figures} for a kept board: multiply by that share for a board dealt"
         return [f"{kept}, and {advice}"] if len(self) < self.dealt else []
 
 
@@ -56,9 +57,14 @@ class BoardSettings(Job):
     """How many are bid; under a filter, how many are kept."""
     dealer: str | None = None
     vulnerability: str | None = None
+    scoring: Literal["imps", "matchpoints"] = "imps"
 
     def __post_init__(self) -> None:
         self.seeded(0)
+
+    @property
+    def scale(self) -> Scale:
+        return SCALES[self.scoring]
 
     def seeded(self, seed: int) -> SeededBoards:
         return SeededBoards(

@@ -10,15 +10,14 @@ from ...engines.bridge.laws.auction import Auction
 from ...engines.bridge.laws.cards import SEATS, Board, format_deal
 from ...engines.bridge.pair import BidBoard
 from ...engines.bridge.sampler import single_dummy_leads
-from ...engines.bridge.scoring import imps, ns_score_contract, ns_score_pd
+from ...engines.bridge.scoring import imps
 from ...runs.seeds import derive
 from .boards import Boards
 from .comparison import Comparison
+from .scales import SCORINGS
 
 Record: TypeAlias = dict[str, Any]
 """A line of records.jsonl."""
-SCORINGS = {"plain": ns_score_contract, "pd": ns_score_pd}
-IMPS = tuple(f"imps_{name}" for name in SCORINGS)
 
 
 class DuplicatePlay:

@@ -1,4 +1,4 @@
-"""Where the IMPs came from: swings by the first differing call, and by which call settled them."""
+"""Where the swings came from: by the first differing call, and by the call that settled them."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -24,8 +24,9 @@ class Share(NamedTuple):
     @classmethod
     def of(cls, differences: Sequence[FirstDifference], swing: str) -> "Share":
         records = [difference.record for difference in differences]
-        imps, mean = [record.swings[swing] for record in records], Swings(swing, records).mean()
-        return cls(len(imps), sum(i for i in imps if i > 0), -sum(i for i in imps if i < 0), mean)
+        values, mean = [record.swings[swing] for record in records], Swings(swing, records).mean()
+        gained = sum(value for value in values if value > 0)
+        return cls(len(values), gained, gained - sum(values), mean)
 
     @property
     def net(self) -> int:
@@ -38,7 +39,7 @@ class Share(NamedTuple):
         return self.boards, self.net, *self.mean.cells()[:2]
 
 
-_SHARE_HEADER = ("boards", "IMPs", "a board", "95% interval")
+_SHARE_HEADER = ("boards", "total", "a board", "95% interval")
 _LEAK_HEADER = ("leak after", "call", "baseline's", *_SHARE_HEADER)
 _SPLIT_HEADER = ("settled by", "made by", *_SHARE_HEADER)
 

@@ -17,7 +17,8 @@ from ..stats import intervals
 from .arena import BiddingArena
 from .boards import BoardCount, Boards
 from .comparison import Comparison
-from .duplicate import IMPS, SCORINGS, DuplicatePlay, Record
+from .duplicate import DuplicatePlay, Record
+from .scales import SCORINGS
 from .sections import SCORINGS_HEADER, cells
 from .swings import mean_difference, mean_of_boards
 
@@ -67,7 +68,9 @@ class KnobSweep(Comparison):
         boards = self.deal(run.seed, [arena.deal_filter() for arena in changed if filtered])
         setup, isolate = functools.partial(_ArmsPlay, arenas, boards), self.needs_own_process
         with closing(run.records(setup, len(boards), "boards", isolate=isolate)) as records:
-            rows = np.array([[record[name] for name in IMPS] for record in records], np.int8)
+            rows = np.array(
+                [[record[name] for name in self.scale.swings] for record in records], np.int8
+            )
         by_scoring = rows.transpose(1, 2, 0).astype(int)  # each [value, board]
         swings = dict(zip(SCORINGS, by_scoring, strict=True))
         best = int(swings["plain"].sum(axis=1).argmax())
@@ -80,13 +83,17 @@ class KnobSweep(Comparison):
     def _report(
         self, values: list[float], swings: dict[str, np.ndarray], best: int, confirmed: Result
     ) -> Result:
-        names = [_text(value) for value in values]
-        means = {name: [mean_of_boards(row) for row in rows] for name, rows in swings.items()}
-        behind = [mean_difference(row, swings["plain"][best]) for row in swings["plain"]]
-        metrics = {f"confirmed_{name}": confirmed.metrics[f"imps_{name}"] for name in SCORINGS}
+        names, scale = [_text(value) for value in values], self.scale
+        means = {
+            name: [mean_of_boards(row, scale) for row in rows] for name, rows in swings.items()
+        }
+        behind = [mean_difference(row, swings["plain"][best], scale) for row in swings["plain"]]
+        metrics = {
+            f"confirmed_{name}": confirmed.metrics[f"{scale.name}_{name}"] for name in SCORINGS
+        }
         printed = list(metrics)
         for scoring, row in means.items():
-            metrics |= {f"imps_{scoring}/{name}": m for name, m in zip(names, row, strict=True)}
+            metrics |= {f"{scale.name}_{scoring}/{n}": m for n, m in zip(names, row, strict=True)}
 
         winner, totals = f"{self.knob}={names[best]}", swings["plain"].sum(axis=1)
         warnings = [f"in confirm_{names[best]}, {warning}" for warning in confirmed.warnings]
@@ -114,9 +121,10 @@ class KnobSweep(Comparison):
         rows = zip(names, *means.values(), behind, strict=True)
         table = [[name, *cells(row)] for name, *row in rows]
         curves = [_curve(_SCORING_NAMES[name], values, row) for name, row in means.items()]
+        unit = f"{scale.unit} a board"
         sections: list[Section] = [
-            Chart("Each value against the baseline", self.knob, "IMPs a board", curves, rules=[0]),
-            Table("IMPs a board against the baseline", header, table, printed=True),
+            Chart("Each value against the baseline", self.knob, unit, curves, rules=[0]),
+            Table(f"{unit} against the baseline", header, table, printed=True),
             *(s._replace(printed=False) if isinstance(s, Table) else s for s in confirmed.sections),
         ]
         baseline = self.change.label(self.baseline)
@@ -154,16 +162,16 @@ class _ArmsPlay:
     deal that its filter rules out."""
 
     def __init__(self, arenas: list[BiddingArena], boards: Boards) -> None:
-        self._boards = boards
+        self._boards, self._scale = boards, arenas[0].scale
         self._arms = [(DuplicatePlay(a, boards), a.can_filter and a.deal_filter()) for a in arenas]
 
     def __call__(self, places: range) -> list[Record]:
-        boards = self._boards.at(places)
+        boards, names = self._boards.at(places), self._scale.swings
         tricks = {board.number: TrickCache(board.deal) for board in boards}
-        swings = {number: {name: [0] * len(self._arms) for name in IMPS} for number in tricks}
+        swings = {number: {name: [0] * len(self._arms) for name in names} for number in tricks}
         for arm, (play, deal_filter) in enumerate(self._arms):
             kept = deal_filter.among(boards) if deal_filter else boards
             for record in play.play(kept, [tricks[board.number] for board in kept]):
-                for name in IMPS:
-                    swings[record["board"]][name][arm] = record[name]
+                for name, scoring in zip(names, SCORINGS, strict=True):
+                    swings[record["board"]][name][arm] = self._scale.of(record[f"points_{scoring}"])
         return [{"board": number} | by_name for number, by_name in swings.items()]

@@ -12,7 +12,7 @@ from ...engines.bridge.deals.double_dummy import TrickCache
 from ...engines.bridge.laws.auction import Auction
 from ...engines.bridge.laws.cards import Board, format_deal
 from ...engines.bridge.natural import KnobSettings, NaturalBidder
-from ...engines.bridge.scoring import SCORER_VERSION, imps
+from ...engines.bridge.scoring import SCORER_VERSION
 from ...errors import UserError
 from ...runs.result import HeatMap, Result, Section, Table
 from ...runs.run import Run
@@ -20,7 +20,8 @@ from ...settings import checked
 from ..stats import intervals
 from . import equilibrium
 from .boards import Boards, BoardSettings
-from .duplicate import IMPS, SCORINGS, Record
+from .duplicate import Record
+from .scales import SCORINGS, Scale
 from .sections import SCORINGS_HEADER, cells
 from .swings import mean_difference, mean_of_boards
 
@@ -76,9 +77,10 @@ class MethodMatrix(BoardSettings):
 
     def run(self, run: Run) -> Result:
         boards = self.deal(run.seed, self._filters() if self.filter else [])
-        setup = partial(_CellsPlay, self._bidders(self.rows), self._bidders(self.columns), boards)
+        sides = self._bidders(self.rows), self._bidders(self.columns)
+        setup = partial(_CellsPlay, *sides, boards, self.scale)
         with closing(run.records(setup, len(boards), "boards")) as records:
-            swings = np.array([[record[name] for name in IMPS] for record in records], np.int8)
+            swings = np.array([[r[name] for name in self.scale.swings] for r in records], np.int8)
         result = self._report(dict(zip(SCORINGS, swings.swapaxes(0, 1), strict=True)), run.seed)
         result.details |= {"filtered": self.filter, "dealt": boards.dealt}
         result.warnings += boards.warnings("the payoffs are")
@@ -88,18 +90,20 @@ class MethodMatrix(BoardSettings):
 
     def _report(self, by_scoring: dict[str, np.ndarray], seed: int) -> Result:
         rows, columns = ([_name(method) for method in side] for side in (self.rows, self.columns))
-        scoring = _SCORING_OF[self.scorer]
+        scoring, scale = _SCORING_OF[self.scorer], self.scale
         swings = by_scoring[scoring]  # [board, row, column]
         payoff = swings.mean(axis=0)
         solved = equilibrium.solve(payoff)
         row_rates, column_rates = equilibrium.support_rates(swings, seed)
         against_columns = swings @ solved.columns  # [board, row]
         against_rows = solved.rows @ swings
-        metrics = {"value": mean_of_boards(against_columns @ solved.rows)}
+        metrics = {"value": mean_of_boards(against_columns @ solved.rows, scale)}
         each_cell = []
         for r, c in np.ndindex(payoff.shape):
-            means = {name: mean_of_boards(each[:, r, c]) for name, each in by_scoring.items()}
-            metrics |= {f"imps_{name}/{rows[r]}/{columns[c]}": m for name, m in means.items()}
+            means = {
+                name: mean_of_boards(each[:, r, c], scale) for name, each in by_scoring.items()
+            }
+            metrics |= {f"{scale.name}_{n}/{rows[r]}/{columns[c]}": m for n, m in means.items()}
             if r or c:
                 each_cell.append([rows[r], columns[c], *cells(means.values())])
 
@@ -109,14 +113,14 @@ class MethodMatrix(BoardSettings):
             ("column", columns, solved.columns, column_rates, -against_rows),
         ):
             for i, name in enumerate(names):
-                cost = mean_difference(outcomes[:, i], outcomes @ mix)
+                cost = mean_difference(outcomes[:, i], outcomes @ mix, scale)
                 shown = ("0", "") if mix[i] > 1 - 1e-9 else cost.cells()[:2]
                 mixes.append([side, name, f"{mix[i]:.0%}", f"{rates[i]:.0%}", *shown])
-        title = "IMPs a board for the row, over the first row against the first column"
+        title = f"{scale.unit} a board for the row, over the first row against the first column"
         matrix = [[name, *(f"{cell:+.2f}" for cell in payoff[r])] for r, name in enumerate(rows)]
         mix_header = ("side", "method", "played", "in resamples", "against the mix", "95% interval")
         sections: list[Section] = [
-            HeatMap(title, "IMPs a board", rows, columns, payoff.tolist()),
+            HeatMap(title, f"{scale.unit} a board", rows, columns, payoff.tolist()),
             Table(title, ["", *columns], matrix, printed=True),
             Table("The equilibrium", mix_header, mixes, printed=True),
             Table("Each cell", ("row", "column", *SCORINGS_HEADER), each_cell),
@@ -125,7 +129,7 @@ class MethodMatrix(BoardSettings):
             f"{', '.join(rows)} against {', '.join(columns)}",
             metrics,
             notes=[
-                f"Payoffs are IMPs for the row, over {rows[0]} against {columns[0]}. "
+                f"Payoffs are {scale.unit} for the row, over {rows[0]} against {columns[0]}. "
                 '"In resamples" is how often a method is in the equilibrium when the deals are '
                 "drawn again."
             ],
@@ -162,10 +166,10 @@ class _CellsPlay:
     """Bids a board in every cell, and solves each of its contracts once."""
 
     def __init__(
-        self, rows: list[NaturalBidder], columns: list[NaturalBidder], boards: Boards
+        self, rows: list[NaturalBidder], columns: list[NaturalBidder], boards: Boards, scale: Scale
     ) -> None:
         self._tables = [(ns.start(ew), ew.start(ns)) for ns in rows for ew in columns]
-        self._shape, self._boards = (len(rows), len(columns)), boards
+        self._shape, self._boards, self._scale = (len(rows), len(columns)), boards, scale
 
     def __call__(self, places: range) -> list[Record]:
         boards = self._boards.at(places)
@@ -183,6 +187,6 @@ class _CellsPlay:
             swings = [0] * len(contracts)
             if len(set(contracts)) > 1:
                 scores = [scorer(c, tricks.of(c), board.vulnerability) for c in contracts]
-                swings = [imps(score - scores[0]) for score in scores]
-            record[f"imps_{name}"] = np.reshape(swings, self._shape).tolist()
+                swings = [self._scale.of(score - scores[0]) for score in scores]
+            record[f"{self._scale.name}_{name}"] = np.reshape(swings, self._shape).tolist()
         return record

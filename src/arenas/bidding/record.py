@@ -7,6 +7,8 @@ from typing import Any, ClassVar, NamedTuple
 from ...engines.bridge.laws.auction import Auction
 from ...engines.bridge.laws.cards import Board, parse_deal, parse_seat
 from ...engines.bridge.pair import Decision
+from ...engines.bridge.scoring import matchpoints
+from .scales import SCORINGS
 
 
 class TableRecord(NamedTuple):
@@ -43,10 +45,12 @@ class BoardRecord:
 
     @classmethod
     def read(cls, line: dict[str, Any], repeated: Collection[str] = ()) -> "BoardRecord":
+        swings = {name: line[name] for name in line if name.startswith(("imps_", "points_"))}
+        swings |= {f"matchpoints_{name}": matchpoints(line[f"points_{name}"]) for name in SCORINGS}
         return cls(
             *(line["board"], line["deal"], parse_seat(line["dealer"]), line["vulnerability"]),
             *(line["fired"], line["divergent"], [TableRecord(**table) for table in line["tables"]]),
-            {name: line[name] for name in line if name.startswith(("imps_", "points_"))},
+            swings,
             key if repeated and (key := deal_key(line["deal"])) in repeated else None,
         )
 

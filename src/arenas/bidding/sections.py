@@ -9,8 +9,8 @@ from ...engines.bridge.laws.auction import PASS
 from ...engines.bridge.laws.cards import SEAT_NAMES, VULNERABILITIES
 from ...engines.bridge.pbn import format_game
 from ...runs.result import Drawing, Metric, Table
-from .duplicate import IMPS
 from .first_difference import FirstDifference, grouped, maker
+from .scales import Scale
 from .swings import PLAYED, Swings
 from .tally import Tally
 
@@ -19,16 +19,18 @@ SCORINGS_HEADER = ("plain", "95% interval", "perfect defence", "95% interval")
 
 
 def by_vulnerability(tally: Tally) -> Split:
-    """IMPs a board at each of the board's vulnerabilities."""
+    """The swing a board at each of the board's vulnerabilities."""
     split = tally.by_vulnerability
     return {name: _means(split[name]) for name in VULNERABILITIES if name in split}
 
 
-def by_caller(differences: Sequence[FirstDifference]) -> Split:
-    """IMPs a fired board, as the side that made the first differing call was vulnerable."""
+def by_caller(differences: Sequence[FirstDifference], scale: Scale) -> Split:
+    """The swing a fired board, as the side that made the first differing call was vulnerable."""
     groups = grouped(differences, lambda difference: difference.vulnerability)
     return {
-        name: _means(Swings(swing, (each.record for each in groups[name])) for swing in IMPS)
+        name: _means(
+            Swings(swing, (each.record for each in groups[name])) for swing in scale.swings
+        )
         for name in ("neither", "they only", "we only", "both")
         if name in groups
     }
@@ -49,7 +51,8 @@ def split_json(split: Split) -> dict[str, Any]:
 
 
 def split_table(title: str, split: Split) -> Table:
-    rows = [(name, means[IMPS[0]].n, *cells(means.values())) for name, means in split.items()]
+    by_name = {name: list(means.values()) for name, means in split.items()}
+    rows = [(name, means[0].n, *cells(means)) for name, means in by_name.items()]
     return Table(title, ("vulnerable", "deals", *SCORINGS_HEADER), rows)
 
 
@@ -65,7 +68,7 @@ def _notes(difference: FirstDifference, table: int) -> list[str]:
     return notes
 
 
-def draw(difference: FirstDifference, seats: Sequence[tuple[str, str]]) -> Drawing:
+def draw(difference: FirstDifference, seats: Sequence[tuple[str, str]], scale: Scale) -> Drawing:
     """A board with both auctions. `seats` names North-South and East-West at each table."""
     record, columns, reasons = difference.record, [], []
     for index, table in enumerate(record.tables):
@@ -82,7 +85,8 @@ def draw(difference: FirstDifference, seats: Sequence[tuple[str, str]]) -> Drawi
             for turn, note in notes.items()
         ]
     both = (f"{left:44}{right}".rstrip() for left, right in zip_longest(*columns, fillvalue=""))
-    swings = "{imps_plain:+} IMPs plain, {imps_pd:+} with perfect defence".format_map(record.swings)
+    plain, pd = (record.swings[name] for name in scale.swings)
+    swings = f"{plain:+} {scale.unit} plain, {pd:+} with perfect defence"
     lines = [draw_board(record.board), "", *both, *reasons]
     return Drawing(f"Board {record.number}: {swings}", "\n".join(lines))
 

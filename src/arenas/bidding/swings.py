@@ -1,6 +1,5 @@
 """Means of swings with their intervals, where most boards are zeros."""
 
-import math
 import operator
 from collections import Counter
 from collections.abc import Iterable
@@ -11,12 +10,10 @@ import numpy as np
 from ...runs.result import Metric
 from ..stats import intervals
 from .record import BoardRecord
+from .scales import SCALES, Scale
 
 DIVERGENT, FIRED, PLAYED, DEALT = range(4)
 """Classes of boards, each inside the next."""
-LARGE_IMPS, LARGE_POINTS = 12, 500
-"""A swing that is rare enough for a small sample to lack it. Intervals allow for one."""
-MOST_IMPS = 24
 _IN_CLASSES = [tuple(int(level <= other) for other in range(4)) for level in range(4)]
 
 
@@ -24,13 +21,11 @@ class Swings:
     """One swing of some boards, whose mean can be taken over any class of them.
 
     All of the intervals come from that of a divergent board, so they agree about the sign. None
-    goes beyond `limit`. A deal that was played more than once is one unit.
+    goes beyond the scale. A deal that was played more than once is one unit.
     """
 
     def __init__(self, name: str, records: Iterable[BoardRecord] = ()) -> None:
-        in_points = name.startswith("points")
-        self.name, self.limit = name, math.inf if in_points else MOST_IMPS
-        self._outlier = LARGE_POINTS if in_points else LARGE_IMPS
+        self.name, self.scale = name, SCALES[name.partition("_")[0]]
         self._deals: Counter[tuple[float, ...]] = Counter()
         """By their total swing, and then their boards in each class."""
         self._repeated: dict[str, tuple[float, ...]] = {}
@@ -55,11 +50,11 @@ class Swings:
         """The swing a board of a class."""
         sums, boards, deals = self._in(DIVERGENT)
         copies = boards[DIVERGENT] @ deals / max(deals.sum(), 1)  # they repeat a large swing too
-        outlier = self._outlier * copies
+        outlier = self.scale.large * copies
         effect = intervals.ratio(sums, boards[DIVERGENT], repeats=deals, outlier=outlier)
         if effect.ci95:
             low, high = effect.ci95
-            effect = replace(effect, ci95=(max(low, -self.limit), min(high, self.limit)))
+            effect = replace(effect, ci95=(max(low, -self.scale.most), min(high, self.scale.most)))
         if level == DIVERGENT:
             return effect
         mean = intervals.diluted(effect, self.rate(DIVERGENT, level))
@@ -80,15 +75,15 @@ class Swings:
         return columns[0], columns[1:5], columns[5]
 
 
-def mean_of_boards(imps: np.ndarray, limit: float = MOST_IMPS) -> Metric:
+def mean_of_boards(values: np.ndarray, scale: Scale) -> Metric:
     """The mean of one swing a deal."""
-    swings = Swings("imps")
-    swings.limit = limit
-    for swing, count in Counter(imps.tolist()).items():
+    swings = Swings(scale.plain)
+    swings.scale = scale
+    for swing, count in Counter(values.tolist()).items():
         swings.add_deals(count, DIVERGENT if swing else PLAYED, swing)
     return swings.mean(PLAYED)
 
 
-def mean_difference(first: np.ndarray, second: np.ndarray) -> Metric:
+def mean_difference(first: np.ndarray, second: np.ndarray, scale: Scale) -> Metric:
     """The mean of one arm's swing less another's, on the same deals."""
-    return mean_of_boards(np.round(first - second, 9), 2 * MOST_IMPS)
+    return mean_of_boards(np.round(first - second, 9), scale._replace(most=2 * scale.most))

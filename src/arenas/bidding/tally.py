@@ -5,22 +5,24 @@ from collections import defaultdict
 from ...runs.result import Metric, Verdict
 from ..match.loop import Scorer
 from ..stats.sprt import RunningMean, Sprt
-from .duplicate import IMPS
 from .record import BoardRecord
-from .swings import DEALT, DIVERGENT, FIRED, LARGE_IMPS, PLAYED, Swings
+from .scales import IMPS, Scale
+from .swings import DEALT, DIVERGENT, FIRED, PLAYED, Swings
 from .verdict import FEWEST_DIVERGENT, judge
 
 
 class Tally(Scorer[BoardRecord]):
     """The boards of a run so far. Those that fired are kept whole."""
 
-    def __init__(self, filtered: bool = False, additive: bool = False) -> None:
-        self.filtered, self._additive = filtered, additive
+    def __init__(self, filtered: bool = False, additive: bool = False, scale: Scale = IMPS) -> None:
+        self.filtered, self._additive, self._scale = filtered, additive, scale
         self.fired: list[BoardRecord] = []
         self.dealt = self._divergent_deals = 0
-        self.by_vulnerability = defaultdict[str, list[Swings]](lambda: list(map(Swings, IMPS)))
+        self.by_vulnerability: dict[str, list[Swings]] = defaultdict(
+            lambda: [Swings(name) for name in scale.swings]
+        )
         self._swings: dict[str, Swings] = {}
-        self._leads = {name: RunningMean(LARGE_IMPS) for name in IMPS}
+        self._leads = {name: RunningMean(scale.large) for name in scale.swings}
         self._repeated: set[str | None] = set()
 
     def add(self, unit: BoardRecord) -> None:
@@ -39,18 +41,18 @@ class Tally(Scorer[BoardRecord]):
                 lead.add(unit.swings[name])
 
     def metrics(self) -> dict[str, Metric]:
-        """A filtered run's headline is IMPs a divergent board."""
+        """A filtered run's headline is the swing a divergent board."""
         levels = {"": PLAYED, "_per_fired": FIRED, "_per_divergent": DIVERGENT}
         rates = {"fired_rate": (FIRED, PLAYED), "divergent_rate": (DIVERGENT, PLAYED)}
         if self.filtered:
             levels = {"_per_divergent": DIVERGENT} | levels | {"_unfiltered": DEALT}
             rates |= {f"{name}_unfiltered": (part, DEALT) for name, (part, _) in rates.items()}
             rates["kept_rate"] = (PLAYED, DEALT)
-        swings = self._swings
+        swings, own = self._swings, self._scale.swings
         return (
-            {name + end: swings[name].mean(level) for end, level in levels.items() for name in IMPS}
-            | {name: swings[name].mean(PLAYED) for name in swings if name not in IMPS}
-            | {name: swings[IMPS[0]].rate(*classes) for name, classes in rates.items()}
+            {name + end: swings[name].mean(level) for end, level in levels.items() for name in own}
+            | {name: swings[name].mean(PLAYED) for name in swings if name not in own}
+            | {name: swings[own[0]].rate(*classes) for name, classes in rates.items()}
         )
 
     def llr(self, sprt: Sprt) -> float:
@@ -59,4 +61,4 @@ class Tally(Scorer[BoardRecord]):
         return llr if self._divergent_deals >= FEWEST_DIVERGENT else min(llr, 0)
 
     def verdict(self) -> Verdict:
-        return judge(self.metrics(), self._additive)[0]
+        return judge(self.metrics(), self._additive, self._scale)[0]

@@ -20,6 +20,11 @@ def imps(points: int) -> int:
     return steps if points >= 0 else -steps
 
 
+def matchpoints(points: int) -> int:
+    """A difference in points as a percentage over average: +50 for a top, and -50 for a bottom."""
+    return 50 * ((points > 0) - (points < 0))
+
+
 def ns_score_contract(contract: Contract | None, tricks: int, vulnerability: str) -> int:
     """Plain scoring: the penalty is the one on the table. A pass-out is 0."""
     if contract is None:

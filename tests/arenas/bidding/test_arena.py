@@ -65,6 +65,19 @@ def test_records_replay_to_the_figures(leaping):
     assert sum(mean["value"] * mean["n"] for mean in split) == pytest.approx(sum(swings))
 
 
+def test_matchpoints_give_a_top_for_the_better_score_by_any_margin(leaping, tmp_path):
+    shutil.copy(leaping[2] / "records.jsonl", tmp_path)
+    result, records = play(arena(boards=24, scoring="matchpoints"), tmp_path)
+    scores = [[endplay_score(r, table) for table in r["tables"]] for r in records if r["divergent"]]
+    tops = sum(1 if ours > theirs else 0.5 if ours == theirs else 0 for ours, theirs in scores)
+    name, headline = result.headline
+    assert name == "matchpoints_plain_per_divergent"
+    assert 50 + headline.value == pytest.approx(100 * tops / len(scores))
+    assert -50 <= headline.ci95[0] < headline.value < headline.ci95[1] <= 50
+    assert result.metrics["imps_plain"] == leaping[0].metrics["imps_plain"]
+    assert "IMP" not in str([result.notes, result.warnings, result.sections])
+
+
 def test_a_rare_knob_is_filtered_and_leads_with_imps_a_divergent_board(leaping):
     result, _, _ = leaping
     assert next(iter(result.metrics)) == "imps_plain_per_divergent"

@@ -43,6 +43,20 @@ def test_each_point_of_a_sweep_is_the_a_b_result_and_nothing_is_solved_twice(sol
         assert result.metrics[f"{name}/12"].value == pytest.approx(metrics[name].value)
 
 
+def test_the_studies_score_matchpoints_as_the_arena_does(solved, few_resamples):
+    settings = {"boards": 40, "scoring": "matchpoints"}
+    weak = NaturalBidder({"notrump_min": 12})
+    alone = BiddingArena(candidate=weak, baseline=PLAIN, **settings).run(Run(1)).metrics
+    sweep = KnobSweep(**SWEEP, **settings, confirm_boards=1).run(Run(1)).metrics
+    assert sweep["matchpoints_pd/12"].value == pytest.approx(alone["matchpoints_pd"].value) != 0
+    met = BiddingArena(
+        candidate=weak, baseline=PLAIN, harness="reference", reference=PLAIN, **settings
+    )
+    methods = {"rows": ["natural", {"notrump_min": 12}], "columns": ["natural"], "filter": False}
+    payoff = MethodMatrix(engine=PLAIN, **methods, **settings).run(Run(1)).details["payoff"]
+    assert payoff[1][0] == pytest.approx(met.run(Run(1)).metrics["matchpoints_plain"].value)
+
+
 def test_a_sweep_says_when_there_is_nothing_to_confirm(solved):
     tied = KnobSweep(**SWEEP, boards=1).run(Run(1))
     assert "Every value scored the same" in tied.notes[0] and "edge" not in str(tied.warnings)
