@@ -9,6 +9,7 @@ _target_: plyground.arenas.bidding.arena.BiddingArena
 harness: seat_swap # or reference: each arm sits North-South against the reference
 boards: 2000 # under a filter, how many are kept
 deals: null # a PBN or LIN file, played whole and unfiltered in place of boards
+where: null # a condition on the deals, such as "hcp(north) >= 15"
 scoring: imps # or matchpoints
 dealer: null # N, E, S or W; null rotates, or follows the file
 vulnerability: null # None, NS, EW or All; null rotates, or follows the file

@@ -3,16 +3,19 @@
 from collections import Counter
 from dataclasses import field
 from functools import cached_property, partial
+from itertools import compress
 from pathlib import Path
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 
 from ...engines.bridge.epbot import EPBot
 from ...engines.bridge.laws.cards import SEATS, Board, format_deal
+from ...engines.bridge.laws.holdings import holdings_of
 from ...engines.bridge.pbn import load_pbn
 from ...engines.bridge.scoring import SCORER_VERSION
-from ...errors import UserError
+from ...errors import SettingError, UserError
 from ...runs.files import write_atomically
 from ...runs.result import Histogram, Result
 from ...runs.run import Run
@@ -23,7 +26,7 @@ from . import sections
 from .biases import biases
 from .boards import Boards
 from .comparison import Comparison
-from .duplicate import DuplicatePlay
+from .duplicate import DuplicatePlay, Record
 from .first_difference import FirstDifference
 from .forensics import Forensics
 from .record import BoardRecord, deal_key
@@ -79,9 +82,15 @@ class BiddingArena(Comparison):
 
     @cached_property
     def _file(self) -> tuple[list[Board], list[str]]:
-        """The boards of `deals`, and the warnings about them."""
+        """The boards of `deals` that meet `where`, and the warnings about them."""
         games, skipped, _ = load_pbn(self.deals) if self.deals else ([], [], [])
-        return list(map(self.seeded(0).with_conditions, (game.board for game in games))), skipped
+        boards = list(map(self.seeded(0).with_conditions, (game.board for game in games)))
+        if boards and (where := self.condition):
+            holdings = np.array([holdings_of(list(board.deal)) for board in boards])
+            dealers = np.array([board.dealer for board in boards])
+            if not (boards := list(compress(boards, where.meets(holdings, dealers)))):
+                raise SettingError("where", f"holds for no board of {self.deals}")
+        return boards, skipped
 
     def run(self, run: Run) -> Result:
         if self.filter and not self.filtered:
@@ -92,12 +101,16 @@ class BiddingArena(Comparison):
         from_file, skipped = self._file
         for message in skipped + self.candidate.warnings() + self.baseline.warnings():
             run.warn(message)
-        filters = [self.deal_filter()] if self.filtered else []
-        boards = (
-            Boards(self.seeded(run.seed), from_file) if from_file else self.deal(run.seed, filters)
-        )
+        if from_file:
+            boards = Boards(self.seeded(run.seed), from_file, range(1, len(from_file) + 1))
+        else:
+            boards = self.deal(run.seed, [self.deal_filter()] if self.filtered else [])
         copies = Counter(deal_key(format_deal(board.deal)) for board in from_file)
-        read = partial(BoardRecord.read, repeated={deal for deal in copies if copies[deal] > 1})
+        repeated = {deal for deal, times in copies.items() if times > 1}
+
+        def read(line: Record) -> BoardRecord:
+            return BoardRecord.read(line, boards.dealt[line["index"]], repeated)
+
         tally = partial(Tally, self.filtered, self.change.additive, self.scale)
         match = Match(tally, self.sprt, "boards")
         play = partial(DuplicatePlay, self, boards, self._blind)
@@ -125,13 +138,16 @@ class BiddingArena(Comparison):
 
     def _report(self, run: Run, match: Match[Tally]) -> Result:
         scorer = "single_dummy_leads" if self._blind else "double_dummy"
-        tally, result = match.scorer, match.result(self._title(), f"{scorer}/{SCORER_VERSION}")
+        tally, result = (
+            match.scorer,
+            match.result(self.titled(self._title()), f"{scorer}/{SCORER_VERSION}"),
+        )
         metrics, change, scale = result.metrics, self.change, self.scale
         if not self.sprt:
             result.notes += judge(metrics, change.additive, scale)[1]
         if self._blind:
             result.notes.append("Both scorings count the tricks after a blind opening lead.")
-        if match.units == len(self._file[0]):
+        if match.units == len(self._file[0]) and not self.where:
             result.notes.append(f"Every board of {self.deals} was played.")
 
         fired = [FirstDifference.of(record, self.swapped) for record in tally.fired]

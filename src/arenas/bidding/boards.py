@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Annotated, ClassVar, Literal, TypeAlias
 
+import numpy as np
 from pydantic import Field
 
 from ...engines.bridge.deals.deal_filter import DealFilter
 from ...engines.bridge.deals.dealing import BLOCK, SeededBoards
+from ...engines.bridge.deals.where import Where
 from ...engines.bridge.laws.cards import Board, parse_seat, parse_vulnerability
 from ...engines.bridge.pbn import MAX_BOARDS
-from ...errors import RunError
+from ...errors import RunError, SettingError, UserError
 from ...runs.console import progress
 from ...runs.run import Job
 from ...settings import checked
@@ -19,7 +21,7 @@ from .scales import SCALES, Scale
 
 BoardCount: TypeAlias = Annotated[int, Field(ge=1, le=MAX_BOARDS)]
 """A run keeps its fired boards in memory, at about 4 kB each."""
-_BARREN_DEALS = 10_000_000  # so many with none to keep, and the knob cannot fire
+_BARREN_DEALS = 10_000_000  # so many with none to keep, and there will be none
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Boards:
 
     seeded: SeededBoards
     chosen: Sequence[Board | int]
+    dealt: Sequence[int]
+    """For each, how many deals have met `where` so far, with those that a filter dropped."""
 
     def __len__(self) -> int:
         return len(self.chosen)
@@ -36,15 +40,10 @@ class Boards:
         named = (self.chosen[place] for place in places)
         return [self.seeded.board(each) if isinstance(each, int) else each for each in named]
 
-    @property
-    def dealt(self) -> int:
-        """Those that a filter dropped count too."""
-        return last if isinstance(last := self.chosen[-1], int) else len(self)
-
     def warnings(self, figures: str) -> list[str]:
-        kept = f"the filter kept {len(self) / self.dealt:.2%} of the deals"
+        kept = f"the filter kept {len(self) / self.dealt[-1]:.2%} of the deals"
         advice = f"{figures} for a kept board: multiply by that share for a board dealt"
-        return [f"{kept}, and {advice}"] if len(self) < self.dealt else []
+        return [f"{kept}, and {advice}"] if len(self) < self.dealt[-1] else []
 
 
 @checked
@@ -57,10 +56,23 @@ class BoardSettings(Job):
     """How many are bid; under a filter, how many are kept."""
     dealer: str | None = None
     vulnerability: str | None = None
+    where: str | None = None
+    """A condition that the deals must meet."""
     scoring: Literal["imps", "matchpoints"] = "imps"
 
     def __post_init__(self) -> None:
         self.seeded(0)
+        _ = self.condition
+
+    @property
+    def condition(self) -> Where | None:
+        try:
+            return None if self.where is None else Where(self.where)
+        except UserError as error:
+            raise SettingError.inside("where", error) from None
+
+    def titled(self, title: str) -> str:
+        return f"{title}, where {self.where}" if self.where else title
 
     @property
     def scale(self) -> Scale:
@@ -74,18 +86,25 @@ class BoardSettings(Job):
         )
 
     def deal(self, seed: int, filters: Sequence[DealFilter]) -> Boards:
-        """The first `boards` deals of the seed; with `filters`, those that any of them keeps."""
-        seeded, kept = self.seeded(seed), list[int]()
-        if not filters:
-            return Boards(seeded, range(1, self.boards + 1))
-        with progress("filtering", self.boards) as advance:
+        """The first `boards` deals of the seed that meet `where`, and that any filter keeps."""
+        seeded, where = self.seeded(seed), self.condition
+        if not filters and not where:
+            return Boards(seeded, range(1, self.boards + 1), range(1, self.boards + 1))
+        kept, dealt, met = list[int](), list[int](), 0
+        with progress("filtering" if filters else "dealing", self.boards) as advance:
             for block in count():
-                passed = {number for each in filters for number in each.keep(seeded, block)}
-                found = sorted(passed)[: self.boards - len(kept)]
-                kept += found
-                advance(len(found))
+                numbers = np.arange(block * BLOCK, (block + 1) * BLOCK) + 1
+                numbers = numbers[where.meets(*seeded.holdings(block))] if where else numbers
+                passed = [n for each in filters for n in each.keep(seeded, block)]
+                places = np.flatnonzero(np.isin(numbers, passed if filters else numbers))
+                places = places[: self.boards - len(kept)]
+                kept += numbers[places].tolist()
+                dealt += (met + places + 1).tolist()
+                met += len(numbers)
+                advance(len(places))
                 if len(kept) == self.boards:
                     break
                 if not kept and block * BLOCK > _BARREN_DEALS:
-                    raise RunError(f"the knob can fire on none of {_BARREN_DEALS:,} deals")
-        return Boards(seeded, kept)
+                    what = "the knob can fire on" if met else "where= holds for"
+                    raise RunError(f"{what} none of {met or _BARREN_DEALS:,} deals")
+        return Boards(seeded, kept, dealt)

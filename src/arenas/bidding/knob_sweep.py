@@ -76,7 +76,7 @@ class KnobSweep(Comparison):
         best = int(swings["plain"].sum(axis=1).argmax())
         confirmed = arenas[best].run(run.part(f"confirm_{_text(values[best])}"))
         result = self._report(values, swings, best, confirmed)
-        result.details |= {"filtered": filtered, "dealt": boards.dealt}
+        result.details |= {"filtered": filtered, "dealt": boards.dealt[-1]}
         result.warnings += boards.warnings("the curve is")
         return result
 
@@ -129,7 +129,7 @@ class KnobSweep(Comparison):
         ]
         baseline = self.change.label(self.baseline)
         return Result(
-            f"{self.knob} at {', '.join(names)}, against {baseline}",
+            self.titled(f"{self.knob} at {', '.join(names)}, against {baseline}"),
             metrics,
             confirmed.verdict,
             notes + closing_notes,

@@ -82,7 +82,7 @@ class MethodMatrix(BoardSettings):
         with closing(run.records(setup, len(boards), "boards")) as records:
             swings = np.array([[r[name] for name in self.scale.swings] for r in records], np.int8)
         result = self._report(dict(zip(SCORINGS, swings.swapaxes(0, 1), strict=True)), run.seed)
-        result.details |= {"filtered": self.filter, "dealt": boards.dealt}
+        result.details |= {"filtered": self.filter, "dealt": boards.dealt[-1]}
         result.warnings += boards.warnings("the payoffs are")
         if len(boards) < intervals.FEW_UNITS:
             result.warnings.append(f"{len(boards)} boards are too few to trust any of this")
@@ -126,7 +126,7 @@ class MethodMatrix(BoardSettings):
             Table("Each cell", ("row", "column", *SCORINGS_HEADER), each_cell),
         ]
         return Result(
-            f"{', '.join(rows)} against {', '.join(columns)}",
+            self.titled(f"{', '.join(rows)} against {', '.join(columns)}"),
             metrics,
             notes=[
                 f"Payoffs are {scale.unit} for the row, over {rows[0]} against {columns[0]}. "

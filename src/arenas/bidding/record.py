@@ -32,6 +32,8 @@ class BoardRecord:
     key: ClassVar[None] = None  # the match loop drops no copy of a deal, since `Swings` pools them
 
     number: int
+    dealt: int
+    """The run's deals up to this one, with those that a filter dropped."""
     deal: str
     dealer: int
     vulnerability: str
@@ -44,11 +46,14 @@ class BoardRecord:
     """The `deal_key` of a deal that is played more than once."""
 
     @classmethod
-    def read(cls, line: dict[str, Any], repeated: Collection[str] = ()) -> "BoardRecord":
+    def read(
+        cls, line: dict[str, Any], dealt: int, repeated: Collection[str] = ()
+    ) -> "BoardRecord":
         swings = {name: line[name] for name in line if name.startswith(("imps_", "points_"))}
         swings |= {f"matchpoints_{name}": matchpoints(line[f"points_{name}"]) for name in SCORINGS}
         return cls(
-            *(line["board"], line["deal"], parse_seat(line["dealer"]), line["vulnerability"]),
+            *(line["board"], dealt, line["deal"]),
+            *(parse_seat(line["dealer"]), line["vulnerability"]),
             *(line["fired"], line["divergent"], [TableRecord(**table) for table in line["tables"]]),
             swings,
             key if repeated and (key := deal_key(line["deal"])) in repeated else None,

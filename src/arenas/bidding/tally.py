@@ -26,8 +26,7 @@ class Tally(Scorer[BoardRecord]):
         self._repeated: set[str | None] = set()
 
     def add(self, unit: BoardRecord) -> None:
-        dropped = unit.number - self.dealt - 1 if self.filtered else 0
-        self.dealt += dropped + 1
+        dropped, self.dealt = unit.dealt - self.dealt - 1, unit.dealt
         self._swings = self._swings or {name: Swings(name) for name in unit.swings}
         for swings in (*self._swings.values(), *self.by_vulnerability[unit.vulnerability]):
             swings.add(unit)

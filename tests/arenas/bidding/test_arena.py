@@ -9,10 +9,11 @@ from plyground.arenas.bidding.arena import BiddingArena
 from plyground.engines.bridge.deals import double_dummy
 from plyground.engines.bridge.deals.dealing import SeededBoards
 from plyground.engines.bridge.laws.auction import parse_auction
-from plyground.engines.bridge.laws.cards import format_deal, parse_seat
+from plyground.engines.bridge.laws.cards import format_deal, parse_deal, parse_seat
 from plyground.engines.bridge.natural import NaturalBidder
 from plyground.engines.bridge.pbn import read_pbn
 from plyground.engines.bridge.scoring import imps
+from plyground.errors import UserError
 from plyground.runs.run import Run
 
 ARENA = ("arena", "arena=bidding")
@@ -157,6 +158,29 @@ def test_a_filtered_run_has_every_fired_board_of_the_unfiltered_one(tmp_path):
     assert fired[0] == fired[1] != []
 
 
+def test_where_chooses_the_deals_and_a_filter_counts_only_those(tmp_path, monkeypatch):
+    monkeypatch.setattr(double_dummy, "declarer_tricks", lambda deal, strain, declarer: 8)
+    where = "hcp(north) >= 15"
+    result, kept = play(arena("weak_twos", boards=4, filter=True, where=where), tmp_path / "a")
+    strong = [
+        n for n in range(1, kept[-1]["board"] + 1) if SeededBoards(1).board(n).deal[0].hcp > 14
+    ]
+    whole, met = play(arena("weak_twos", boards=len(strong), where=where), tmp_path / "b")
+    assert [record["board"] for record in met] == strong
+    assert result.metrics["kept_rate"].value == 4 / len(strong)
+    assert result.metrics["imps_plain_unfiltered"].value == whole.metrics["imps_plain"].value != 0
+    assert result.title.endswith(f", where {where}")
+    deals = as_file(tmp_path / "d.pbn", met)
+    _, strongest = play(arena(deals=deals, where="hcp(north) > 16"), tmp_path / "c")
+    assert (
+        [r["deal"] for r in strongest]
+        == [r["deal"] for r in met if parse_deal(r["deal"])[0].hcp > 16]
+        != []
+    )
+    with pytest.raises(UserError, match="where holds for no board"):
+        arena(deals=deals, where="hcp(north) < 15")
+
+
 def test_opponents_who_are_not_told_defend_differently(tmp_path):
     told, untold = (
         {
@@ -206,6 +230,7 @@ def test_workers_and_extending_a_run_change_no_figure(cli, tmp_path, leaping):
         (["harness=swap"], "seat_swap"),
         (["+candidate.knobs.leaping=true"], "leaping_michaels"),
         (["candidate.knobs.weak_twos=maybe"], "weak_twos"),
+        (['where="hcp(nord) > 9"'], "where: there is no seat called nord"),
         (["dealer=Q"], "not a seat"),
         (
             [*LEAPING, "candidate.knobs.weak_twos=false", "baseline.knobs.weak_twos=false"],

@@ -40,7 +40,7 @@ def record(imps, *, opening="2H", answer=KNOB, other="2S E", points=None):
 
 def warnings(records, knob=KNOB, filtered=False, advertise=True, blind=False, step=100):
     tally = Tally(filtered)
-    records = [BoardRecord.read(r | {"board": step * n}) for n, r in enumerate(records, 1)]
+    records = [BoardRecord.read(r, step * n) for n, r in enumerate(records, 1)]
     for each in records:
         tally.add(each)
     change = Change(NaturalBidder({knob: True}), NaturalBidder({knob: False}))
@@ -87,7 +87,7 @@ def test_points_and_imps_that_disagree_are_named():
 
 def test_losses_are_grouped_by_the_first_differing_call():
     records = [record(-3), record(-4), record(2), record(-1, opening="2D"), record(9, opening="1H")]
-    differences = [FirstDifference.of(BoardRecord.read(each), True) for each in records]
+    differences = [FirstDifference.of(BoardRecord.read(each, 1), True) for each in records]
     details = Forensics(differences, "imps_plain").details()
     worst, other = details["losses"]
     assert [(group["after"], group["net"]) for group in details["gains"]] == [("(1H)", 9)]
@@ -101,7 +101,7 @@ def test_a_swing_is_charged_to_the_last_action_and_to_whoever_made_it():
     passed["tables"][1]["auction"] = "2H 4C Pass Pass Pass"
     del passed["tables"][1]["reasons"][5:]
     records = [record(-3, answer="floor"), record(-4, answer="floor"), record(2), passed]
-    differences = [FirstDifference.of(BoardRecord.read(each), True) for each in records]
+    differences = [FirstDifference.of(BoardRecord.read(each, 1), True) for each in records]
     parts = Forensics(differences, "imps_plain").details()["settled_by"]
     assert [(part["settled_by"], part["made_by"], part["net"]) for part in parts] == [
         ("call", "rule", 5),
@@ -122,8 +122,8 @@ def test_a_swing_is_charged_to_the_last_action_and_to_whoever_made_it():
 )
 def test_an_sprt_passes_only_thirty_different_deals_that_gain_on_both_scorings(records, verdict):
     tally, sprt = Tally(), Sprt(0, 1, bounds="points")
-    for each in records:
-        tally.add(BoardRecord.read(each, repeated={"again"}))
+    for dealt, each in enumerate(records, 1):
+        tally.add(BoardRecord.read(each, dealt, repeated={"again"}))
     assert sprt.verdict(tally.llr(sprt)) == verdict
 
 

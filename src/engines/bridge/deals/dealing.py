@@ -30,7 +30,11 @@ def cells_of(cards: np.ndarray) -> np.ndarray:
 
 def deal_of(cards: np.ndarray) -> Deal:
     """The hands with these [seat, 13] cards."""
-    return tuple(map(hand_of, _RANK_BITS[cards].sum(axis=1)[:, None] >> _SUIT_SHIFTS & 0x1FFF))
+    return tuple(map(hand_of, _holdings(cards)))
+
+
+def _holdings(cards: np.ndarray) -> np.ndarray:
+    return _RANK_BITS[cards].sum(axis=-1)[..., None] >> _SUIT_SHIFTS & 0x1FFF
 
 
 def deal_rest(hands: Sequence[Hand | None], rng: np.random.Generator) -> Deal:
@@ -51,6 +55,11 @@ class SeededBoards:
     def block(self, index: int) -> np.ndarray:
         """[BLOCK, seat, 13] the cards of the boards from number `index * BLOCK + 1`."""
         return _shuffle(self.seed, index)
+
+    def holdings(self, index: int) -> tuple[np.ndarray, np.ndarray]:
+        """The same block as [BLOCK, seat, suit] holdings, and its [BLOCK] dealers."""
+        dealers = [self.conditions(number)[0] for number in range(1, 5)]
+        return _holdings(self.block(index)), np.tile(dealers, BLOCK // 4)
 
     def conditions(self, number: int) -> tuple[int, str]:
         dealer, vulnerability = rotation(number)

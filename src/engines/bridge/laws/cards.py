@@ -108,6 +108,15 @@ def parse_vulnerability(text: str) -> str:
     raise UserError(f"{text!r} is not a vulnerability; choose from None, NS, EW, All")
 
 
+def parse_card(text: str) -> str:
+    """One of `PACK`, from a spelling such as `SA`, `as` or `♥10`."""
+    compact = "".join(text.split()).upper().replace("10", "T").translate(_SUIT_SYMBOLS)
+    for card in (compact, compact[::-1]):
+        if card in PACK:
+            return card
+    raise UserError(f"{text.strip()[:40]!r} is not a card; write cards as SA, HT or C2")
+
+
 def parse_hand(text: str) -> Hand:
     """A hand such as `AK2.QJ43.T98.765` or `♠AK2 ♥QJ43 ♦1098 ♣765`. A void may be `-`."""
     compact = "".join(text.split()).upper().replace("10", "T").translate(_SUIT_SYMBOLS)
