@@ -7,6 +7,7 @@ from .hand_sets.valuation import (
     best_suit,
     flat,
     good_suit,
+    key_cards,
     longest,
     needed,
     points,
@@ -14,6 +15,8 @@ from .hand_sets.valuation import (
     semi_balanced,
     shortest,
     stopper,
+    support_points,
+    trump_queen,
 )
 from .laws.auction import DOUBLE, PASS, REDOUBLE
 from .laws.cards import MAJORS, MINORS, SUIT_NAMES, SUITS
@@ -46,6 +49,7 @@ __all__ = [
     "good_suit",
     "hcp",
     "honours",
+    "key_cards",
     "length",
     "longest",
     "needed",
@@ -55,4 +59,6 @@ __all__ = [
     "shortest",
     "some",
     "stopper",
+    "support_points",
+    "trump_queen",
 ]

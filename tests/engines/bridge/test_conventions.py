@@ -7,13 +7,14 @@ from pathlib import Path
 import pytest
 
 from plyground.engines.bridge import conventions as folder
+from plyground.engines.bridge.convention import support_points
 from plyground.engines.bridge.laws.auction import parse_auction
 from plyground.engines.bridge.laws.cards import parse_hand
 from plyground.engines.bridge.natural import NaturalBidder
 from plyground.errors import UserError
 
 PAGE = Path(__file__).parents[3] / "docs/bridge-conventions.md"
-MICHAELS = re.search(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.S)[1]
+MICHAELS, TABLES = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.S)
 EIGHT_POINTS = parse_hand("KQ952.QJ874.4.82")
 
 
@@ -63,6 +64,49 @@ def test_a_file_that_a_convention_imports_is_part_of_the_run(file, cli, tmp_path
 )
 def test_a_file_s_knobs_change_its_calls(file, knobs, call):
     assert over_one_club(NaturalBidder(knobs, [file])) == call
+
+
+@pytest.mark.parametrize(
+    ("hand", "calls", "call"),
+    [
+        ("K952.A743.8.9832", "P P 1S P", "2C"),
+        ("K95.A7432.8.9832", "P P 1S P", "2S"),
+        ("K952.A743.8.9832", "1S P", "3S"),
+        ("K743.J952.K3.KJ2", "1S P 3S P 4NT P", "5C"),
+        ("Q743.KJ52.K3.K82", "1S P 3S P 4NT P", "5D"),
+        ("K743.A952.Q3.Q82", "1S P 3S P 4NT P", "5H"),
+        ("KQ43.A952.J3.982", "1S P 3S P 4NT P", "5S"),
+    ],
+)
+def test_the_docs_play_drury_and_answer_with_key_cards(file, hand, calls, call):
+    file.write_text(TABLES)
+    pair = NaturalBidder(convention_files=[file]).start()
+    assert pair.decide(parse_hand(hand), parse_auction(calls)).call == call
+
+
+@pytest.mark.parametrize(
+    ("calls", "seat", "passed", "agreed"),
+    [
+        ("", 1, (False, False), None),
+        ("P P P", 4, (False, True), None),
+        ("P P 1S P", 1, (True, False), None),
+        ("P P 1S P 2S P", 3, (False, True), "S"),
+        ("P P P 1H P 1S P 2S P", 2, (True, False), "S"),
+        ("1C P 1H P 1S", 2, (False, False), None),
+        ("1H P 2NT P", 1, (False, False), "H"),
+        ("1NT P 2H P 2S P 3H P", 1, (False, False), None),
+        ("1D P 2D P 2H P 3H P", 1, (False, False), "H"),
+    ],
+)
+def test_a_position_knows_the_seat_the_passed_hands_and_the_suit(calls, seat, passed, agreed):
+    auction = parse_auction(calls, dealer=3)
+    p = NaturalBidder().start().node(auction, auction.to_call % 2).position
+    assert (p.seat, (p.passed_hand, p.partner_passed_hand), p.agreed_suit) == (seat, passed, agreed)
+
+
+@pytest.mark.parametrize(("suit", "points"), [("S", 15), ("H", 13), ("C", 10)])
+def test_shortness_counts_by_the_number_of_trumps(suit, points):
+    assert (support_points[suit] == points).holds(parse_hand("AK9652.K74.9832."))
 
 
 def test_a_worker_needs_no_access_to_the_file(file):

@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 
+from ....errors import UserError
 from ..laws.cards import MAJORS, SUITS
 from .constraints import ANY, SHAPES, Constraint, Measure, every, hcp, honours, length, some
 
@@ -30,6 +31,18 @@ distribution = {suit: _distribution(suit) for suit in SUITS} | {
 }
 points = {strain: hcp + extra for strain, extra in distribution.items()}
 """What the hand is worth in each strain: high cards, and trump length and ruffs or a long suit."""
+
+
+def _support(trumps: str) -> Measure:
+    held, sides = length[trumps].values, np.delete(SHAPES, SUITS.index(trumps), axis=1)
+    with_three, with_four = (
+        np.array([*short, *[0] * 11])[sides].sum(axis=1) for short in ((3, 2, 1), (5, 3, 1))
+    )
+    return hcp + Measure(np.select([held >= 4, held == 3], [with_four, with_three]))
+
+
+support_points = {suit: _support(suit) for suit in SUITS}
+"""High cards, and 5, 3 and 1 for a void, singleton and doubleton; 3, 2 and 1 with three trumps."""
 
 _SUIT_POINTS = (18, 20.5, 23.25, 25.75, 28.75, 32, 36.5)
 _NOTRUMP_POINTS = (20.5, 23, 25, 27.5, 30, 33, 37)
@@ -69,3 +82,22 @@ def stopper(*suits: str) -> Constraint:
 def aces(*counts: int) -> Constraint:
     """The hand holds one of these numbers of aces."""
     return (hcp >= 4 * min(counts, default=0)) & honours(lambda h: str(h).count("A") in counts)
+
+
+@functools.cache
+def key_cards(trumps: str, *counts: int) -> Constraint:
+    """The hand holds one of these numbers of the four aces and the king of `trumps`."""
+    _check_suit(trumps)
+    held = honours(lambda hand: str(hand).count("A") + ("K" in hand[trumps]) in counts)
+    return (hcp >= 4 * min(counts, default=0) - 1) & held
+
+
+@functools.cache
+def trump_queen(trumps: str) -> Constraint:
+    _check_suit(trumps)
+    return (length[trumps] >= 1) & (hcp >= 2) & honours(lambda hand: "Q" in hand[trumps])
+
+
+def _check_suit(trumps: str) -> None:
+    if trumps not in SUITS:
+        raise UserError(f"trumps must be one of S, H, D and C, not {trumps!r}")

@@ -8,6 +8,7 @@ import numpy as np
 from ....errors import UserError, nearest
 from ..hand_sets.reading import Reading
 from ..laws.auction import LOWEST_LEVELS, PASS, Auction
+from ..laws.cards import MAJORS, SUITS
 from .facts import FACTS, Facts, find_facts
 from .meanings import Force, Meaning
 
@@ -85,5 +86,42 @@ class Position:
         return f"{self._levels[strain] + jump}{strain}"
 
     @property
-    def passed_hand(self) -> bool:
+    def only_passed(self) -> bool:
+        """The caller has had a turn, and has done nothing but pass."""
         return len(self.auction.calls) >= 4 and not self.acted(4)
+
+    @property
+    def seat(self) -> int:
+        """1 if the caller is the dealer, and so on to 4."""
+        return len(self.auction.calls) % 4 + 1
+
+    @property
+    def passed_hand(self) -> bool:
+        """The caller had the chance to open, and passed."""
+        return self.seat <= self._first_passes
+
+    @property
+    def partner_passed_hand(self) -> bool:
+        return (self.seat + 1) % 4 < self._first_passes
+
+    @property
+    def _first_passes(self) -> int:
+        return len(self.auction.calls) - len(self.calls)
+
+    @property
+    def agreed_suit(self) -> str | None:
+        """A suit that we have both bid naturally, or in which we have shown eight cards.
+
+        Of several, a major comes before a minor, and then the one in which we expect more cards.
+        """
+        mine, partners = (
+            {said.call[1:] for said in self.meanings[-turns_ago::-4] if not said.alert}
+            for turns_ago in (4, 2)
+        )
+        held = {suit: (self.me.length[suit], self.partner.length[suit]) for suit in SUITS}
+        fits = [s for s in SUITS if s in mine & partners or sum(each.min for each in held[s]) >= 8]
+        return max(
+            (suit for suit in fits if suit not in self.their_suits),
+            key=lambda suit: (suit in MAJORS, sum(each.mean for each in held[suit])),
+            default=None,
+        )

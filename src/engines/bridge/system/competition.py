@@ -105,7 +105,7 @@ def advancing_an_overcall(p: Position) -> Iterator[Rule]:
         if major != suit and major not in p.their_suits and p.level(major) <= 2:
             own = (length[major] >= 5) & best_suit(major, MAJORS) & (hcp >= 7 + p.level(major))
             yield Rule(
-                p.bid(major), own & no_fit, "new suit", Force.NONE if p.passed_hand else Force.ROUND
+                p.bid(major), own & no_fit, "new suit", Force.NONE if p.only_passed else Force.ROUND
             )
 
 

@@ -108,7 +108,7 @@ def checkback_answers(p: Position) -> Iterator[Rule]:
 def new_suit_forcing(p: Position) -> Iterator[Rule]:
     """The cheapest unbid suit forces to game, for a hand that does not yet know where to play."""
     opened, answer, rebid = (call[1] for call in p.calls[::2])
-    if rebid == answer or p.game_forced or p.passed_hand:
+    if rebid == answer or p.game_forced:
         return
     us = Outlook(p)
     unbid = [suit for suit in SUITS if suit not in (opened, answer, rebid)]
