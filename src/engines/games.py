@@ -49,6 +49,7 @@ GAMES = {
             ("boards", "workflows.bridge.explain:ExplainAuctions"),
         ),
     ),
+    "bridge_cards": Entry("engines.bridge.card_game:BridgeWithCards"),
     "connect_four": Entry(
         "engines.connect_four.game:ConnectFour", view="web.games.connect_four:View"
     ),

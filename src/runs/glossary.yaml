@@ -36,6 +36,8 @@ metrics:
   imps_plain: IMPs won a board, with contracts doubled as at the table
   imps_pd: IMPs won a board against perfect defence, which doubles all that fails
   imps_double_dummy: IMPs won a board if the opening lead sees all hands
+  matchpoints_plain: percentage points over a 50% game, with contracts doubled as at the table
+  matchpoints_pd: percentage points over a 50% game against perfect defence
   points_plain: points won a board, with contracts doubled as at the table
   points_pd: points won a board against perfect defence
   fired_rate: the share of boards on which the changed agreement came up

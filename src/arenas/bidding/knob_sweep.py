@@ -57,8 +57,8 @@ class KnobSweep(Comparison):
 
     def _arena(self, value: float) -> BiddingArena:
         shared = {field.name: getattr(self, field.name) for field in fields(Comparison)}
-        own = {"candidate": self._arm(value), "boards": self.confirm_boards or self.boards}
-        return BiddingArena(**shared | own)
+        shared.update(candidate=self._arm(value), boards=self.confirm_boards or self.boards)
+        return BiddingArena(**shared)
 
     def run(self, run: Run) -> Result:
         values = sorted(self.values)

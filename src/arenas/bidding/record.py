@@ -52,11 +52,16 @@ class BoardRecord:
         swings = {name: line[name] for name in line if name.startswith(("imps_", "points_"))}
         swings |= {f"matchpoints_{name}": matchpoints(line[f"points_{name}"]) for name in SCORINGS}
         return cls(
-            *(line["board"], dealt, line["deal"]),
-            *(parse_seat(line["dealer"]), line["vulnerability"]),
-            *(line["fired"], line["divergent"], [TableRecord(**table) for table in line["tables"]]),
-            swings,
-            key if repeated and (key := deal_key(line["deal"])) in repeated else None,
+            number=line["board"],
+            dealt=dealt,
+            deal=line["deal"],
+            dealer=parse_seat(line["dealer"]),
+            vulnerability=line["vulnerability"],
+            fired=line["fired"],
+            divergent=line["divergent"],
+            tables=[TableRecord(**table) for table in line["tables"]],
+            swings=swings,
+            copy_of=key if repeated and (key := deal_key(line["deal"])) in repeated else None,
         )
 
     @property

@@ -1,7 +1,7 @@
 """Bridge as a `Game`: North and South against East and West, each seeing one hand."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from .laws.cards import (
     SEAT_NAMES,
     SEATS,
     Deal,
+    Hand,
     format_deal,
     parse_deal,
     parse_hand,
@@ -29,7 +30,6 @@ from .learning.tricks import TRICK_INPUTS
 from .policy.call_features import CALL_INPUTS
 from .scoring import ns_score_contract
 
-_DEFAULTS = {"dealer": "N", "vulnerability": "None", "auction": ""}
 _NO_HANDS = (None,) * 4
 
 
@@ -40,6 +40,7 @@ class Bridge(Game[State]):
     seats, sides, seat_names = 4, (0, 1, 0, 1), SEAT_NAMES
     hides = True
     chance_due = "the cards have not been dealt"
+    _optional: ClassVar[dict[str, str]] = {"dealer": "N", "vulnerability": "None", "auction": ""}
 
     def initial(self) -> State:
         return State(_NO_HANDS, Auction(0, "None"))
@@ -63,16 +64,18 @@ class Bridge(Game[State]):
         return position._replace(auction=auction)
 
     def outcome(self, position: State) -> Outcome | None:
-        auction = position.auction
-        if not (auction.is_over and all(position.hands)):
+        if not (position.is_over and all(position.hands)):
             return None
-        tricks = TrickCache(cast(Deal, position.hands)).of(auction.contract)
-        points = ns_score_contract(auction.contract, tricks, auction.vulnerability)
+        auction = position.auction
+        points = ns_score_contract(auction.contract, self._tricks(position), auction.vulnerability)
         return Outcome(float(points > 0) if points else 0.5, points)
+
+    def _tricks(self, position: State) -> int:
+        return TrickCache(cast(Deal, position.hands)).of(position.auction.contract)
 
     def seen(self, position: State, seat: int) -> State:
         """Once the board is over, all four hands are shown."""
-        if position.auction.is_over:
+        if position.is_over:
             return position
         hands = [hand if owner == seat else None for owner, hand in enumerate(position.hands)]
         return position._replace(hands=tuple(hands))
@@ -86,27 +89,30 @@ class Bridge(Game[State]):
         if not isinstance(data, dict) or ("hand" in data) == ("deal" in data):
             raise UserError('a bridge position is an object such as {"hand": "AK2.QJ43.T98.765"}')
         cards = ("deal",) if "deal" in data else ("hand", "seat")
-        refuse_unknown_keys(data, (*cards, *_DEFAULTS))
-        given = _DEFAULTS | {k: v for k, v in data.items() if v is not None or k in cards[:1]}
-        if isinstance(given["auction"], list):
-            given["auction"] = " ".join(map(str, given["auction"]))
+        refuse_unknown_keys(data, (*cards, *self._optional))
+        given = self._optional | {k: v for k, v in data.items() if v is not None or k == cards[0]}
         for key, value in given.items():
-            if not isinstance(value, str):
+            if isinstance(value, list) and key in ("auction", "play"):
+                given[key] = " ".join(map(str, value))
+            elif not isinstance(value, str):
                 raise UserError(f"{key} must be text")
-        conditions = parse_seat(given["dealer"]), parse_vulnerability(given["vulnerability"])
-        auction = parse_auction(given["auction"], *conditions)
+        state = self._course(given)
         if "deal" in given:
-            return State(parse_deal(given["deal"]), auction) if given["deal"] else self.initial()
-        if auction.is_over:
-            raise UserError("the auction is over")
-        hand, seat = (
-            parse_hand(given["hand"]),
-            parse_seat(given.get("seat", SEATS[auction.to_call])),
-        )
-        return self.seen(State((hand,) * 4, auction), seat)
+            deal = given["deal"]
+            return state._replace(hands=parse_deal(deal)) if deal else self.initial()
+        if state.is_over:
+            raise UserError(f"the {'play' if state.play else 'auction'} is over")
+        hands: list[Hand | None] = [None] * 4
+        hands[parse_seat(given.get("seat", SEATS[state.to_move]))] = parse_hand(given["hand"])
+        return state._replace(hands=tuple(hands))
+
+    def _course(self, given: dict[str, str]) -> State:
+        """What everyone has seen of a position."""
+        conditions = parse_seat(given["dealer"]), parse_vulnerability(given["vulnerability"])
+        return State(_NO_HANDS, parse_auction(given["auction"], *conditions))
 
     def dump(self, position: State) -> Any:
-        hands, auction = position
+        hands, auction, _ = position
         shown = [seat for seat, hand in enumerate(hands) if hand]
         if len(shown) in (0, 4):
             cards = {"deal": format_deal(cast(Deal, hands)) if shown else ""}
@@ -117,7 +123,7 @@ class Bridge(Game[State]):
         return cards | conditions | {"auction": str(auction)}
 
     def draw(self, position: State) -> str:
-        hands, auction = position
+        hands, auction, _ = position
         lines = [f"{SEAT_NAMES[s]:6} {draw_hand(hand)}" for s, hand in enumerate(hands) if hand]
         return "\n".join([*lines, f"Vul    {auction.vulnerability}", "", draw_auction(auction)])
 

@@ -17,6 +17,7 @@ from .laws.cards import (
     SEATS,
     Board,
     format_deal,
+    parse_card,
     parse_deal,
     parse_seat,
     parse_vulnerability,
@@ -28,8 +29,9 @@ T = TypeVar("T")
 MAX_BYTES = 100_000_000
 MAX_BOARDS = 1_000_000
 _MOST_WARNINGS = 20
-_MOST_AUCTION_TEXT = 10_000  # characters; the longest legal auction has 319 calls
+_MOST_SECTION_TEXT = 10_000  # characters; the longest legal auction has 319 calls
 _NOTE_MARK = re.compile(r"=(\d+)=?")
+_NOT_CARDS = re.compile(r"=\d+=?|\$\d+|\^[A-Z]|[!?+]")  # notes and marks
 _RESULT = re.compile(r"\^?(?:(NS|EW) ?)?(1[0-3]|0?\d)(?: (?:NS|EW) ?\d+)?", re.IGNORECASE)
 
 
@@ -40,6 +42,13 @@ class TableResult(NamedTuple):
     tricks: int | None = None  # the declarer's, if the file has them
 
 
+class WrittenPlay(NamedTuple):
+    """A file's cards, not yet checked against the deal. One that is not given is None."""
+
+    cards: tuple[str | None, ...] = ()
+    leader: int | None = None  # in PBN each trick is written from this seat, whoever led to it
+
+
 class PbnGame(NamedTuple):
     """A board, and whatever the file has of one table's play of it."""
 
@@ -47,12 +56,16 @@ class PbnGame(NamedTuple):
     auction: Auction | None  # it may be unfinished
     notes: Mapping[int, str]  # the file's notes, by the index of their call
     result: TableResult | None = None  # by the `Contract` tag, or else by a finished auction
+    play: WrittenPlay = WrittenPlay()
+    players: tuple[str, ...] = ("",) * 4  # by seat
 
 
 class PbnFile(NamedTuple):
     games: list[PbnGame]
     warnings: list[str]  # about boards that were skipped or renumbered
-    auction_warnings: list[str]  # about auctions and results that were left out of their games
+    auction_warnings: list[
+        str
+    ]  # about auctions, results and plays that were left out of their games
 
 
 def read_pbn(path: Path) -> list[Board]:
@@ -168,6 +181,7 @@ def _game(board: Board, tags: Tags, unread: list[str]) -> PbnGame:
         ("auction", _with_auction),
         ("contract", _with_contract),
         ("result", _with_tricks),
+        ("play", _with_play),
     ):
         try:
             game = add(game, tags) if part in tags else game
@@ -178,12 +192,12 @@ def _game(board: Board, tags: Tags, unread: list[str]) -> PbnGame:
         if bid != given:
             line = tags["contract"].line
             unread.append(f"line {line}: the contract is {given}, but the auction gives {bid}")
-    return game
+    return game._replace(players=tuple(known(tags, seat).strip("-") for seat in pbn_tags.PLAYERS))
 
 
 def _with_auction(game: PbnGame, tags: Tags) -> PbnGame:
     board, tag = game.board, tags["auction"]
-    text = " ".join(tag.text).strip()[:_MOST_AUCTION_TEXT]
+    text = " ".join(tag.text).strip()[:_MOST_SECTION_TEXT]
     text = re.split(r"^\*|\s\*", text)[0]  # a star ends an auction that is cut short
     if not text.strip("- \t\n"):
         return game
@@ -224,6 +238,18 @@ def _with_tricks(game: PbnGame, tags: Tags) -> PbnGame:
     defenders = ("EW", "NS")[game.result.contract.declarer % 2]
     tricks = 13 - int(found[2]) if (found[1] or "").upper() == defenders else int(found[2])
     return game._replace(result=game.result._replace(tricks=tricks))
+
+
+def _with_play(game: PbnGame, tags: Tags) -> PbnGame:
+    text = " ".join(tags["play"].text)[:_MOST_SECTION_TEXT].partition("*")[0]  # a star ends it
+    words = _NOT_CARDS.sub(" ", text).split()[:52]
+    cards = tuple(parse_card(word) if word.strip("-") else None for word in words)
+    if not any(cards):
+        return game
+    if not (game.result and game.result.contract):
+        raise UserError("the board has no contract")
+    leader = known(tags, "play")
+    return game._replace(play=WrittenPlay(cards, parse_seat(leader) if leader else None))
 
 
 def format_game(

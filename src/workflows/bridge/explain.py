@@ -1,4 +1,4 @@
-"""analyze.py's `auction=` and `boards=`: every call explained, and boards set against par."""
+"""analyze.py's `auction=` and `boards=`: each call explained, and each board reviewed."""
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -11,7 +11,7 @@ from ...engines.bridge.bidder import Bidder
 from ...engines.bridge.deals.double_dummy import Solved, solve_board
 from ...engines.bridge.explanation import explain_auction, explain_board
 from ...engines.bridge.formats.drawing import draw_auction, draw_board
-from ...engines.bridge.laws.auction import Auction, parse_auction
+from ...engines.bridge.laws.auction import Auction, Contract, parse_auction
 from ...engines.bridge.laws.cards import SEATS, Board, format_deal, parse_seat, parse_vulnerability
 from ...engines.bridge.pair import OUTSIDE, Pair
 from ...engines.bridge.pbn import PbnFile, PbnGame, load_pbn
@@ -20,6 +20,7 @@ from ...errors import UserError
 from ...runs.result import Drawing, Metric, Result, Section, Table
 from ...runs.run import Job, Run
 from ...settings import checked
+from . import review
 
 MAX_BOARDS = 10_000
 _PRINTED_BOARDS = 4
@@ -93,7 +94,7 @@ class ExplainAuctions(Job):
         sections: list[Section] = []
         for place, (game, record) in enumerate(zip(games, records, strict=True)):
             sections += _board_sections(game.board, record, printed=place < _PRINTED_BOARDS)
-        sections.append(_summary(records))
+        sections += [_summary(records), *review.sections(records)]
         compared = [r for r in records if r["file"] and r["file"]["contract"]]
         same = sum(r["file"]["contract"] == r["ours"]["contract"] for r in compared)
         notes = (
@@ -107,8 +108,8 @@ class ExplainAuctions(Job):
             f"The boards of {self.boards}, as {self.engine.name} bids them",
             {"boards": Metric(len(records))},
             notes=notes,
-            warnings=skipped + unread,
-            details={"boards": records},
+            warnings=skipped + unread + review.warnings(records),
+            details={"boards": records, "players": review.players(records)},
             sections=sections,
             printed_metrics=[],
         )
@@ -129,6 +130,9 @@ def _board_record(pair: Pair, game: PbnGame) -> Record:
         calls = explain_board(pair, board, given)[1][: len(given.calls)]
         noted = [call.to_json() | {"note": notes.get(turn)} for turn, call in enumerate(calls)]
         theirs = _outcome(given, solved) | {"calls": noted}
+    if game.result and not (given and given.is_over):
+        contract = _scored(game.result.contract, solved, board.vulnerability)
+        theirs = (theirs or {"auction": "", "calls": []}) | contract
     return {
         "board": board.number,
         "deal": format_deal(board.deal),
@@ -136,6 +140,7 @@ def _board_record(pair: Pair, game: PbnGame) -> Record:
         "vulnerability": board.vulnerability,
         "ours": ours,
         "file": theirs,
+        "played": review.review(game),
         "tricks": {s: dict(zip(SEATS, row, strict=True)) for s, row in solved.tricks.items()},
         "par": {"ns_score": solved.par_score, "contracts": [str(c) for c in solved.par_contracts]},
     }
@@ -146,17 +151,20 @@ def _outcome(auction: Auction, solved: Solved) -> Record:
     outcome = {"auction": str(auction), "contract": None, "tricks": None, "ns_score": None}
     if not auction.is_over:
         return outcome
-    contract = auction.contract
+    return outcome | _scored(auction.contract, solved, auction.vulnerability)
+
+
+def _scored(contract: Contract | None, solved: Solved, vulnerability: str) -> Record:
     tricks = solved.tricks[contract.strain][contract.declarer] if contract else None
-    score = ns_score_contract(contract, tricks or 0, auction.vulnerability)
-    return outcome | {"contract": str(contract or "Pass"), "tricks": tricks, "ns_score": score}
+    score = ns_score_contract(contract, tricks or 0, vulnerability)
+    return {"contract": str(contract or "Pass"), "tricks": tricks, "ns_score": score}
 
 
 def _result_text(outcome: Record | None) -> str:
     if outcome is None or outcome["contract"] is None:
         return "unfinished" if outcome else ""
     if outcome["tricks"] is None:
-        return "passed out"
+        return "passed out" if outcome["contract"] == "Pass" else outcome["contract"]
     return "{contract}, {tricks} tricks, NS {ns_score:+}".format_map(outcome)
 
 
@@ -179,9 +187,12 @@ def _board_sections(board: Board, record: Record, printed: bool) -> list[Section
     for seat in SEATS:
         tricks.append(f"{seat:6}" + "".join(f"{row[seat]:4}" for row in record["tricks"].values()))
     lines = [draw_board(board), "", *tricks, f"Par: {_par_text(record['par'])}", "", *auctions]
+    if played := record.get("played"):
+        lines += ["", f"At the table: {_result_text(played)}", played["drawn"]]
+    calls = {name: outcome["calls"] for name, outcome in outcomes.items() if outcome["calls"]}
     return [
-        Drawing(f"Board {board.number}", "\n".join(lines), printed),
-        *(_calls_table(name, outcome["calls"], printed) for name, outcome in outcomes.items()),
+        Drawing(f"Board {board.number}", "\n".join(lines).rstrip(), printed),
+        *(_calls_table(name, made, printed) for name, made in calls.items()),
     ]
 
 
@@ -205,8 +216,12 @@ def _rule_text(call: Record) -> str:
 
 
 def _summary(records: Sequence[Record]) -> Table:
+    """The first two results are double dummy."""
+    columns = {"ours": "ours", "file": "the file's"}
+    if any(record.get("played") for record in records):
+        columns["played"] = "at the table"
     rows = [
-        (str(r["board"]), _result_text(r["ours"]), _result_text(r["file"]), _par_text(r["par"]))
+        (str(r["board"]), *(_result_text(r.get(key)) for key in columns), _par_text(r["par"]))
         for r in records
     ]
-    return Table("All boards", ("board", "ours", "the file's", "par"), rows, printed=True)
+    return Table("All boards", ("board", *columns.values(), "par"), rows, printed=True)

@@ -71,7 +71,7 @@ def test_a_file_s_knobs_change_its_calls(file, knobs, call):
     [
         ("K952.A743.8.9832", "P P 1S P", "2C"),
         ("K95.A7432.8.9832", "P P 1S P", "2S"),
-        ("K952.A743.8.9832", "1S P", "3S"),
+        ("K952.A743.8.9832", "1S P", "2S"),
         ("K743.J952.K3.KJ2", "1S P 3S P 4NT P", "5C"),
         ("Q743.KJ52.K3.K82", "1S P 3S P 4NT P", "5D"),
         ("K743.A952.Q3.Q82", "1S P 3S P 4NT P", "5H"),

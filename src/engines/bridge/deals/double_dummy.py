@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from ....errors import UserError
 from ..laws.auction import DOUBLE, STRAINS_FROM_SPADES, Contract
-from ..laws.cards import RANKS, SUITS, Board, Deal, format_deal
+from ..laws.cards import PACK, RANKS, SUITS, Board, Deal, format_deal
+from ..laws.play import Play
 
 _ONE_AT_A_TIME = threading.Lock()  # two threads inside DDS kill the process
-_BEST_CARD, _EVERY_CARD = 1, 3
+_BEST_CARD, _ALL_BEST_CARDS, _EVERY_CARD = 1, 2, 3
 
 
 @functools.cache
@@ -26,17 +27,19 @@ def _check(deal: Deal) -> None:
         raise UserError("a deal must be 52 distinct cards, 13 to a hand")  # DDS would not say
 
 
-def _solve(deal: Deal, strain: str, declarer: int, solutions: int, lead: str | None = None) -> Any:
+def _solve(deal: Deal, play: Play, solutions: int) -> Any:
     _check(deal)
-    dds = _dds()
+    dds, trick = _dds(), play.trick
     position, result = dds.deal(), dds.futureTricks()
-    position.trump, position.first = STRAINS_FROM_SPADES.index(strain), (declarer + 1) % 4
+    position.trump = STRAINS_FROM_SPADES.index(play.contract.strain)
+    position.first = (play.to_play - len(trick)) % 4
     for seat, hand in enumerate(deal):
         for card in hand.cards:
             suit, rank = SUITS.index(card[0]), 14 - RANKS.index(card[1])
-            if card == lead:
-                position.currentTrickSuit[0], position.currentTrickRank[0] = suit, rank
-            else:
+            if card in trick:
+                turn = trick.index(card)
+                position.currentTrickSuit[turn], position.currentTrickRank[turn] = suit, rank
+            elif card not in play.cards:
                 position.remainCards[seat][suit] |= 1 << rank
     with _ONE_AT_A_TIME:
         dds.SolveBoard(position, -1, solutions, 1, result, 0)
@@ -47,7 +50,8 @@ def declarer_tricks(deal: Deal, strain: str, declarer: int, lead: str | None = N
     """The declarer's tricks with best play all round, after the opening `lead` if one is given."""
     if lead is not None and lead not in deal[(declarer + 1) % 4].cards:
         raise UserError(f"the opening leader does not hold {lead}")
-    to_play: int = _solve(deal, strain, declarer, _BEST_CARD, lead).score[0]
+    play = Play(Contract(1, strain, "", declarer))
+    to_play: int = _solve(deal, play.then(lead) if lead else play, _BEST_CARD).score[0]
     return to_play if lead else 13 - to_play
 
 
@@ -64,7 +68,20 @@ class TrickCache:
 
 def defensive_tricks(deal: Deal, strain: str, declarer: int) -> dict[str, int]:
     """The defenders' tricks after each of the thirteen opening leads."""
-    result = _solve(deal, strain, declarer, _EVERY_CARD)
+    return _by_card(_solve(deal, Play(Contract(1, strain, "", declarer)), _EVERY_CARD))
+
+
+def best_cards(deal: Deal, play: Play) -> tuple[int, list[str]]:
+    """The declarer's tricks in all with best play from here, and the next cards that keep to it."""
+    if play.is_over:
+        return play.won, []
+    best = _by_card(_solve(deal, play, _ALL_BEST_CARDS))
+    most, left = max(best.values()), 13 - len(play.cards) // 4
+    future = most if play.chooser == play.contract.declarer else left - most
+    return play.won + future, sorted(best, key=PACK.index)
+
+
+def _by_card(result: Any) -> dict[str, int]:
     return {
         SUITS[result.suit[i]] + RANKS[14 - rank]: result.score[i]
         for i in range(result.cards)

@@ -1,9 +1,10 @@
 """Deals and auctions as plain monospaced text."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from ..laws.auction import Auction
 from ..laws.cards import SEAT_NAMES, Board, Hand
+from ..laws.play import Play
 
 _PIPS = "♠♥♦♣"
 _COLUMN = 16
@@ -36,3 +37,15 @@ def draw_auction(auction: Auction, marked: Collection[int] = ()) -> str:
     cells += [call + "*" * (turn in marked) for turn, call in enumerate(auction.calls)]
     rows = ("".join(f"{cell:7}" for cell in cells[i : i + 4]) for i in range(0, len(cells), 4))
     return "\n".join(row.rstrip() for row in rows)
+
+
+def draw_play(play: Play, costs: Sequence[int | None] = ()) -> str:
+    """A trick a row, in columns from West. `>` marks its lead, and `-1` a trick that was lost."""
+    rows = [["", *SEAT_NAMES[-1:], *SEAT_NAMES[:-1]]]
+    for turn, (seat, card) in enumerate(zip(play.seats, play.cards, strict=True)):
+        if turn % 4 == 0:
+            rows.append([str(turn // 4 + 1), "", "", "", ""])
+        mark = f" -{costs[turn]}" if costs and costs[turn] else ""
+        rows[-1][1 + (seat + 1) % 4] = f"{'>' if turn % 4 == 0 else ' '}{card}{mark}"
+    lines = ((f"{row[0]:3}" + "".join(f"{cell:8}" for cell in row[1:])).rstrip() for row in rows)
+    return "\n".join([*lines, f"The declarer of {play.contract} has {play.won} tricks"])

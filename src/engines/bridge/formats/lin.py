@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .pbn_tags import Tag, Tags
+from .pbn_tags import PLAYERS, Tag, Tags
 
 DEAL_PAIR = re.compile(r"md\|", re.IGNORECASE)
 _PAIR = re.compile(r"\b([a-z]{2})\|([^|]*)\|?", re.IGNORECASE)
@@ -17,16 +17,26 @@ def games(text: str) -> Iterator[Tags]:
     """A game ends where a heading comes again, or comes after its calls."""
     game: Tags = {}
     seen: set[str] = set()
-    line, start = 1, 0
+    names: list[str] = []  # from South; in a match, the closed room's follow the open room's
+    line, start, room = 1, 0, 0
     for pair in _PAIR.finditer(text):
         key, value = pair[1].lower(), pair[2].strip()
         line, start = line + text.count("\n", start, pair.start()), pair.start()
         if key in _HEADINGS and (key in seen or "mb" in seen) and seen & {"md", "mb"}:
-            yield game
+            yield game | _players(names[room:] or names)
             game, seen = {}, set()
         seen.add(key)
+        if key == "pn":
+            names = value.split(",")
+        elif key == "qx":
+            room = 4 if value.lower().startswith("c") else 0
         _add(game, key, value, line)
-    yield game
+    yield game | _players(names[room:] or names)
+
+
+def _players(names: list[str]) -> Tags:
+    seats = PLAYERS[2:] + PLAYERS[:2]
+    return {seat: Tag(name.strip(), 0) for seat, name in zip(seats, names, strict=False)}
 
 
 def _add(game: Tags, key: str, value: str, line: int) -> None:
@@ -44,5 +54,7 @@ def _add(game: Tags, key: str, value: str, line: int) -> None:
         number = str(len(auction.notes) + 1)
         auction.text.append(f"={number}=")
         auction.notes[number] = value
+    elif key == "pc" and value:  # with no first seat, since its cards are in the order played
+        game.setdefault("play", Tag("", line)).text.append(value)
     elif key == "mc":  # a claim, of the declarer's tricks in all
         game["result"] = Tag(value, line)

@@ -17,7 +17,8 @@ _TOKEN = re.compile(
 DEAL_TAG = re.compile(r'\[\s*Deal\s*"\s*[NESW]:', re.IGNORECASE)
 UNKNOWN = ("", "?")
 _OF_A_BOARD = ("board", "dealer", "vulnerable", "deal")
-_OF_A_TABLE = ("auction", "contract", "declarer", "result")
+_OF_A_TABLE = ("auction", "contract", "declarer", "result", "play")
+PLAYERS = ("north", "east", "south", "west")
 
 
 @dataclass
@@ -104,6 +105,6 @@ def _sections(text: str, warnings: list[str]) -> Iterator[tuple[Tags, bool]]:
             heading.notes[number.strip()] = re.sub(r"\\(.)", r"\1", note.strip())
         elif name:
             heading = Tag(value, line, is_whole=not token["broken"])
-            if name in _OF_A_BOARD or name in _OF_A_TABLE:
+            if name in (*_OF_A_BOARD, *_OF_A_TABLE, *PLAYERS):
                 section[name] = heading
     yield section, after_gap
