@@ -4,6 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...runs.result import Metric
+from .scales import Scale
+from .swings import mean_of_boards
+
 _RESAMPLES = 500
 _USED = 1e-6
 
@@ -29,6 +33,21 @@ def solve(payoff: np.ndarray) -> Equilibrium:
     )
     row_mix, column_mix = np.abs(found.x[:-1]), np.abs(found.ineqlin.marginals)
     return Equilibrium(row_mix / row_mix.sum(), column_mix / column_mix.sum(), found.x[-1] + 0.0)
+
+
+def value(swings: np.ndarray, scale: Scale) -> Metric:
+    """The value of the game with these [board, row, column] swings.
+
+    The mixes are chosen on the same boards, so an interval for their result would be too narrow.
+    The value rises with each cell, and so lies between those of the cells' joint lower and upper
+    bounds.
+    """
+    cells = swings.reshape(len(swings), -1).T
+    means = [mean_of_boards(cell, scale, max(1, cells.any(axis=1).sum())) for cell in cells]
+    bounds = np.array([mean.ci95 or (mean.value,) * 2 for mean in means]).T
+    low, high = (solve(bound.reshape(swings.shape[1:])).value for bound in bounds)
+    interval = (low, high) if any(mean.ci95 for mean in means) else None
+    return Metric(solve(swings.mean(axis=0)).value, interval, len(swings), estimate=True)
 
 
 def support_rates(swings: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:

@@ -22,9 +22,10 @@ class Share(NamedTuple):
     mean: Metric
 
     @classmethod
-    def of(cls, differences: Sequence[FirstDifference], swing: str) -> "Share":
+    def of(cls, differences: Sequence[FirstDifference], swing: str, among: int) -> "Share":
         records = [difference.record for difference in differences]
-        values, mean = [record.swings[swing] for record in records], Swings(swing, records).mean()
+        values = [record.swings[swing] for record in records]
+        mean = Swings(swing, records).mean(among=among)
         gained = sum(value for value in values if value > 0)
         return cls(len(values), gained, gained - sum(values), mean)
 
@@ -64,7 +65,8 @@ class Forensics:
     def __init__(self, divergent: Sequence[FirstDifference], swing: str) -> None:
         self._divergent, self._swing = divergent, swing
         self._groups = grouped(divergent, _group_of)
-        self._shares = {key: Share.of(group, swing) for key, group in self._groups.items()}
+        among = len(self._groups)  # the report shows the worst and the best of them
+        self._shares = {key: Share.of(group, swing, among) for key, group in self._groups.items()}
         nets = {key: (share.net, -share.lost) for key, share in self._shares.items()}
         self._worst_first = ranked = sorted(nets, key=nets.__getitem__)
         self.leaks = [key for key in ranked if self._shares[key].net < 0][:_SHOWN_GROUPS]
@@ -72,7 +74,8 @@ class Forensics:
 
     def _split(self, differences: Sequence[FirstDifference]) -> dict[tuple[str, str], Share]:
         parts = grouped(differences, settled_by)
-        return {part: Share.of(parts[part], self._swing) for part in sorted(parts)}
+        among = 1 if differences is self._divergent else len(self._groups)
+        return {part: Share.of(parts[part], self._swing, among) for part in sorted(parts)}
 
     def _split_json(self, differences: Sequence[FirstDifference]) -> list[dict[str, Any]]:
         return [

@@ -1,6 +1,7 @@
 """`arena=knob_sweep`: each value of one knob on the same deals, then the best on fresh ones."""
 
 import functools
+import math
 from contextlib import closing
 from dataclasses import fields
 
@@ -87,7 +88,8 @@ class KnobSweep(Comparison):
         means = {
             name: [mean_of_boards(row, scale) for row in rows] for name, rows in swings.items()
         }
-        behind = [mean_difference(row, swings["plain"][best], scale) for row in swings["plain"]]
+        plain, pairs = swings["plain"], math.comb(len(values), 2)  # any value could have been best
+        behind = [mean_difference(row, plain[best], scale, pairs) for row in plain]
         metrics = {
             f"confirmed_{name}": confirmed.metrics[f"{scale.name}_{name}"] for name in SCORINGS
         }

@@ -97,7 +97,7 @@ class MethodMatrix(BoardSettings):
         row_rates, column_rates = equilibrium.support_rates(swings, seed)
         against_columns = swings @ solved.columns  # [board, row]
         against_rows = solved.rows @ swings
-        metrics = {"value": mean_of_boards(against_columns @ solved.rows, scale)}
+        metrics = {"value": equilibrium.value(swings, scale)}
         each_cell = []
         for r, c in np.ndindex(payoff.shape):
             means = {
@@ -113,7 +113,7 @@ class MethodMatrix(BoardSettings):
             ("column", columns, solved.columns, column_rates, -against_rows),
         ):
             for i, name in enumerate(names):
-                cost = mean_difference(outcomes[:, i], outcomes @ mix, scale)
+                cost = mean_difference(outcomes[:, i], outcomes @ mix, scale, len(names))
                 shown = ("0", "") if mix[i] > 1 - 1e-9 else cost.cells()[:2]
                 mixes.append([side, name, f"{mix[i]:.0%}", f"{rates[i]:.0%}", *shown])
         title = f"{scale.unit} a board for the row, over the first row against the first column"

@@ -46,12 +46,14 @@ class Swings:
         """Different deals, whose narrowest class is `level`."""
         self._deals[swing, *_IN_CLASSES[level]] += count
 
-    def mean(self, level: int = DIVERGENT) -> Metric:
-        """The swing a board of a class."""
+    def mean(self, level: int = DIVERGENT, among: int = 1) -> Metric:
+        """The swing a board of a class. The interval allows for its being the pick of `among`."""
         sums, boards, deals = self._in(DIVERGENT)
         copies = boards[DIVERGENT] @ deals / max(deals.sum(), 1)  # they repeat a large swing too
         outlier = self.scale.large * copies
-        effect = intervals.ratio(sums, boards[DIVERGENT], repeats=deals, outlier=outlier)
+        effect = intervals.ratio(
+            sums, boards[DIVERGENT], repeats=deals, outlier=outlier, among=among
+        )
         if effect.ci95:
             low, high = effect.ci95
             effect = replace(effect, ci95=(max(low, -self.scale.most), min(high, self.scale.most)))
@@ -75,15 +77,15 @@ class Swings:
         return columns[0], columns[1:5], columns[5]
 
 
-def mean_of_boards(values: np.ndarray, scale: Scale) -> Metric:
+def mean_of_boards(values: np.ndarray, scale: Scale, among: int = 1) -> Metric:
     """The mean of one swing a deal."""
     swings = Swings(scale.plain)
     swings.scale = scale
     for swing, count in Counter(values.tolist()).items():
         swings.add_deals(count, DIVERGENT if swing else PLAYED, swing)
-    return swings.mean(PLAYED)
+    return swings.mean(PLAYED, among)
 
 
-def mean_difference(first: np.ndarray, second: np.ndarray, scale: Scale) -> Metric:
+def mean_difference(first: np.ndarray, second: np.ndarray, scale: Scale, among: int = 1) -> Metric:
     """The mean of one arm's swing less another's, on the same deals."""
-    return mean_of_boards(np.round(first - second, 9), scale._replace(most=2 * scale.most))
+    return mean_of_boards(np.round(first - second, 9), scale._replace(most=2 * scale.most), among)

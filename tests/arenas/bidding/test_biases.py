@@ -96,6 +96,16 @@ def test_losses_are_grouped_by_the_first_differing_call():
     assert differences[0].vulnerability == "we only"
 
 
+def test_a_leak_s_interval_allows_for_its_being_the_worst_of_many():
+    def worst(records):
+        differences = [FirstDifference.of(BoardRecord.read(each, 1), True) for each in records]
+        return Forensics(differences, "imps_plain").details()["losses"][0]["mean"]["ci95"]
+
+    unlucky = [record(-8), record(4)] * 25
+    others = [record(1, opening=f"{level}{suit}") for level in "12" for suit in "CDS"]
+    assert worst(unlucky)[1] < 0 < worst(unlucky + others)[1]
+
+
 def test_a_swing_is_charged_to_the_last_action_and_to_whoever_made_it():
     passed = record(5)
     passed["tables"][1]["auction"] = "2H 4C Pass Pass Pass"

@@ -7,6 +7,7 @@ from plyground.arenas.bidding import equilibrium
 from plyground.arenas.bidding.arena import BiddingArena
 from plyground.arenas.bidding.knob_sweep import KnobSweep
 from plyground.arenas.bidding.matrix import MethodMatrix
+from plyground.arenas.bidding.scales import IMPS
 from plyground.engines.bridge.deals import double_dummy
 from plyground.engines.bridge.natural import NaturalBidder
 from plyground.errors import UserError
@@ -92,6 +93,17 @@ def test_a_wrong_sweep_is_refused(settings, message):
 def test_textbook_games_have_their_equilibria(payoff, rows, columns, value):
     found = equilibrium.solve(np.array(payoff))
     assert [*found.rows, *found.columns, found.value] == pytest.approx([*rows, *columns, value])
+
+
+def test_the_best_of_equal_methods_is_seldom_called_a_gain():
+    rng, false_gains = np.random.default_rng(0), 0
+    for _ in range(40):
+        swings = rng.choice([-10, -5, 0, 5, 10], (200, 20, 1))
+        swings[:, 0] = 0
+        false_gains += equilibrium.value(swings, IMPS).ci95[0] > 1e-9
+    assert false_gains <= 2  # the best row's own interval clears 0 about 15 times
+    low, high = equilibrium.value(swings + 3 * (np.arange(20) == 7)[:, None], IMPS).ci95
+    assert 0 < low < 3 < high
 
 
 @pytest.fixture
