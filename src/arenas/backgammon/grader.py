@@ -9,7 +9,7 @@ from typing import Any
 from ...engines.backgammon.cube.payoffs import worth_of_equity
 from ...engines.backgammon.engine import BgNet
 from ...engines.backgammon.formats.ids import position_id
-from ...engines.backgammon.game import BACKGAMMON, DOUBLE, DROP, ROLL, TAKE, Position
+from ...engines.backgammon.game import BACKGAMMON, DOUBLE, ROLL, Position
 from ...engines.backgammon.gnubg import budget_warnings
 from ...engines.backgammon.phases import phase_of, score_of
 from ...engines.backgammon.rules.board import STARTS
@@ -136,7 +136,7 @@ def _is_cube_decision(judgement: Judgement) -> bool:
     if (judgement.loss or 0) >= _SAME_CUBE:
         return True
     if judgement.kind == "take":
-        return abs(values[TAKE] - values[DROP]) >= _SAME_CUBE
+        return max(values.values()) - min(values.values()) >= _SAME_CUBE
     gap = values[ROLL] - values[DOUBLE]
     return abs(gap) >= _SAME_CUBE and gap <= _CLOSE_CUBE and max(values.values()) >= _HOPELESS
 

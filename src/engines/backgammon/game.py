@@ -15,7 +15,7 @@ from .formats.positions import read_position, text_to_copy, write_position
 from .formats.svg_board import board_svg
 from .formats.text_board import draw_position
 from .formats.xgid import xgid
-from .rules.board import BAR, START, pip_count, turned
+from .rules.board import BAR, STARTS, Variation, pip_count, turned
 from .rules.dice import throw
 from .rules.moves import legal_results
 from .rules.position import DOUBLE as DOUBLE
@@ -37,6 +37,8 @@ class Backgammon(Game[Position]):
     """
 
     stakes: Stakes | None = None
+    variation: Variation = "backgammon"
+    """Nackgammon has four checkers back on each side."""
 
     chance_due = NEEDS_DICE
 
@@ -45,7 +47,7 @@ class Backgammon(Game[Position]):
         return GAME
 
     def initial(self) -> Position:
-        return Position(START.tobytes(), opening=True, stakes=self.stakes)
+        return Position(STARTS[self.variation].tobytes(), opening=True, stakes=self.stakes)
 
     def chance(self, position: Position, seed: int, turn: int) -> Position:
         """At the opening each seat throws one die, and the higher plays both.
@@ -66,7 +68,7 @@ class Backgammon(Game[Position]):
 
     def moves(self, position: Position) -> list[str]:
         if position.doubled:
-            return [TAKE, DROP]
+            return position.answers
         if position.may_double:
             return [ROLL, DOUBLE]
         if position.dice is None or position.is_over:
@@ -120,6 +122,7 @@ class Backgammon(Game[Position]):
             "on_roll": position.seat,
             "dice": list(position.dice) if position.dice else None,
             "doubled": position.doubled,
+            "redoubles": position.redoubles,
             "stakes": asdict(position.stakes) if position.stakes else None,
             "id": gnubg_id(position) if position.stakes else write_position(position),
             "xgid": xgid(position),

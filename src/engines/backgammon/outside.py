@@ -8,23 +8,20 @@ from typing import NamedTuple
 from ...settings import checked
 from ..interface import Analysis, Budget, Choice, Engine, Player
 from .formats.notation import PASS
-from .game import BACKGAMMON, DOUBLE, DROP, ROLL, TAKE, Backgammon, Position
-from .search.answers import analysis_of
-from .search.cubeful import CubeEquities
-
-CHANCES = ("win", "win_gammon", "win_backgammon", "lose_gammon", "lose_backgammon")
+from .game import BACKGAMMON, Backgammon, Position
+from .search.answers import CHANCE_NAMES, analysis_of, cube_analysis, opposite_chances
 
 
 class BeforeRoll(NamedTuple):
     """The value of a position without dice, for the side on roll and a cube of 1."""
 
-    chances: Sequence[float]  # in the order of `CHANCES`
+    chances: Sequence[float]  # in the order of `CHANCE_NAMES`
     no_double: float
     double_take: float = 0.0  # counts only where the side may double
 
 
 def by_name(chances: Sequence[float]) -> dict[str, float]:
-    return dict(zip(CHANCES, chances, strict=True))
+    return dict(zip(CHANCE_NAMES, chances, strict=True))
 
 
 def is_cubeless(position: Position) -> bool:
@@ -66,8 +63,7 @@ class FixedPlyPlayer(Player[Position]):
 
     def _valued_by_reply(self, move: str, after: Position) -> Choice:
         reply = self.analyze(after, Budget()).details
-        chances = opposite_chances([reply["chances"][name] for name in CHANCES])
-        return Choice(move, -reply["value"], chances=by_name(chances))
+        return Choice(move, -reply["value"], chances=opposite_chances(reply["chances"]))
 
 
 class OutsidePlayer(FixedPlyPlayer):
@@ -106,23 +102,6 @@ class OutsidePlayer(FixedPlyPlayer):
         return answers
 
     def _cube_analysis(self, position: Position, top: int) -> Analysis:
-        undoubled = replace(position, doubled=False)
-        chances, no_double, double_take = self.before_roll(undoubled)
-        if position.stakes is None:
-            details = {"value": no_double, "chances": by_name(chances)}
-            return Analysis([], depth=self.ply, details=details)
-        cube = CubeEquities(no_double, double_take) if undoubled.may_double else None
-        equities = {ROLL: no_double}
-        if cube and position.doubled:
-            chances = opposite_chances(chances)
-            equities = {TAKE: -cube.double_take, DROP: -cube.double_pass}
-        elif cube:
-            equities[DOUBLE] = cube.double
-        ranked = sorted(equities.items(), key=lambda choice: -choice[1])[: top or None]
-        choices = [Choice(*choice, chances=by_name(chances)) for choice in ranked]
-        return analysis_of(choices, 0, self.ply, cube)
-
-
-def opposite_chances(chances: Sequence[float]) -> list[float]:
-    win, win_gammon, win_backgammon, lose_gammon, lose_backgammon = chances
-    return [1 - win, lose_gammon, lose_backgammon, win_gammon, win_backgammon]
+        chances, no_double, take = self.before_roll(position.undoubled())
+        analysis = cube_analysis(position, no_double, take, by_name(chances), 0, self.ply)
+        return replace(analysis, choices=analysis.choices[: top or None])

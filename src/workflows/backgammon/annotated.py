@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from ...arenas.moves.judgement import Judgement
 from ...engines.backgammon.cube.payoffs import worth_of_equity
 from ...engines.backgammon.formats.notation import read_move
-from ...engines.backgammon.game import BACKGAMMON, ROLL, Position, Stakes
-from ...engines.backgammon.outside import CHANCES, opposite_chances
+from ...engines.backgammon.game import BACKGAMMON, DOUBLE, ROLL, Position, Stakes
 from ...engines.backgammon.rules.board import BAR, OFF, START, turned
 from ...engines.backgammon.rules.moves import legal_results, steps_of
+from ...engines.backgammon.rules.position import REDOUBLES
+from ...engines.backgammon.search.answers import CHANCE_NAMES, opposite_chances
 from ..library import Review
 
 _COLOURS = "WB"
@@ -113,7 +114,9 @@ def _checker_move(one: Judgement, position: Position, no_double: Judgement | Non
 
 
 def _cube_move(one: Judgement, position: Position) -> str:
-    node = f";{_COLOURS[one.seat]}[{one.move}]"
+    node = f";{_COLOURS[one.seat]}[{DOUBLE if one.move in REDOUBLES else one.move}]"
+    if position.redoubles or one.move in REDOUBLES:  # GNUBG keeps no analysis of these
+        return node
     return node + _cube_analysis(one, position) + _MOVE_MARKS.get(one.grade or "", "")
 
 
@@ -121,9 +124,8 @@ def _cube_analysis(one: Judgement, position: Position) -> str:
     """The doubler's figures without a double, and after a take. In a match, they are chances."""
     if not (one.cube and position.stakes):
         return ""
-    chances = _chances(one.choices[0].chances)
-    if one.kind == "take":
-        chances = opposite_chances(chances)
+    named = one.choices[0].chances
+    chances = _chances(opposite_chances(named) if named and position.doubled else named)
     cubeless = 2 * chances[0] - 1 + sum(chances[1:3]) - sum(chances[3:])
     equities = [one.cube["no_double"], one.cube["double_take"]]
     if position.stakes.length:
@@ -133,7 +135,7 @@ def _cube_analysis(one: Judgement, position: Position) -> str:
 
 
 def _chances(named: Mapping[str, float] | None) -> list[float]:
-    return [(named or {}).get(name, 0.0) for name in CHANCES]
+    return [(named or {}).get(name, 0.0) for name in CHANCE_NAMES]
 
 
 def _numbers(numbers: Sequence[float]) -> str:

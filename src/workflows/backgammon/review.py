@@ -30,8 +30,6 @@ from .files import files_named, read_match, read_match_file
 from .report import match_result, player_result, players_result
 
 RECHECK = BgRollout(games=324, truncate=7, candidates=3)
-_STEPS = 100
-"""Of the progress bar, for each match."""
 
 
 @checked
@@ -117,7 +115,7 @@ class MatchReview(Job):
         for summary in summaries if self.recheck else ():
             second = Judge(engine=self.rollout)
             work = shelf.recheck(library, summary.key, second, run.executor, self.names)
-            list(_shown(work, "errors rolled out", steps=1))
+            list(_shown(work, "errors rolled out"))
         chosen = shelf.problems(
             library, BACKGAMMON.name, self.names, self.kind, self.phase, self.least, keys
         )
@@ -135,10 +133,11 @@ class MatchReview(Job):
     def _import(self, library: Library, run: Run) -> Iterator[Progress]:
         if lone := self.lone_match:
             work = shelf.add_matches(library, [lone], self.judge, run.executor, own_seats=True)
-        else:
-            files = [(str(path), path) for path in self.files]
-            work = shelf.add_files(library, files, read_match, self.judge, run.executor)
-        return _shown(work, "hundredths of a match", _STEPS)
+            return _shown(work, "% of the match", steps=100)
+        files = [(str(path), path) for path in self.files]
+        return _shown(
+            shelf.add_files(library, files, read_match, self.judge, run.executor), "files"
+        )
 
     def _result(self, library: Library, keys: set[str], chosen: list[Problem]) -> Result:
         summaries = library.summaries(keys=keys)
@@ -161,13 +160,13 @@ class MatchReview(Job):
             yield f"The errors as XGIDs: {self.xgids}"
 
 
-def _shown(work: Iterable[Progress], label: str, steps: int) -> Iterator[Progress]:
+def _shown(work: Iterable[Progress], label: str, steps: int = 1) -> Iterator[Progress]:
     """The same messages, with a progress bar of so many `steps` for each unit."""
     with ExitStack() as stack:
         advance, shown = None, 0
         for message in work:
             advance = advance or stack.enter_context(progress(label, steps * message.total))
             if (done := int(steps * message.done)) > shown:
-                advance(done - shown, note=message.name)
+                advance(done - shown)
                 shown = done
             yield message

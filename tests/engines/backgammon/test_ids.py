@@ -42,10 +42,10 @@ def test_a_bare_id_is_cubeless(text):
         "4HPwATDgc/ABMA:cAkAAAAAAAAA 12",
         "GNUBGID 4HPwATDgc/ABMA:cAkFAAAAAAAA",
         " GNU Backgammon  Position ID: 4HPwATDgc/ABMA\n      Match ID   : cAkFAAAAAAAA",
-        f"XGID={START_LETTERS}:0:0:1:21:0:0:3:0:10",
+        f"XGID={START_LETTERS}:0:0:1:21:0:0:1:0:10",
         f"{START_LETTERS}:0:0:1:12:0:0:1:0",
         "Position-ID: 4HPwATDgc/ABMA    Match-ID: cAkFAAAAAAAA",
-        f"XGID={START_LETTERS}:0:0:1:21:0:0:3:0:10\n\nX:Ann   O:Bob\n" + " | X   O |\n" * 99,
+        f"XGID={START_LETTERS}:0:0:1:21:0:0:1:0:10\n\nX:Ann   O:Bob\n" + " | X   O |\n" * 99,
     ],
 )
 def test_spellings_of_one_position(text):
@@ -118,7 +118,7 @@ def test_an_xgid_is_seen_from_the_side_on_turn():
         (f"XGID={START_LETTERS}:0:1:1:00", "no cube owner"),
         (f"XGID={START_LETTERS}:1:0:1:00:0:0:0:7:10", "needs a cube owner"),
         (f"XGID={START_LETTERS}:0:0:0:00", "turn"),
-        (f"XGID={START_LETTERS}:0:0:1:B", "beavers"),
+        (f"XGID={START_LETTERS}:0:0:1:B", "beaver is not a legal move"),
         (f"XGID={START_LETTERS}:1:-1:1:D", "opponent owns the cube"),
         (f"XGID={START_LETTERS}:0:0:1:00:7:0:0:7:10", "score"),
         (f"XGID={START_LETTERS}:0:0:1:00:5:0:1:7:10", "Crawford flag"),

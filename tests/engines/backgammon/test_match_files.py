@@ -188,8 +188,9 @@ def test_an_unknown_move_is_worked_out_from_the_later_ones(games):
 
 def test_a_beaver_turns_the_cube_again_and_keeps_it():
     money = SHORT.replace("5 point", '; [Jacoby "Off"]\n0 point').replace("Takes", "Beavers => 4")
-    last = read_match(money.encode()).games[0].turns[-1]
-    assert last.position.stakes == Stakes(cube=4, owner=0)
+    played = read_match(money.encode()).games[0].turns
+    assert played[-1].position.stakes == Stakes(cube=4, owner=0, beavers=True)
+    assert [turn.move for turn in played[7:10]] == ["double", "beaver", "take"]
 
 
 def test_a_set_position_is_read_from_both_formats():

@@ -157,7 +157,7 @@ def test_deepening_ends_in_the_same_answer():
     assert answers[-1] == player.analyze(position, Budget(), 2)
 
 
-@pytest.mark.parametrize("settings", [{"games": 35}, {"games": 10**9}, {"truncate": 0}, {"ply": 4}])
+@pytest.mark.parametrize("settings", [{"games": 35}, {"games": 10**9}, {"truncate": 0}, {"ply": 5}])
 def test_wrong_settings_are_refused(settings):
     with pytest.raises(UserError, match=next(iter(settings))):
         BgRollout(**settings)

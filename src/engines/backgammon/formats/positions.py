@@ -58,11 +58,12 @@ def _with_dice(position: Position, first: int, second: int) -> Position:
 
 
 def write_position(position: Position) -> str:
-    """The text that `read_position` reads back: an XGID only where a cube limit calls for one."""
+    """The text that `read_position` reads back: an XGID only for a cube limit or beavers."""
     if position.stakes is None:
         dice = " {}{}".format(*position.dice) if position.dice else ""
         return position_id(position.board) + dice
-    if position.stakes.cube_limit == DEFAULT_CUBE_LIMIT or position.dropped:
+    fits = position.stakes.cube_limit == DEFAULT_CUBE_LIMIT and not position.stakes.beavers
+    if fits or position.dropped:
         return gnubg_id(position)
     return text_to_copy(position)
 
@@ -70,6 +71,6 @@ def write_position(position: Position) -> str:
 def text_to_copy(position: Position) -> str:
     """The XGID, with a word more where its cube limit of 0 would be read as no limit."""
     stakes = position.stakes
-    if stakes and stakes.cube_limit == 1 and (stakes.length or stakes.jacoby):
+    if stakes and stakes.cube_limit == 1 and (stakes.length or stakes.jacoby or stakes.beavers):
         return f"{xgid(position)} {NO_CUBE}"
     return xgid(position)

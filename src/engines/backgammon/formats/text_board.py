@@ -20,7 +20,8 @@ def draw_position(position: Position) -> str:
     if position.dice:
         lines.append("X to play {}-{}".format(*position.dice))
     elif position.doubled:
-        lines.append("X has doubled: O to take or drop")
+        offer = ("X has doubled: O", "O has beavered: X", "X has raccooned: O")[position.redoubles]
+        lines.append(f"{offer} to {' or '.join(position.answers)}")
     elif position.may_double:
         lines.append("X to roll or double")
     return "\n".join(lines)
@@ -31,7 +32,7 @@ def describe_rules(stakes: Stakes | None) -> str:
     if stakes is None:
         return "Cubeless money"
     if not stakes.length:
-        return "Money, Jacoby" if stakes.jacoby else "Money"
+        return "Money" + ", Jacoby" * stakes.jacoby + ", beavers" * stakes.beavers
     if stakes.length > 1 and (stakes.crawford or stakes.post_crawford):
         return (
             f"Match to {stakes.length}, {'Crawford game' if stakes.crawford else 'post-Crawford'}"

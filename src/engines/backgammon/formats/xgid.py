@@ -6,7 +6,7 @@ import numpy as np
 
 from ....errors import UserError
 from ..rules.board import BAR, MOVER, OTHER, check_dice, make_board
-from ..rules.position import DOUBLE, Position
+from ..rules.position import DOUBLE, REDOUBLES, Position
 from ..rules.stakes import MAX_CUBE, Stakes
 
 _BOTTOM, _TOP = 1, 0
@@ -27,6 +27,8 @@ _DEFAULTS = ("0", "0", "0", "0", "10")
 """For the fields after the dice, which may be left out."""
 _MAX_LOG_CUBE = MAX_CUBE.bit_length() - 1
 _JACOBY, _BEAVERS = 1, 2
+_DOUBLED = ("D", "B", "R")
+"""The dice field after a double, a beaver and a raccoon. The cube field is as before them."""
 NO_CUBE = "no cube"
 _USUAL_LIMIT = _DEFAULTS[-1]
 
@@ -41,10 +43,10 @@ def xgid(position: Position) -> str:
         stakes.cube.bit_length() - 1,
         signs[stakes.owner],
         signs[position.seat],
-        "D" if position.doubled else f"{die_1}{die_2}",
+        _DOUBLED[position.redoubles] if position.doubled else f"{die_1}{die_2}",
         stakes.score[_BOTTOM],
         stakes.score[_TOP],
-        int(stakes.crawford or stakes.jacoby),
+        int(stakes.crawford or stakes.jacoby) + _BEAVERS * stakes.beavers,
         stakes.length,
         stakes.cube_limit.bit_length() - 1,
     )
@@ -107,7 +109,7 @@ def _settle_limit(fields: dict[str, str]) -> str | None:
     if fields["cube limit"] != "0":
         return None
     of_the_cube = ("cube", "Crawford or Jacoby flag", "match length")
-    if fields["dice"].upper() != "D" and all(fields[name] == "0" for name in of_the_cube):
+    if fields["dice"].upper() not in _DOUBLED and all(fields[name] == "0" for name in of_the_cube):
         return (
             "this XGID's cube limit of 0 was taken as money play without the cube; "
             f"for play with the cube, end it in :{_USUAL_LIMIT}"
@@ -126,12 +128,14 @@ def _position(fields: dict[str, str]) -> Position:
     board = board_from_letters(fields["board"], seat)
     position = Position(board.tobytes(), seat=seat, stakes=_stakes(fields))
     dice = fields["dice"].upper()
-    if dice == "D":
-        return position.after_cube_move(DOUBLE)
-    if dice in ("B", "R"):
-        raise UserError(f"the dice field is {dice}, but beavers and raccoons are not played")
+    if dice in _DOUBLED:
+        for move in (DOUBLE, *REDOUBLES[: _DOUBLED.index(dice)]):
+            position = position.after_cube_move(move)
+        return position
     if not re.fullmatch("[0-9]{2}", dice):
-        raise UserError(f"the dice must be two digits, or D after a double, not {dice!r:.20}")
+        raise UserError(
+            f"the dice must be two digits, or D, B or R after a double, not {dice!r:.20}"
+        )
     if dice == "00":
         return position
     roll = int(dice[0]), int(dice[1])
@@ -150,6 +154,7 @@ def _stakes(fields: dict[str, str]) -> Stakes:
         score=(_number(fields, "top score", 0, 99_999), _number(fields, "bottom score", 0, 99_999)),
         crawford=bool(length and flags),
         jacoby=bool(not length and flags & _JACOBY and cube_limit > 1),
+        beavers=bool(not length and flags & _BEAVERS and cube_limit > 1),
         cube_limit=cube_limit,
     )
 

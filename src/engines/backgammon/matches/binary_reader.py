@@ -53,6 +53,7 @@ def _match(library: Any, found: dict[str, Any]) -> WrittenMatch:
         length=found["match_length"],
         crawford_rule=found["crawford"],
         jacoby=found["jacoby"],
+        beavers=found["beaver"],
         cube_limit=found["cube_limit"] if found["cube_limit"] > 0 else DEFAULT_CUBE_LIMIT,
     )
     if found["timestamp"]:
@@ -70,15 +71,17 @@ def _match(library: Any, found: dict[str, Any]) -> WrittenMatch:
 
 def _entries(library: Any, plies: list[dict[str, Any]]) -> Iterator[Entry]:
     """The file has the position before each action, so play goes on after an illegal one."""
+    plies = [ply for ply in plies if ply["action_id"] in _CUBE_ACTIONS or ply.get("d1")]
     row = 0
     for ply in plies:
         seat, action = 1 - ply["color"], _CUBE_ACTIONS.get(ply["action_id"])
-        if not (action or ply.get("d1")):
-            continue
         row = next_row(row, seat)
         if action not in (TAKE, DROP):
-            yield _setup(row, library.parse_ogid(ply["ogid_before"]))
-        if action:
+            setup = _setup(row, library.parse_ogid(ply["ogid_before"]))
+            yield setup if ply is plies[0] else Setup(row, setup.board)
+        if action == DROP and ply is not plies[-1]:  # the library reports a beaver so
+            yield Action(row, seat, None, DOUBLE)
+        elif action:
             yield Action(row, seat, None, action)
         elif ply["action_id"] == _SET_POSITION:
             yield Action(row, seat, (ply["d1"], ply["d2"]), "Illegal play")

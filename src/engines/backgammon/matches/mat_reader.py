@@ -96,6 +96,8 @@ class _Reader:
             self.match.crawford_rule = value != "off"
         elif name in ("eventdate", "date"):
             self.match.set_date(value)
+        elif name == "beaver":
+            self.match.beavers = value == "on"
         elif name == "jacoby":
             self.match.jacoby = value == "on"
         elif name == "cubelimit" and re.fullmatch("[1-9][0-9]{0,4}", value):

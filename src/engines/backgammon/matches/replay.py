@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from ....errors import UserError
 from ..formats.notation import PASS, read_move, segments_of, write_move
@@ -12,7 +12,7 @@ from ..formats.steps import after_steps
 from ..game import BACKGAMMON
 from ..rules.board import STARTS, check_dice, turned
 from ..rules.moves import legal_results
-from ..rules.position import DOUBLE, DROP, ROLL, TAKE, Position
+from ..rules.position import BEAVER, DOUBLE, RACCOON, ROLL, TAKE, Position
 from ..rules.stakes import Stakes
 from .played import PlayedGame, PlayedMatch, Turn
 from .written import Action, Entry, Gap, Setup, WrittenGame, WrittenMatch
@@ -34,6 +34,7 @@ def replay(written: WrittenMatch) -> PlayedMatch:
         )
     if written.length > 1 and not written.crawford_rule:
         match.warnings.append("the Crawford rule was off, but the match equity table assumes it")
+    written.beavers |= any(map(_has_beaver, written.games))
     score_before: Sequence[int] = ()
     for game, following in zip_longest(written.games, written.games[1:]):
         try:
@@ -47,6 +48,11 @@ def replay(written: WrittenMatch) -> PlayedMatch:
     if not any(game.turns for game in match.games):
         raise UserError("; ".join(["no game has a move that can be played", *match.warnings[-1:]]))
     return match
+
+
+def _has_beaver(game: WrittenGame) -> bool:
+    texts = [one.text for one in game.entries if isinstance(one, Action)]
+    return (DOUBLE, DOUBLE) in pairwise(texts)
 
 
 def _gains(game: WrittenGame, following: WrittenGame | None) -> tuple[int, int] | None:
@@ -70,6 +76,7 @@ def _stakes(match: WrittenMatch, game: WrittenGame, score_before: Sequence[int])
         score=game.score,
         crawford=crawford,
         jacoby=bool(match.jacoby) and not match.length and match.cube_limit > 1,
+        beavers=match.beavers and not match.length and match.cube_limit > 1,
         cube_limit=match.cube_limit,
     )
 
@@ -80,7 +87,7 @@ class _GameReplay:
         self._game = PlayedGame(written.number, [], written.winner, written.points)
         self._position = start
         self._pending: list[Setup] = []
-        self._beavered, self._faults = False, 0
+        self._faults = 0
 
     def play(self, gains: tuple[int, int] | None) -> PlayedGame:
         entries = self._written.entries
@@ -127,14 +134,15 @@ class _GameReplay:
         self._warnings.append(f"game {self._game.number}, row {entry.row}: {message}")
 
     def _act(self, action: Action, later: Sequence[Entry]) -> None:
+        if self._position.redoubles and action.dice:  # some files leave that take out
+            self._cube_move(Action(action.row, self._position.decider, None, TAKE))
         if self._pending:
             self._set_up(action.seat)
         position = self._position
         if position.is_over:
             raise UserError("the game is already over")
-        if action.dice is None and (self._beavered or (position.doubled and action.text == DOUBLE)):
-            self._beaver(action)
-            return
+        if position.doubled and action.dice is None and action.text == DOUBLE:
+            action = action._replace(text=RACCOON if position.redoubles else BEAVER)
         if action.seat != position.decider and not position.opening:
             raise UserError("the same player acts twice, so something is missing before this")
         if action.dice:
@@ -171,24 +179,8 @@ class _GameReplay:
         if not dead:
             self._game.turns.append(Turn(position, action.text, action.row))
 
-    def _beaver(self, action: Action) -> None:
-        """A beaver counts as a take. It and a raccoon each turn the cube, and keep its owner."""
-        if not self._beavered:
-            self._cube_move(action._replace(text=TAKE))
-            self._warn(action, "a beaver is judged as a take")
-        position, self._beavered = self._position, True
-        assert position.stakes is not None
-        if action.text == DOUBLE:
-            stakes = replace(position.stakes, cube=2 * position.stakes.cube)
-            self._position = replace(position, stakes=stakes)
-        elif action.text == DROP:
-            stakes = replace(position.stakes, cube=position.stakes.cube // 2)
-            self._position = Position(
-                position.checkers, seat=1 - action.seat, stakes=stakes, dropped=True
-            )
-
     def _checker_move(self, action: Action, later: Sequence[Entry]) -> None:
-        position, turns, self._beavered = self._position, self._game.turns, False
+        position, turns = self._position, self._game.turns
         assert action.dice is not None
         check_dice(action.dice)
         if position.doubled:

@@ -57,6 +57,7 @@ class WrittenMatch:
     variation: str = "backgammon"  # one of `STARTS`
     crawford_rule: bool = True
     jacoby: bool | None = None  # None if the file does not say
+    beavers: bool = False
     cube_limit: int = DEFAULT_CUBE_LIMIT
     date: datetime.date | None = None
     games: list[WrittenGame] = field(default_factory=list)

@@ -11,9 +11,8 @@ import numpy as np
 
 from ...interface import Analysis, Choice
 from ..cube.payoffs import worth_scale
-from ..game import BACKGAMMON, DOUBLE, ROLL, TAKE, Position
+from ..game import BACKGAMMON, ROLL, TAKE, Position
 from ..search.answers import analysis_of, before_roll
-from ..search.cubeful import CubeEquities
 from ..search.values import (
     CHANCES,
     CUBEFUL_WIDTH,
@@ -45,9 +44,9 @@ class Rollout:
         if position.dice:
             self.starts = [BACKGAMMON.play(played, choice.move) for choice in moves]
         else:
-            self.starts = [replace(played, doubled=False, rolling=True)]
+            self.starts = [replace(played.undoubled(), rolling=True)]
             if played.stakes and (played.doubled or played.may_double):
-                self.starts.append(replace(played, doubled=True).after_cube_move(TAKE))
+                self.starts.append(replace(played, doubled=True, redoubles=0).after_cube_move(TAKE))
         self.running = list(range(len(self.starts)))
         """The candidates that still get games."""
         self._values = [np.empty((0, VALUE_WIDTH)) for _ in self.starts]
@@ -102,38 +101,39 @@ class Rollout:
             replace(move, value=mean.item(EQUITY), chances=named_chances(mean))
             for move, mean in zip(self._moves, means, strict=True)
         ]
-        samples = {c.move: own for c, own in zip(choices, equities, strict=True) if not c.proven}
+        samples = {choice.move: own for choice, own in zip(choices, equities, strict=True)}
         choices.sort(key=lambda choice: -(choice.value or 0))
         return analysis_of(self._with_errors(choices, samples), 0, 0)
 
     def _before_roll(self, means: list[np.ndarray], equities: list[np.ndarray]) -> Analysis:
-        value, samples = means[0], {ROLL: equities[0], TAKE: -2 * equities[0]}
+        value, taken = means[0], 2 * equities[0]
         intervals: dict[str, object] = {"ci95": self._interval(equities[0])}
         if len(means) > 1:
-            value = np.pad(value, (0, CUBEFUL_WIDTH - VALUE_WIDTH))
-            value[DOUBLED:], samples[TAKE] = means[1][EQUITY], -equities[1]
-            if CubeEquities.of(value).takes:
-                samples[DOUBLE] = equities[1]
-            no_double, take = map(self._interval, equities)
-            intervals = {"cube_ci95": {"no_double": no_double, "double_take": take}}
+            value, taken = np.pad(value, (0, CUBEFUL_WIDTH - VALUE_WIDTH)), equities[1]
+            value[DOUBLED:] = means[1][EQUITY]
         analysis = before_roll(self.position, value, 0, 0)
-        if analysis.choices:
-            intervals.pop("ci95", None)  # the moves carry it
+        samples = {one.move: _scaled(taken, one.value or 0) for one in analysis.choices}
+        samples[ROLL] = equities[0]
+        if cube := analysis.details.get("cube"):
+            take = self._interval(_scaled(taken, cube["double_take"]))
+            intervals = {"cube_ci95": {"no_double": intervals["ci95"], "double_take": take}}
+        elif analysis.choices:
+            intervals = {}  # the moves carry it
         choices = self._with_errors(analysis.choices, samples)
         return Analysis(choices, details={**analysis.details, **intervals})
 
     def _with_errors(self, choices: list[Choice], samples: dict[str, np.ndarray]) -> list[Choice]:
-        """`choices` are best first. One without samples, such as a drop, has an exact value."""
-        found, exact = [], np.zeros(self.games)
+        """`choices` are best first. One that ends the game has an exact value."""
+        found = []
         for choice in choices:
-            own, best = samples.get(choice.move), choices[0]
-            details = None
+            own, best, details = samples[choice.move], choices[0], None
             if choice is not best:
-                pair = [samples.get(one.move, exact) for one in (best, choice)]
-                error = self._widened(_error_of_gap(*pair), _CUT_OFF_LOSS_ERROR)
+                error = self._widened(_error_of_gap(samples[best.move], own), _CUT_OFF_LOSS_ERROR)
                 loss = (best.value or 0) - (choice.value or 0)
                 details = {"loss_ci95": [loss - _Z95 * error, loss + _Z95 * error]}
-            standard_error = None if own is None else self._error(own)
+            is_dropped = not self.position.dice and choice.move != ROLL and not np.ptp(own)
+            exact = choice.proven or (is_dropped and abs(own[0]) in (1, 2, 4))
+            standard_error = None if exact else self._error(own)
             found.append(replace(choice, standard_error=standard_error, details=details))
         return found
 
@@ -146,6 +146,14 @@ class Rollout:
 
     def _widened(self, of_dice: float, if_cut_off: float) -> float:
         return math.hypot(of_dice, if_cut_off if self._truncated else _PLAY_ERROR)
+
+
+def _scaled(taken: np.ndarray, value: float) -> np.ndarray:
+    """The samples behind a cube action's value: the take's times its stake, or a drop's value."""
+    for factor in (1, -1, 2, -2, 4, -4):
+        if math.isclose(factor * taken.mean(), value):
+            return factor * taken
+    return np.full(len(taken), value)
 
 
 def _standard_error(samples: np.ndarray) -> float:

@@ -5,6 +5,7 @@ and 25 is the bar. The rest is zero, and makes a side one machine vector. My poi
 """
 
 from collections.abc import Mapping
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -101,4 +102,5 @@ def points_won(board: np.ndarray) -> int:
 _OPENING = {24: 2, 13: 5, 8: 3, 6: 5}
 _NACK_OPENING = {24: 2, 23: 2, 13: 4, 8: 3, 6: 4}
 START = make_board(_OPENING, _OPENING)
+Variation: TypeAlias = Literal["backgammon", "nackgammon"]
 STARTS = {"backgammon": START, "nackgammon": make_board(_NACK_OPENING, _NACK_OPENING)}

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ....errors import UserError
-from .board import CHECKERS, OFF, SHAPE, Dice, points_won
+from .board import CHECKERS, OFF, SHAPE, Dice, points_won, turned
 from .stakes import Stakes
 from .vectors import LANES
 
 ROLL, DOUBLE, TAKE, DROP = "roll", "double", "take", "drop"
-CUBE_MOVES = (ROLL, DOUBLE, TAKE, DROP)
+BEAVER, RACCOON = REDOUBLES = "beaver", "raccoon"
+CUBE_MOVES = (ROLL, DOUBLE, TAKE, DROP, *REDOUBLES)
 NEEDS_DICE = 'the position needs dice, like "4HPwATDgc/ABMA 31"'
 
 
@@ -25,6 +26,7 @@ class Position:
     opening: bool = False  # the next roll is the first, which picks the starter
     stakes: Stakes | None = None  # None for cubeless money
     doubled: bool = False  # a double waits for its answer; `stakes` has the cube before it
+    redoubles: int = 0  # on top of that double: 1 after a beaver, 2 after a raccoon
     dropped: bool = False  # the opponent has dropped a double
     rolling: bool = False  # the side on roll has chosen not to double
     # With stakes, these two and a seed give the next dice.
@@ -43,7 +45,19 @@ class Position:
     @property
     def decider(self) -> int:
         """The seat that acts next."""
-        return 1 - self.seat if self.doubled else self.seat
+        return 1 - self.seat if self.doubled and self.redoubles != 1 else self.seat
+
+    @property
+    def offered_cube(self) -> int:
+        """The cube's value once a waiting double is taken."""
+        return (self.stakes.cube if self.stakes else 1) << 1 + self.redoubles
+
+    @property
+    def answers(self) -> list[str]:
+        """The legal answers to a waiting double."""
+        stakes = self.stakes
+        may_redouble = stakes and stakes.beavers and self.offered_cube < stakes.cube_limit
+        return [TAKE, DROP, *(REDOUBLES[self.redoubles :][:1] if may_redouble else ())]
 
     @property
     def may_double(self) -> bool:
@@ -101,16 +115,29 @@ class Position:
             return replace(self, rolling=True)
         if move == DOUBLE:
             return replace(self, doubled=True)
-        if move == DROP:
-            return replace(self, doubled=False, dropped=True)
+        if move in REDOUBLES:
+            return replace(self, redoubles=self.redoubles + 1)
         assert self.stakes is not None
-        return replace(self, doubled=False, stakes=self.stakes.after_take(self.decider))
+        answered, taker = self.undoubled(), 1 - self.seat
+        if move == TAKE:
+            return replace(answered, stakes=self.stakes.after_take(taker, self.redoubles))
+        if self.redoubles:  # a redouble takes the offer before it
+            answered = replace(answered, stakes=self.stakes.after_take(taker, self.redoubles - 1))
+        if self.decider == self.seat:  # after a drop, the side on roll is the winner
+            answered = answered.after(turned(self.board))
+        return replace(answered, dropped=True)
+
+    def undoubled(self) -> "Position":
+        """The position before a waiting double."""
+        return replace(self, doubled=False, redoubles=0)
 
     def _why_illegal(self, move: str) -> str | None:
         if self.is_over:
             return "the game is over"
-        if move in (TAKE, DROP):
-            return None if self.doubled else "nobody has doubled"
+        if move in (TAKE, DROP, *REDOUBLES):
+            if not self.doubled:
+                return "nobody has doubled"
+            return None if move in self.answers else f"the answers are {', '.join(self.answers)}"
         if self.doubled:
             return "a double waits for its answer"
         if self.dice:

@@ -26,6 +26,8 @@ class Stakes:
     """This is the Crawford game."""
     jacoby: bool = False
     """For money: a gammon counts only once the cube has been turned."""
+    beavers: bool = False
+    """For money: a double may be answered by a beaver, and that by a raccoon."""
     cube_limit: int = DEFAULT_CUBE_LIMIT
 
     def __post_init__(self) -> None:
@@ -55,6 +57,8 @@ class Stakes:
             raise UserError(f"the score is {score}, so a match of length {self.length} is over")
         if self.jacoby and self.length:
             raise UserError("the Jacoby rule is for money play, not for a match")
+        if self.beavers and self.length:
+            raise UserError("beavers are for money play, not for a match")
         if not self.crawford:
             return
         if not self.length:
@@ -94,8 +98,9 @@ class Stakes:
     def may_double(self, seat: int) -> bool:
         return self.why_no_double(seat) is None
 
-    def after_take(self, taker: int) -> "Stakes":
-        return replace(self, cube=2 * self.cube, owner=taker)
+    def after_take(self, taker: int, redoubles: int = 0) -> "Stakes":
+        """`redoubles` is 1 after a beaver and 2 after a raccoon. The first taker keeps the cube."""
+        return replace(self, cube=self.cube << 1 + redoubles, owner=taker)
 
     def after_game(self, winner: int, points: int) -> "Stakes | None":
         """The stakes of the next game, or None if `points` win the match."""

@@ -1,5 +1,7 @@
 """The search's values as an `Analysis`."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,9 @@ from ..rules.board import CHECKERS, OFF, OTHER
 from ..rules.position import DOUBLE, DROP, ROLL, TAKE, Position
 from .batches import Moves
 from .cubeful import CubeEquities
-from .values import CUBEFUL_WIDTH, EQUITY, named_chances, opposite
+from .values import CUBEFUL_WIDTH, EQUITY, named_chances
+
+CHANCE_NAMES = ("win", "win_gammon", "win_backgammon", "lose_gammon", "lose_backgammon")
 
 
 def choice_of(board: np.ndarray, moves: Moves, index: int) -> Choice:
@@ -42,18 +46,52 @@ def before_roll(position: Position, value: np.ndarray, nodes: int, ply: int) -> 
     A cubeless value never doubles, and answers a double as if the cube were dead.
     """
     equity, chances = value.item(EQUITY), named_chances(value)
-    if position.stakes is None:
-        return Analysis([], nodes, ply, details=_details(equity, chances))
     is_cubeful = len(value) == CUBEFUL_WIDTH
-    cube = CubeEquities.of(value) if is_cubeful else CubeEquities(equity, 2 * equity)
+    take = CubeEquities.of(value).double_take if is_cubeful else None
+    return cube_analysis(position, equity, take, chances, nodes, ply)
+
+
+def cube_analysis(
+    position: Position,
+    no_double: float,
+    take: float | None,
+    chances: Mapping[str, float] | None,
+    nodes: int,
+    ply: int,
+) -> Analysis:
+    """From the equities and chances of the side on roll. `take` is None from a cubeless judge."""
+    if position.stakes is None:
+        return Analysis([], nodes, ply, details=_details(no_double, chances))
+    offered, cube = replace(position.undoubled(), doubled=True), None
+    if take is not None and (position.doubled or position.may_double):
+        taken = [value for move, value in _answers(offered, take).items() if move != DROP]
+        cube = CubeEquities(no_double, -max(taken))
+    equities = {ROLL: no_double}
     if position.doubled:
-        chances = named_chances(opposite(value))
-        equities = {TAKE: -cube.double_take, DROP: -cube.double_pass}
-        order = [TAKE, DROP] if cube.takes else [DROP, TAKE]
-    elif position.may_double and is_cubeful:
-        equities = {ROLL: cube.no_double, DOUBLE: cube.double}
-        order = [DOUBLE, ROLL] if cube.doubles else [ROLL, DOUBLE]
-    else:
-        equities, order = {ROLL: equity}, [ROLL]
+        equities = _answers(position, 2 * no_double if take is None else take)
+        if chances and position.decider != position.seat:
+            chances = opposite_chances(chances)
+    elif cube:
+        both = [(ROLL, no_double), (DOUBLE, cube.double)]
+        equities = dict(both[::-1] if cube.doubles else both)
+    order = sorted(equities, key=lambda move: -equities[move]) if position.doubled else equities
     choices = [Choice(move, equities[move], (move,), chances=chances) for move in order]
-    return analysis_of(choices, nodes, ply, cube if is_cubeful and len(order) > 1 else None)
+    return analysis_of(choices, nodes, ply, cube)
+
+
+def _answers(position: Position, take: float) -> dict[str, float]:
+    """For the side that must answer, from the doubler's equity after a plain take.
+
+    A redouble doubles the stakes and leaves the cube where it is, so it doubles that equity.
+    """
+    stake, sign = 1 << position.redoubles, 1 if position.decider == position.seat else -1
+    equities = {TAKE: sign * stake * take, DROP: -float(stake)}
+    for move in position.answers[len(equities) :]:
+        equities[move] = -max(_answers(position.after_cube_move(move), take).values())
+    return equities
+
+
+def opposite_chances(chances: Mapping[str, float]) -> dict[str, float]:
+    """The other side's."""
+    win, *others = (chances[name] for name in CHANCE_NAMES)
+    return dict(zip(CHANCE_NAMES, [1 - win, *others[2:], *others[:2]], strict=True))
