@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from ..engines.games import game_named
 from ..engines.inference.features import FeatureSet
 from ..engines.interface import Columns, Game
 from ..errors import UserError
+from .reading import RowReader
 from .shards import Shard, joined, open_shards
 
 VALIDATION_EVERY = 20
@@ -31,15 +33,12 @@ class Dataset:
         self.shards, self.notes, first = list(shards), notes, shards[0]
         self.game, self.features = first.game, first.features
         for shard in shards:
-            if _kind(shard) != _kind(first):
+            if _labels(shard) != _labels(first):
                 raise UserError(f"{shard.path} holds other rows than {first.path}")
-        self.rows = sum(shard.rows for shard in shards)
-        self.validation_rows = sum(int(_held_out(s.columns()["game"]).sum()) for s in shards)
-        self.training_rows = self.rows - self.validation_rows
-        if not (self.validation_rows and self.training_rows):
+        self._held_out = [int(_held_out(shard.columns()["game"]).sum()) for shard in shards]
+        if not 0 < sum(self._held_out) < sum(shard.rows for shard in shards):
             raise UserError(f"{first.path.parent} has too few games to both train and validate")
         self.fingerprint = hashlib.sha256(str([s.checksum for s in shards]).encode()).hexdigest()
-        self._spans = [slice(None)]  # where the features in use are in a row; faster than an index
 
     @classmethod
     def open(cls, folder: Path) -> "Dataset":
@@ -49,19 +48,43 @@ class Dataset:
 
     def use_features(self, features: FeatureSet, game: Game[Any] | None = None) -> None:
         """Give these `features` from now on. `game` is needed unless its name finds it."""
-        if self.game != features.game:
-            raise UserError(f"the data is for {self.game}, and the model for {features.game}")
-        stored = features
-        if self.features != features.name:
-            stored = (game or game_named(self.game)).feature_set(self.features)
-        if (width := self.shards[0].layout["features"][1][-1]) != len(stored):
-            raise UserError(
-                f"{self.shards[0].path} holds {width} features '{stored.name}', and the game now "
-                f"has {len(stored)} of that name; give a changed feature set a new name"
-            )
-        columns = features.columns_in(stored)
-        runs = np.split(columns, np.flatnonzero(np.diff(columns) != 1) + 1)
-        self._spans = [slice(run[0], run[-1] + 1) for run in runs]
+        self._reader = RowReader(self.shards, features, game)
+
+    @cached_property
+    def _reader(self) -> RowReader | None:
+        """Until features are chosen: the stored ones, or for positions those that shards name."""
+        if any(shard.record for shard in self.shards):
+            game = game_named(self.game)
+            return RowReader(self.shards, game.feature_set(self.features), game)
+        if others := [shard for shard in self.shards if shard.features != self.features]:
+            raise UserError(f"{others[0].path} holds other rows than {self.shards[0].path}")
+        return None
+
+    def _copies(self, shard: Shard) -> int:
+        return self._reader.copies(shard) if self._reader else 1
+
+    def _rows(self, shard: Shard, rows: slice | np.ndarray) -> Columns:
+        stored = _take(shard.columns(), rows)
+        return self._reader.rows(shard, stored) if self._reader else stored
+
+    @property
+    def games(self) -> int:
+        """Each folder numbers its own from 0."""
+        ends = sorted((shard.games.stop, shard.path.parent) for shard in self.shards)
+        return sum({folder: end for end, folder in ends}.values())
+
+    @property
+    def rows(self) -> int:
+        """Symmetric copies count, here and in the two shares."""
+        return sum(shard.rows * self._copies(shard) for shard in self.shards)
+
+    @property
+    def validation_rows(self) -> int:
+        return sum(n * self._copies(s) for n, s in zip(self._held_out, self.shards, strict=True))
+
+    @property
+    def training_rows(self) -> int:
+        return self.rows - self.validation_rows
 
     def whole_columns(self) -> Iterator[Columns]:
         """Each shard's rows as they are stored, for statistics."""
@@ -71,23 +94,17 @@ class Dataset:
         """The rows of the largest shard."""
         return self._rows(max(self.shards, key=lambda shard: shard.rows), slice(None))
 
-    def _rows(self, shard: Shard, rows: slice | np.ndarray) -> Columns:
-        columns = _take(shard.columns(), rows)
-        if "features" in columns:
-            parts = [columns["features"][..., span] for span in self._spans]
-            columns["features"] = np.concatenate(parts, axis=-1) if parts[1:] else parts[0]
-        return columns
-
     def training(self, batch_size: int, seed: int) -> Iterator[Columns]:
         """An epoch of `training_rows // batch_size` batches, in an order that `seed` decides."""
         rng = np.random.default_rng(seed)
-        ends = np.cumsum([-(-shard.rows // _BLOCK) for shard in self.shards])
+        sizes = [max(1, _BLOCK // self._copies(shard)) for shard in self.shards]  # as stored
+        ends = np.cumsum([-(-s.rows // size) for s, size in zip(self.shards, sizes, strict=True)])
         order, parts = rng.permutation(ends[-1]), list[Columns]()
         for start in range(0, len(order), _WINDOW):
             for block in np.sort(order[start : start + _WINDOW]):
                 number = np.searchsorted(ends, block, "right")
-                first = (block - (ends[number - 1] if number else 0)) * _BLOCK
-                parts.append(self._rows(self.shards[number], slice(first, first + _BLOCK)))
+                first = (block - (ends[number - 1] if number else 0)) * sizes[number]
+                parts.append(self._rows(self.shards[number], slice(first, first + sizes[number])))
             window = joined(parts)
             rows = rng.permutation(np.flatnonzero(~_held_out(window["game"])))
             whole = len(rows) - len(rows) % batch_size
@@ -98,22 +115,20 @@ class Dataset:
 
     def validation(self, batch_size: int) -> Iterator[Columns]:
         """Every held-out row once, in batches of at most `batch_size`."""
-        parts, room = list[Columns](), batch_size
+        rest: list[Columns] = []
         for shard in self.shards:
-            rows = np.flatnonzero(_held_out(shard.columns()["game"]))
-            while len(rows):
-                taken, rows = rows[:room], rows[room:]
-                parts.append(self._rows(shard, taken))
-                room -= len(taken)
-                if not room:
-                    yield joined(parts)
-                    parts, room = [], batch_size
-        if parts:
-            yield joined(parts)
+            if len(held_out := np.flatnonzero(_held_out(shard.columns()["game"]))):
+                rows = joined([*rest, self._rows(shard, held_out)])
+                whole = len(rows["game"]) // batch_size * batch_size
+                for first in range(0, whole, batch_size):
+                    yield _take(rows, slice(first, first + batch_size))
+                rest = [_take(rows, slice(whole, None))]
+        yield from (rows for rows in rest if len(rows["game"]))
 
 
-def _kind(shard: Shard) -> tuple[object, ...]:
-    return shard.game, shard.features, {k: shape[1:] for k, (_, shape, _) in shard.layout.items()}
+def _labels(shard: Shard) -> tuple[object, ...]:
+    shapes = {name: shape[1:] for name, (_, shape, _) in shard.layout.items()}
+    return shard.game, {name: shapes[name] for name in shapes.keys() - {"features", "position"}}
 
 
 def _take(columns: Columns, rows: slice | np.ndarray) -> Columns:

@@ -20,7 +20,7 @@ from ..runs.run import Run
 from ..runs.seeds import derive
 from ..runs.versions import described
 from ..settings import walk
-from .shards import PATTERN, Shard, joined, open_shards, shard_path, write_shard
+from .shards import PATTERN, Shard, joined, open_shards, record_layout, shard_path, write_shard
 
 GAMES_A_SHARD = 250
 _UNFINISHED = "unfinished.json"
@@ -47,7 +47,7 @@ def generate(source: DataSource, folder: Path, run: Run) -> list[Shard]:
         for name in ("games", *REPLAY_SETTINGS):  # these have no bearing on a game's rows
             origin.pop(name, None)
         origin |= {key: None for key, value in _optional_settings(source) if value is None}
-        shards = []
+        shards, record = [], record_layout(source.positions_of)
         for shard in open_shards(folder):
             _check_origin(shard, origin, source)
             if shard.games == _games_of(shard.games.start // GAMES_A_SHARD, source):
@@ -63,7 +63,7 @@ def generate(source: DataSource, folder: Path, run: Run) -> list[Shard]:
                         for part in islice(played, len(games)):
                             parts.append(part)
                             advance()
-                        write_shard(path, joined(parts), source.features, games, origin)
+                        write_shard(path, joined(parts), source.features, games, origin, record)
                         shards.append(Shard.open(path))
         (folder / _UNFINISHED).unlink()
     return sorted(shards, key=lambda shard: shard.games.start)

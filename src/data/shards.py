@@ -13,11 +13,12 @@ import safetensors
 import safetensors.numpy
 
 from ..engines.inference.features import FeatureSet
-from ..engines.interface import Columns
+from ..engines.interface import Columns, Game
 from ..errors import UserError
 from ..runs.files import write_atomically
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 may hold positions in place of features."""
 PATTERN = "shard-*.safetensors"
 _DTYPES = {"BOOL": "?", "F16": "<f2", "F32": "<f4", "F64": "<f8"}
 _DTYPES |= {f"{k}{8 * size}": f"<{k.lower()}{size}" for k in "UI" for size in (1, 2, 4, 8)}
@@ -36,6 +37,11 @@ def joined(parts: Sequence[Columns]) -> Columns:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
+def record_layout(game: Game[Any] | None) -> str | None:
+    """The names, types and places of the fields in the game's stored positions."""
+    return None if game is None or game.state_type is None else str(game.state_type.descr)
+
+
 def _checksum(columns: Columns) -> int:
     crc = 0
     for _, column in sorted(columns.items()):
@@ -49,14 +55,19 @@ def write_shard(
     features: FeatureSet,
     games: range,
     origin: dict[str, Any] | None = None,
+    record: str | None = None,
 ) -> None:
-    """`columns` includes `game`, each row's id, which lies in `games`; `origin` made them."""
+    """`columns` includes `game`, each row's id, which lies in `games`; `origin` made them.
+
+    With a `record`, the rows hold a `position` of that `record_layout`, and no `features`.
+    """
     columns = {name: np.ascontiguousarray(column) for name, column in columns.items()}
     header = {
         "kind": "shard",
         "format": FORMAT,
         "game": features.game,
         "features": features.name,
+        "record": record,
         "games": [games.start, games.stop],
         "origin": origin or {},
         "crc32": _checksum(columns),
@@ -71,6 +82,7 @@ class Shard:
     path: Path
     game: str
     features: str
+    record: str | None  # the layout of its positions, if it holds positions
     games: range
     rows: int
     checksum: int
@@ -85,7 +97,7 @@ class Shard:
                 header = json.loads((file.metadata() or {})["plyground"])
             if header["kind"] != "shard":
                 raise ValueError(f"it is a {header['kind']}")
-            if header["format"] == FORMAT:
+            if header["format"] <= FORMAT:
                 shard = cls._described(path, header)
                 if _checksum(shard.columns()) != shard.checksum:
                     raise ValueError("its rows do not match their checksum")
@@ -109,6 +121,7 @@ class Shard:
             if name != "__metadata__"
         }
         facts = {key: header[key] for key in ("game", "features", "origin")}
+        facts["record"] = header.get("record")
         games, rows = range(*header["games"]), layout["game"][1][0]
         return cls(path, games=games, rows=rows, checksum=header["crc32"], layout=layout, **facts)
 

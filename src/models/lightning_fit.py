@@ -31,12 +31,11 @@ def fit(
 ) -> Fitted:
     """`arguments` are for `lightning.Trainer`. With early stopping, the best epoch is kept."""
     assert run.folder
-    files, datamodule = (
-        Checkpoints(run.folder, data.fingerprint if data else ""),
-        parts.datamodule(data, run),
-    )
+    files = Checkpoints(run.folder, data.fingerprint if data else "")
     torch.manual_seed(derive(run.seed, "weights"))
-    module = model.module(data or datamodule, parts.optimizer, parts.scheduler)
+    rows: Any = data or parts.datamodule(None, run)  # a replay buffer stands for its own rows
+    module = model.module(rows, parts.optimizer, parts.scheduler)
+    datamodule = parts.datamodule(data, run) if data else rows
     history, finished = History(), False
     if files.last.exists():
         saved = _resumable(files, model, arguments)

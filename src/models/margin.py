@@ -1,13 +1,14 @@
 """A scalar value in points, learnt from the search's value and the game's end."""
 
-from collections.abc import Container
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+from collections.abc import Callable, Container
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from ..data.dataset import Dataset
 from ..data.shards import PATTERN
+from ..engines.inference.features import FeatureSet
 from ..engines.inference.heads import SCALAR, Head, policy
 from ..engines.interface import DataSource
 from ..errors import UserError
@@ -16,6 +17,7 @@ from .model import Model, Rows, Share
 from .optimization import Optimization
 
 if TYPE_CHECKING:
+    from .margin_module import MarginModule
     from .module import NetworkModule
 
 
@@ -42,6 +44,8 @@ class MarginModel(Model):
     """`winner`: a win counts as the data's mean winning margin, whatever its own."""
     policy_weight: Annotated[float, Field(ge=1e-6, le=1e6)] = 0.5
     """Data with a `policy` column adds a policy head, whose cross-entropy has this weight."""
+    loss: Callable[..., Any] | None = None
+    """From values [N] and targets [N], in points, to their mean loss. None is the squared error."""
 
     @property
     def _outcome_label(self) -> str:
@@ -65,6 +69,7 @@ class MarginModel(Model):
         data.use_features(self.feature_set, self.game)
         sample = data.sample()
         self._check_labels(sample)
+        _check_limits(sample["features"], self.feature_set)
         worth = 1.0 if self.outcome == "margin" else _mean_winning_margin(data)
         target = {"eval": self.value_mix, self._outcome_label: (1 - self.value_mix) * worth}
         target = {label: weight for label, weight in target.items() if weight}
@@ -79,14 +84,24 @@ class MarginModel(Model):
         self.check_parent(task.heads)
         return task
 
-    def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
-        task = self.task(data)
+    def module_class(self) -> "type[MarginModule]":
+        """A subclass may give a subclass of `MarginModule`, with its own `loss_of`."""
         from .margin_module import MarginModule
 
-        loss = {"target": task.target, "policy_weight": task.policy_weight}
+        return MarginModule
+
+    def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
+        task = self.task(data)
+        loss = {"target": task.target, "policy_weight": task.policy_weight, "value_loss": self.loss}
         return self.new_module(
-            MarginModule, optimization, task.heads, task.scale, task.centre, **loss
+            self.module_class(), optimization, task.heads, task.scale, task.centre, **loss
         )
+
+
+def _check_limits(rows: np.ndarray, features: FeatureSet) -> None:
+    for label, limit, found in zip(features.labels, features.limits, rows.max(axis=0), strict=True):
+        if found > limit:
+            raise UserError(f"the feature {label} is {found} in the data, and its limit is {limit}")
 
 
 def _mean_winning_margin(data: Rows) -> float:

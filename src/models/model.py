@@ -3,7 +3,7 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -13,12 +13,12 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat
 
 from ..engines.inference.features import FeatureSet
-from ..engines.inference.heads import Head
+from ..engines.inference.heads import SCALAR, Head
 from ..engines.inference.module_network import ModuleNetwork, architecture_name, load_network
 from ..engines.inference.network import MAX_BYTES, Network
 from ..engines.interface import Columns, DataSource
-from ..errors import SettingError, UserError
-from ..settings import Settings, checked, loaded, unwrapped
+from ..errors import SettingError, UserError, nearest
+from ..settings import Settings, checked, loaded, unwrapped, walk
 from .optimization import Optimization
 
 if TYPE_CHECKING:
@@ -55,8 +55,8 @@ class Model(Settings, ABC):
 
     game: Any = None
     """The `Game` that `features` names a set of."""
-    features: str | FeatureSet
-    """A set, the name of one, or `init` for the one that `init` has."""
+    features: str | FeatureSet | None = None
+    """A set, the name of one, or `init` for the one that `init` has. None is a game's only one."""
     hidden: tuple[Annotated[int, Field(ge=1, le=MAX_WIDTH)], ...]
     lr: NonNegativeFloat = 1e-3
     final_lr_ratio: Share = 0.1
@@ -96,7 +96,13 @@ class Model(Settings, ABC):
         if isinstance(self.features, FeatureSet):
             return self.features
         if self.game is None:
-            raise SettingError("game", f"must be set, to look up the features '{self.features}'")
+            raise SettingError("game", "must be set, unless features is a FeatureSet")
+        if self.features is None:
+            if len(sets := self.game.feature_sets()) != 1:
+                raise SettingError(
+                    "features", f"must be set; {nearest('', [s.name for s in sets])}"
+                )
+            return sets[0]
         parent = self._init_network if self.features == "init" else None
         return self.game.feature_set(parent.features if parent else self.features)
 
@@ -114,7 +120,8 @@ class Model(Settings, ABC):
 
     def check_source(self, source: DataSource) -> None:
         """Refuse, before any game is played, a source whose rows this model cannot learn from."""
-        self.feature_set.columns_in(source.features)
+        if not source.positions_of or source.features.game != self.feature_set.game:
+            self.feature_set.columns_in(source.features)
 
     def check_engine(self, key: str, engine: Any) -> None:
         """Refuse now the engine at `key` if it could not play the network once that is trained."""
@@ -123,6 +130,26 @@ class Model(Settings, ABC):
             raise UserError(f"{key} must be an engine that plays {game} with a network")
         if engine.net is not None:
             raise UserError(f"{key}.net cannot be set: it gets the trained network; see model.init")
+        try:
+            list(walk(replace(engine, net=self._untrained()), load=True))  # type: ignore[type-var]
+        except UserError as error:
+            raise UserError(f"{key} could not play this model's network: {error}") from None
+
+    @property
+    def value_head(self) -> Head:
+        return SCALAR
+
+    def _untrained(self) -> Network:
+        """A network with this model's inputs and value, and of its kind."""
+        features, head = self.feature_set, self.value_head
+        if self.architecture is not None:
+            from .nets import OwnNet
+
+            return OwnNet(features, self.hidden, (head,), 1.0, self.architecture).export()
+        sizes = [len(features), *self.hidden, features.buckets * head.width]
+        weights = tuple(np.zeros((o, i), np.float32) for i, o in pairwise(sizes))
+        biases = tuple(np.zeros(size, np.float32) for size in sizes[1:])
+        return Network.of(features, weights=weights, biases=biases, head=head)
 
     def module(
         self,

@@ -16,7 +16,7 @@ from .optimization import cosine
 
 Batch: TypeAlias = dict[str, torch.Tensor]
 """Columns of rows, by name."""
-_NOT_PLAIN = ("optimizer", "scheduler", "architecture", "game")
+_NOT_PLAIN = ("optimizer", "scheduler", "architecture", "game", "value_loss")
 
 
 def rows_in(batch: Batch) -> int:

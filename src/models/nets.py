@@ -26,7 +26,6 @@ class Net(nn.Module, ABC):
         super().__init__()
         self.features, self.heads, self.scale = features, heads, scale
         self.width = sum(head.width for head in heads)
-        self.buckets = 1 if features.bucket is None else features.limits[features.bucket] + 1
         self.register_buffer("typical", torch.tensor(features.typical, dtype=torch.float32))
 
     @abstractmethod
@@ -72,7 +71,7 @@ class Mlp(Net):
         scale: float,
     ) -> None:
         super().__init__(features, heads, scale)
-        sizes = [len(features), *hidden, self.buckets * self.width]
+        sizes = [len(features), *hidden, features.buckets * self.width]
         self.layers = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(sizes))
         self.register_buffer("centre", torch.zeros(len(features)))
 
@@ -126,7 +125,7 @@ class OwnNet(Net):
     ) -> None:
         super().__init__(features, heads, scale)
         self._hidden, self._architecture = hidden, architecture
-        self.body = build_module(architecture, len(features), hidden, self.buckets * self.width)
+        self.body = build_module(architecture, len(features), hidden, features.buckets * self.width)
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         return self._own_bucket(rows, self.body(rows / self.typical))

@@ -19,7 +19,7 @@ from .optimization import Parts, constant, cosine
 
 Threads: TypeAlias = Annotated[int, Field(ge=1, le=256)] | None
 _Devices: TypeAlias = Annotated[int, Field(ge=1, le=64)]
-_SHAPE_THE_MODULE = ("module", "build_module", "new_module")
+_SHAPE_THE_MODULE = ("module", "build_module", "new_module", "module_class")
 
 
 @checked
@@ -70,6 +70,8 @@ class ScratchTrainer(Trainer):
         """The model whose own settings say what the optimiser and scheduler do."""
         if not isinstance(model, MarginModel) or model.architecture is not None:
             raise UserError(f"trainer=scratch cannot train {model.name}; use trainer=lightning")
+        if model.loss is not None:
+            raise _cannot_honour("model.loss: it has the squared error alone")
         for method in _SHAPE_THE_MODULE:
             if getattr(type(model), method) is not getattr(MarginModel, method):
                 raise _cannot_honour(f"{type(model).__name__}.{method}, which may change the loss")

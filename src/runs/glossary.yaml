@@ -51,6 +51,9 @@ metrics:
   val_mse_margin: the mean squared error against the final margin, on held-out games
   val_equity_error: the mean error of equity in points, on held-out games
   val_sibling_error: the mean error of the difference between two moves, in points
+  val_trick_error: the mean error of the network's tricks, on held-out deals
+  val_exact: the share of held-out deals whose tricks it gets right
+  val_gain: IMPs a held-out decision from taking each other call that it prefers
   samples_per_second: the speed of training
   promotions: generations that passed the gate
   # Counts

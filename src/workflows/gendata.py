@@ -37,11 +37,12 @@ class Gendata(Job):
             "shards": Metric(len(shards)),
             "megabytes": Metric(sum(shard.path.stat().st_size for shard in shards) / 1e6),
         }
-        title = f"{self.data.games:,} games of {features.game}, as '{features.name}' features"
+        held = "positions" if self.data.positions_of else f"'{features.name}' features"
+        title = f"{self.data.games:,} games of {features.game}, as {held}"
         notes = [f"To train on them: data.dir={run.folder}"]
         if self.table:
             from ..data.table.export import write_table
 
-            write_table(path := run.folder / f"table.{self.table}", shards, features)
+            write_table(path := run.folder / f"table.{self.table}", shards, self.data)
             notes.append(f"Table: {path}")
         return Result(title, metrics, notes=notes)

@@ -24,7 +24,8 @@ from ..runs.result import Chart, Metric, Result, Series, Table
 from ..runs.run import Job, Run, Runnable
 from ..runs.tracking import Tracker
 from ..settings import Settings, checked, unwrapped
-from .training import Training, play_match, training_metrics
+from .training import Training, play_match
+from .training_report import training_metrics
 
 
 @checked
@@ -115,7 +116,15 @@ class Generations(Job):
             history.append(_Generation(number, metrics, gate, promoted, strength))
             _announce(history[-1], run.tracker)
         assert champion
-        return _with_history(self.training.conclude(champion, run), history)
+        result = _with_history(self.training.conclude(champion, run), history)
+        last = max(generation.number for generation in history if generation.promoted)
+        result.metrics["games"] = Metric(last * source.games)
+        if last:
+            result.notes[-1:-1] = [
+                f"The network is generation {last}'s. Up to there, self-play made "
+                f"{last * source.games:,} games to learn from, {source.games:,} a generation."
+            ]
+        return result
 
     def _training(self, source: DataSource, start: Network | None) -> Training:
         """One generation's, which fine-tunes `start` if there is one."""

@@ -13,15 +13,17 @@ from ..engines.interface import DataSource
 from ..engines.selfplay import ReplaySource
 from ..errors import RunError, UserError
 from ..models.checkpoint import Fitted, History
+from ..models.margin import MarginModel
 from ..models.model import Model, TakesNetwork
 from ..models.optimization import Parts
 from ..models.trainer import Trainer
 from ..runs.console import log
 from ..runs.files import write_atomically
-from ..runs.result import Chart, Metric, Result, Series
+from ..runs.result import Result
 from ..runs.run import Job, Run, Runnable
 from ..runs.versions import described
 from ..settings import checked, unwrapped, with_defaults
+from .training_report import add_training
 
 NETWORK = "net.safetensors"
 _TRIAL_GAMES = 40
@@ -81,14 +83,15 @@ class Training(Job):
         data = None if job._replays() else job.dataset(run)
         fitted = job.fit(data, run)
         result = job.conclude(job.export(fitted, data, run), run)
-        result.metrics |= training_metrics(fitted.history)
-        if not fitted.history.validation():
-            result.warnings.append("the last epoch was not validated, so there is no val_loss")
-        if kept := fitted.history.kept:
-            result.notes.insert(0, f"The network is that of epoch {kept}, which was the best.")
-        result.sections.insert(0, loss_chart(fitted.history))
-        result.notes[:0] = data.notes if data else ()
+        add_training(result, fitted.history, data, job._games(fitted.history, data))
         return result
+
+    def _games(self, history: History, data: Dataset | None) -> int | None:
+        """Those that were learnt from, if that is known."""
+        if isinstance(self.data, TableData):
+            return data.games if data and self.data.layout.game is not None else None
+        epochs = history.kept or len(history)
+        return data.games if data else self.data.games * epochs // self.trainer.max_epochs
 
     def dataset(self, run: Run) -> Dataset:
         """The table's rows, the shards in `data.dir`, or else newly generated ones."""
@@ -105,8 +108,7 @@ class Training(Job):
     def fit(self, data: Dataset | None, run: Run) -> Fitted:
         """Train, from the folder's checkpoint if it has one. With no `data`, by replay."""
         if data:
-            rows = f"{data.training_rows:,} rows to train on, {data.validation_rows:,} to validate"
-            log.info(rows)
+            log.info(f"{sum(shard.rows for shard in data.shards):,} stored rows")
         return self.trainer.fit(self.model, self._parts, data, run)
 
     def _datamodule(self, data: Dataset | None, run: Run) -> Any:
@@ -147,6 +149,7 @@ class Training(Job):
         if self.match:
             result = play_match(self.match, network, run.part("match"))
             result.title = f"Trained {self.model.name}; {result.title}"
+            result.notes.append("The candidate is the new network, in its closing match.")
         result.notes = [*self.notes, *result.notes, f"Network: {path}"]
         return result
 
@@ -175,10 +178,14 @@ class Training(Job):
         if isinstance(self.data, DataSource) and not self.data.dir:  # else its shards say it
             recipe["data"] = described(self.data)
         recipe["trainer"] |= _plain_values(self.trainer.arguments())
-        for key, maker in (("optimizer", self.optimizer), ("scheduler", self.scheduler)):
+        loss = self.model.loss if isinstance(self.model, MarginModel) else None
+        makers = {"optimizer": self.optimizer, "scheduler": self.scheduler, "loss": loss}
+        for key, maker in makers.items():
             if maker:
                 kind, keywords = unwrapped(maker)
-                recipe[key] = {"kind": kind.__name__} | _plain_values(keywords)
+                recipe[key] = {
+                    "kind": getattr(kind, "__name__", type(kind).__name__)
+                } | _plain_values(keywords)
         return recipe
 
 
@@ -189,19 +196,3 @@ def _plain_values(arguments: dict[str, Any]) -> dict[str, Any]:
 def play_match(arena: Any, network: Network, run: Run) -> Result:
     """Run `arena` with `network` in its candidate."""
     return replace(arena, candidate=replace(arena.candidate, net=network)).run(run)
-
-
-def training_metrics(history: History) -> dict[str, Metric]:
-    metrics = {name: Metric(value) for name, value in history.validation().items()}
-    metrics = metrics or {"val_loss": Metric(None)}  # it stays the headline
-    samples, seconds = (sum(e[key] for e in history.epochs) for key in ("samples", "seconds"))
-    return metrics | {"samples_per_second": Metric(samples / seconds if seconds else None)}
-
-
-def loss_chart(history: History) -> Chart:
-    series = []
-    for label, key in (("training", "train_loss"), ("validation", "val_loss")):
-        losses = {epoch: e[key] for epoch, e in enumerate(history.epochs, 1) if key in e}
-        if losses:
-            series.append(Series(label, list(losses), list(losses.values())))
-    return Chart("Loss", "epoch", "loss", series)

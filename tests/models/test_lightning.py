@@ -26,10 +26,15 @@ from plyground.models.margin_module import MarginModule
 PARTS = """
 import lightning, torch
 from plyground.models.margin import MarginModel
+from plyground.models.margin_module import MarginModule
+
+class Absolute(MarginModule):
+    def loss_of(self, outputs, batch):
+        return (outputs[:, 0] - self.targets(batch)).abs().mean()
 
 class OwnModel(MarginModel):
-    def build_module(self, data, optimization):
-        return super().build_module(data, optimization)
+    def module_class(self):
+        return Absolute
 
 class Watcher(lightning.Callback):
     def __init__(self, stop_at=None):
@@ -156,7 +161,18 @@ def test_early_stopping_exports_the_best_epoch(train):
 
 def test_the_scratch_trainer_refuses_a_subclass_with_its_own_module(train, my_parts):
     ran = train("a", "trainer=scratch", "model._target_=my_parts.OwnModel")
-    assert ran.status == 2 and "cannot honour OwnModel.build_module" in ran.err
+    assert ran.status == 2 and "cannot honour OwnModel.module_class" in ran.err
+
+
+@pytest.mark.parametrize(
+    "hook", ["+model.loss._target_=torch.nn.L1Loss", "model._target_=my_parts.OwnModel"]
+)
+def test_a_loss_of_ones_own_is_the_one_reported(train, data, my_parts, hook):
+    ran = train("a", hook, "model.value_mix=1", "model.features=bag", "trainer.batch_size=2048")
+    data.use_features(Azul().feature_set("bag"))
+    (rows,) = data.validation(10**6)
+    errors = ran.network.reference(rows["features"])[:, 0] - rows["eval"]
+    assert ran.logged["val_loss"][-1] == pytest.approx(np.abs(errors).mean(), rel=1e-4)
 
 
 def test_a_run_that_stopped_early_stays_stopped(train):
@@ -188,6 +204,7 @@ def test_a_run_that_stopped_early_stays_stopped(train):
         ("trainer=scratch +trainer.precision=16", "scratch cannot honour trainer.precision"),
         ("trainer=scratch optimizer=sgd", "scratch cannot honour this optimizer"),
         ("trainer=scratch callbacks=early_stopping", "scratch cannot honour callbacks"),
+        ("trainer=scratch +model.loss._target_=torch.nn.L1Loss", "cannot honour model.loss"),
         ("model.hidden=[1000000,1000000]", "at most 16384"),
         ("model.hidden=[16000,16000]", "the limit is 67,108,864"),
         ("trainer.threads=100000", "trainer.threads must be at most 256"),

@@ -115,6 +115,20 @@ def test_a_win_counts_as_the_mean_winning_margin(data):
     assert replace(model, value_mix=1).task(data).target == {"eval": 1}
 
 
+def test_features_that_the_closing_match_could_not_play_are_refused_at_once(cli):
+    features = "{game:azul,name:mine,labels:[round],limits:[255],typical:[3]}"
+    ran = cli("train", "~model.features", f"+model.features={features}", "out=a")
+    assert "match.candidate could not play this model's network" in ran.err
+    assert (ran.status, Path("a").exists()) == (2, False)
+
+
+def test_the_report_says_what_it_learnt_from(train):
+    ran = train("a", "trainer=scratch")
+    page = Path("a/report.html").read_text()
+    assert ran.report["metrics"]["games"]["value"] == 120 and "from 120 games in 3 epochs" in page
+    assert ">Loss<" not in page
+
+
 def test_a_near_miss_of_a_data_folder_is_not_generated(cli):
     cli("gendata", "games=2", "nodes=9", "out=data/azul")
     assert "did you mean data/azul?" in cli("train", "data.dir=data/azlu").err

@@ -10,15 +10,24 @@ import pyarrow
 import pyarrow.csv
 import pyarrow.parquet
 
-from ...engines.inference.features import FeatureSet
+from ...engines.interface import DataSource
 from ...runs.files import replacing
+from ..reading import RowReader
 from ..shards import Shard
 from .columns import GAME, LABELS
 
 
-def write_table(path: Path, shards: Sequence[Shard], features: FeatureSet) -> None:
+def write_table(path: Path, shards: Sequence[Shard], source: DataSource) -> None:
     """Parquet, CSV or gzipped CSV, by the ending of `path`."""
-    schema = _table(shards[0], features).schema
+    reader = RowReader(shards, source.features, source.positions_of)
+
+    def table(shard: Shard) -> "pyarrow.Table":
+        columns = reader.rows(shard, shard.columns())
+        labels = {name: columns[name] for name in (GAME, *LABELS) if name in columns}
+        inputs = np.ascontiguousarray(columns["features"].T)
+        return pyarrow.table(labels | dict(zip(source.features.labels, inputs, strict=True)))
+
+    schema = table(shards[0]).schema
     with replacing(path) as file, ExitStack() as stack:
         if path.suffix == ".parquet":
             writer = pyarrow.parquet.ParquetWriter(file, schema)
@@ -28,11 +37,4 @@ def write_table(path: Path, shards: Sequence[Shard], features: FeatureSet) -> No
             writer = pyarrow.csv.CSVWriter(text, schema)
         with writer:
             for shard in shards:
-                writer.write_table(_table(shard, features))
-
-
-def _table(shard: Shard, features: FeatureSet) -> "pyarrow.Table":
-    columns = shard.columns()
-    labels = {name: columns[name] for name in (GAME, *LABELS) if name in columns}
-    inputs = np.ascontiguousarray(columns["features"].T)
-    return pyarrow.table(labels | dict(zip(features.labels, inputs, strict=True)))
+                writer.write_table(table(shard))

@@ -31,9 +31,16 @@ class FeatureSet:
             raise UserError(f"{need} limits from 0 to 255")
         if not all(size > 0 for size in self.typical):
             raise UserError(f"{need} typical sizes above 0")
+        if self.bucket is not None and self.bucket not in range(len(self)):
+            raise UserError(f"{need} a bucket that is the index of one of them")
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    @property
+    def buckets(self) -> int:
+        """The output layers of a network over these features."""
+        return 1 if self.bucket is None else self.limits[self.bucket] + 1
 
     def columns_in(self, stored: "FeatureSet") -> np.ndarray:
         """Where each of these features stands in a row of `stored`."""

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import NonNegativeFloat
 
 from ...engines.backgammon.features import BOARDS
-from ...engines.inference.heads import NAMED
+from ...engines.inference.heads import NAMED, Head
 from ...engines.interface import DataSource
 from ...errors import SettingError, UserError
 from ...settings import checked
@@ -43,6 +43,10 @@ class EquityModel(Model):
                 "init", f"has the {self.parent.head} head, and the model {self.head}"
             )
 
+    @property
+    def value_head(self) -> Head:
+        return NAMED[self.head]
+
     def check_source(self, source: DataSource) -> None:
         _check_boards(source.features.game, source.features.name)
 
@@ -56,7 +60,7 @@ class EquityModel(Model):
         weights = {
             name: getattr(self, name) for name in ("sibling_loss", "equity_loss", "sparsity")
         }
-        heads, soap = (NAMED[self.head],), self.optimizer == "soap"
+        heads, soap = (self.value_head,), self.optimizer == "soap"
         return self.new_module(EquityModule, optimization, heads, soap=soap, **weights)
 
 

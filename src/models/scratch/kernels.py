@@ -122,7 +122,7 @@ def _list_features(layer: Record, row: np.ndarray) -> int:
 
 
 @inline
-def _forward(layers: np.ndarray, row: np.ndarray) -> float:
+def _forward(layers: np.ndarray, row: np.ndarray) -> None:
     for index in range(len(layers)):
         layer = layers[index]
         terms, stride, count = layer.terms, layer.width * _FLOAT, 0
@@ -136,12 +136,10 @@ def _forward(layers: np.ndarray, row: np.ndarray) -> float:
         layer.count = _note(terms, count, layer.inputs * stride, np.float32(1))
         _clear(layer.sums, layer.width)
         _add_rows_to_vector(layer.weights, terms, layer.count, layer.sums, layer.width)
-    return _cell_at(layers[len(layers) - 1].sums, 0).value
 
 
 @inline
-def _backward(layers: np.ndarray, slope: float) -> None:
-    _cell_at(layers[len(layers) - 1].slopes, 0).value = slope
+def _backward(layers: np.ndarray) -> None:
     for index in range(len(layers) - 1, -1, -1):
         layer = layers[index]
         terms, slopes, width = layer.terms, layer.slopes, layer.width
@@ -159,10 +157,12 @@ def _backward(layers: np.ndarray, slope: float) -> None:
 
 
 @inline
-def _policy_loss(last: Record, shares: np.ndarray, scale: float, weight: float) -> float:
+def _policy_loss(
+    last: Record, first: int, shares: np.ndarray, scale: float, weight: float
+) -> float:
     """The cross-entropy over the moves whose `shares` are not -1. Sets the logits' slopes."""
-    logits = array_at(last.sums + _FLOAT, len(shares), np.float32)
-    slopes = array_at(last.slopes + _FLOAT, len(shares), np.float32)
+    logits = array_at(last.sums + first * _FLOAT, len(shares), np.float32)
+    slopes = array_at(last.slopes + first * _FLOAT, len(shares), np.float32)
     highest, total, loss = -math.inf, 0.0, 0.0
     for k in range(len(shares)):
         if shares[k] >= 0:
@@ -182,6 +182,7 @@ def _policy_loss(last: Record, shares: np.ndarray, scale: float, weight: float) 
 def run_rows(
     layers: np.ndarray,
     rows: np.ndarray,
+    buckets: np.ndarray,
     targets: np.ndarray,
     policies: np.ndarray,
     scale: float,
@@ -191,14 +192,20 @@ def run_rows(
     """Write each row's value and policy loss to `out` [N, 2], and add to the gradient.
 
     `weights` multiply the value's squared error and the policy's loss; with 0 there is no backward
-    pass. `policies` is [N, A], with A = 0 if there is no policy head.
+    pass. `policies` is [N, A], with A = 0 if there is no policy head. Each row's bucket picks
+    its 1 + A numbers of the last layer.
     """
+    last = layers[len(layers) - 1]
     for n in range(len(rows)):
-        out[n, 0] = _forward(layers, rows[n])
+        _forward(layers, rows[n])
+        _clear(last.slopes, last.width)
+        value = int64(buckets[n]) * (1 + policies.shape[1])
+        out[n, 0] = _cell_at(last.sums, value).value
         if policies.shape[1]:
-            out[n, 1] = _policy_loss(layers[len(layers) - 1], policies[n], scale, weights[1])
+            out[n, 1] = _policy_loss(last, value + 1, policies[n], scale, weights[1])
         if weights[0]:
-            _backward(layers, 2 * weights[0] * (out[n, 0] - targets[n]))
+            _cell_at(last.slopes, value).value = 2 * weights[0] * (out[n, 0] - targets[n])
+            _backward(layers)
 
 
 @kernel

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...engines.inference.cpu.simd import aligned
 from ...engines.inference.network import Network
+from ...errors import UserError
 from ..margin import MarginModel, Task
 from .kernels import LAYER, MULTIPLE, TERM, adam_step, run_rows
 
@@ -17,7 +18,11 @@ class Learner:
 
     def __init__(self, model: MarginModel, task: Task, seed: int, threads: int = 1) -> None:
         self._features, self._task = model.feature_set, task
-        self._sizes = [len(self._features), *model.hidden, 1 + task.actions]
+        self._sizes = [
+            len(self._features),
+            *model.hidden,
+            self._features.buckets * (1 + task.actions),
+        ]
         widths = [self._sizes[0], *(-(-size // MULTIPLE) * MULTIPLE for size in self._sizes[1:])]
         self._shapes = [(inputs + 1, width) for inputs, width in pairwise(widths)]
         size = sum(rows * width for rows, width in self._shapes)
@@ -94,13 +99,26 @@ class Learner:
         scale, policy_weight = self._task.scale, self._task.policy_weight
         rows, scaled = np.require(rows, requirements=["C", "W"]), targets / np.float32(scale)
         shares = np.asarray(np.empty((len(rows), 0)) if policies is None else policies, np.float32)
+        bucket = self._features.bucket
+        buckets = np.zeros(len(rows), np.uint8) if bucket is None else rows[:, bucket].copy()
+        if buckets.max() >= self._features.buckets:  # compiled code checks no bounds
+            raise UserError(f"the bucket feature is {buckets.max()} in the data, above its limit")
         weights = (scale**2 / len(rows), policy_weight / len(rows)) if learns else (0.0, 0.0)
         out, size = np.zeros((len(rows), 2), np.float32), -(-len(rows) // len(self._layers))
 
         def work(thread: int) -> None:
             part, layers = slice(thread * size, (thread + 1) * size), self._layers[thread]
             self._gradients[thread] = 0
-            run_rows(layers, rows[part], scaled[part], shares[part], scale, weights, out[part])
+            run_rows(
+                layers,
+                rows[part],
+                buckets[part],
+                scaled[part],
+                shares[part],
+                scale,
+                weights,
+                out[part],
+            )
 
         others = [self._pool.submit(work, thread) for thread in range(1, len(self._layers))]
         work(0)
