@@ -10,7 +10,7 @@ from ...settings import checked
 from ..inference.features import FeatureSet
 from ..interface import Game, Outcome
 from . import features
-from .formats import text_board as drawing
+from .formats import json_position, text_board
 from .formats.notation import MOVE_TEXT, read_move
 from .formats.svg_board import board_svg
 from .round_end.layout import ROUND_END
@@ -64,21 +64,17 @@ class Azul(Game[np.ndarray]):
     def outcome(self, position: np.ndarray) -> Outcome | None:
         if not position["over"][0]:
             return None
-        winner, margin = rules.result(position)
-        return Outcome((winner + 1) / 2, margin)
+        own, other = position["boards"][0][["score", "rows"]].tolist()  # rows break a tie
+        return Outcome(((own > other) + (own >= other)) / 2, own[0] - other[0])
 
     def parse(self, data: Any) -> np.ndarray:
-        from .formats.json_position import parse
-
-        return parse(data)
+        return json_position.parse(data)
 
     def dump(self, position: np.ndarray) -> dict[str, Any]:
-        from .formats.json_position import dump
-
-        return dump(position)
+        return json_position.dump(position)
 
     def draw(self, position: np.ndarray) -> str:
-        return drawing.draw(self.dump(position))
+        return text_board.draw(self.dump(position))
 
     def picture(self, position: np.ndarray, moves: Sequence[str] = ()) -> str:
         return board_svg(self.dump(position), moves)

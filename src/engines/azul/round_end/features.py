@@ -18,7 +18,7 @@ from ...compiler.jit import (
     subroutine,
 )
 from ...inference.cpu.simd import record_reader
-from ..rules.moves import column_of, tile_points, with_tile
+from ..rules.moves import COLOUR_BONUS, COLUMN_BONUS, column_of, tile_points, with_tile
 from ..rules.state import DEALT, SIZE, WALL, byte, total
 from . import layout
 from .layout import QUARTERS, ROW, SIDE, WIDTH
@@ -100,7 +100,7 @@ def _write_lines(board: Record, deal: int, side: Record) -> None:
         side.lines_begun += 1
         side.lines_missing += missing
         side.lines_points += tile_points(wall, line, column)
-        side.lines_bonus += 7 * (in_column == SIZE) + 10 * (in_colour == SIZE)
+        side.lines_bonus += COLUMN_BONUS * (in_column == SIZE) + COLOUR_BONUS * (in_colour == SIZE)
         wall = with_tile(wall, line, column)
 
 

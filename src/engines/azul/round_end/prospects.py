@@ -7,13 +7,12 @@ import numpy as np
 
 from ...compiler.jit import Record, inline, int64, subroutine
 from ..outlook import tile_worth, worths_of
-from ..rules.moves import column_of, tile_points, with_tile
+from ..rules.moves import COLOUR_BONUS, COLUMN_BONUS, column_of, tile_points, with_tile
 from ..rules.state import DEALT, SIZE, byte
 from .layout import CERTAIN, QUARTERS
 
 _KNOWN_DEAL = 5  # the round that takes the bag's last twenty tiles
 _PLANNED_TILES = 13  # a generous share of a deal
-_COLUMN_BONUS, _COLOUR_BONUS = 7, 10
 
 
 def _chances() -> np.ndarray:
@@ -81,7 +80,7 @@ def _write_totals(board: Record, side: Record) -> None:
         )
         side.column_completion[index] = (column * CERTAIN + 127) // 255
         side.colour_completion[index] = (colour * CERTAIN + 127) // 255
-        bonus += _COLUMN_BONUS * column + _COLOUR_BONUS * colour
+        bonus += COLUMN_BONUS * column + COLOUR_BONUS * colour
         rows_gain += side.row_gain[index]
         colours_gain += side.colour_gain[index]
     side.rows_gain, side.colours_gain = min(255, rows_gain), min(255, colours_gain)
@@ -131,6 +130,6 @@ def write_plan(board: Record, deal: int, side: Record) -> None:
         wall = with_tile(wall, best_row, column)
         tally += 1 << 4 * best_row | 1 << 4 * (SIZE + column) | 1 << 4 * (2 * SIZE + best_colour)
         side.plan_rows += tally >> 4 * best_row & 7 == SIZE
-        side.plan_bonus += _COLUMN_BONUS * (tally >> 4 * (SIZE + column) & 7 == SIZE)
-        side.plan_bonus += _COLOUR_BONUS * (tally >> 4 * (2 * SIZE + best_colour) & 7 == SIZE)
+        side.plan_bonus += COLUMN_BONUS * (tally >> 4 * (SIZE + column) & 7 == SIZE)
+        side.plan_bonus += COLOUR_BONUS * (tally >> 4 * (2 * SIZE + best_colour) & 7 == SIZE)
     side.plan_spare = tiles

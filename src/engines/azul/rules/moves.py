@@ -37,7 +37,7 @@ _ABSENT = np.array(  # [row, its bits]: a pile with one of each colour that the 
     ]
 )
 _FIRST_COLUMN = sum(1 << SIZE * row for row in range(SIZE))
-_ROW_BONUS, _COLUMN_BONUS, _COLOUR_BONUS = 2, 7, 10
+ROW_BONUS, COLUMN_BONUS, COLOUR_BONUS = 2, 7, 10
 
 
 @inline
@@ -72,9 +72,9 @@ def _add_to_scored_now(board: Record, row: int, colour: int) -> None:
     completes_row = tally >> 4 * row & 15 == SIZE
     board.rows += completes_row
     board.bonus += (
-        _ROW_BONUS * completes_row
-        + _COLUMN_BONUS * (tally >> 4 * (SIZE + column) & 15 == SIZE)
-        + _COLOUR_BONUS * (tally >> 4 * (2 * SIZE + colour) & 15 == SIZE)
+        ROW_BONUS * completes_row
+        + COLUMN_BONUS * (tally >> 4 * (SIZE + column) & 15 == SIZE)
+        + COLOUR_BONUS * (tally >> 4 * (2 * SIZE + colour) & 15 == SIZE)
     )
 
 
@@ -270,10 +270,3 @@ def set_board(states: np.ndarray, seat: int, wall: int, counts: int, colours: in
         _open_line(board, row, int64(1))
         if byte(counts, row):
             _fill_line(board, row, byte(colours, row), byte(counts, row))
-
-
-@kernel
-def result(states: np.ndarray) -> tuple[int, int]:
-    """The `winner` of a finished game, and seat 0's margin."""
-    boards = states[0].boards
-    return winner(states[0]), int64(boards[0].score) - boards[1].score

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from ...compiler.jit import kernel
-from ...inference.cpu import forward
 from ...inference.cpu.backend import CpuEvaluator
 from ...inference.cpu.differences import CHUNK
 from ...inference.cpu.simd import aligned
@@ -15,11 +13,6 @@ from ..alpha_beta_engine import AlphaBetaPlayer, Pruning
 from .game import CompiledGame, Position
 from .memory import FULL, PROVEN, ROOT_MOVE, SEARCH, margin_of
 from .root import think
-
-
-@kernel
-def _start_sums(nets: np.ndarray, row: int) -> None:
-    forward.refresh(nets[0], row, nets[0].accumulator)
 
 
 class CompiledPlayer(AlphaBetaPlayer[Position]):
@@ -69,15 +62,13 @@ class CompiledPlayer(AlphaBetaPlayer[Position]):
         self._evaluator, memory, features = CpuEvaluator(network), self._memory, len(network.limits)
         memory["net"], memory["features"] = self._evaluator.net, features
         memory["is_scalar"] = network.heads == (SCALAR,) and network.bucket is None
-        memory["row_size"], memory["for_mover"] = (
-            -(-features // CHUNK) * CHUNK,
-            self._game.for_mover,
-        )
+        memory["row_size"] = -(-features // CHUNK) * CHUNK
+        memory["for_mover"] = self._game.for_mover
         memory["outputs"] = self._allocate(4 * network.outputs)
         memory["output_count"] = network.outputs
         memory["row"], memory["last_row"], memory["limits"] = self._allocate(features, 3)
         self._buffers[-1].reshape(3, -1)[2, :features] = network.limits
-        _start_sums(self._evaluator.net, int(memory["row"][0]))
+        self._evaluator(np.zeros((1, features), np.uint8))  # the sums of `last_row`
 
     def new_game(self, seed: int) -> None:
         self._table.fill(0)

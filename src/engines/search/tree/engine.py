@@ -1,6 +1,6 @@
 """The tree search over a network, as an engine."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,10 +16,11 @@ from ...inference.net_engine import NetEngine
 from ...inference.network import Network
 from ...interface import Analysis, Budget, Choice, Player
 from . import minimax, puct
+from .nodes import Node
 from .policy_tree import PolicyTree
 from .rules import TreeGame
 from .search import search_alone, search_together
-from .tree import Node, Tree
+from .tree import Tree
 from .value_tree import ValueTree
 
 _DEFAULT_BUDGET = Budget(nodes=2000)
@@ -65,10 +66,12 @@ class TreeNet(NetEngine[Any]):
 
     def start(self) -> Player[Any]:
         self.check_ready()
-        return _TreePlayer(self)
+        player = TreePlayer(self, has_policy=bool(self.network.extra_heads))
+        player.compile()
+        return player
 
 
-class TreeSearcher:
+class TreePlayer(Player[Any]):
     """Searches positions with one network. Without one, every position is worth 0."""
 
     def __init__(self, engine: TreeNet, has_policy: bool, for_training: bool = False) -> None:
@@ -77,14 +80,15 @@ class TreeSearcher:
         """The usual size of a value, in points."""
         self._exploration = engine.exploration * self.scale
         self.evaluator = open_evaluator(engine.network, engine.backend) if engine.network else None
+        self.clock = self.evaluator.clock if self.evaluator else "cpu"
         self._on_cpu = self.evaluator if isinstance(self.evaluator, CpuEvaluator) else None
 
-    def grow(self, trees: Sequence[Tree], budget: Budget, clock: Callable[[], float]) -> None:
+    def grow(self, trees: Sequence[Tree], budget: Budget) -> None:
         if self._on_cpu:
             for tree in trees:
-                search_alone(tree, budget, clock)
+                search_alone(tree, budget, self.seconds)
         else:
-            search_together(trees, self.evaluator or self._zeros, budget, clock)
+            search_together(trees, self.evaluator or self._zeros, budget, self.seconds)
 
     def new_tree(self, position: Any) -> Tree:
         arguments = self._game, position, self._exploration, self._on_cpu
@@ -95,17 +99,12 @@ class TreeSearcher:
     def _zeros(self, rows: np.ndarray) -> np.ndarray:
         return np.zeros((len(rows), 1 + self._game.policy_actions), np.float32)
 
-
-class _TreePlayer(Player[Any]):
-    def __init__(self, engine: TreeNet) -> None:
-        self._searcher = TreeSearcher(engine, has_policy=bool(engine.network.extra_heads))
-        assert self._searcher.evaluator
-        self.clock = self._searcher.evaluator.clock
-        # A search may first need these long after it began.
-        late: Any = puct.go_on if engine.network.extra_heads else minimax.go_on
-        late.compile("(int64, float64)")
-        minimax.expand_chance.compile("(int64, float64[::1])")  # type: ignore[attr-defined]
-        self.analyze(engine.game.chance(engine.game.initial(), 0, 0), Budget(nodes=50))  # compiles
+    def compile(self) -> None:
+        self.analyze(self._game.chance(self._game.initial(), 0, 0), Budget(nodes=50))
+        rule: Any = puct if self._has_policy else minimax
+        rule.go_on.compile("(int64, float64)")  # a search may first need these long after it began
+        if rule is minimax:
+            rule.expand_chance.compile("(int64, float64[::1])")
 
     def analyze(self, position: Any, budget: Budget, top: int = 1) -> Analysis:
         return _report(self._search([position], budget)[0], top)
@@ -114,11 +113,8 @@ class _TreePlayer(Player[Any]):
         return [_report(tree, 1) for tree in self._search(positions, budget)]
 
     def _search(self, positions: Sequence[Any], budget: Budget) -> list[Tree]:
-        trees, is_limited = (
-            [*map(self._searcher.new_tree, positions)],
-            budget.nodes or budget.time_ms,
-        )
-        self._searcher.grow(trees, budget if is_limited else _DEFAULT_BUDGET, self.seconds)
+        trees = [*map(self.new_tree, positions)]
+        self.grow(trees, budget if budget.nodes or budget.time_ms else _DEFAULT_BUDGET)
         return trees
 
 

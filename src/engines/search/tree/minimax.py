@@ -10,28 +10,18 @@ import numpy as np
 from ...compiler.jit import Record, inline, int64, kernel
 from ...inference.cpu import forward
 from ...inference.cpu.differences import CHUNK, add_differences
-from .nodes import (
-    CHANCE,
-    DECISION,
-    Next,
-    add_children,
-    bucket_of,
-    child_of,
-    net_at,
-    set_result,
-    steps_by,
-    tree_at,
-)
+from . import nodes
+from .nodes import CHANCE, DECISION, Next, add_children, child_of, tree_at
 
 
 @inline
 def _choose_move(tree: Record, node: Record) -> int:
     """The best open move, with a bonus for those that were searched little."""
     visits = 0
-    for index in range(node.count):
+    for index in range(node.children):
         visits += child_of(tree, node, index).visits
     bonus, best, best_score = tree.exploration * math.sqrt(math.log(visits + 2)), 0, -math.inf
-    for index in range(node.count):
+    for index in range(node.children):
         child = child_of(tree, node, index)
         score = node.sign * child.value + bonus / math.sqrt(1 + child.visits)
         if score > best_score and not child.exact:
@@ -42,12 +32,12 @@ def _choose_move(tree: Record, node: Record) -> int:
 @inline
 def _best_open_value(tree: Record, node: Record) -> float:
     best = -math.inf
-    for index in range(node.count):
+    for index in range(node.children):
         best = max(best, node.sign * child_of(tree, node, index).value)
     return best
 
 
-_back_up, _descend = steps_by(_choose_move, _best_open_value, forced_visits=0)
+_step = nodes.step_by(_choose_move, _best_open_value, forced_visits=0)
 
 
 @inline
@@ -64,7 +54,7 @@ def _add_moves(tree: Record, seat: int, count: int, points: np.ndarray) -> Recor
 def expand(address: int, seat: int, count: int, points: np.ndarray, rows: np.ndarray) -> Next:
     """Give the leaf a child for each move, worth its `points` or else `tree.net`'s value."""
     tree, before, size = tree_at(address, 0), int64(0), rows.shape[1]
-    leaf, net = _add_moves(tree, seat, count, points), net_at(tree.net, 0)
+    leaf, net = _add_moves(tree, seat, count, points), nodes.net_at(tree.net, 0)
     for index in range(count):
         child, row = child_of(tree, leaf, index), int64(rows.ctypes.data) + index * size
         if child.exact:
@@ -73,10 +63,10 @@ def expand(address: int, seat: int, count: int, points: np.ndarray, rows: np.nda
             add_differences(net, int64(0), row, before, size, net.accumulator)
         else:
             forward.refresh(net, row, net.accumulator)
-        value = forward.last_layer_output(net, forward.last_hidden(net), bucket_of(net, row))
+        bucket = nodes.bucket_of(net, row)
+        value = forward.last_layer_output(net, forward.last_hidden(net), bucket)
         child.value, before = np.float32(value), row  # rounded as an `Evaluator`'s is
-    _back_up(tree)
-    return _descend(tree)
+    return _step(tree, True)
 
 
 @kernel
@@ -88,8 +78,7 @@ def expand_by(address: int, seat: int, count: int, points: np.ndarray, outputs: 
         child = child_of(tree, leaf, index)
         if not child.exact:
             child.value = outputs[index, 0]
-    _back_up(tree)
-    return _descend(tree)
+    return _step(tree, True)
 
 
 @kernel
@@ -98,13 +87,11 @@ def expand_chance(address: int, probabilities: np.ndarray) -> Next:
     leaf = add_children(tree, int64(CHANCE), int64(0), len(probabilities))
     for index in range(len(probabilities)):
         child_of(tree, leaf, index).share = probabilities[index]
-    return _descend(tree)
+    return _step(tree, False)
 
 
 @kernel
 def go_on(address: int, points: float) -> Next:
     """Unless `points` is NaN, the game ends with them at the leaf."""
     tree = tree_at(address, 0)
-    if set_result(tree, points):
-        _back_up(tree)
-    return _descend(tree)
+    return _step(tree, nodes.set_result(tree, points))

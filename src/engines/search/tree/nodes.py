@@ -5,7 +5,7 @@ Every `value` is in points for seat 0.
 
 import math
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,24 +14,28 @@ from ...inference.cpu import forward
 from ...inference.cpu.simd import byte_at, record_reader
 
 LEAF, DECISION, CHANCE = range(3)
-NODE = np.dtype(
-    [
-        ("value", "f8"),
-        ("visits", "i4"),  # how often a search has changed `value`
-        ("exact", "?"),  # whether `value` is proven
-        ("by_chance", "?"),  # whether it includes a mean over chance events
-        ("kind", "u1"),
-        ("sign", "i1"),  # of a decision: 1 if seat 0 is to move, else -1
-        ("slot", "i4"),  # counts the expanded nodes; Python keeps their positions by it
-        ("first", "i4"),  # child
-        ("count", "i4"),  # of children
-        ("parent", "i4"),
-        ("action", "i4"),  # that leads here
-        ("share", "f8"),  # that action's probability, by chance or by the policy head
-        ("estimate", "f8"),  # with a policy head: the network's own value
-    ],
-    align=True,
-)
+
+
+class Node(NamedTuple):
+    """A `NODE`, as Python reads it."""
+
+    value: float
+    share: float  # its action's probability, by chance or by the policy head
+    estimate: float  # with a policy head: the network's own value
+    visits: int  # how often a search has changed `value`
+    kind: int
+    sign: int  # of a decision: 1 if seat 0 is to move, else -1
+    slot: int  # counts the expanded nodes; Python keeps their positions by it
+    first: int  # child
+    children: int
+    parent: int
+    action: int  # that leads here
+    exact: bool  # whether `value` is proven
+    by_chance: bool  # whether it includes a mean over chance events
+
+
+_CODES = {float: "f8", int: "i4", bool: "?"}
+NODE = np.dtype([(name, _CODES[kind]) for name, kind in Node.__annotations__.items()], align=True)
 TREE = np.dtype(
     [
         ("nodes", "i8"),  # an address
@@ -58,7 +62,7 @@ def add_children(tree: Record, kind: int, seat: int, count: int) -> Record:
     """Expand the leaf, and give it."""
     leaf = node_at(tree.nodes, tree.leaf)
     leaf.kind, leaf.sign, leaf.by_chance = kind, 1 - 2 * seat, kind == CHANCE
-    leaf.slot, leaf.first, leaf.count = tree.slots, tree.used, count
+    leaf.slot, leaf.first, leaf.children = tree.slots, tree.used, count
     tree.slots += 1
     tree.used += count
     for index in range(count):  # the rest of a new node is zero
@@ -87,7 +91,7 @@ def set_result(tree: Record, points: float) -> bool:
 def _best_proven(tree: Record, node: Record) -> float:
     """The mover's best exact value at a decision, which is marked exact if that settles it."""
     best, all_exact = -math.inf, True
-    for index in range(node.count):
+    for index in range(node.children):
         child = child_of(tree, node, index)
         node.by_chance |= child.by_chance
         all_exact &= child.exact
@@ -101,7 +105,7 @@ def _best_proven(tree: Record, node: Record) -> float:
 def _update_chance(tree: Record, node: Record) -> bool:
     """Take the mean, unless an event has no value yet: the mean of a part would be luck."""
     mean, all_exact, all_equal = 0.0, True, True
-    for index in range(node.count):
+    for index in range(node.children):
         child = child_of(tree, node, index)
         if not child.visits:
             return False
@@ -116,7 +120,7 @@ def _update_chance(tree: Record, node: Record) -> bool:
 def _select_event(tree: Record, node: Record) -> int:
     """Each event in turn, and from then on in proportion to its probability."""
     best, best_urgency = 0, -1.0
-    for index in range(node.count):
+    for index in range(node.children):
         child = child_of(tree, node, index)
         if not child.visits:
             return index
@@ -125,15 +129,15 @@ def _select_event(tree: Record, node: Record) -> int:
     return best
 
 
-def steps_by(
+def step_by(
     choose_move: Callable[[Record, Record], int],
     open_value: Callable[[Record, Record], float],
     forced_visits: int,
-) -> tuple[Callable[[Record], None], Callable[[Record], Next]]:
-    """Functions that pass the leaf's value up and go down to the next, by a rule for decisions.
+) -> Callable[[Record, bool], Next]:
+    """A function that passes the leaf's value up, if it has a new one, and finds the next leaf.
 
-    `open_value` is for the mover at a node that is not proven. A root with a single move is
-    searched until it has more than `forced_visits`.
+    The rule for decisions is `choose_move` and `open_value`, which is for the mover at a node
+    that is not proven. A root with one move is searched until it has more than `forced_visits`.
     """
 
     @subroutine
@@ -151,10 +155,12 @@ def steps_by(
                 return
             index = int64(node.parent)
 
-    @subroutine
-    def descend(tree: Record) -> Next:
+    @inline
+    def step(tree: Record, has_value: bool) -> Next:
+        if has_value:
+            back_up(tree)
         parent = node = node_at(tree.nodes, tree.root)
-        if node.exact or (node.count == 1 and node.visits > forced_visits):
+        if node.exact or (node.children == 1 and node.visits > forced_visits):
             return int64(-1), int64(0), int64(0)
         while node.kind != LEAF:
             index = _select_event(tree, node) if node.kind == CHANCE else choose_move(tree, node)
@@ -163,4 +169,4 @@ def steps_by(
         seat = -1 if parent.kind == CHANCE else int64(parent.sign < 0)
         return int64(parent.slot), int64(node.action), seat
 
-    return back_up, descend
+    return step

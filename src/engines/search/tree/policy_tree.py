@@ -6,8 +6,9 @@ import numpy as np
 
 from ...inference.cpu.backend import CpuEvaluator
 from . import puct
+from .nodes import Node
 from .rules import TreeGame
-from .tree import Node, Tree
+from .tree import Tree
 
 
 class PolicyTree(Tree):

@@ -6,17 +6,8 @@ import numpy as np
 
 from ...compiler.jit import Record, inline, int64, kernel
 from ...inference.cpu import forward
-from .nodes import (
-    DECISION,
-    Next,
-    add_children,
-    bucket_of,
-    child_of,
-    net_at,
-    set_result,
-    steps_by,
-    tree_at,
-)
+from . import nodes
+from .nodes import DECISION, Next, add_children, child_of, tree_at
 
 # As multiples of `exploration`:
 _POLICY_BONUS = 3.5  # PUCT's constant
@@ -26,13 +17,13 @@ _UNTRIED_PENALTY = 0.7  # how far below its parent a move is taken to be, until 
 @inline
 def _choose_move(tree: Record, node: Record) -> int:
     visits, tried_share = 0, 0.0
-    for index in range(node.count):
+    for index in range(node.children):
         child = child_of(tree, node, index)
         visits += child.visits
         tried_share += child.share if child.visits else 0.0
     untried = node.sign * node.value - _UNTRIED_PENALTY * tree.exploration * math.sqrt(tried_share)
     bonus, best, best_score = tree.exploration * _POLICY_BONUS * math.sqrt(visits + 1), 0, -math.inf
-    for index in range(node.count):
+    for index in range(node.children):
         child = child_of(tree, node, index)
         value = node.sign * child.value if child.visits else untried
         score = value + bonus * child.share / (1 + child.visits)
@@ -44,14 +35,14 @@ def _choose_move(tree: Record, node: Record) -> int:
 @inline
 def _mean_by_visits(tree: Record, node: Record) -> float:
     total, visits = node.sign * node.estimate, 1
-    for index in range(node.count):
+    for index in range(node.children):
         child = child_of(tree, node, index)
         if not child.exact:
             total, visits = total + child.visits * node.sign * child.value, visits + child.visits
     return total / visits
 
 
-_back_up, _descend = steps_by(_choose_move, _mean_by_visits, forced_visits=1)
+_step = nodes.step_by(_choose_move, _mean_by_visits, forced_visits=1)
 
 
 @kernel
@@ -64,9 +55,9 @@ def expand(
     """
     tree = tree_at(address, 0)
     if tree.net:
-        net, row = net_at(tree.net, 0), int64(rows.ctypes.data)
+        net, row = nodes.net_at(tree.net, 0), int64(rows.ctypes.data)
         forward.refresh(net, row, net.accumulator)
-        forward.write_outputs(net, bucket_of(net, row), outputs[0])
+        forward.write_outputs(net, nodes.bucket_of(net, row), outputs[0])
     leaf, logits = add_children(tree, int64(DECISION), seat, count), outputs[0, 1:]
     leaf.estimate = max(-tree.won, min(tree.won, outputs[0, 0]))
     highest, total = logits[actions[0]], 0.0
@@ -80,13 +71,10 @@ def expand(
     for index in range(count):
         child = child_of(tree, leaf, index)
         child.share = (1 - noise) * child.share / total + noise / count
-    _back_up(tree)
-    return _descend(tree)
+    return _step(tree, True)
 
 
 @kernel
 def go_on(address: int, points: float) -> Next:
     tree = tree_at(address, 0)
-    if set_result(tree, points):
-        _back_up(tree)
-    return _descend(tree)
+    return _step(tree, nodes.set_result(tree, points))

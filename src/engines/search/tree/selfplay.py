@@ -1,7 +1,6 @@
 """Training rows from the tree search's games against itself."""
 
 import math
-import time
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -18,11 +17,11 @@ from ...inference.features import FeatureSet
 from ...inference.network import Network
 from ...interface import Budget, Columns, DataSource
 from ...selfplay import Found, GameLabeller, Record, Share, lambda_returns, record_games
-from .engine import TreeNet, TreeSearcher
-from .nodes import DECISION
+from .engine import TreeNet, TreePlayer
+from .nodes import DECISION, Node
 from .policy_tree import PolicyTree
 from .rules import TreeGame
-from .tree import Node, Tree
+from .tree import Tree
 from .value_tree import ValueTree
 
 _UNTAUGHT_BATCH = 16  # shares the cost of a call among games
@@ -87,10 +86,10 @@ class TreeSelfPlay(DataSource):
         return self.policy and self.plays.policy_actions > 0
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
-        searcher = TreeSearcher(self.engine, self.has_policy, for_training=True)
+        player = TreePlayer(self.engine, self.has_policy, for_training=True)
         return partial(
             record_games,
-            partial(_PolicyLabeller if self.has_policy else _ValueLabeller, self, searcher),
+            partial(_PolicyLabeller if self.has_policy else _ValueLabeller, self, player),
             at_once=self.batch_size,
             opening_moves=self.opening_moves,
             random_moves=self.random_moves,
@@ -112,16 +111,16 @@ class _Labeller(GameLabeller[Any]):
     max_turns = 1000  # a game that is cut off keeps its last value
     game: TreeGame[Any]
 
-    def __init__(self, source: TreeSelfPlay, searcher: TreeSearcher, seeds: Sequence[int]) -> None:
+    def __init__(self, source: TreeSelfPlay, player: TreePlayer, seeds: Sequence[int]) -> None:
         super().__init__(source.plays, seeds)
-        self._source, self._searcher, self._budget = source, searcher, Budget(source.nodes)
-        self._spread = source.temperature * searcher.scale or 1e-9
+        self._source, self._player, self._budget = source, player, Budget(source.nodes)
+        self._spread = source.temperature * player.scale or 1e-9
         self._keeps_trees = source.keep_tree and not source.has_policy
         self._trees: dict[int, Tree] = {}  # by the `id` of a record
 
     def find(self, records: list[Record]) -> list[Found]:
         trees = [*map(self._tree_for, records)]
-        self._searcher.grow(trees, self._budget, time.thread_time)
+        self._player.grow(trees, self._budget)
         return [*map(self._choose, records, trees)]
 
     def _tree_for(self, record: Record) -> Tree:
@@ -130,7 +129,7 @@ class _Labeller(GameLabeller[Any]):
             if (children := turn.found.notes.children)[turn.move].kind == DECISION:
                 tree.move_root(list(children).index(turn.move))
                 return tree
-        tree = self._trees[id(record)] = self._searcher.new_tree(record.position)
+        tree = self._trees[id(record)] = self._player.new_tree(record.position)
         return tree
 
     def _choose(self, record: Record, tree: Tree) -> Found:
@@ -173,8 +172,8 @@ class _Labeller(GameLabeller[Any]):
 class _ValueLabeller(_Labeller):
     """A row for each position after a move that was played, or that a search expanded."""
 
-    def __init__(self, source: TreeSelfPlay, searcher: TreeSearcher, seeds: Sequence[int]) -> None:
-        super().__init__(source, searcher, seeds)
+    def __init__(self, source: TreeSelfPlay, player: TreePlayer, seeds: Sequence[int]) -> None:
+        super().__init__(source, player, seeds)
         self._random_moves: dict[tuple[int, int], tuple[Any, str]] = {}  # by record and turn
 
     def random_move(self, record: Record) -> str:

@@ -6,33 +6,15 @@ Shapes: N rows, F features, K network outputs.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ...inference.cpu.backend import CpuEvaluator
-from .nodes import DECISION, NODE, TREE, Next
+from .nodes import DECISION, NODE, TREE, Next, Node
 from .rules import TreeGame
 
 _FIRST_CAPACITY = 128
-
-
-class Node(NamedTuple):
-    """A `NODE`, read from Python."""
-
-    value: float
-    visits: int
-    exact: bool
-    by_chance: bool
-    kind: int
-    sign: int
-    slot: int
-    first: int
-    children: int
-    parent: int
-    action: int
-    share: float
-    estimate: float
 
 
 class Tree(ABC):

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...inference.cpu.backend import CpuEvaluator
 from . import minimax
-from .nodes import LEAF
+from .nodes import LEAF, Node
 from .rules import TreeGame
-from .tree import Node, Tree
+from .tree import Tree
 
 
 class ValueTree(Tree):
