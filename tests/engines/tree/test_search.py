@@ -96,6 +96,27 @@ def test_an_unsearched_move_has_the_networks_value_for_the_mover(engine):
     assert [choice.value for choice in choices] == pytest.approx(wanted, abs=0.01)
 
 
+@pytest.mark.parametrize("has_policy", [False, True])
+def test_each_listed_move_is_searched_even_beside_a_move_that_wins_at_once(engine, has_policy):
+    net = engine("tic_tac_toe", has_policy)
+    state = net.game.parse({"history": [0, 3, 1, 4]})
+    wanted = {str(move): expectiminimax(state.child(move)) for move in state.legal_actions()}
+    choices = net.start().analyze(state, Budget(), top=0).choices
+    assert {choice.move: choice.value for choice in choices} == wanted
+    assert [choice.value for choice in choices] == [1, 0, -1, -1, -1]
+
+
+def test_a_move_that_the_budget_leaves_unsearched_is_listed_without_a_value(engine):
+    net = engine("connect_four")
+    for nodes, all_have_values in ((20, False), (500, True)):
+        found = net.start().analyze(net.game.initial(), Budget(nodes), top=0)
+        assert [c.value is not None for c in found.choices] == [
+            len(c.line) > 1 for c in found.choices
+        ]
+        assert all(c.value is not None for c in found.choices) == all_have_values
+        assert nodes <= found.nodes < nodes + 7
+
+
 def test_a_proven_result_outranks_a_network_that_overshoots(random_network):
     game = OpenSpielGame("connect_four")
     for seed in range(4):

@@ -25,6 +25,7 @@ from .value_tree import ValueTree
 
 _DEFAULT_BUDGET = Budget(nodes=2000)
 _DEVICE_BATCH = 256
+_LEAST_MS = 0.001
 _ROOT_NOISE = 0.25  # in self-play, so that a move which the policy dislikes is still tried
 
 
@@ -107,25 +108,46 @@ class TreePlayer(Player[Any]):
             rule.expand_chance.compile("(int64, float64[::1])")
 
     def analyze(self, position: Any, budget: Budget, top: int = 1) -> Analysis:
-        return _report(self._search([position], budget)[0], top)
+        if top == 1:
+            return self.analyze_many([position], budget)[0]
+        budget, tree, began = _limited(budget), self.new_tree(position), self.seconds()
+        nodes, time_ms = budget.nodes, budget.time_ms
+        self.grow([tree], Budget(nodes and max(1, nodes // 2), time_ms and time_ms / 2))
+        listed = _ranking(tree)[: top or None]
+        # A best-first search hardly looks at a poor move, so the listed ones share the other half.
+        for left, move in zip(range(len(listed), 0, -1), listed, strict=True):
+            more_nodes = nodes and tree.nodes + (nodes - tree.nodes) // left
+            more_ms = time_ms and (time_ms - 1000 * (self.seconds() - began)) / left
+            if more_ms is None or more_ms >= _LEAST_MS:
+                tree.focus(move)
+                self.grow([tree], Budget(more_nodes, more_ms))
+        return _report(tree, [move for move in _ranking(tree) if move in listed])
 
     def analyze_many(self, positions: Sequence[Any], budget: Budget) -> list[Analysis]:
-        return [_report(tree, 1) for tree in self._search(positions, budget)]
-
-    def _search(self, positions: Sequence[Any], budget: Budget) -> list[Tree]:
         trees = [*map(self.new_tree, positions)]
-        self.grow(trees, budget if budget.nodes or budget.time_ms else _DEFAULT_BUDGET)
-        return trees
+        self.grow(trees, _limited(budget))
+        return [_report(tree, _ranking(tree)[:1]) for tree in trees]
 
 
-def _report(tree: Tree, top: int) -> Analysis:
+def _limited(budget: Budget) -> Budget:
+    return budget if budget.nodes or budget.time_ms else _DEFAULT_BUDGET
+
+
+def _ranking(tree: Tree) -> list[int]:
+    return tree.ranking(tree.root, tree.children(tree.root))
+
+
+def _report(tree: Tree, moves: list[int]) -> Analysis:
+    """A move that the budget left unsearched has no value beside one that was searched."""
     root, choices = tree.root, []
     children = tree.children(root)
-    for move in tree.ranking(root, children)[: top or None]:
+    has_searched = any(children[move].visits and not children[move].exact for move in moves)
+    for move in moves:
         child, line = children[move], tree.line(move)
         value = min(max(root.sign * child.value, -tree.won), tree.won) + 0.0  # never -0.0
         proven = _verdict(child, value, tree.won)
-        choices.append(Choice(line[0], value if tree.has_value(child) else None, line, proven))
+        is_shown = child.visits or (tree.has_value(child) and not has_searched)
+        choices.append(Choice(line[0], value if is_shown else None, line, proven))
     return Analysis(choices, tree.nodes, len(choices[0].line))
 
 

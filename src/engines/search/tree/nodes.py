@@ -44,6 +44,7 @@ TREE = np.dtype(
         ("won", "f8"),  # the most that a move can be worth
         ("root_noise", "f8"),  # the share of the root's policy that is spread evenly
         *[(name, "i8") for name in ("used", "slots", "leaf", "root")],
+        ("focus", "i8"),  # the one child of the root that is searched, or 0 for all
     ]
 )
 Next: TypeAlias = tuple[int, int, int]
@@ -160,7 +161,10 @@ def step_by(
         if has_value:
             back_up(tree)
         parent = node = node_at(tree.nodes, tree.root)
-        if node.exact or (node.children == 1 and node.visits > forced_visits):
+        if tree.focus:
+            tree.leaf, node = tree.focus, node_at(tree.nodes, tree.focus)
+        is_forced = not tree.focus and node.children == 1 and node.visits > forced_visits
+        if node.exact or is_forced:
             return int64(-1), int64(0), int64(0)
         while node.kind != LEAF:
             index = _select_event(tree, node) if node.kind == CHANCE else choose_move(tree, node)

@@ -42,7 +42,7 @@ class Tree(ABC):
         self._nodes, self._used, self._root = np.zeros(_FIRST_CAPACITY, NODE), 1, 0
         net = evaluator.net.ctypes.data if evaluator else 0
         fields = self._nodes.ctypes.data, net, exploration, self.won, root_noise
-        self._header = np.array([(*fields, self._used, 0, 0, 0)], TREE)
+        self._header = np.array([(*fields, self._used, 0, 0, 0, 0)], TREE)
         self._address = self._header.ctypes.data
 
     @abstractmethod
@@ -57,11 +57,9 @@ class Tree(ABC):
         """Expand up to `steps` leaves with the tree's own evaluator; whether the search goes on."""
         grow, find_leaf = self.grow, self.find_leaf
         for _ in range(steps):
-            if not find_leaf():
+            if self.nodes >= most_nodes or not find_leaf():
                 return False
             grow()
-            if self.nodes >= most_nodes:
-                return False
         return True
 
     def move_root(self, move: int) -> None:
@@ -71,6 +69,11 @@ class Tree(ABC):
         """
         self._header["root"] = self._root = self.root.first + move
         self.nodes, self._kept_slots = 0, len(self._positions)
+        self._next = self._go_on(self._address, math.nan)
+
+    def focus(self, move: int) -> None:
+        """From now on, search only below this move of the root."""
+        self._header["focus"] = self.root.first + move
         self._next = self._go_on(self._address, math.nan)
 
     @abstractmethod
