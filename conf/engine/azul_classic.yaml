@@ -1,6 +1,7 @@
 _target_: plyground.engines.azul.engines.AzulClassic
 depth: null # the most moves to look ahead
 table_mb: 4
+threads: null # for one position; by default every core in analysis, and one in matches
 search: # 0 or false turns one off; with a depth all are off
   unfinished: false # use a better move from an iteration that the budget cut short
   reduction: 0.8 # late moves lose this many plies, times ln depth and ln their number

@@ -38,10 +38,13 @@ class _Searching(AlphaBetaEngine[np.ndarray]):
     search: Tactics = field(default_factory=Tactics)
 
     def _player(
-        self, evaluation: Network | PlainNetwork | Weights, round_end: Network | None = None
+        self,
+        evaluation: Network | PlainNetwork | Weights,
+        table_mb: int,
+        round_end: Network | None = None,
     ) -> SearchPlayer:
         tactics = Tactics.full_width() if self.depth else self.search
-        return SearchPlayer(evaluation, tactics, self.depth, self.table_mb, round_end)
+        return SearchPlayer(evaluation, tactics, self.depth, table_mb, round_end)
 
 
 @checked
@@ -52,8 +55,8 @@ class AzulClassic(_Searching):
 
     weights: Weights = field(default_factory=Weights)
 
-    def start(self) -> Player[np.ndarray]:
-        return self._player(self.weights)
+    def new_player(self, table_mb: int) -> Player[np.ndarray]:
+        return self._player(self.weights, table_mb)
 
 
 @checked
@@ -82,6 +85,8 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
             for key in ("table_mb", "inference"):
                 if getattr(self, key) != getattr(AzulNet, key):
                     raise SettingError(key, "does not apply to the batched search")
+            if (self.threads or 1) > 1:
+                raise SettingError("threads", "does not apply to the batched search")
             if self.has_own_pruning:
                 raise UserError("search.* does not apply to the batched search")
 
@@ -127,10 +132,10 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
     def batch_size(self) -> int:
         return self.batch or (_DEVICE_BATCH if self._needs_batches else 1)
 
-    def start(self) -> Player[np.ndarray]:
+    def new_player(self, table_mb: int) -> Player[np.ndarray]:
         if self.batch_size == 1:
             evaluation = PlainNetwork(self.network) if self.inference == "plain" else self.network
-            return self._player(evaluation, self.round_end_network)
+            return self._player(evaluation, table_mb, self.round_end_network)
         evaluator = open_evaluator(self.network, self.backend)
         return BatchedPlayer(evaluator, self.batch_size, self.depth, self.round_end_network)
 

@@ -6,7 +6,8 @@ A `search` is any record with the `SHARED_FIELDS`.
 import numpy as np
 
 from ..compiler.jit import Record, copy_record, cpu_ns, inline, int64
-from ..inference.cpu.simd import greatest_below, load, record_reader
+from ..inference.cpu.simd import greatest_below, load
+from .vectors import set_shared_word, shared_word
 
 MAX_DEPTH = 63
 UNLIMITED = 2**62
@@ -17,19 +18,19 @@ SHARED_FIELDS = [
     ("max_nodes", "i8"),
     ("deadline", "i8"),  # in nanoseconds of CPU time; 0 for none
     ("stopped", "i8"),
+    ("is_helper", "i8"),  # whether it only fills the table for another thread's search
+    ("dismissed", "i8"),  # set by that thread, once it has its answer
     ("entries", "i8"),  # the transposition table's address
     ("entry_mask", "i8"),
     ("futility", "i8"),  # the margin for each ply, in the search's units
 ]
 
-ENTRY = np.dtype(
-    [("key", "i8"), ("value", "i4"), ("move", "i2"), ("depth", "i1"), ("flags", "u1")], align=True
-)
-"""A position in the transposition table."""
+ENTRY_BYTES = 16
+"""The transposition table has two int64 for a position: its key xor its data, and its data.
+Threads share the table without a lock, and an entry that two wrote at once matches no key."""
 AT_LEAST, AT_MOST = 1, 2  # flags: the kind of bound that `value` is; an exact value has both
 SOLVED = 127  # as a depth: a deeper search would find nothing new
 MAX_FUTILE_DEPTH = 8  # deeper nodes are never pruned, so that deepening solves a game in the end
-_entry_at = record_reader(ENTRY)
 
 FIRST_KEY = 2**31 - 1
 KEY_LANES = 32
@@ -50,20 +51,30 @@ def start_budget(search: Record, nodes: int, time_ns: int, check_every: int) -> 
 def out_of_budget(search: Record) -> bool:
     if search.nodes >= search.next_check:
         late = search.deadline != 0 and cpu_ns() >= search.deadline
-        search.stopped = late or search.nodes >= search.max_nodes
+        search.stopped = late or search.dismissed != 0 or search.nodes >= search.max_nodes
         search.next_check = min(search.max_nodes, search.nodes + search.check_every)
     return search.stopped != 0
 
 
 @inline
-def entry_for(search: Record, key: int) -> Record:
-    """The one place in the table where the position with this key can be."""
-    return _entry_at(search.entries, key >> 36 & search.entry_mask)
+def _entry_for(search: Record, key: int) -> int:
+    return search.entries + ENTRY_BYTES * (key >> 36 & search.entry_mask)
 
 
 @inline
-def store_entry(entry: Record, key: int, value: int, move: int, depth: int, flags: int) -> None:
-    entry.key, entry.value, entry.move, entry.depth, entry.flags = key, value, move, depth, flags
+def look_up(search: Record, key: int) -> tuple[bool, int, int, int, int]:
+    """Whether the table has the position, and if so its value, best move, depth and flags."""
+    entry = _entry_for(search, key)
+    data = shared_word(entry + 8)
+    found, move = shared_word(entry) ^ data == key, int64(np.int16(data >> 16))
+    return found, data >> 32, move, data >> 8 & 0xFF, data & 0xFF
+
+
+@inline
+def store_entry(search: Record, key: int, value: int, move: int, depth: int, flags: int) -> None:
+    entry, data = _entry_for(search, key), value << 32 | (move & 0xFFFF) << 16 | depth << 8 | flags
+    set_shared_word(entry, key ^ data)
+    set_shared_word(entry + 8, data)
 
 
 @inline

@@ -1,7 +1,9 @@
 """The settings and the player that Azul's alpha-beta and the compiled games' share."""
 
-from dataclasses import field, fields
-from typing import Annotated, Self
+from abc import abstractmethod
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import field, fields, replace
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -9,8 +11,8 @@ from pydantic import Field, PositiveInt
 from ...errors import UserError
 from ...settings import Settings, checked
 from ..inference.cpu.simd import aligned
-from ..interface import Budget, Engine, P, Player
-from .alpha_beta import ENTRY, MAX_DEPTH, UNLIMITED
+from ..interface import Analysis, Budget, Engine, P, Player
+from .alpha_beta import ENTRY_BYTES, MAX_DEPTH, UNLIMITED
 
 DEFAULT_NODES = 20_000
 
@@ -42,6 +44,9 @@ class AlphaBetaEngine(Engine[P]):
     search: Pruning = field(default_factory=Pruning)
     table_mb: Annotated[int, Field(ge=1, le=4096)] = 4
     """The size of the transposition table."""
+    threads: Annotated[int, Field(ge=1, le=256)] | None = None
+    """The searches of one position that share the table. By default one, but in analysis one for
+    each core, unless the budget is in nodes: such a search then gives the same answer each time."""
 
     def __post_init__(self) -> None:
         if self.depth and self.has_own_pruning:
@@ -50,6 +55,26 @@ class AlphaBetaEngine(Engine[P]):
     @property
     def has_own_pruning(self) -> bool:
         return self.search not in (type(self.search)(), self.search.full_width())
+
+    @abstractmethod
+    def new_player(self, table_mb: int) -> Player[P]:
+        """One thread's player."""
+
+    def start(self) -> Player[P]:
+        return self._start(self.threads or 1)
+
+    def start_for_analysis(self) -> Player[P]:
+        import joblib  # slow to import, and an arena's workers do without it
+
+        return self._start(self.threads or joblib.cpu_count())
+
+    def _start(self, threads: int) -> Player[P]:
+        self.check_ready()
+        main = self.new_player(self.table_mb)
+        if threads == 1 or not isinstance(main, AlphaBetaPlayer):
+            return main
+        helpers = [self.new_player(table_mb=1) for _ in range(threads - 1)]
+        return _Threads(main, helpers, helps_with_nodes=self.threads is not None)
 
 
 class AlphaBetaPlayer(Player[P]):
@@ -61,14 +86,65 @@ class AlphaBetaPlayer(Player[P]):
         self, record: np.dtype, pruning: Pruning, depth: int | None, table_mb: int
     ) -> None:
         self._depth = depth
-        entries = 1 << (table_mb * 2**20 // ENTRY.itemsize).bit_length() - 1
-        self._table = aligned(np.zeros(entries * ENTRY.itemsize, np.uint8))
+        entries = 1 << (table_mb * 2**20 // ENTRY_BYTES).bit_length() - 1
+        self._table = aligned(np.zeros(entries * ENTRY_BYTES, np.uint8))
         self._memory = memory = aligned(np.zeros(1, record))
         memory["entries"], memory["entry_mask"] = self._table.ctypes.data, entries - 1
         memory["reductions"] = pruning.reductions(memory["reductions"].shape[1:])
+
+    def help(self, main: Self) -> None:
+        """From now on, search only to fill the table of `main`."""
+        for name in ("entries", "entry_mask"):
+            self._memory[name] = main._memory[name]
+        self._memory["is_helper"], self._main = True, main  # which keeps the table alive
+
+    def dismiss(self, is_dismissed: bool) -> None:
+        """While this is set, a search stops at its next look at the budget."""
+        self._memory["dismissed"] = is_dismissed
+
+    def counts_nodes(self, budget: Budget) -> bool:
+        return self._limits(budget)[1] != UNLIMITED
 
     def _limits(self, budget: Budget) -> tuple[int, int, int]:
         """The depth, the nodes and the nanoseconds, of which 0 is no limit."""
         has_other_limit = budget.time_ms is not None or self._depth is not None
         nodes = budget.nodes or (UNLIMITED if has_other_limit else DEFAULT_NODES)
         return min(MAX_DEPTH, self._depth or MAX_DEPTH), nodes, round((budget.time_ms or 0) * 1e6)
+
+
+class _Threads(Player[P]):
+    """Lazy SMP: helpers search the same position, and the main search finds their results in its
+    table. The answer, the budget and the clock are the main search's; the nodes are everyone's."""
+
+    searches_moves_equally = True
+
+    def __init__(
+        self, main: AlphaBetaPlayer[P], helpers: list[Any], helps_with_nodes: bool
+    ) -> None:
+        self._main, self._helpers, self._helps_with_nodes = main, helpers, helps_with_nodes
+        self._pool = ThreadPoolExecutor(len(helpers), "search")
+        for helper in helpers:
+            helper.help(main)
+
+    def close(self) -> None:
+        self._pool.shutdown()
+
+    def new_game(self, seed: int) -> None:
+        for player in (self._main, *self._helpers):
+            player.new_game(seed)
+
+    def analyze(self, position: P, budget: Budget, top: int = 1) -> Analysis:
+        if self._main.counts_nodes(budget) and not self._helps_with_nodes:
+            return self._main.analyze(position, budget, top)
+        self._dismiss(False)
+        helping = [self._pool.submit(h.analyze, position, budget, top) for h in self._helpers]
+        try:
+            found = self._main.analyze(position, budget, top)
+        finally:
+            self._dismiss(True)
+            wait(helping)
+        return replace(found, nodes=found.nodes + sum(each.result().nodes for each in helping))
+
+    def _dismiss(self, is_dismissed: bool) -> None:
+        for helper in self._helpers:
+            helper.dismiss(is_dismissed)

@@ -1,4 +1,4 @@
-"""Vector instructions for rows of features."""
+"""Machine instructions for rows of features, and for memory that threads share."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 
 from ..inference.cpu.differences import CHUNK
 
-_BYTES = ir.VectorType(ir.IntType(8), CHUNK)
+_BYTES, _WORD = ir.VectorType(ir.IntType(8), CHUNK), ir.IntType(64)
 
 
 def _spread(builder: Any, bits: Any, lanes: int) -> Any:
@@ -59,3 +59,23 @@ def any_greater(typing_context: Any, first: Any, second: Any) -> Any:
         return builder.bitcast(builder.icmp_unsigned(">", *chunks), ir.IntType(64))
 
     return types.int64(types.int64, types.int64), generate
+
+
+@intrinsic
+def shared_word(typing_context: Any, address: Any) -> Any:
+    """The int64 at an aligned address, read whole and only once."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load_atomic(builder.inttoptr(args[0], _WORD.as_pointer()), "monotonic", 8)
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
+def set_shared_word(typing_context: Any, address: Any, value: Any) -> Any:
+    """Write an int64 at an aligned address, whole."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store_atomic(args[1], builder.inttoptr(args[0], _WORD.as_pointer()), "monotonic", 8)
+
+    return types.none(types.int64, types.int64), generate

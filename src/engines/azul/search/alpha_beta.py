@@ -12,9 +12,9 @@ from ...search.alpha_beta import (
     MAX_FUTILE_DEPTH,
     SOLVED,
     bounds_of,
-    entry_for,
     history_bonus,
     join_line,
+    look_up,
     next_key,
     out_of_budget,
     store_entry,
@@ -64,26 +64,17 @@ def step(search: Record, ply: int, move: int, depth: int) -> int:
     return value if state.to_move == parent.state.to_move else -value
 
 
-@inline
-def _is_settled_by(search: Record, entry: Record, depth: int, alpha: int, beta: int) -> bool:
-    """Whether an entry settles a null-window node; if so, its lines count as searched."""
-    bound = AT_LEAST if entry.value >= beta else AT_MOST
-    if beta - alpha > 1 or entry.depth < depth or not entry.flags & bound:
-        return False
-    search.cut_short += entry.depth != SOLVED
-    search.guessed += entry.flags & _GUESSED
-    return True
-
-
 @subroutine
 def negamax(search: Record, ply: int, depth: int, alpha: int, beta: int) -> int:
     frame = search.frames[ply]
-    state, key, hashed = frame.state, key_of(frame.state), int64(NO_MOVE)
-    entry = entry_for(search, key)
-    if entry.key == key:
-        if _is_settled_by(search, entry, depth, alpha, beta):
-            return int64(entry.value)
-        hashed = int64(entry.move)
+    state, key = frame.state, key_of(frame.state)
+    found, stored, hashed, known, flags = look_up(search, key)
+    settles = flags & (AT_LEAST if stored >= beta else AT_MOST)
+    if found and beta - alpha == 1 and settles and known >= depth:  # its lines count as searched
+        search.cut_short += known != SOLVED
+        search.guessed += flags & _GUESSED
+        return stored
+    hashed = hashed if found else NO_MOVE
     is_shallow_scout = depth <= MAX_FUTILE_DEPTH and beta - alpha == 1
     if search.futility and is_shallow_scout and abs(beta) < MAX_GUESS:
         guess, margin = evaluate(search, ply), search.futility * depth
@@ -136,7 +127,7 @@ def negamax(search: Record, ply: int, depth: int, alpha: int, beta: int) -> int:
     if not search.stopped:
         known = SOLVED if search.cut_short == cut_short else depth
         flags = bounds_of(best, floor, beta) | (_GUESSED if search.guessed != guessed else 0)
-        store_entry(entry, key, best, best_move, known, flags)
+        store_entry(search, key, best, best_move, known, flags)
     return best
 
 

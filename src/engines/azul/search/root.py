@@ -100,7 +100,8 @@ def think(
             break
     solved = not (search.stopped or search.cut_short)
     proven = abs(search.roots[0].value) > MAX_GUESS
-    if solved and not proven and top == 1 < count and search.deals and nodes >= _LEAST_NODES:
+    may_sample = search.deals and nodes >= _LEAST_NODES and not search.is_helper
+    if solved and not proven and top == 1 < count and may_sample:
         _sample_next_round(search, count, finished)
     return count, search.nodes, finished
 

@@ -29,6 +29,8 @@ class CompiledNet(AlphaBetaEngine[Position], NetEngine[Position]):
         is_own = self.architecture is not None or isinstance(self.net, ModuleNetwork)
         if is_own and (self.depth or self.has_own_pruning or self.table_mb != CompiledNet.table_mb):
             raise UserError("depth, search.* and table_mb do not apply to an architecture")
+        if is_own and (self.threads or 1) > 1:
+            raise SettingError("threads", "does not apply to an architecture")
         if self.backend not in ("auto", "cpu") and not is_own:
             raise SettingError(
                 "backend", f"={self.backend} needs a batched search, such as TreeNet's"
@@ -63,12 +65,11 @@ class CompiledNet(AlphaBetaEngine[Position], NetEngine[Position]):
     def batch_size(self) -> int:
         return tree.batch_size if (tree := self.tree) else 1
 
-    def start(self) -> Player[Position]:
-        self.check_ready()
+    def new_player(self, table_mb: int) -> Player[Position]:
         if tree := self.tree:
             return tree.start()
         pruning = self.search.full_width() if self.depth else self.search
-        return CompiledPlayer(self.game, self.network, pruning, self.depth, self.table_mb)
+        return CompiledPlayer(self.game, self.network, pruning, self.depth, table_mb)
 
     def check_backend(self, network: Network) -> None:
         if isinstance(network, ModuleNetwork):

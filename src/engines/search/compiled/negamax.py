@@ -13,8 +13,8 @@ from ..alpha_beta import (
     MAX_FUTILE_DEPTH,
     SOLVED,
     bounds_of,
-    entry_for,
     join_line,
+    look_up,
     next_key,
     out_of_budget,
     store_entry,
@@ -68,13 +68,12 @@ def _search_move(search: Record, ply: int, depth: int, alpha: int, beta: int, tr
 def _best_move(search: Record, ply: int, depth: int, alpha: int, beta: int, count: int) -> int:
     """Search the frame's `count` moves, which are listed, and note the result in the table."""
     frame, key = search.frames[ply], frames.key_of(search, search.frames[ply])
-    entry, hashed = entry_for(search, key), NO_MOVE
-    if entry.key == key:
-        stored, hashed = _shifted(int64(entry.value), -ply), int64(entry.move)
-        settles = entry.flags & (AT_LEAST if stored >= beta else AT_MOST)
-        if beta - alpha == 1 and settles and entry.depth >= depth:
-            search.guesses += entry.depth != SOLVED
-            return stored
+    found, stored, hashed, known, flags = look_up(search, key)
+    stored, hashed = _shifted(stored, -ply), hashed if found else NO_MOVE
+    settles = flags & (AT_LEAST if stored >= beta else AT_MOST)
+    if found and beta - alpha == 1 and settles and known >= depth:
+        search.guesses += known != SOLVED
+        return stored
     if search.futility and depth <= MAX_FUTILE_DEPTH and beta - alpha == 1 and abs(beta) < FULL:
         guess, margin = frames.evaluate(search, frame, key), search.futility * depth
         if not alpha - margin < guess < beta + margin:
@@ -103,7 +102,7 @@ def _best_move(search: Record, ply: int, depth: int, alpha: int, beta: int, coun
             search.guesses -= earlier - guesses  # the bound rests on this move alone
             break
     known = SOLVED if search.guesses == guesses else depth
-    store_entry(entry, key, _shifted(best, ply), best_move, known, bounds_of(best, lowest, beta))
+    store_entry(search, key, _shifted(best, ply), best_move, known, bounds_of(best, lowest, beta))
     return best
 
 
