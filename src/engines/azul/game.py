@@ -11,10 +11,11 @@ from ..inference.features import FeatureSet
 from ..interface import Game, Outcome
 from . import features
 from .formats import json_position, text_board
-from .formats.notation import MOVE_TEXT, read_move
+from .formats.notation import MOVE_PARTS, MOVE_TEXT, read_move
 from .formats.svg_board import board_svg
 from .round_end.layout import ROUND_END
 from .rules import moves as rules
+from .rules.scoring import Step, scoring_steps
 from .rules.state import DEALT, MAX_MOVES, ONE_OF_EACH, STATE, TILES_OF_A_COLOUR
 
 
@@ -66,6 +67,14 @@ class Azul(Game[np.ndarray]):
             return None
         own, other = position["boards"][0][["score", "rows"]].tolist()  # rows break a tie
         return Outcome(((own > other) + (own >= other)) / 2, own[0] - other[0])
+
+    def round_scoring(self, position: np.ndarray, move: str) -> list[Step]:
+        """How a round's last move is scored, in the order of the rules; empty for another move."""
+        after = self.play(position, move)
+        if after["table"][0]:
+            return []
+        source, colour, row = MOVE_PARTS[read_move(move) or 0]
+        return list(scoring_steps(position[0], source, colour, row, ends=bool(after["over"][0])))
 
     def parse(self, data: Any) -> np.ndarray:
         return json_position.parse(data)

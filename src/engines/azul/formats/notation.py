@@ -1,13 +1,18 @@
 """Moves as text: `F2 red->3`, `C blue->floor`."""
 
+from itertools import product
+
 from ..rules.state import COLOURS, SIZE
 
 FACTORY_NAMES = [f"F{number}" for number in range(1, SIZE + 1)]
+_SOURCES, _PLACES = [*FACTORY_NAMES, "C"], [*range(1, SIZE + 1), "floor"]
+MOVE_PARTS = {
+    source << 6 | colour << 3 | row: (source, colour, row)  # as `pack_move` numbers them
+    for source, colour, row in product(range(SIZE + 1), range(SIZE), range(SIZE + 1))
+}
 MOVE_TEXT = {
-    source << 6 | colour << 3 | row: f"{origin} {tile}->{place}"  # as `pack_move` numbers them
-    for source, origin in enumerate([*FACTORY_NAMES, "C"])
-    for colour, tile in enumerate(COLOURS)
-    for row, place in enumerate([*range(1, SIZE + 1), "floor"])
+    move: f"{_SOURCES[source]} {COLOURS[colour]}->{_PLACES[row]}"
+    for move, (source, colour, row) in MOVE_PARTS.items()
 }
 _MOVES = {text.lower().replace(" ", ""): move for move, text in MOVE_TEXT.items()}
 
