@@ -4,6 +4,7 @@ plays:
   _target_: plyground.engines.openspiel.game.OpenSpielGame
   name: ${game}
 net: null # must be set: train one with model=openspiel_mlp
+architecture: null # for a net that was trained with a module of your own
 backend: auto # or cpu, torch, triton
 batch: null # games searched at once: 256 on torch and triton, otherwise 1
 exploration: 0.4 # the bonus for a move that was searched little

@@ -3,16 +3,19 @@
 import functools
 import math
 import random
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from ...errors import UserError
 from ..files.position_json import read_history
+from ..grid import Grid
 from ..inference.features import FeatureSet
 from ..interface import Outcome
 from ..search.tree import Chances, Successors, TreeGame
 from .encoder import GAME_OVER, Encoder
+from .grids import BOARDS, Board
 from .loading import load, parameters_of
 from .survey import Survey
 
@@ -185,6 +188,22 @@ class OpenSpielGame(TreeGame[State]):
 
     def meaning(self, position: State, move: str) -> str:
         return position.action_to_string(position.current_player(), int(move))
+
+    @property
+    def _board(self) -> Board | None:
+        return BOARDS.get(self.spiel.get_type().short_name)
+
+    @property
+    def seat_names(self) -> Sequence[str]:
+        return self._board.seats if self._board else ()
+
+    def grid(self, position: State) -> Grid | None:
+        return self._board.grid(position) if self._board else None
+
+    def clicks(self, position: State) -> dict[tuple[str, ...], str]:
+        if self._board and (cell_of := self._board.cell_of) and (grid := self.grid(position)):
+            return {(cell_of(grid, int(move)),): move for move in self.moves(position)}
+        return super().clicks(position)
 
     def draw(self, position: State) -> str:
         seat = position.current_player()
