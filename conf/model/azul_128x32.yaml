@@ -17,6 +17,7 @@ model:
   final_lr_ratio: 0.02
   weight_decay: 0.1
   init: null # a network to fine-tune
+  architecture: null # a partial of your own nn.Module
   loss: null # in place of the squared error: +model.loss._target_=torch.nn.HuberLoss
 
 match: # match=null skips it

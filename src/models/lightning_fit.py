@@ -49,10 +49,9 @@ def fit(
         loggers = run.tracker.lightning_loggers() or CSVLogger(run.folder, "lightning", "")
         work = partial(_fit_rank, module, datamodule, arguments, callbacks, loggers, files, history)
         trial = build_trainer(arguments)
-        is_parallel = trial.strategy.launcher is not None
-        network, history = (
-            in_ranks(work, trial.num_devices, run.tracker) if is_parallel else work(run.tracker)
-        )
+        if trial.strategy.launcher:
+            work = partial(in_ranks, work, trial.num_devices)
+        network, history = work(run.tracker)
     for callback in parts.callbacks.values():
         if isinstance(callback, EarlyStopping):
             history.keep_best(callback.monitor, callback.mode)

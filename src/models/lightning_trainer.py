@@ -14,10 +14,11 @@ import torch
 from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch.callbacks import ProgressBar
 from lightning.pytorch.plugins.environments import LightningEnvironment
+from lightning.pytorch.strategies import launchers
 
-from ..errors import UserError
+from ..errors import SettingError, UserError
 from ..settings import with_defaults
-from .optimization import Parts
+from .optimization import Parts, cosine
 
 _CHATTY_LOGGERS = (
     "fabric.utilities",
@@ -63,19 +64,25 @@ def build_trainer(
     chosen |= {"callbacks": callbacks, "plugins": [*_listed(arguments.get("plugins")), *plugins]}
     if "plugins" not in arguments:  # one machine, even inside a cluster's job
         chosen["plugins"].append(LightningEnvironment())
+    devices, gpus = chosen["devices"], torch.cuda.device_count()
     if chosen["accelerator"] == "auto":
-        chosen["accelerator"] = "cuda" if torch.cuda.is_available() else "cpu"
-    _check_gpus(chosen["accelerator"], chosen["devices"])
-    # A strategy serves one trainer, and `ranks` does the spawning.
-    strategy = deepcopy(chosen.get("strategy", "auto"))
-    is_name = isinstance(strategy, str)
-    chosen["strategy"] = (
-        re.sub("^ddp_(spawn|fork|notebook)", "ddp", strategy) if is_name else strategy
-    )
+        chosen["accelerator"] = "cuda" if gpus else "cpu"
+    if chosen["accelerator"] == "cuda" and gpus < max(
+        1, devices if isinstance(devices, int) else 1
+    ):
+        raise SettingError("devices", f"={devices} needs CUDA GPUs, and torch finds {gpus}")
+    strategy = deepcopy(chosen.get("strategy", "auto"))  # one object serves one trainer
+    if isinstance(strategy, str):  # `ranks` does the spawning
+        strategy = re.sub("^ddp_(spawn|fork|notebook)", "ddp", strategy)
     try:
-        return lightning.Trainer(**chosen)
+        trainer = lightning.Trainer(**chosen | {"strategy": strategy})
     except (MisconfigurationException, ValueError, TypeError, ImportError) as error:
         raise _refusal(error) from None
+    if isinstance(trainer.strategy.launcher, launchers._MultiProcessingLauncher):
+        raise SettingError(
+            "strategy", "cannot take a start_method: its processes are started for it"
+        )
+    return trainer
 
 
 def _refusal(error: Exception) -> UserError:
@@ -86,12 +93,6 @@ def _listed(value: Any) -> list[Any]:
     if value is None:
         return []
     return value if isinstance(value, list) else [value]
-
-
-def _check_gpus(accelerator: Any, devices: Any) -> None:
-    needed, found = devices if isinstance(devices, int) else 1, torch.cuda.device_count()
-    if accelerator == "cuda" and found < max(1, needed):
-        raise UserError(f"devices={devices} needs CUDA GPUs, and torch finds {found}")
 
 
 @contextmanager
@@ -124,14 +125,9 @@ def check_parts(parts: Parts) -> None:
             raise UserError(f"callbacks.{name} needs the _target_ of a Lightning callback")
     key = "optimizer"
     try:
-        weights = [torch.zeros(1, 1, requires_grad=True)]
-        made = with_defaults(parts.optimizer or torch.optim.AdamW, lr=1e-3, weight_decay=0.0)(
-            weights
-        )
-        key = "scheduler"
-        if parts.scheduler:
-            with_defaults(parts.scheduler, total_steps=100, final_lr_ratio=0.1, warm_up_steps=1)(
-                made
-            )
+        make = with_defaults(parts.optimizer or torch.optim.AdamW, lr=1e-3, weight_decay=0.0)
+        optimizer, key = make([torch.zeros(1, 1, requires_grad=True)]), "scheduler"
+        shape = {"total_steps": 100, "final_lr_ratio": 0.1, "warm_up_steps": 1}
+        with_defaults(parts.scheduler or cosine, **shape)(optimizer)
     except (TypeError, ValueError) as error:
         raise UserError(f"{key} cannot be built: {error}") from None

@@ -127,6 +127,3 @@ class Job(Settings, ABC):
     @abstractmethod
     def run(self, run: Run) -> Result:
         """Do the work, or carry on with what `run.folder` holds of it."""
-
-
-Runnable = Job

@@ -9,7 +9,7 @@ from ..errors import UserError
 from ..models.model import Model
 from ..models.table import model_for_table
 from ..models.trainer import Trainer
-from ..runs.run import Job, Runnable
+from ..runs.run import Job
 from .generations import Generations, SelfPlay
 from .training import Training
 
@@ -19,7 +19,7 @@ def training(
     model: Model,
     data: DataSource | TableData,
     trainer: Trainer,
-    match: Runnable | None = None,
+    match: Job | None = None,
     selfplay: SelfPlay | None = None,
     **settings: Any,
 ) -> Job:

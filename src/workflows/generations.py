@@ -21,7 +21,7 @@ from ..errors import UserError
 from ..models.model import TakesNetwork
 from ..runs.console import log
 from ..runs.result import Chart, Metric, Result, Series, Table
-from ..runs.run import Job, Run, Runnable
+from ..runs.run import Job, Run
 from ..runs.tracking import Tracker
 from ..settings import Settings, checked, unwrapped
 from .training import Training, play_match
@@ -35,7 +35,7 @@ class SelfPlay(Settings):
     """The latest generations whose games are trained on."""
     lr: NonNegativeFloat = 3e-4
     """For fine-tuning; `model.lr` is for a generation that has to begin from fresh weights."""
-    gate: Runnable | None = None
+    gate: Job | None = None
     """An arena between the new network and its parent. None promotes every one."""
     measure_every: PositiveInt = 1
     """The closing match is also played after each generation whose number is a multiple of this."""

@@ -20,7 +20,7 @@ from ..models.trainer import Trainer
 from ..runs.console import log
 from ..runs.files import write_atomically
 from ..runs.result import Result
-from ..runs.run import Job, Run, Runnable
+from ..runs.run import Job, Run
 from ..runs.versions import described
 from ..settings import checked, unwrapped, with_defaults
 from .training_report import add_training
@@ -42,7 +42,7 @@ class Training(Job):
     """Lightning callbacks by name, besides our own."""
     datamodule: Callable[..., Any] | None = None
     """Makes a LightningDataModule, in place of ours."""
-    match: Runnable | None = None
+    match: Job | None = None
     """An arena whose `candidate` gets the new network."""
     notes: tuple[str, ...] = field(default=(), repr=False)
     """For the report."""

@@ -189,6 +189,10 @@ def test_a_run_that_stopped_early_stays_stopped(train):
     ("words", "message"),
     [
         ("+trainer.precison=16", "did you mean trainer.precision?"),
+        (
+            "+trainer.strategy={_target_:lightning.pytorch.strategies.DDPStrategy,start_method:fork}",
+            "trainer.strategy cannot take a start_method",
+        ),
         ("+trainer.precision=17", "Lightning refuses"),
         ("optimizer=sgd +optimizer.momentun=1", "optimizer cannot be built"),
         ("optimizer=sgd optimizer._partial_=false", "optimizer needs _partial_: true"),

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...engines.bridge.learning.tricks import TRICKS_HEAD
-from ...engines.bridge.net import NetBidder
 from ...engines.bridge.policy.judge import CALL_HEAD
 from ...errors import SettingError, UserError
 from ...settings import checked
@@ -37,9 +36,7 @@ class TricksModel(_BridgeModel):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.architecture is not None:
-            raise SettingError(
-                "architecture", "cannot be set: data.tricks takes Plyground's own layers"
-            )
+            raise SettingError("architecture", "cannot be set: data.tricks takes our own layers")
 
     def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
         from .modules import TricksModule
@@ -48,14 +45,14 @@ class TricksModel(_BridgeModel):
         return self.new_module(TricksModule, optimization, (TRICKS_HEAD,), centre=centre)
 
     def check_engine(self, key: str, engine: Any) -> None:
-        raise UserError(
-            f"{key} cannot play a tricks network: it is for bridge_policy's data.tricks"
-        )
+        raise UserError(f"{key} cannot play a tricks network: it is for data.tricks")
 
 
 @checked
 class PolicyModel(_BridgeModel):
     """A value for each call, whose differences are fitted to the IMPs that rollouts gained."""
+
+    value_head = CALL_HEAD
 
     perfect_defence: Share = 0.25
     """The weight of perfect-defence scoring in the gains; plain scoring has the rest."""
@@ -63,13 +60,5 @@ class PolicyModel(_BridgeModel):
     def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
         from .modules import PolicyModule
 
-        centre, weight = self._centre(data, "calls"), self.perfect_defence
-        return self.new_module(
-            PolicyModule, optimization, (CALL_HEAD,), 2.0, centre, perfect_defence=weight
-        )
-
-    def check_engine(self, key: str, engine: Any) -> None:
-        if not isinstance(engine, NetBidder):
-            raise UserError(f"{key} must be bridge_net")
-        if engine.net is not None:
-            raise UserError(f"{key}.net cannot be set: it gets the trained network; see model.init")
+        centre, loss = self._centre(data, "calls"), {"perfect_defence": self.perfect_defence}
+        return self.new_module(PolicyModule, optimization, (CALL_HEAD,), 2.0, centre, **loss)
