@@ -15,6 +15,7 @@ COMMANDS = {
     "gendata": "play games and write them as training shards",
     "analyze": "show a position's best moves, or serve the line protocol",
     "tune": "tune an engine's numbers by self-play",
+    "export": "write a network as an ONNX model or a C header",
     "serve": "play, analyse and watch runs in a browser",
     "ledger": "list earlier runs",
 }
@@ -44,6 +45,10 @@ def _dispatch(command: str = "--help", *arguments: str) -> None:
         from .ledger import list_ledger
 
         list_ledger(list(arguments))
+    elif command == "export":
+        from .export import export
+
+        export(list(arguments))
     elif command == "serve":
         from .serve import serve
 

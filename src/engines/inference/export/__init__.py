@@ -1,0 +1,1 @@
+"""A network in the forms that other programs run. docs/export.md describes them."""
