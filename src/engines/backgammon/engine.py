@@ -1,10 +1,10 @@
 """`bg_net`: value networks inside the expectimax search."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
-import joblib
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from ...errors import SettingError
@@ -23,7 +23,7 @@ from .game import BACKGAMMON, Backgammon, Position
 from .rules.moves import MAX_RESULTS
 from .search.expectimax import MAX_PLY, UNFILTERED, Filter, Search
 from .search.picker import Picker, Shortlist
-from .search.player import NetPlayer as NetPlayer
+from .search.player import NetPlayer
 from .search.ranking import Ranker
 
 if TYPE_CHECKING:
@@ -132,15 +132,13 @@ class BgNet(NetEngine[Position]):
         return self._start(self.threads or 1)
 
     def start_for_analysis(self) -> NetPlayer:
-        return self._start(self.threads or joblib.cpu_count())
+        return self._start(self.threads)
 
-    def _start(self, threads: int) -> NetPlayer:
+    def _start(self, threads: int | None) -> NetPlayer:
         evaluator = open_evaluator(self.network, self.backend)
         search = Search(evaluator, self.filter(self.reply_keep), self._open_picker())
-        if evaluator.name == "cpu":
-            search.helpers = [
-                Ranker(CpuEvaluator(self.network), self._open_picker()) for _ in range(threads - 1)
-            ]
+        if evaluator.name == "cpu" and threads != 1:
+            search.open_helpers = partial(self._open_helpers, threads)
         player = NetPlayer(
             search,
             root=self.filter(self.keep),
@@ -160,6 +158,12 @@ class BgNet(NetEngine[Position]):
         picker = (self.picker_network, self._shortlist) if self.picker_network else None
         search = DeviceSearch(self.network, self.filter(self.reply_keep), picker)
         return DeviceEngine(search, self.ply or 0, self.filter(self.keep))
+
+    def _open_helpers(self, threads: int | None) -> list[Ranker]:
+        from joblib import cpu_count  # slow to import, and a shallow search never comes here
+
+        count = (threads or cpu_count()) - 1
+        return [Ranker(CpuEvaluator(self.network), self._open_picker()) for _ in range(count)]
 
     def _open_picker(self) -> Picker | None:
         return Picker(self.picker_network, self._shortlist) if self.picker_network else None

@@ -9,9 +9,10 @@ for the present cube, and the same moves give the equities after further doubles
 Shapes: N boards; W columns in a value, which are 8, or 14 with a `Scoring`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -92,8 +93,8 @@ class Search(Ranker):
         super().__init__(evaluator, picker)
         self.replies = replies
         """The filter below the root."""
-        self.helpers: list[Ranker] = []
-        """One for each further thread."""
+        self.open_helpers: Callable[[], list[Ranker]] | None = None
+        """If set, it makes a ranker for each further thread, when they are first needed."""
         self.offload: Offload | None = None
         """If set, it takes every job that it covers."""
         self.values(START[None], 1)  # compiles
@@ -148,6 +149,10 @@ class Search(Ranker):
             return self.offload
         return None
 
+    @cached_property
+    def helpers(self) -> list[Ranker]:
+        return self.open_helpers() if self.open_helpers else []
+
     def rank(
         self,
         boards: np.ndarray,
@@ -158,9 +163,9 @@ class Search(Ranker):
         prune: bool = False,
     ) -> Moves:
         """Many jobs are shared with the `helpers`. A job's moves are the same whoever ranks it."""
-        shares = min(1 + len(self.helpers), len(boards) // _JOBS_A_THREAD)
-        if shares < 2:
+        if len(boards) < 2 * _JOBS_A_THREAD or not self.helpers:
             return super().rank(boards, dice, keep, limit, scoring, prune)
+        shares = min(1 + len(self.helpers), len(boards) // _JOBS_A_THREAD)
 
         def rank_part(ranker: Ranker, part: slice) -> Moves:
             ranker.watch = self.watch

@@ -68,7 +68,7 @@ class NetPlayer(Player[Position]):
     def __init__(
         self, search: Search, *, root: Filter, ply: int | None, cubeful: bool, greedy_doubles: bool
     ) -> None:
-        self.search, self.clock = search, "wall" if search.helpers else search.evaluator.clock
+        self.search, self.clock = search, "wall" if search.open_helpers else search.evaluator.clock
         self.root, self.ply, self.cubeful = root, ply, cubeful
         self._greedy_doubles = greedy_doubles
         if greedy_doubles:

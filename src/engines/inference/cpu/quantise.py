@@ -33,21 +33,29 @@ def quantise(network: Network) -> list[QuantisedLayer]:
     return [_quantise_layer(network, index) for index in range(len(network.weights))]
 
 
+def _greatest_sum(weights: np.ndarray, limits: np.ndarray, biases: np.ndarray) -> float:
+    """The size of the farthest from 0 that inputs from 0 to `limits` can take a neuron."""
+    highest = biases + weights.clip(min=0) @ limits
+    lowest = biases + weights.clip(max=0) @ limits
+    return max(highest.max(), -lowest.min())
+
+
 def _quantise_layer(network: Network, index: int) -> QuantisedLayer:
     weights, biases = (part[index].astype(np.float64) for part in (network.weights, network.biases))
     first, last = index == 0, index == len(network.weights) - 1
     limits = network.limits if first else np.full(weights.shape[1], MAX_ACTIVATION)
+    largest = np.abs(weights).max(axis=0)
+    widest = _greatest_sum(weights, limits, biases * (1 if first else 2**ACTIVATION_BITS))
     for shift in _FIRST_SHIFTS if first else _LATER_SHIFTS:
         unit = 2.0 ** (ACTIVATION_BITS + shift)
-        scaled = weights * (unit if first else 2.0**shift)
-        steps = np.maximum(1, np.ceil(np.abs(scaled).max(axis=0) / _MAX_INT16))
-        rounded = np.rint(scaled / steps)
-        offsets = np.rint(biases * unit) + (0 if last else 2 ** (shift - 1))  # the shift rounds
-        reach = rounded * steps * limits
-        highest = offsets + reach.clip(min=0).sum(axis=1)
-        lowest = offsets + reach.clip(max=0).sum(axis=1)
+        scale = unit if first else 2.0**shift
+        steps = np.maximum(1, np.ceil(largest * scale / _MAX_INT16))
         inputs_fit = (steps * limits).max() <= _MAX_INT16 if first else steps.max() == 1
-        if inputs_fit and max(highest.max(), -lowest.min()) <= _MAX_INT32:
+        if not inputs_fit or widest * scale > _MAX_INT32 + steps @ limits + 2**shift:
+            continue  # no rounding could make it fit
+        rounded = np.rint(weights * scale / steps)
+        offsets = np.rint(biases * unit) + (0 if last else 2 ** (shift - 1))  # the shift rounds
+        if _greatest_sum(rounded, steps * limits, offsets) <= _MAX_INT32:
             whole = rounded.astype(np.int16), offsets.astype(np.int32), steps.astype(np.int32)
             return QuantisedLayer(*whole, shift)
     raise UserError(
