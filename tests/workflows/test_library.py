@@ -87,7 +87,8 @@ def test_a_game_without_pictures_gets_a_deck_of_text_boards(library):
 def test_the_apps_old_reviews_are_read_in_once(library, fixtures, tmp_path):
     shutil.copy(fixtures / "web/review-1.json", tmp_path / "abc.json")
     (tmp_path / "torn.json").write_text("{")
-    (fault,) = shelf.import_old_reviews(library, tmp_path)
+    (tmp_path / "nan.json").write_text((tmp_path / "abc.json").read_text().replace("2.0", "NaN"))
+    _, fault = shelf.import_old_reviews(library, tmp_path)
     review = library.review("abc")
     assert "torn.json is damaged" in fault and review.totals[0].blunders == 1
     assert review.judgements[0].position["history"] == [0, 3, 1, 4]

@@ -194,11 +194,13 @@ def import_old_reviews(library: Library, folder: Path) -> list[str]:
         try:
             review = Review.model_validate(upgraded(json.loads(path.read_bytes()), path.stem))
             turns = [Turn(position=one.position, move=one.move) for one in review.judgements]
+            summed = review.summed_up()
+            summed.totals = review.totals or summed.totals
+            summed = Review.model_validate_json(summed.model_dump_json())  # it must read back
             course = Match(game=review.game, names=review.names, turns=turns).course()
         except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as e:
             faults.append(f"{path} is damaged ({e!s:.200})")
             continue
-        summed = review.summed_up()
-        library.add(summed.model_copy(update={"totals": review.totals or summed.totals}), course)
+        library.add(summed, course)
         library.note_file(file, review.key)
     return faults
