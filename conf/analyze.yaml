@@ -9,6 +9,7 @@ defaults:
 
 _target_: plyground.workflows.analyze.Analyze
 position: null # its JSON or text, or a file of one or of one a line; - serves the line protocol; null deals one
+protocol: json # what position=- speaks: json, gtp, ugi or uci
 top: 5 # 0 lists every move
 nodes: null
 time_ms: null

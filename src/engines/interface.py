@@ -24,6 +24,7 @@ from .analysis import Choice as Choice
 from .grid import Grid
 from .inference.features import FeatureSet
 from .inference.network import Network
+from .notation import Notation
 
 P = TypeVar("P")
 """A game's position. No method changes one that it is given."""
@@ -158,6 +159,11 @@ class Game(Settings, ABC, Generic[P]):
     def opening_moves(self) -> int:
         """How many random moves begin a pair. Without them or chance, every pair is the same."""
         return 0
+
+    @property
+    def notation(self) -> Notation:
+        """How GTP, UGI and UCI write its moves and positions."""
+        return Notation(self)
 
     def dump_move(self, move: str) -> Any:
         """The JSON form of a move, whose `str` is the move again."""

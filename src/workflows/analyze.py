@@ -10,9 +10,17 @@ from typing import Any
 from pydantic import NonNegativeInt
 
 from ..engines.interface import Budget, Engine
-from ..engines.protocol import MAX_LINE, EngineAnalyst, playable, read_json, serve
+from ..engines.protocol import (
+    MAX_LINE,
+    SESSIONS,
+    EngineAnalyst,
+    ProtocolName,
+    playable,
+    read_json,
+    serve,
+)
 from ..engines.search.sampling import SamplingEngine, Setup
-from ..errors import UserError
+from ..errors import SettingError, UserError
 from ..runs.result import Drawing, Metric, Picture, Result, Section
 from ..runs.run import Job, Run
 from ..settings import checked, loaded
@@ -35,9 +43,13 @@ class Analyze(Job):
     top: NonNegativeInt = 5
     nodes: int | None = None
     time_ms: float | None = None
+    protocol: ProtocolName = "json"
+    """What `position=-` speaks."""
 
     def __post_init__(self) -> None:
         Budget(self.nodes, self.time_ms)
+        if self.protocol != "json" and not self.serves:
+            raise SettingError("protocol", f"={self.protocol} needs position=-")
 
     def check_alone(self) -> None:
         self.engine.check_ready()
@@ -116,8 +128,12 @@ class Analyze(Job):
     def run(self, run: Run) -> Result:
         if self.serves:
             analyst, budget = self._analyst(), Budget(self.nodes, self.time_ms)
-            analyst.new_game(run.seed)
-            requests = serve(analyst, budget, sys.stdin.buffer, sys.stdout)
+            if self.protocol == "json":
+                analyst.new_game(run.seed)
+                requests = serve(analyst, budget, sys.stdin.buffer, sys.stdout)
+            else:
+                session = SESSIONS[self.protocol](analyst, budget, run.seed, sys.stdout)
+                requests = session.serve(sys.stdin.buffer)
             sys.stdout = sys.stderr  # the client reads answers there, and nothing else
             return Result(f"{analyst.name} on the line protocol", {"requests": Metric(requests)})
         if len(self.positions) > 1:

@@ -1,11 +1,10 @@
 """What one side may spend: a budget for each move, and a clock for the game."""
 
-import math
 import re
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from ...engines.interface import Budget
+from ...engines.protocol.clock import ClockBudget
 from ...errors import SettingError
 from ...settings import checked
 
@@ -14,8 +13,6 @@ _TIME_CONTROL = re.compile(
     rf"(?:(?P<moves>[1-9]\d{{0,5}})/)?(?:(?P<minutes>\d{{1,6}}):)?(?P<seconds>{_SECONDS})"
     rf"(?:\+(?P<increment>{_SECONDS}))?"
 )
-_MOVES_AHEAD = 20  # a move gets this fraction of the time left, and the increment
-_LEAST_MS, _MOST_MS = 0.001, 1e10  # the range of a `Budget`
 
 
 class TimeControl(NamedTuple):
@@ -66,15 +63,6 @@ class Limits:
         return None if self.tc is None else GameClock(TimeControl.parse(self.tc))
 
 
-@dataclass(frozen=True, kw_only=True)
-class ClockBudget(Budget):
-    """A move's share of the clock as `time_ms`, and the clock for an engine that plans its own."""
-
-    clock_ms: float
-    increment_ms: float
-    moves_to_go: int | None = None
-
-
 class GameClock:
     """One side's clock in one game. It starts with its time and one increment."""
 
@@ -84,17 +72,9 @@ class GameClock:
         self.seconds_left = control.seconds + control.increment
 
     def budget(self, fixed: Budget) -> ClockBudget:
-        """For the next move. It is never more than half the time left, nor more than `fixed`."""
-        left, increment = 1000 * self.seconds_left, 1000 * self._control.increment
-        share = (left - increment) / (self._moves_to_go or _MOVES_AHEAD) + increment
-        time_ms = min(share, left / 2, fixed.time_ms or math.inf, _MOST_MS)
-        return ClockBudget(
-            nodes=fixed.nodes,
-            time_ms=max(_LEAST_MS, round(time_ms, 3)),
-            clock_ms=round(left, 3),
-            increment_ms=increment,
-            moves_to_go=self._moves_to_go,
-        )
+        """For the next move."""
+        clock_ms, increment_ms = 1000 * self.seconds_left, 1000 * self._control.increment
+        return ClockBudget.of(fixed, clock_ms, increment_ms, self._moves_to_go)
 
     def charge(self, seconds: float) -> bool:
         """Take a move's time off the clock, and say whether the move was made in time."""

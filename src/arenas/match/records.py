@@ -17,7 +17,7 @@ class Forfeit:
 
 @dataclass
 class GameRecord:
-    """`score`, `points` and `luck` are the candidate's. A forfeited game has no points."""
+    """`score`, `points` and `luck` are the candidate's. A game given up has no points."""
 
     score: float
     points: float | None
@@ -25,6 +25,7 @@ class GameRecord:
     engines: dict[str, dict[str, Any]]  # each role's counts
     forfeit: Forfeit | None = None
     capped: bool = False
+    resigned: bool = False
     luck: float | None = None
 
 

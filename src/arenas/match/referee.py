@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from ...engines.external.player import ExternalPlayer, ProtocolError, Resigned
 from ...engines.interface import Analysis, Budget, Engine, Player
 from ...engines.processes.child import printable
 from ...engines.processes.stopwatch import Stopwatch
-from ...errors import UserError
+from ...errors import RunError, UserError
 from ...runs.seeds import derive
 from ...user_code import located
 from .counts import ROLES, count_move, no_counts
@@ -28,6 +29,7 @@ class _Game:
     seed: int
     side: int  # the candidate's
     place: int  # among the games under way
+    first_position: Any
     position: Any
     role_of_seat: list[int]
     clocks: list[GameClock | None]  # by seat
@@ -123,13 +125,13 @@ class Referee:
         position = rules.initial() if opening is None else rules.parse(opening)
         role_of_seat = [CANDIDATE if own == side else BASELINE for own in rules.sides]
         clocks = [self._limits[role].new_clock() for role in role_of_seat]
-        game = _Game(seed, side, place, position, role_of_seat, clocks)
+        game = _Game(seed, side, place, position, position, role_of_seat, clocks)
         for seat in range(rules.seats):
             game.seat = seat  # so that a fault is its own
             try:
                 self._player(game).new_game(derive(seed, side, game.role + 2 * game.nth_seat))
             except (Exception, SystemExit) as error:
-                self._crashed(game, error)
+                self._gave_no_move(game, error)
                 return game
         self._proceed(game)
         self._open(game, index)
@@ -166,7 +168,11 @@ class Referee:
             players[slot] = self._engines[game.role].start()
         return players[slot]
 
-    def _crashed(self, game: _Game, error: BaseException) -> None:
+    def _gave_no_move(self, game: _Game, error: BaseException) -> None:
+        if isinstance(error, ProtocolError):
+            raise RunError(f"the {ROLES[game.role]} {self._engines[game.role].name} {error}")
+        if isinstance(error, Resigned):
+            return game.end(float(game.role == BASELINE), None, resigned=True)
         game.forfeit("crashes", located(error), self._retire(game))
 
     def _retire(self, game: _Game) -> str:
@@ -187,12 +193,14 @@ class Referee:
         budget = self._budget(games)
         try:
             player = self._player(games[0])
+            if isinstance(player, ExternalPlayer):
+                player.follow(games[0].first_position, games[0].moves)
             with Stopwatch(player.seconds) as watch:
                 analyses = player.analyze_many(views, budget)
             answers = list(zip(games, analyses, strict=True))
         except (Exception, SystemExit) as error:
             if len(games) == 1:
-                return self._crashed(games[0], error)
+                return self._gave_no_move(games[0], error)
             self._retire(games[0])
             for game in games:  # only the games that it cannot answer are lost
                 self._move([game])

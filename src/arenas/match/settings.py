@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeAlias
 
 from pydantic import Field, PositiveInt
 
+from ...engines.external import External
 from ...engines.interface import Engine
 from ...errors import UserError
 from ...runs.result import Result
@@ -93,6 +94,11 @@ class MatchSettings(PlaySettings):
         match.play(run, partial(_as_json, start, run.seed), self.pairs, totals.read, batch=at_once)
         result = match.result(title, scorer_version)
         result.warnings[:0] = totals.conclude(timed)
+        for role, engine, limits in zip(
+            ROLES, (self.candidate, self.baseline), self.limits, strict=True
+        ):
+            if limits.nodes and isinstance(engine, External) and engine.protocol == "gtp":
+                result.warnings.append(f"GTP has no node budget, so the {role} played without one")
         if match.units < FEW_UNITS:
             result.warnings.append(f"with fewer than {FEW_UNITS} pairs the interval is only rough")
         result.engines, result.details["capped_games"] = totals.engines, totals.capped

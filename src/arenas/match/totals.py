@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...engines.interface import Engine
+from ...engines.processes.child import with_stderr
 from ...errors import RunError
 from .counts import ROLES, no_counts, summed
-from .forfeits import with_stderr
 from .records import Forfeit, Pair
 
 _FORFEITS_TO_GIVE_UP = 4  # of an engine that has not made one legal move

@@ -13,10 +13,12 @@ from ..files.position_json import read_history
 from ..grid import Grid
 from ..inference.features import FeatureSet
 from ..interface import Outcome
+from ..notation import Notation
 from ..search.tree import Chances, Successors, TreeGame
 from .encoder import GAME_OVER, Encoder
 from .grids import BOARDS, Board
 from .loading import load, parameters_of
+from .notation import ChessNotation, SpielNotation
 from .survey import Survey
 
 State: TypeAlias = Any
@@ -182,6 +184,11 @@ class OpenSpielGame(TreeGame[State]):
 
     def dump(self, position: State) -> Any:
         return {"game": self._name, "history": position.history()}
+
+    @property
+    def notation(self) -> Notation:
+        is_chess = self.spiel.get_type().short_name == "chess"
+        return ChessNotation(self) if is_chess else SpielNotation(self)
 
     def dump_move(self, move: str) -> int:
         return int(move)

@@ -1,4 +1,4 @@
-"""A child process that answers a line with a line, and cannot hang, flood or outlive its parent."""
+"""A child process that answers in lines, and cannot hang, flood or outlive its parent."""
 
 import os
 import re
@@ -6,18 +6,22 @@ import selectors
 import socket
 import subprocess
 import sys
+import textwrap
 import time
 import weakref
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from ...errors import RunError
-from ..protocol import MAX_LINE
 from .process_time import descendants_cpu_seconds
 
+MAX_LINE = 2**20
+"""The most bytes in a request, an answer or a position file."""
 _SUPERVISOR = Path(__file__).with_name("supervisor.py")
 _STDERR_BYTES = 2000
+_TRANSCRIPT_LINES = 12
 _SECONDS_TO_EXIT = 1.0  # for a program that has closed a pipe
 _SECONDS_TO_KILL = 10.0
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -34,8 +38,20 @@ def excerpt(output: bytes) -> str:
     return printable(output[:80].decode(errors="replace"))
 
 
+def with_stderr(message: str, stderr: str | None) -> str:
+    return f"{message}\nIts stderr:\n{textwrap.indent(stderr, '  ')}" if stderr else message
+
+
 class Child:
-    def __init__(self, command: Sequence[str]) -> None:
+    """It runs in `folder`, with `environment` added to ours."""
+
+    def __init__(
+        self,
+        command: Sequence[str | Path],
+        *,
+        folder: Path | None = None,
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
         self._supervisor, their_end = socket.socketpair()
         self._supervisor.settimeout(_SECONDS_TO_EXIT)
         with their_end:
@@ -45,6 +61,8 @@ class Child:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 bufsize=0,
+                cwd=folder,
+                env={**os.environ, **(environment or {})},
                 pass_fds=[their_end.fileno()],
                 start_new_session=True,
             )
@@ -57,20 +75,33 @@ class Child:
         for descriptor in (self._in, self._out, self._err):
             os.set_blocking(descriptor, False)
         self._pid, self._stderr, self._cpu_seconds = process.pid, b"", 0.0
+        self._unread, self._transcript = b"", deque[bytes](maxlen=_TRANSCRIPT_LINES)
+
+    def ask(self, text: str, timeout: float) -> Iterator[str]:
+        """Send some lines, and give those that come back until the caller has its answer.
+
+        `RunError` if the program ends first, or takes over `timeout` seconds in all.
+        """
+        return (line.decode(errors="replace") for line in self._lines(text.encode(), timeout))
 
     def exchange(self, line: bytes, timeout: float) -> bytes:
         """Send a line and give the one that comes back; `RunError` for anything else."""
-        deadline, unsent, received = time.monotonic() + timeout, line + b"\n", b""
         with suppress(BlockingIOError):
             if os.read(self._out, MAX_LINE).strip():
                 raise RunError("it wrote a line that nobody asked for")
+        answer = next(filter(bytes.strip, self._lines(line, timeout)))
+        if self._unread.strip():
+            raise RunError(f"it wrote more than one line: {excerpt(answer)}")
+        return answer
+
+    def _lines(self, request: bytes, timeout: float) -> Iterator[bytes]:
+        deadline, unsent = time.monotonic() + timeout, request + b"\n"
+        self._transcript.extend(b"> " + line for line in request.splitlines())
         with selectors.DefaultSelector() as selector:
             selector.register(self._in, selectors.EVENT_WRITE)
             selector.register(self._err, selectors.EVENT_READ)
             selector.register(self._out, selectors.EVENT_READ)
-            while b"\n" not in received.lstrip():
-                if (left := deadline - time.monotonic()) <= 0:
-                    raise RunError(f"it did not answer in {timeout:g} s")
+            while (left := deadline - time.monotonic()) > 0:
                 for key, _ in selector.select(min(left, 3600)):
                     if key.fd == self._in:
                         if not (unsent := self._write(unsent)):
@@ -79,13 +110,14 @@ class Child:
                         if not self._read_stderr():
                             selector.unregister(self._err)
                     else:
-                        received += self._read()
-                if len(received) > MAX_LINE:
+                        self._unread += self._read()
+                if len(self._unread) > MAX_LINE:
                     raise RunError(f"its answer is longer than {MAX_LINE:,} bytes")
-        answer, _, more = received.lstrip().partition(b"\n")
-        if more.strip():
-            raise RunError(f"it wrote more than one line: {excerpt(answer)}")
-        return answer
+                while not unsent and b"\n" in self._unread:
+                    line, _, self._unread = self._unread.partition(b"\n")
+                    self._transcript.append(b"< " + line)
+                    yield line
+        raise RunError(f"it did not answer in {timeout:g} s")
 
     def _write(self, data: bytes) -> bytes:
         try:
@@ -118,6 +150,12 @@ class Child:
                 self._read_stderr()
         lines = _COLOUR.sub("", self._stderr.decode(errors="replace")).splitlines()
         return "\n".join(map(printable, lines)).strip()
+
+    def transcript(self) -> str:
+        """The last lines to it and from it, and its stderr, for a message."""
+        lines = [*self._transcript, *(b"< " + line for line in self._unread.splitlines()[:3])]
+        shown = "\n".join(printable(line[:200].decode(errors="replace")) for line in lines)
+        return with_stderr(textwrap.indent(shown, "  "), self.stderr())
 
     def cpu_seconds(self) -> float:
         """Its CPU time so far, with that of every process that it has started."""

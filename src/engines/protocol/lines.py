@@ -9,11 +9,10 @@ from pydantic import BeforeValidator, Field
 
 from ...errors import UserError
 from ..interface import Budget
+from ..processes.child import MAX_LINE
 from .analyst import Analyst
 
 VERSION = 1
-MAX_LINE = 2**20
-"""The most bytes in a request, an answer or a position file."""
 
 
 def _whole(value: Any) -> Any:
@@ -47,13 +46,14 @@ def read_json(text: bytes | str) -> Any:
 def serve(analyst: Analyst, budget: Budget, requests: BinaryIO, answers: TextIO) -> int:
     """Answer until the input ends, and count the requests. `budget` is for those with none."""
     count = 0
-    for line in _lines(requests):
+    for line in read_lines(requests):
         count += 1
         print(json.dumps(_respond(analyst, budget, line)), file=answers, flush=True)
     return count
 
 
-def _lines(requests: BinaryIO) -> Iterator[bytes]:
+def read_lines(requests: BinaryIO) -> Iterator[bytes]:
+    """Those that are not blank, each cut off just past `MAX_LINE`."""
     while line := requests.readline(MAX_LINE + 1):
         if line.strip():
             yield line
