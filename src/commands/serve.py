@@ -1,7 +1,8 @@
 """`plyground serve`: builds every engine that the config offers, and starts the web app."""
 
 import logging
-from collections.abc import Iterator
+import re
+from collections import defaultdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,12 +15,14 @@ from pydantic import Field
 from ..engines.interface import Engine
 from ..errors import SettingError, UserError
 from ..runs.console import log
-from ..settings import Settings, checked
+from ..settings import Settings, checked, walk
 from ..web.app import run_server
 from ..web.catalogue import networks_under
 from ..web.services import Services
 from .composing import with_config
 from .objects import instantiate, plain_values
+
+_UNSAFE_NAME = re.compile(r"^\w+\.|filename|\$")
 
 
 @checked
@@ -43,46 +46,42 @@ def _serve(config: DictConfig, words: list[str]) -> None:
     values = plain_values(config)
     chosen = values.pop("engine", None)
     settings = ServeSettings(**values)
-    built = list(_engine_options(settings))
-    if chosen:
-        built.append((HydraConfig.get().runtime.choices["engine"], instantiate(chosen, "engine")))
-    engines: dict[str, dict[str, Engine[Any]]] = {}
-    others = {}
-    for name, engine in built:
-        if isinstance(engine, Engine) and engine.game.name != "bridge":
-            engines.setdefault(engine.game.name, {})[name] = engine
-        else:
-            others[name] = engine
-    run_server(Services(engines, others, settings.runs, settings.workers), settings.port)
-
-
-def _engine_options(settings: ServeSettings) -> Iterator[tuple[str, object]]:
-    """Each option of the `engine` group that works as it stands, for each game that it can play."""
-    asked = [*settings.games, *([settings.game] if settings.game else [])]
-    # A network's header names its game, and must not make OpenSpiel open a file.
-    trained = [game for game in networks_under(settings.runs).values() if "filename" not in game]
-    fixed, for_any_game = _read_options()
+    engines: dict[str, dict[str, Engine[Any]]] = defaultdict(dict)
+    if own := chosen and instantiate(chosen, "engine"):
+        list(walk(own, load=True, prefix="engine."))  # refuses a bad file
     logging.disable(logging.INFO)  # each engine would announce its back end
     try:
-        own_games, refusals = set(), {}
-        for name, config in fixed.items():
-            try:
-                engine = instantiate(plain_values(config)["engine"])
-            except UserError as error:
-                refusals[name] = error
-                continue
-            if isinstance(engine, Engine):
-                own_games.add(engine.game.name)
-            yield name, engine
-        for game in dict.fromkeys([*asked, *sorted(set(trained) - own_games)]):
-            engines, errors = _for_game(for_any_game, game)
-            if game in asked and game not in own_games and not engines:
-                raise UserError(f"no engine plays {game}: {errors[-1]}")
-            yield from engines.items()
+        refusals = _add_options(engines, settings)
+        if own:
+            engines[own.game.name][HydraConfig.get().runtime.choices["engine"]] = own
+        services = Services(engines, settings.runs, settings.workers)
     finally:
         logging.disable(logging.NOTSET)
     for name, refusal in refusals.items():
         log.info(f"Left out {name}: {refusal}")
+    run_server(services, settings.port)
+
+
+def _add_options(
+    engines: dict[str, dict[str, Engine[Any]]], settings: ServeSettings
+) -> dict[str, UserError]:
+    """Add each option of the `engine` group, by game and name. Gives why any do not work."""
+    fixed, for_any_game = _read_options()
+    built, refusals = _built(fixed)
+    for name, engine in built.items():
+        engines[engine.game.name][name] = engine
+    asked = [*settings.games, *([settings.game] if settings.game else [])]
+    # A network's header names its game, and must neither import code nor open a file.
+    trained = {g for g in networks_under(settings.runs).values() if not _UNSAFE_NAME.search(g)}
+    for game in dict.fromkeys([*asked, *sorted(trained - engines.keys())]):
+        for config in for_any_game.values():
+            config.game = game
+        built, errors = _built(for_any_game)
+        if game in asked and game not in engines and not built:
+            raise UserError(f"no engine plays {game}: {errors['random']}")
+        for name, engine in built.items():
+            engines[engine.game.name][name] = engine
+    return refusals
 
 
 def _read_options() -> tuple[dict[str, DictConfig], dict[str, DictConfig]]:
@@ -97,14 +96,11 @@ def _read_options() -> tuple[dict[str, DictConfig], dict[str, DictConfig]]:
     return fixed, for_any_game
 
 
-def _for_game(
-    options: dict[str, DictConfig], game: str
-) -> tuple[dict[str, object], list[UserError]]:
-    engines, errors = {}, []
+def _built(options: dict[str, DictConfig]) -> tuple[dict[str, Engine[Any]], dict[str, UserError]]:
+    engines, errors = {}, {}
     for name, config in options.items():
-        config.game = game.replace("$", "")  # a network's header must not bring an interpolation
         try:
             engines[name] = instantiate(plain_values(config)["engine"])
         except UserError as error:
-            errors.append(error)
+            errors[name] = error
     return engines, errors

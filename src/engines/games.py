@@ -19,8 +19,6 @@ class Entry(NamedTuple):
     """Its `Game`."""
     view: str | None = None
     """Its `GameView` in the web app."""
-    reviewer: str | None = None
-    """What reviews its games in the web app."""
     tables: str | None = None
     """What lays out analyze's answers."""
     exam: str | None = None
@@ -35,8 +33,7 @@ GAMES = {
     "azul": Entry("engines.azul.game:Azul", view="web.games.azul:View"),
     "backgammon": Entry(
         "engines.backgammon.game:Backgammon",
-        view="web.games.backgammon:View",
-        reviewer="web.games.backgammon:Reviewer",
+        view="web.games.backgammon.view:View",
         tables="engines.backgammon.formats.answer_tables",
         exam="arenas.backgammon.moves",
         grader="arenas.backgammon.grader:BackgammonGrader",
@@ -67,7 +64,7 @@ def _resolve(path: str) -> Any:
     return pkgutil.resolve_name(f"plyground.{path}")
 
 
-def part_of(game: str, part: Literal["view", "reviewer", "tables", "exam", "grader"]) -> Any:
+def part_of(game: str, part: Literal["view", "tables", "exam", "grader"]) -> Any:
     """The named game's own part, or None if the general one serves it."""
     path = getattr(GAMES.get(game), part, None)
     return path and _resolve(path)

@@ -16,6 +16,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from ..errors import RunError, UserError
+from ..workflows.library import NoSuchReview
 from . import routes
 from .files import NotFound
 from .guard import Guard
@@ -51,7 +52,7 @@ def create_app(services: Services) -> FastAPI:
 
     @app.exception_handler(UserError)
     def wrong_input(request: Request, error: UserError) -> JSONResponse:
-        return _error(str(error), 404 if isinstance(error, NotFound) else 400)
+        return _error(str(error), 404 if isinstance(error, NotFound | NoSuchReview) else 400)
 
     @app.exception_handler(RunError)
     def failure(request: Request, error: RunError) -> JSONResponse:

@@ -6,24 +6,22 @@ from ..errors import UserError
 from .view import Clicks, GameView, Scene
 
 
-def show(view: GameView, scene: Scene) -> dict[str, Any]:
+def show(view: GameView[Any], scene: Scene) -> dict[str, Any]:
     """Each spot carries the clicks so far with its own, and the move if that completes one."""
     rules, position = view.rules, view.read(scene.position)
-    legal = [str(move) for move in rules.moves(position)]
-    ways = view.clicks(position)
-    for move in scene.marks:
+    ways = view.clicks(position) if scene.playable else {}
+    for move in () if rules.hides else scene.marks:
         rules.play(position, move)  # refuses an illegal one
     if scene.clicks and not _continuations(ways, scene.clicks):
         raise UserError("no legal move begins like that")
-    svg = view.picture(position, scene)
-    on_board = set(ways.values())
+    svg, on_board = view.picture(position, scene), set(ways.values())
     return {
         "svg": svg,
         "text": None if svg else rules.draw(position),
         "spots": _spots(view, ways, scene.clicks),
         "moves": [
             {"move": move, "label": view.label(position, move), "on_board": move in on_board}
-            for move in legal
+            for move in (rules.moves(position) if scene.playable else ())
         ],
     }
 
@@ -35,9 +33,9 @@ def _continuations(ways: dict[Clicks, str], clicks: Clicks) -> list[str]:
     return list(dict.fromkeys(following))
 
 
-def _spots(view: GameView, ways: dict[Clicks, str], clicks: Clicks) -> list[dict[str, Any]]:
+def _spots(view: GameView[Any], ways: dict[Clicks, str], clicks: Clicks) -> list[dict[str, Any]]:
     """With a piece picked up, one may put it down, put it back, or pick up another."""
-    whole_steps = clicks[: len(clicks) - len(clicks) % view.clicks_per_step]
+    whole_steps = clicks[: len(clicks) - len(clicks) % 2]
     offers = {name: ("source", (*whole_steps, name)) for name in _continuations(ways, whole_steps)}
     if whole_steps != clicks:
         offers[clicks[-1]] = ("selected", whole_steps)

@@ -13,11 +13,9 @@ import safetensors
 
 from ..engines.inference.net_engine import NetEngine
 from ..engines.interface import Engine
-from ..engines.protocol import EngineAnalyst
 from ..errors import UserError
 from .files import files_under, key_of
-from .games import view_of
-from .view import GameView
+from .view import GameView, view_of
 
 
 class Entry(NamedTuple):
@@ -37,12 +35,11 @@ class Catalogue:
             game: {name: engine for name, engine in named.items() if _is_ready(engine)}
             for game, named in engines.items()
         }
-        self.views: dict[str, GameView] = {
-            game: view_of(EngineAnalyst(next(iter(named.values()))))
-            for game, named in engines.items()
+        self.views: dict[str, GameView[Any]] = {
+            game: view_of(next(iter(named.values())).game) for game, named in engines.items()
         }
 
-    def view(self, game: str) -> GameView:
+    def view(self, game: str) -> GameView[Any]:
         if game not in self.views:
             raise UserError(f"this server has no game called {game}")
         return self.views[game]
@@ -84,7 +81,8 @@ class Catalogue:
         refusals = []
         for engine in self._network_engines(game):
             try:
-                return self.view(game).suited(replace(engine, net=path))
+                (loaded := replace(engine, net=path)).check_ready()
+                return self.view(game).suited(loaded)
             except UserError as error:
                 refusals.append(error)
         raise refusals[0]

@@ -1,17 +1,15 @@
 """What the app asks of an engine: a move at some strength, a ranking, or a verdict on a move."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ..arenas.moves.grader import Judge, Judgement, grades_of
 from ..engines.interface import Budget
-from ..engines.protocol import Analyst, WorkerAnalyst
-from ..errors import UserError
-from .records import Grade, Judgement, Match, Strength, Turn
-from .view import GameView, Grades
+from ..engines.protocol import Analyst, EngineAnalyst
+from .records import Strength
+from .view import JUDGING, GameView
 
-LISTED_MOVES = 5
-JUDGING = Budget(time_ms=150)
 _CANDIDATES = 8
 
 
@@ -29,12 +27,16 @@ LEVELS: dict[Strength, Level] = {
 }
 
 
-def choose_move(analyst: Analyst, view: GameView, position: Any, level: Level, seed: int) -> str:
-    if len(legal := view.rules.moves(position)) == 1:
-        return str(legal[0])
+def choose_move(
+    analyst: Analyst, view: GameView[Any], position: Any, strength: Strength, seed: int
+) -> str:
+    rules, level = view.rules, LEVELS[strength]
+    if len(legal := rules.moves(position)) == 1:
+        return legal[0]
+    seen = rules.dump(rules.seen(position, rules.to_move(position)))
     top = _CANDIDATES if level.carelessness else 1
-    moves = analyst.answer(position, Budget(time_ms=level.time_ms), top)["moves"]
-    allowed = level.carelessness * view.grades.blunder
+    moves = analyst.answer(seen, Budget(time_ms=level.time_ms), top)["moves"]
+    allowed = level.carelessness * grades_of(rules).blunder
     close = [m for m in moves if (loss := _loss(moves[0], m)) is not None and loss < allowed]
     return str(random.Random(seed).choice(close or moves[:1])["move"])
 
@@ -45,7 +47,9 @@ def _loss(best: dict[str, Any], other: dict[str, Any]) -> float | None:
     return max(0.0, best["value"] - other["value"])
 
 
-def ranked(view: GameView, position: Any, moves: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+def ranked(
+    view: GameView[Any], position: Any, moves: Sequence[dict[str, Any]]
+) -> list[dict[str, Any]]:
     """The line protocol's moves, best first, as the pages list them."""
     return [
         {key: move.get(key) for key in ("value", "chances", "ci95", "proven")}
@@ -59,108 +63,19 @@ def ranked(view: GameView, position: Any, moves: Sequence[dict[str, Any]]) -> li
     ]
 
 
-def judge(analyst: Analyst, view: GameView, turn: Turn) -> Judgement:
-    """Compare a move with the engine's best."""
-    rules, position = view.rules, view.read(turn.position)
-    after = rules.play(position, turn.move)
-    for top in (LISTED_MOVES, 0):
-        answer = analyst.answer(position, JUDGING, top)
-        moves = answer["moves"]
-        played = _index_of(turn.move, after, moves, lambda move: rules.play(position, move))
-        if played is not None:
-            break
-    if played and not view.searches_moves_equally:
-        pair = moves[0], moves[played]
-        values = [_value_after(analyst, view, position, move["move"]) for move in pair]
-        if None not in values:
-            # Only these two values compare, and the played move may now be the better.
-            best, own = (move | {"value": value} for move, value in zip(pair, values, strict=True))
-            played = 1 if best["value"] > own["value"] else 0
-            answer["moves"] = [best, own] if played else [own, best]
-    return judgement(view, turn, answer, played)
+def judge(analyst: EngineAnalyst, position: Any, move: str) -> Iterator[Judgement]:
+    """A worker's task: the tutor's verdict."""
+    yield Judge(engine=analyst.engine, budget=JUDGING).start(analyst.player).judge(position, move)
 
 
-def _index_of(
-    text: str, after: Any, moves: list[dict[str, Any]], play: Callable[[Any], Any]
-) -> int | None:
-    """A move may be spelt in another way than the engine's, and is then known by its result."""
-    texts = [str(move["move"]) for move in moves]
-    if text in texts:
-        return texts.index(text)
-    return next((index for index, other in enumerate(texts) if play(other) == after), None)
-
-
-def _value_after(analyst: Analyst, view: GameView, position: Any, move: Any) -> float | None:
-    """A move's value, from a search of the position that it leaves; None if chance comes next."""
-    rules, seat = view.rules, view.rules.to_move(position)
-    after = rules.play(position, move)
-    if outcome := rules.outcome(after):
-        return -outcome.points if seat else outcome.points
-    if not rules.moves(after):
-        return None
-    value: float | None = analyst.answer(after, JUDGING, 1)["moves"][0].get("value")
-    return value if value is None or rules.to_move(after) == seat else -value
-
-
-def judgement(view: GameView, turn: Turn, answer: dict[str, Any], played: int | None) -> Judgement:
-    """`played` is the index of the turn's move in the answer, if it is there."""
-    position = view.read(turn.position)
-    choices: list[dict[str, Any]] = [
-        choice | {"played": index == played}
-        for index, choice in enumerate(ranked(view, position, answer["moves"]))
-        if index < LISTED_MOVES or index == played
-    ]
-    loss = None
-    if played is not None and len(view.rules.moves(position)) > 1:
-        loss = _loss(answer["moves"][0], answer["moves"][played])
-    best = choices[0] if choices else {}
-    seat, value, chance = view.rules.to_move(position), best.get("value"), None
-    if chances := best.get("chances"):
-        chance = chances["win"] + chances.get("draw", 0) / 2
-    return Judgement(
-        **turn.model_dump(),
-        seat=seat,
-        value=-value if seat and value is not None else value,
-        chance=1 - chance if seat and chance is not None else chance,
-        label=view.label(position, turn.move),
-        roll=view.roll(position),
-        loss=loss,
-        grade=None if loss is None else grade_of(loss, view.grades),
-        choices=choices,
-        cube=answer.get("cube"),
-    )
-
-
-def grade_of(loss: float, grades: Grades) -> Grade:
-    if loss >= grades.blunder:
-        return "blunder"
-    if loss >= grades.mistake:
-        return "mistake"
-    if loss >= grades.doubtful:
-        return "doubtful"
-    return "good" if loss else "best"
-
-
-class MatchReviewer:
-    """Judges the moves of one match, and sums them up."""
-
-    def __init__(self, view: GameView, analyst: WorkerAnalyst) -> None:
-        self.view, self.analyst = view, analyst
-
-    def judge_all(self, match: Match) -> Iterator[Judgement]:
-        for number, turn in enumerate(match.turns, 1):
-            try:
-                yield judge(self.analyst, self.view, turn)
-            except UserError as error:
-                raise UserError(f"move {number}: {error}") from None
-
-    def totals(self, judgements: Sequence[Judgement], seat: int) -> dict[str, str]:
-        """One player's figures, by their labels."""
-        own = [each for each in judgements if each.seat == seat and each.loss is not None]
-        grades, lost = [each.grade for each in own], sum(each.loss or 0 for each in own)
-        return {
-            f"Lost, in {self.view.unit}": f"{lost:.{self.view.decimals}f}",
-            "Doubtful moves": str(grades.count("doubtful")),
-            "Mistakes": str(grades.count("mistake")),
-            "Blunders": str(grades.count("blunder")),
-        }
+def shown(view: GameView[Any], judgement: Judgement) -> dict[str, Any]:
+    """A judgement as the pages show it."""
+    position, move = view.rules.parse(judgement.position), judgement.move or ""
+    choices = ranked(view, position, [choice.model_dump() for choice in judgement.choices])
+    return judgement.model_dump() | {
+        "position": view.write(position),
+        "move": move,
+        "label": view.label(position, move) if move else "move unknown",
+        "roll": view.roll(position),
+        "choices": [choice | {"played": choice["move"] == move} for choice in choices],
+    }

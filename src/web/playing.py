@@ -6,34 +6,34 @@ from typing import Any
 from ..errors import UserError
 from ..runs.seeds import derive
 from .records import SavedGame, Turn
-from .view import GameView
+from .view import GameView, Look, Scene
+
+View = GameView[Any]
 
 
-def _luck(view: GameView, seed: int, turns: list[Turn]) -> int:
+def _luck(view: View, seed: int, turns: list[Turn]) -> int:
     """The seed of the deal or roll after `turns`. Another move or cube action gets the same."""
-    rolls = sum(bool(_describe_turn(view, turn.position, turn.move)["roll"]) for turn in turns)
+    rolls = sum(bool(_facts(view, turn.position, turn.move)["roll"]) for turn in turns)
     return derive(seed, "rolls", rolls) if rolls else derive(seed, "moves", len(turns))
 
 
-def seat_to_move(view: GameView, game: SavedGame) -> int | None:
+def seat_to_move(view: View, game: SavedGame) -> int | None:
     """None once the game is over."""
-    position = view.read(game.position)
-    return None if view.rules.outcome(position) else view.rules.to_move(position)
+    return None if game.result else view.rules.to_move(view.read(game.position))
 
 
-def after_move(view: GameView, game: SavedGame, move: str, seat: int) -> SavedGame:
+def after_move(view: View, game: SavedGame, move: str, seat: int) -> SavedGame:
     """The game after `seat` has made `move`, and after any deal or roll."""
     if seat_to_move(view, game) != seat:
         raise UserError("it is not that player's turn")
     turns = [*game.turns, Turn(position=game.position, move=move, game=game.game_number)]
-    after = view.rules.advance(
-        view.read(game.position), move, _luck(view, game.seed, turns), len(turns)
-    )
+    played = view.rules.play(view.read(game.position), move)
+    after = view.rules.chance(played, _luck(view, game.seed, turns), len(turns))
     result = view.result(after, game.names) if view.rules.outcome(after) else None
     return game.model_copy(update={"turns": turns, "position": view.write(after), "result": result})
 
 
-def _last_decision(view: GameView, game: SavedGame) -> int | None:
+def _last_decision(view: View, game: SavedGame) -> int | None:
     """The index of the person's last turn that offered a choice."""
     for index in reversed(range(len(game.turns))):
         position = view.read(game.turns[index].position)
@@ -42,7 +42,7 @@ def _last_decision(view: GameView, game: SavedGame) -> int | None:
     return None
 
 
-def undone(view: GameView, game: SavedGame) -> SavedGame:
+def undone(view: View, game: SavedGame) -> SavedGame:
     """The game before the person's last decision."""
     if (index := _last_decision(view, game)) is None:
         raise UserError("there is no move to take back")
@@ -51,13 +51,13 @@ def undone(view: GameView, game: SavedGame) -> SavedGame:
     return game.model_copy(update=earlier | {"result": None})
 
 
-def _next_start(view: GameView, game: SavedGame) -> Any | None:
-    if seat_to_move(view, game) is not None:
+def _next_start(view: View, game: SavedGame) -> Any | None:
+    if not game.result:
         return None
     return view.next_game(view.read(game.position), _luck(view, game.seed, game.turns))
 
 
-def with_next_game(view: GameView, game: SavedGame) -> SavedGame:
+def with_next_game(view: View, game: SavedGame) -> SavedGame:
     """A match whose next game has begun."""
     if (start := _next_start(view, game)) is None:
         raise UserError("no game follows this one")
@@ -65,16 +65,46 @@ def with_next_game(view: GameView, game: SavedGame) -> SavedGame:
     return game.model_copy(update=begun | {"result": None})
 
 
+def has_secrets(view: View, game: SavedGame) -> bool:
+    """Whether the game holds anything that the person may not see yet."""
+    return view.rules.hides and not game.result
+
+
+def _seen(view: View, game: SavedGame, text: str) -> str:
+    if not has_secrets(view, game):
+        return text
+    return view.write(view.rules.seen(view.read(text), game.seat))
+
+
+def scene(view: View, game: SavedGame, look: Look) -> Scene:
+    """The board as the person may see it."""
+    last = game.turns[-1] if game.turns and game.turns[-1].game == game.game_number else None
+    return Scene(
+        **vars(look),
+        position=_seen(view, game, game.position),
+        last=None if has_secrets(view, game) else last,
+        names=game.names,
+    )
+
+
 @functools.lru_cache(4096)  # each answer lists the whole game again
-def _describe_turn(view: GameView, text: str, move: str) -> dict[str, Any]:
-    position = view.read(text)
-    seat = view.rules.to_move(position)
-    return {"seat": seat, "label": view.label(position, move), "roll": view.roll(position)}
+def _facts(view: View, text: str, move: str, viewer: int | None = None) -> dict[str, Any]:
+    """A `viewer` is not told a move if another one would have looked the same to that seat."""
+    rules, position = view.rules, view.read(text)
+    seat, label = rules.to_move(position), view.label(position, move)
+    if viewer is not None and viewer != seat:
+        looks = {
+            m: view.write(rules.seen(rules.play(position, m), viewer))
+            for m in rules.moves(position)
+        }
+        if list(looks.values()).count(looks[move]) > 1:
+            move, label = "", "a hidden move"
+    return {"seat": seat, "move": move, "label": label, "roll": view.roll(position)}
 
 
-def summary(view: GameView, game: SavedGame) -> dict[str, Any]:
+def summary(view: View, game: SavedGame) -> dict[str, Any]:
     """The game as the list shows it. A match has a result only once it is over."""
-    is_over = seat_to_move(view, game) is None and _next_start(view, game) is None
+    is_over = game.result and _next_start(view, game) is None
     return game.model_dump(include={"key", "game", "names", "time"}) | {
         "moves": sum(turn.move not in view.unlisted_moves for turn in game.turns),
         "result": game.result if is_over else "Unfinished",
@@ -82,14 +112,17 @@ def summary(view: GameView, game: SavedGame) -> dict[str, Any]:
     }
 
 
-def describe(view: GameView, game: SavedGame) -> dict[str, Any]:
-    """The game as its page shows it."""
-    turns = [
-        turn.model_dump() | _describe_turn(view, turn.position, turn.move) for turn in game.turns
-    ]
-    last = _last_decision(view, game)
-    return game.model_dump(exclude={"seed"}) | {
-        "turns": turns,
+def describe(view: View, game: SavedGame) -> dict[str, Any]:
+    """The game as its page shows it, with nothing that the person may not see."""
+    viewer, last = game.seat if has_secrets(view, game) else None, _last_decision(view, game)
+    return game.model_dump(mode="json", exclude={"seed", "turns"}) | {
+        "position": _seen(view, game, game.position),
+        "turns": [
+            {"game": turn.game} | _facts(view, turn.position, turn.move, viewer)
+            for turn in game.turns
+        ],
+        "seat_names": view.seat_names(len(game.names)),
+        "has_secrets": viewer is not None,
         "to_move": seat_to_move(view, game),
         "file_suffix": view.file_suffix(game),
         "can_undo": last is not None,

@@ -8,27 +8,45 @@ from typing import Annotated, Any, TypeAlias
 from fastapi import Depends, Request
 
 from ..engines.interface import Engine
+from ..errors import UserError
+from ..workflows.library import Library, import_old_reviews
 from .catalogue import Catalogue
-from .files import Store
-from .records import Review, SavedGame
+from .files import Store, is_inside
+from .playing import has_secrets
+from .records import SavedGame
+from .view import GameView
 from .workers import Workers
 
 
 class Services:
     def __init__(
-        self,
-        engines: Mapping[str, Mapping[str, Engine[Any]]],
-        other_engines: Mapping[str, object],
-        runs: Path,
-        workers: int,
+        self, engines: Mapping[str, Mapping[str, Engine[Any]]], runs: Path, workers: int
     ) -> None:
-        """`engines` is by game and then by name. `other_engines` play no two-seat `Game`."""
-        self.runs, self.other_engines = runs, other_engines
-        self.catalogue = Catalogue(engines, runs)
+        """`engines` is by game and then by name. Bridge's have a page of their own."""
+        self.runs, self.bidders = runs, engines.get("bridge", {})
+        self.catalogue = Catalogue({g: own for g, own in engines.items() if g != "bridge"}, runs)
         self.workers = Workers(workers)
         self.games = Store(runs, "games", SavedGame)
-        self.reviews = Store(runs, "reviews", Review)
         self.changing_a_game = threading.Lock()
+
+    @property
+    def library(self) -> Library:
+        path = self.runs / "library.sqlite"
+        if path.is_symlink() and not is_inside(path, self.runs):
+            raise UserError(f"{path} is a link that leads out of {self.runs}")
+        return Library(path)
+
+    def import_old_reviews(self) -> list[str]:
+        """What is wrong with any review files of format 1. The others are then in the library."""
+        return import_old_reviews(self.library, self.runs / "web" / "reviews")
+
+    def saved_game(self, key: str, whole: bool = False) -> tuple[GameView[Any], SavedGame]:
+        """`whole` says that the person is to see all of it."""
+        game = self.games.load(key)
+        view = self.catalogue.view(game.game)
+        if whole and has_secrets(view, game):
+            raise UserError("that would show what is hidden from you, so finish the game first")
+        return view, game
 
 
 async def _services(request: Request) -> Services:

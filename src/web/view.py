@@ -5,33 +5,41 @@ that JSON. A move is text too.
 """
 
 import json
-import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias
 
 import pydantic
 
-from ..engines.interface import Engine
-from ..engines.protocol import EngineAnalyst, read_json
-from ..engines.search.tree import TreeGame
+from ..arenas.moves.grader import Judge
+from ..arenas.moves.judgement import Totals
+from ..engines.games import part_of
+from ..engines.interface import Budget, Engine, Game, P
+from ..engines.protocol import read_json
 from ..errors import UserError
-from .records import Match, Turn
+from ..workflows import library
+from .records import SavedGame, Turn
 
+JUDGING = Budget(time_ms=150)
+"""For one move, in a review and from the tutor."""
 Clicks: TypeAlias = tuple[str, ...]
 """Spots on the board, in the order in which they are clicked."""
 
 
-class Scene(pydantic.BaseModel):
-    """A board that a page wants drawn."""
+class Look(pydantic.BaseModel):
+    """How a page wants a board drawn."""
 
-    position: str
-    last: Turn | None = None  # the move that led here
     marks: list[str] = pydantic.Field([], max_length=5)  # moves to show as arrows
     clicks: Clicks = ()  # of a move that is partly entered
-    names: tuple[str, str] | None = None  # by seat
-    bottom: int | None = pydantic.Field(None, ge=0, le=1)  # the viewer's seat
+    playable: bool = False
+    bottom: pydantic.NonNegativeInt | None = None  # the seat nearest the viewer
     narrow: bool = False
+
+
+class Scene(Look):
+    position: str
+    last: Turn | None = None  # the move that led here
+    names: list[str] = []  # by seat
 
 
 class Spot(NamedTuple):
@@ -41,18 +49,9 @@ class Spot(NamedTuple):
     label: str
 
 
-class Grades(NamedTuple):
-    """The least loss, in the game's points, that earns a move each name."""
+class GameView(Generic[P]):
+    """Shows `Game.picture`, or else the text board, and offers `Game.clicks` and the moves."""
 
-    doubtful: float
-    mistake: float
-    blunder: float
-
-
-class GameView:
-    """Shows `Game.picture`, or else the text board, and offers the moves as a list."""
-
-    seat_names: tuple[str, str] = ("First player", "Second player")
     unit = "points"
     decimals = 2
     position_help = "The position in the game's JSON form"
@@ -61,108 +60,124 @@ class GameView:
     rollout_engine: str | None = None
     match_suffixes: tuple[str, ...] = ()
     """Of the files that `read_match` reads."""
-    searches_moves_equally = False
-    """Whether the engines' listed values compare. A tree search hardly looks at a poor move, so
-    there the tutor searches the best move and the played one afresh."""
     unlisted_moves: tuple[str, ...] = ()
     """Moves too routine for a game's list of moves, unless they are errors."""
-    clicks_per_step = 1
-    """2 if a piece is picked up and then put down."""
 
-    def __init__(self, rules: EngineAnalyst) -> None:
+    def __init__(self, rules: Game[P]) -> None:
         self.rules = rules
 
     @property
     def title(self) -> str:
-        name, bracket, parameters = self.rules.game.partition("(")
+        name, bracket, parameters = self.rules.name.partition("(")
         return f"{name.replace('_', ' ').capitalize()} {bracket}{parameters}".strip()
 
-    @property
-    def is_featured(self) -> bool:
-        """Whether the game has a view of its own."""
-        return type(self) is not GameView
-
-    @property
-    def grades(self) -> Grades:
-        """Wider in a game that is played for a margin: 1, 2.5 and 5 if that can reach 100."""
-        game = self.rules.engine.game
-        scale = math.sqrt(game.max_points) if isinstance(game, TreeGame) else 1.0
-        return Grades(0.1 * scale, 0.25 * scale, 0.5 * scale)
+    def seat_names(self, count: int) -> Sequence[str]:
+        return self.rules.seat_names or [f"Player {seat + 1}" for seat in range(count)]
 
     @cached_property
     def _positions_are_strings(self) -> bool:
-        return isinstance(self.rules.initial(0), str)
+        return isinstance(self.rules.dump(self.start(0, None)), str)
 
-    def read(self, text: str) -> Any:
+    def data(self, text: str) -> Any:
         """The JSON form of a position's text."""
         return text.strip() if self._positions_are_strings else read_json(text)
 
-    def write(self, position: Any) -> str:
-        """The text of a position's JSON form."""
-        if self._positions_are_strings:
-            return str(position)
-        return json.dumps(position, separators=(",", ":"))
+    def read(self, text: str) -> P:
+        return self.rules.parse(self.data(text))
 
-    def start(self, seed: int, variant: str | None) -> Any:
+    def write(self, position: P) -> str:
+        data = self.rules.dump(position)
+        return data if isinstance(data, str) else json.dumps(data, separators=(",", ":"))
+
+    def game_of(self, variant: str | None) -> Game[P]:
+        """The rules as one of `variants` begins them."""
+        return self.rules
+
+    def start(self, seed: int, variant: str | None) -> P:
         """The first position of a game."""
-        return self.rules.initial(seed)
+        return self.rules.chance(self.game_of(variant).initial(), seed, 0)
 
-    def start_from(self, position: Any, seed: int) -> Any:
+    def start_from(self, position: P, seed: int) -> P:
         """The first position of a game that is played on from a given one."""
         return self.rules.chance(position, seed, 0)
 
-    def suited(self, engine: Engine[Any]) -> Engine[Any]:
+    def suited(self, engine: Engine[P]) -> Engine[P]:
         """An engine with a trained network, with any settings that this network needs to play."""
         return engine
 
-    def check_opponent(self, engine: Engine[Any], start: Any) -> None:
+    def check_opponent(self, engine: Engine[P], start: P) -> None:
         """Refuse an engine that could not play a game from `start` to its end."""
 
-    def next_game(self, finished: Any, seed: int) -> Any | None:
+    def next_game(self, finished: P, seed: int) -> P | None:
         """The first position of a match's next game; None if nothing follows."""
         return None
 
-    def result(self, finished: Any, names: Sequence[str]) -> str:
+    def result(self, finished: P, names: Sequence[str]) -> str:
         """How a game ended, as a sentence."""
-        outcome = self.rules.outcome(finished)
-        assert outcome is not None
-        if outcome.score == 0.5:
+        outcomes = self.rules.outcomes(finished) or ()
+        winners = [name for name, own in zip(names, outcomes, strict=True) if own.score]
+        if len(winners) == len(names):
             return "A draw."
-        margin = f" by {abs(outcome.points):g} points" if abs(outcome.points) > 1 else ""
-        return f"{names[0 if outcome.score else 1]} won{margin}."
+        points = max(own.points for own in outcomes)
+        margin = f" by {points:g} points" if len(names) == 2 and points > 1 else ""
+        return f"{' and '.join(winners)} won{margin}."
 
-    def score(self, position: Any) -> Sequence[int] | None:
+    def score(self, position: P) -> Sequence[int] | None:
         """Each seat's points in a match of several games, with this game's if it is over."""
         return None
 
-    def label(self, position: Any, move: str) -> str:
+    def label(self, position: P, move: str) -> str:
         """A move as people read it."""
         return self.rules.meaning(position, move) or move
 
-    def roll(self, position: Any) -> str:
+    def roll(self, position: P) -> str:
         """The dice to play, to be listed before the move."""
         return ""
 
-    def picture(self, position: Any, scene: Scene) -> str | None:
+    def picture(self, position: P, scene: Scene) -> str | None:
         """The scene as SVG; None if the game has only a text board."""
         return self.rules.picture(position, scene.marks)
 
-    def clicks(self, position: Any) -> dict[Clicks, str]:
+    def clicks(self, position: P) -> dict[Clicks, str]:
         """Each way to enter a move on the picture, and that move."""
-        return {}
+        return self.rules.clicks(position)
 
     def spot(self, name: str) -> Spot:
         """One of the spots that `clicks` names."""
         return Spot(f'[data-spot="{name}"]', name)
 
-    def read_match(self, content: bytes) -> Match:
+    def reviewer(self, engine: Engine[P]) -> Judge:
+        return Judge(engine=engine, budget=JUDGING)
+
+    def figures(self, totals: Totals) -> list[tuple[str, str]]:
+        """A player's totals as labels and texts, the headline first."""
+        return [
+            (f"{self.unit.capitalize()} lost", f"{totals.loss:.{self.decimals}f}"),
+            ("Doubtful", str(totals.doubtful)),
+            ("Mistakes", str(totals.mistakes)),
+            ("Blunders", str(totals.blunders)),
+        ]
+
+    def as_match(self, game: SavedGame) -> library.Match:
+        turns = [
+            library.Turn(position=self.data(turn.position), move=turn.move, game=turn.game)
+            for turn in game.turns
+        ]
+        return library.Match(game=game.game, names=game.names, turns=turns)
+
+    def read_match(self, content: bytes) -> library.Match:
         """The games in a file from another program."""
         raise UserError(f"{self.title} has no match files")
 
-    def file_suffix(self, match: Match) -> str:
+    def file_suffix(self, match: SavedGame) -> str:
         """Of the file that the games are saved as. Any but `.json` comes from `write_match`."""
         return ".json"
 
-    def write_match(self, match: Match) -> str:
+    def write_match(self, match: SavedGame) -> str:
         """The games as a file for other programs."""
         raise UserError(f"{self.title} has no match files")
+
+
+def view_of(game: Game[P]) -> GameView[P]:
+    """The view that the registry names for a game, or else the general one."""
+    return (part_of(game.name, "view") or GameView)(game)

@@ -1,34 +1,28 @@
 """Azul in the app: click some tiles, then a line or the floor."""
 
-from typing import Any
+import numpy as np
 
 from ...engines.azul.formats.svg_board import board_svg
-from ..view import Clicks, GameView, Grades, Scene, Spot
+from ..view import Clicks, GameView, Scene, Spot
 
 
-class View(GameView):
+class View(GameView[np.ndarray]):
     decimals = 1
-    searches_moves_equally = True
-    clicks_per_step = 2
 
-    @property
-    def grades(self) -> Grades:
-        return Grades(1.0, 2.5, 5.0)
-
-    def label(self, position: Any, move: str) -> str:
+    def label(self, position: np.ndarray, move: str) -> str:
         return move.replace("->", " → ")
 
-    def picture(self, position: Any, scene: Scene) -> str:
+    def picture(self, position: np.ndarray, scene: Scene) -> str:
         return board_svg(
-            self.rules.board(position),
+            self.rules.dump(position),
             scene.marks,
-            before=self.rules.board(self.read(scene.last.position)) if scene.last else None,
-            names=scene.names or self.seat_names,
+            before=self.rules.dump(self.read(scene.last.position)) if scene.last else None,
+            names=scene.names or self.seat_names(self.rules.seats_in(position)),
             narrow=scene.narrow,
             bottom=scene.bottom or 0,
         )
 
-    def clicks(self, position: Any) -> dict[Clicks, str]:
+    def clicks(self, position: np.ndarray) -> dict[Clicks, str]:
         return {tuple(move.split("->")): move for move in self.rules.moves(position)}
 
     def spot(self, name: str) -> Spot:

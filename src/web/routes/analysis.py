@@ -10,14 +10,13 @@ from ...engines.interface import Budget
 from ...engines.protocol import Analyst, playable
 from ...runs.seeds import fresh_seed
 from .. import board
-from ..judging import LEVELS, LISTED_MOVES, judge, ranked
-from ..records import Turn
+from ..judging import LEVELS, ranked
 from ..services import Shared
-from ..view import Scene
+from ..view import GameView, Scene
 from ..workers import Message
 
 router = APIRouter(prefix="/api")
-_ANALYSED_MOVES, _ROLLED_OUT_MOVES = 8, 4
+_ANALYSED_MOVES, _ROLLED_OUT_MOVES, _HINTED_MOVES = 8, 4, 5
 _DETAILS = ("value", "chances", "cube", "cube_ci95", "games", "depth", "nodes")
 
 
@@ -43,10 +42,10 @@ def catalogue(shared: Shared) -> list[dict[str, Any]]:
             {
                 "name": name,
                 "title": view.title,
-                "featured": view.is_featured,
+                "featured": type(view) is not GameView,
                 "engines": list(engines.items()),
                 "variants": list(view.variants.items()),
-                "seat_names": view.seat_names,
+                "seat_names": view.seat_names(view.rules.seats),
                 "unit": view.unit,
                 "decimals": view.decimals,
                 "position_help": view.position_help,
@@ -70,14 +69,14 @@ def position(shared: Shared, game: str, request: PositionRequest) -> dict[str, A
     rules = view.rules
     current = view.start(seed, None) if request.position is None else view.read(request.position)
     if request.move is not None:
-        current = rules.advance(current, request.move, seed, 0)
+        current = rules.chance(rules.play(current, request.move), seed, 0)
     elif request.deal:
         current = rules.chance(current, seed, 0)
-    is_over = rules.outcome(current) is not None
+    is_over, names = rules.outcome(current) is not None, view.seat_names(rules.seats_in(current))
     return {
         "position": view.write(current),
         "to_move": rules.to_move(current),
-        "result": view.result(current, view.seat_names) if is_over else None,
+        "result": view.result(current, names) if is_over else None,
         "can_deal": not is_over and not rules.moves(current),
     }
 
@@ -86,29 +85,18 @@ def position(shared: Shared, game: str, request: PositionRequest) -> dict[str, A
 def analysis(shared: Shared, game: str, request: AnalysisRequest) -> Response:
     """One quick answer, as for a hint, or ever deeper ones."""
     view = shared.catalogue.view(game)
-    position = view.read(request.position)
-    playable(view.rules.engine.game, position)
+    position = playable(view.rules, view.data(request.position))
+    seen = view.rules.dump(view.rules.seen(position, view.rules.to_move(position)))
 
     def work(analyst: Analyst) -> Iterator[Message]:
         if request.deepen:
             is_rollout = analyst.name == view.rollout_engine
-            answers = analyst.deepen(position, _ROLLED_OUT_MOVES if is_rollout else _ANALYSED_MOVES)
+            answers = analyst.deepen(seen, _ROLLED_OUT_MOVES if is_rollout else _ANALYSED_MOVES)
         else:
             budget = Budget(time_ms=LEVELS["strong"].time_ms)
-            answers = iter([analyst.answer(position, budget, LISTED_MOVES)])
+            answers = iter([analyst.answer(seen, budget, _HINTED_MOVES)])
         for answer in answers:
             details = {key: answer.get(key) for key in _DETAILS}
             yield details | {"choices": ranked(view, position, answer["moves"])}
 
     return shared.workers.respond(shared.catalogue.entry(game, request.engine), work)
-
-
-@router.post("/judgement")
-def judgement(shared: Shared, game: str, turn: Turn) -> Response:
-    """The tutor, who is the game's default engine whoever the opponent is."""
-    view = shared.catalogue.view(game)
-
-    def work(analyst: Analyst) -> Iterator[Message]:
-        yield judge(analyst, view, turn).model_dump()
-
-    return shared.workers.respond(shared.catalogue.entry(game), work)

@@ -38,7 +38,7 @@ class DealRequest(BaseModel):
 
 
 def _bidders(shared: Services) -> dict[str, Bidder]:
-    return {name: one for name, one in shared.other_engines.items() if isinstance(one, Bidder)}
+    return {name: one for name, one in shared.bidders.items() if isinstance(one, Bidder)}
 
 
 @router.get("/bidders")

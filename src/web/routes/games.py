@@ -6,14 +6,13 @@ from typing import Any
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from ...engines.protocol import Analyst
+from ...engines.protocol import WorkerAnalyst
 from ...errors import UserError
 from ...runs.seeds import derive, fresh_seed
-from .. import playing
-from ..judging import LEVELS, choose_move
+from .. import board, judging, playing
 from ..records import SavedGame, Seat, Strength
 from ..services import Services, Shared
-from ..view import GameView
+from ..view import GameView, Look
 from ..workers import Message
 
 router = APIRouter(prefix="/api/games")
@@ -53,12 +52,16 @@ def create(shared: Shared, request: NewGame) -> dict[str, Any]:
     else:
         position = view.start_from(view.read(request.position), request.seed)
         seat = view.rules.to_move(position)
+    seats = view.rules.seats_in(position)
+    if seat >= seats:
+        raise UserError(f"this game has {seats} seats, numbered from 0")
     if view.rules.outcome(position):
         raise UserError("the game is over")
     view.check_opponent(entry.engine, position)
+    engine_names = [f"{entry.label} {n + 1}" if seats > 2 else entry.label for n in range(seats)]
     game = SavedGame(
         game=request.game,
-        names=(entry.label, "You") if seat else ("You", entry.label),
+        names=["You" if other == seat else name for other, name in enumerate(engine_names)],
         engine=entry.key,
         strength=request.strength,
         seat=seat,
@@ -71,8 +74,14 @@ def create(shared: Shared, request: NewGame) -> dict[str, Any]:
 
 @router.get("/{key}")
 def read(shared: Shared, key: str) -> dict[str, Any]:
-    game = shared.games.load(key)
-    return playing.describe(shared.catalogue.view(game.game), game)
+    return playing.describe(*shared.saved_game(key))
+
+
+@router.post("/{key}/board")
+def show_board(shared: Shared, key: str, look: Look) -> dict[str, Any]:
+    view, game = shared.saved_game(key)
+    look.playable &= playing.seat_to_move(view, game) == game.seat
+    return board.show(view, playing.scene(view, game, look))
 
 
 @router.delete("/{key}")
@@ -84,8 +93,7 @@ def delete(shared: Shared, key: str) -> dict[str, Any]:
 @router.get("/{key}/file")
 def download(shared: Shared, key: str) -> Response:
     """As the game's own kind of match file if it has one, and otherwise as it is stored."""
-    game = shared.games.load(key)
-    view = shared.catalogue.view(game.game)
+    view, game = shared.saved_game(key, whole=True)
     suffix = view.file_suffix(game)
     content = game.model_dump_json(indent=1) if suffix == ".json" else view.write_match(game)
     disposition = {"Content-Disposition": f'attachment; filename="plyground-{key}{suffix}"'}
@@ -94,7 +102,7 @@ def download(shared: Shared, key: str) -> Response:
 
 @router.post("/{key}/move")
 def move(shared: Shared, key: str, change: Change) -> dict[str, Any]:
-    def play(view: GameView, game: SavedGame) -> SavedGame:
+    def play(view: GameView[Any], game: SavedGame) -> SavedGame:
         return playing.after_move(view, game, change.move, game.seat)
 
     return _apply(shared, key, change.seen, play)
@@ -113,31 +121,45 @@ def next_game(shared: Shared, key: str, change: Change) -> dict[str, Any]:
 @router.post("/{key}/reply")
 def reply(shared: Shared, key: str) -> Response:
     """The game after the engine's move. If it is not its turn, this only loads the engine."""
-    game = shared.games.load(key)
-    view, seat = shared.catalogue.view(game.game), 1 - game.seat
+    view, game = shared.saved_game(key)
 
-    def work(analyst: Analyst) -> Iterator[Message]:
+    def work(analyst: WorkerAnalyst) -> Iterator[Message]:
         seed = derive(game.seed, "engine", len(game.turns))
         analyst.new_game(seed)
-        if playing.seat_to_move(view, game) == seat:
-            position, level = view.read(game.position), LEVELS[game.strength]
-            move = choose_move(analyst, view, position, level, seed)
+        if (seat := playing.seat_to_move(view, game)) is not None and seat != game.seat:
+            move = judging.choose_move(analyst, view, view.read(game.position), game.strength, seed)
             with shared.changing_a_game:
                 if shared.games.load(key) == game:  # no undo came first, and no other window
                     shared.games.save(playing.after_move(view, game, move, seat))
-        yield playing.describe(view, shared.games.load(key))
+        yield playing.describe(*shared.saved_game(key))
 
     return shared.workers.respond(shared.catalogue.entry(game.game, game.engine), work)
 
 
+@router.post("/{key}/verdict")
+def verdict(shared: Shared, key: str, turn: int) -> Response:
+    """The tutor on a move of the person's. It is the game's strongest engine."""
+    view, game = shared.saved_game(key)
+    if not 0 <= turn < len(game.turns):
+        raise UserError(f"the game has no turn {turn}")
+    position, move = view.read(game.turns[turn].position), game.turns[turn].move
+    if view.rules.to_move(position) != game.seat:
+        raise UserError("the tutor judges only your own moves")
+
+    def work(analyst: WorkerAnalyst) -> Iterator[Message]:
+        (judgement,) = analyst.run(judging.judge, view.rules.dump(position), move)
+        yield judging.shown(view, judgement) | {"position": None}
+
+    return shared.workers.respond(shared.catalogue.entry(game.game), work)
+
+
 def _apply(
-    shared: Services, key: str, seen: int, change: Callable[[GameView, SavedGame], SavedGame]
+    shared: Services, key: str, seen: int, change: Callable[[GameView[Any], SavedGame], SavedGame]
 ) -> dict[str, Any]:
     with shared.changing_a_game:
-        game = shared.games.load(key)
+        view, game = shared.saved_game(key)
         if game.changes != seen:
             raise UserError("the game has moved on in another window")
-        view = shared.catalogue.view(game.game)
         game = change(view, game).model_copy(update={"changes": seen + 1})
         shared.games.save(game)
     return playing.describe(view, game)

@@ -1,16 +1,18 @@
-"""Reviews of a saved game or an uploaded match."""
+"""The library's reviews, of saved games and of uploaded matches."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
 from fastapi import APIRouter, Response
 
-from ...engines.protocol import WorkerAnalyst
+from ...engines.protocol import EngineAnalyst
 from ...errors import UserError
+from ...workflows import library
 from ..files import parse
-from ..games import reviewer_of
-from ..records import Match, Review, SavedGame
+from ..judging import shown
+from ..records import SavedGame
 from ..services import Services, Shared, Upload
 from ..workers import Message
 
@@ -19,72 +21,70 @@ router = APIRouter(prefix="/api/reviews")
 
 @router.get("")
 def list_reviews(shared: Shared) -> dict[str, Any]:
-    def summary(review: Review) -> dict[str, Any]:
-        routine = shared.catalogue.view(review.game).unlisted_moves
-        moves = sum(judgement.move not in routine for judgement in review.judgements)
-        return review.model_dump(include={"key", "game", "names", "time"}) | {"moves": moves}
-
-    return shared.reviews.listing(summary)
+    problems, items = shared.import_old_reviews(), []
+    for summary in shared.library.summaries():
+        rates = [f"{totals.pr:.1f}" for totals in summary.totals if totals.pr is not None]
+        fields = summary.model_dump(include={"key", "game", "names", "time", "date"})
+        items.append(fields | {"result": rates and f"PR {' and '.join(rates)}"})
+    return {"items": items, "problems": problems}
 
 
 @router.get("/{key}")
-def read(shared: Shared, key: str) -> Review:
-    return shared.reviews.load(key)
+def read(shared: Shared, key: str) -> dict[str, Any]:
+    shared.import_old_reviews()
+    review = shared.library.review(key)
+    view = shared.catalogue.view(review.game)
+    return review.model_dump(include={"key", "game", "names", "seat", "judge", "warnings"}) | {
+        "seat_names": view.seat_names(len(review.names)),
+        "judgements": [shown(view, judgement) for judgement in review.judgements],
+        "totals": [view.figures(totals) for totals in review.totals],
+    }
 
 
 @router.delete("/{key}")
 def delete(shared: Shared, key: str) -> dict[str, Any]:
-    shared.reviews.delete(key)
+    shared.library.delete(key)
     return {}
 
 
 @router.post("/of-game/{key}")
 def review_game(shared: Shared, key: str) -> Response:
-    return _review(shared, shared.games.load(key))
+    return _add_game(shared, shared.saved_game(key, whole=True)[1], "Your game")
 
 
 @router.post("/of-file")
 def review_file(shared: Shared, name: str, content: Upload) -> Response:
-    """`name` is only there to tell the kind of file by its suffix."""
-    suffix = PurePath(name).suffix.lower()
+    """The suffix of `name` tells the game."""
+    suffix, views = PurePath(name).suffix.lower(), shared.catalogue.views.values()
     if suffix == ".json":
-        return _review(shared, _read_saved_game(content))
-    views = shared.catalogue.views.values()
+        try:
+            game = parse(SavedGame, content)
+        except UserError as error:
+            raise UserError(f"not a saved game ({error})") from None
+        return _add_game(shared, game, name)
     for view in views:
         if suffix in view.match_suffixes:
-            return _review(shared, view.read_match(content))
+            files = [(name, content)]
+            return _judge(shared, view.rules.name, library.add_files, files, view.read_match)
     known = [suffix for view in views for suffix in view.match_suffixes]
     raise UserError(f"the file's name must end in one of {', '.join([*known, '.json'])}")
 
 
-def _read_saved_game(content: bytes) -> SavedGame:
-    try:
-        return parse(SavedGame, content)
-    except UserError as error:
-        raise UserError(f"not a saved game ({error})") from None
+def _add_game(shared: Services, game: SavedGame, source: str) -> Response:
+    match = shared.catalogue.view(game.game).as_match(game)
+    known = {"names": game.names, "seat": game.seat, "date": game.time.date(), "source": source}
+    add = partial(library.add_matches, own_seats=True)
+    return _judge(shared, game.game, add, [match.model_copy(update=known)])
 
 
-def _review(shared: Services, match: Match) -> Response:
-    """Streams the progress, and last the key of the stored review."""
-    view, entry = shared.catalogue.view(match.game), shared.catalogue.entry(match.game)
-    if not match.turns:
-        raise UserError("; ".join(["there is no move to review", *match.warnings]))
+def _judge(shared: Services, game: str, add: Callable[..., Any], *arguments: Any) -> Response:
+    """Streams the progress of `add(library, *arguments, judge)`, which a worker runs."""
+    view, entry = shared.catalogue.view(game), shared.catalogue.entry(game)
+    task = partial(add, shared.library, *arguments, view.reviewer(entry.engine))
+    return shared.workers.respond(entry, lambda analyst: analyst.run(_progress, task))
 
-    def work(analyst: WorkerAnalyst) -> Iterator[Message]:
-        reviewer, judgements = reviewer_of(view, analyst), []
-        for judgement in reviewer.judge_all(match):
-            judgements.append(judgement)
-            yield {"done": len(judgements), "total": len(match.turns)}
-        review = Review(
-            game=match.game,
-            names=match.names,
-            seat=match.seat,
-            engine=entry.label,
-            judgements=judgements,
-            totals=(reviewer.totals(judgements, 0), reviewer.totals(judgements, 1)),
-            warnings=match.warnings,
-        )
-        shared.reviews.save(review)
-        yield {"key": review.key}
 
-    return shared.workers.respond(entry, work)
+def _progress(
+    _: EngineAnalyst, task: Callable[[], Iterator[library.Progress]]
+) -> Iterator[Message]:
+    return (progress._asdict() for progress in task())

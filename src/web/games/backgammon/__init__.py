@@ -1,6 +1,1 @@
 """Backgammon in the app."""
-
-from .review import Reviewer
-from .view import View
-
-__all__ = ["Reviewer", "View"]

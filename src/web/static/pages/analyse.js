@@ -98,7 +98,7 @@ async function open(request, { name = game.name, remember = "pushState", bottom,
   byId("deal").hidden = !shown.can_deal;
   byId("play-on").hidden = Boolean(shown.result);
   byId("rollout").hidden = !game.rollout_engine || Boolean(shown.result);
-  board.show(name, { position: shown.position, bottom: shown.bottom }, true);
+  board.show(forGame("board", name), { position: shown.position, bottom: shown.bottom }, true);
   const rollout = typed == null && keptRollout();
   if (!shown.result && !rollout) return void runSearch(byId("engine").value);
   search.abort();

@@ -28,9 +28,7 @@ function showStatus(turns) {
 
 function show(latest) {
   saved = latest;
-  const last = saved.turns.at(-1)?.game === saved.game_number ? saved.turns.at(-1) : null;
-  const scene = { position: saved.position, last, names: saved.names, bottom: saved.seat };
-  board.show(game.name, scene, isOurTurn());
+  board.show(`games/${key}/board`, { bottom: saved.seat }, isOurTurn());
 
   const turns = saved.turns.filter((turn) => !game.unlisted_moves.includes(turn.move));
   showStatus(turns);
@@ -72,8 +70,8 @@ async function letEngineMove(signal) {
 }
 
 async function askTutor(turn, signal) {
-  for await (const judgement of stream(forGame("judgement", game.name), turn, signal)) {
-    const isRoutine = game.unlisted_moves.includes(turn.move) && !judgement.loss;
+  for await (const judgement of stream(`games/${key}/verdict?turn=${turn}`, undefined, signal)) {
+    const isRoutine = game.unlisted_moves.includes(judgement.move) && !judgement.loss;
     if (judgement.grade && !isRoutine) byId("verdict").replaceChildren(verdict(game, judgement, "You"));
   }
 }
@@ -83,7 +81,7 @@ const change = oneAtATime((kind, body = {}) => attempt(async () => {
   const signal = cancelSearches();
   byId("verdict").replaceChildren();
   show(await post(`games/${key}/${kind}`, { seen: saved.changes, ...body }));
-  const ours = saved.turns.at(-1);
+  const ours = saved.turns.length - 1;
   attempt(async () => {
     await letEngineMove(signal);
     if (kind === "move" && byId("tutor").checked) await askTutor(ours, signal);

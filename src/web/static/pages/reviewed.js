@@ -1,6 +1,6 @@
 // Step through a review. The address holds the move that is shown.
 
-import { gameNamed, get } from "../parts/api.js";
+import { forGame, gameNamed, get } from "../parts/api.js";
 import { Board } from "../parts/board.js";
 import { drawChart } from "../parts/chart.js";
 import { choicesTable, cubeTable, isError, signed, turnRow, underGameHeadings, verdict } from "../parts/choices.js";
@@ -39,7 +39,7 @@ function go(index) {
   const step = steps[current];
   history.replaceState(null, "", address("/reviewed", { key: review.key, move: current + 1 }));
   const marks = step.loss ? [step.choices[0].move, step.move] : [step.move].filter(Boolean);
-  board.show(game.name, { position: step.position, marks, names: review.names, bottom: review.seat });
+  board.show(forGame("board", game.name), { position: step.position, marks, names: review.names, bottom: review.seat });
   byId("verdict").replaceChildren(verdict(game, step, review.names[step.seat]));
   byId("choices").replaceChildren(
     ...(step.choices.length ? [choicesTable(game, step.choices, null, (choice) => board.mark([choice.move]))] : []),
@@ -83,8 +83,8 @@ reporting("page-error", async () => {
   showWarnings(byId("warnings"), review.warnings);
   byId("turns").replaceChildren(...underGameHeadings(steps, listRow));
   byId("totals").replaceChildren(
-    table(["", ...review.names], Object.keys(review.totals[0]).map((name) => [name, ...review.totals.map((own) => own[name])])),
-    html("p", { class: "quiet" }, `Judged by ${review.engine}.`));
+    table(["", ...review.names], review.totals[0].map(([name], row) => [name, ...review.totals.map((own) => own[row][1])])),
+    html("p", { class: "quiet" }, `Judged by ${review.judge}.`));
   go((Math.trunc(Number(query().get("move"))) || 1) - 1);
   addEventListener("resize", showChart);
 });

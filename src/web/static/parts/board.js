@@ -1,6 +1,6 @@
 // A board that the server draws. The server also says what may be clicked, and what that leads to.
 
-import { forGame, post } from "./api.js";
+import { post } from "./api.js";
 import { html, svg } from "./dom.js";
 
 const NARROW = matchMedia("(max-width: 640px)");
@@ -17,7 +17,7 @@ export function pictureOf(text) {
 export class Board {
   #container;
   #onMove;
-  #game;
+  #path;
   #scene;
   #shown = 0; // counts the calls of `show`
   #clicks = [];
@@ -35,9 +35,9 @@ export class Board {
     document.addEventListener("pointerdown", () => (this.#usesKeyboard = false));
   }
 
-  /** `scene` has the position, and may have `marks`, `last`, `names` and `bottom`. */
-  show(game, scene, playable = false) {
-    [this.#game, this.#scene, this.#playable] = [game, scene, playable];
+  /** `path` is the address in the API that draws `scene`. */
+  show(path, scene, playable = false) {
+    [this.#path, this.#scene, this.#playable] = [path, scene, playable];
     this.#shown += 1;
     return this.#redraw([]);
   }
@@ -60,10 +60,10 @@ export class Board {
     this.#drawing.abort();
     const { signal } = (this.#drawing = new AbortController());
     this.#container.setAttribute("aria-busy", true);
-    const scene = { ...this.#scene, clicks, narrow: NARROW.matches };
+    const scene = { ...this.#scene, clicks, playable: this.#playable, narrow: NARROW.matches };
     if (clicks.length) scene.marks = [];
     try {
-      const board = await post(forGame("board", this.#game), scene, signal);
+      const board = await post(this.#path, scene, signal);
       if (!signal.aborted) this.#draw(board);
     } catch (error) {
       if (signal.aborted) return;
@@ -126,7 +126,7 @@ export class Board {
     this.#playable = false; // until the next position, so that a double click makes one move
     this.#container.setAttribute("aria-busy", true);
     await this.#onMove(move);
-    if (shown === this.#shown) this.show(this.#game, this.#scene, true); // the move did not get through
+    if (shown === this.#shown) this.show(this.#path, this.#scene, true); // the move did not get through
   }
 
   #onKey(event) {
