@@ -13,6 +13,7 @@ from omegaconf import DictConfig, OmegaConf
 from pydantic import Field
 
 from ..engines.interface import Engine
+from ..engines.search.compiled import CompiledGame, Mcts
 from ..errors import SettingError, UserError
 from ..runs.console import log
 from ..settings import Settings, checked, walk
@@ -70,6 +71,8 @@ def _add_options(
     built, refusals = _built(fixed)
     for name, engine in built.items():
         engines[engine.game.name][name] = engine
+        if isinstance(engine.game, CompiledGame):  # for hints, until a network is trained
+            engines[engine.game.name]["mcts"] = Mcts(plays=engine.game)
     asked = [*settings.games, *([settings.game] if settings.game else [])]
     # A network's header names its game, and must neither import code nor open a file.
     trained = {g for g in networks_under(settings.runs).values() if not _UNSAFE_NAME.search(g)}

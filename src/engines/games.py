@@ -30,7 +30,7 @@ class Entry(NamedTuple):
 
 
 GAMES = {
-    "azul": Entry("engines.azul.game:Azul", view="web.games.azul:View"),
+    "azul": Entry("engines.azul.game:Azul", view="web.games.azul.view:View"),
     "backgammon": Entry(
         "engines.backgammon.game:Backgammon",
         view="web.games.backgammon.view:View",

@@ -14,7 +14,9 @@ import safetensors
 from ..engines.inference.net_engine import NetEngine
 from ..engines.interface import Engine
 from ..errors import UserError
+from . import opponents
 from .files import files_under, key_of
+from .opponents import Offer
 from .view import GameView, view_of
 
 
@@ -44,33 +46,35 @@ class Catalogue:
             raise UserError(f"this server has no game called {game}")
         return self.views[game]
 
-    def labels(self) -> dict[str, dict[str, str]]:
-        """For each game that has any, its engines' labels by key, the strongest first."""
+    def offers(self) -> dict[str, dict[str, Offer]]:
+        """For each game that has any, its engines by key, the strongest first."""
         trained = networks_under(self._runs)
-        labels = {game: self._labels(game, trained) for game in self._engines}
-        return {game: keys for game, keys in labels.items() if keys}
+        offers = {game: self._offers(game, trained) for game in self._engines}
+        return {game: keys for game, keys in offers.items() if keys}
 
     def entry(self, game: str, key: str | None = None) -> Entry:
         """The engine with this key; without one, the game's strongest."""
         self.view(game)
-        if key not in self._ready[game]:
-            labels = self._labels(game, networks_under(self._runs))
-            if (key := key or next(iter(labels), "")) not in labels:
-                raise UserError(f"this server has no engine {key} for {game}")
-            if key not in self._ready[game]:
-                path = self._runs / labels[key]
-                engine = self._with_network(game, path)
-                return Entry(key, labels[key], engine, (path, path.stat().st_mtime_ns))
-        return Entry(key, key, self._ready[game][key], (game, key))
-
-    def _labels(self, game: str, trained: dict[Path, str]) -> dict[str, str]:
-        """Engines that have a network, then trained networks, and then the others."""
         ready = self._ready[game]
-        labels = {name: name for name in ready if isinstance(ready[name], NetEngine)}
+        offers = self._offers(game, {} if key in ready else networks_under(self._runs))
+        if (key := key or next(iter(offers), "")) not in offers:
+            raise UserError(f"this server has no engine {key} for {game}")
+        label = offers[key].label
+        if key in ready:
+            return Entry(key, label, ready[key], (game, key))
+        path = self._runs / label
+        return Entry(key, label, self._with_network(game, path), (path, path.stat().st_mtime_ns))
+
+    def _offers(self, game: str, trained: dict[Path, str]) -> dict[str, Offer]:
+        ranked = [
+            (opponents.rank(name, engine), name, opponents.offer(name, engine))
+            for name, engine in self._ready[game].items()
+        ]
         for path, plays in trained.items():
             if plays == game and self._network_engines(game):
-                labels[key_of(path, self._runs)] = str(path.relative_to(self._runs))
-        return labels | {name: name for name in ready}
+                offer = opponents.trained(str(path.relative_to(self._runs)))
+                ranked.append((opponents.TRAINED_RANK, key_of(path, self._runs), offer))
+        return {key: offer for _, key, offer in sorted(ranked, key=lambda item: item[0])}
 
     def _network_engines(self, game: str) -> list[NetEngine[Any]]:
         engines = self._engines.get(game, {}).values()

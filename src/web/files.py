@@ -5,7 +5,8 @@ import hashlib
 import os
 import re
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -15,7 +16,7 @@ from ..errors import UserError
 from ..runs.files import write_atomically
 from ..text import decode
 
-FORMAT = 1
+FORMAT = 2
 
 
 class NotFound(UserError):
@@ -45,14 +46,20 @@ def key_of(path: Path, root: Path) -> str:
 M = TypeVar("M", bound=pydantic.BaseModel)
 
 
-def parse(kind: type[M], content: bytes) -> M:
-    """A JSON file as a `kind`; `UserError` with the first thing that is wrong with it."""
+@contextmanager
+def validated() -> Iterator[None]:
+    """Turn pydantic's refusal into a `UserError` with the first thing that is wrong."""
     try:
-        return kind.model_validate_json(decode(content))
+        yield
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
         raise UserError(f"{where}: {first['msg']}" if where else first["msg"]) from None
+
+
+def parse(kind: type[M], content: bytes) -> M:
+    with validated():
+        return kind.model_validate_json(decode(content))
 
 
 def read(kind: type[M], path: Path) -> M:
@@ -86,7 +93,8 @@ class Store(Generic[D]):
         self._runs, self._folder, self._kind = runs, runs / "web" / name, kind
 
     def save(self, document: D) -> None:
-        write_atomically(self._folder / f"{document.key}.json", document.model_dump_json())
+        content = document.model_copy(update={"format": FORMAT}).model_dump_json()
+        write_atomically(self._folder / f"{document.key}.json", content)
 
     def load(self, key: str) -> D:
         return read(self._kind, self._path(key)).model_copy(update={"key": key})

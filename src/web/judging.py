@@ -63,6 +63,17 @@ def ranked(
     ]
 
 
+def expected_line(view: GameView[Any], position: Any, line: Sequence[Any]) -> list[str]:
+    """The labels of an engine's line, as far as no deal or roll comes between."""
+    labels = []
+    for move in map(str, line):
+        if move not in view.rules.moves(position):
+            break
+        labels.append(view.label(position, move))
+        position = view.rules.play(position, move)
+    return labels
+
+
 def judge(analyst: EngineAnalyst, position: Any, move: str) -> Iterator[Judgement]:
     """A worker's task: the tutor's verdict."""
     yield Judge(engine=analyst.engine, budget=JUDGING).start(analyst.player).judge(position, move)
@@ -75,6 +86,7 @@ def shown(view: GameView[Any], judgement: Judgement) -> dict[str, Any]:
     return judgement.model_dump() | {
         "position": view.write(position),
         "move": move,
+        "is_error": judgement.is_error,
         "label": view.label(position, move) if move else "move unknown",
         "roll": view.roll(position),
         "choices": [choice | {"played": choice["move"] == move} for choice in choices],

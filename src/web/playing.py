@@ -6,7 +6,7 @@ from typing import Any
 from ..errors import UserError
 from ..runs.seeds import derive
 from .records import SavedGame, Turn
-from .view import GameView, Look, Scene
+from .view import Ending, GameView, Look, Scene
 
 View = GameView[Any]
 
@@ -15,6 +15,11 @@ def _luck(view: View, seed: int, turns: list[Turn]) -> int:
     """The seed of the deal or roll after `turns`. Another move or cube action gets the same."""
     rolls = sum(bool(_facts(view, turn.position, turn.move)["roll"]) for turn in turns)
     return derive(seed, "rolls", rolls) if rolls else derive(seed, "moves", len(turns))
+
+
+def _resigned(game: SavedGame) -> Ending | None:
+    points = game.resigned.get(game.game_number)
+    return Ending(1 - game.seat, points) if points else None
 
 
 def seat_to_move(view: View, game: SavedGame) -> int | None:
@@ -33,6 +38,14 @@ def after_move(view: View, game: SavedGame, move: str, seat: int) -> SavedGame:
     return game.model_copy(update={"turns": turns, "position": view.write(after), "result": result})
 
 
+def after_resigning(view: View, game: SavedGame, points: int) -> SavedGame:
+    if not view.can_resign or seat_to_move(view, game) != game.seat:
+        raise UserError("you can resign a game of backgammon, when it is your turn")
+    game = game.model_copy(update={"resigned": game.resigned | {game.game_number: points}})
+    result = view.result(view.read(game.position), game.names, _resigned(game))
+    return game.model_copy(update={"result": result})
+
+
 def _last_decision(view: View, game: SavedGame) -> int | None:
     """The index of the person's last turn that offered a choice."""
     for index in reversed(range(len(game.turns))):
@@ -43,18 +56,23 @@ def _last_decision(view: View, game: SavedGame) -> int | None:
 
 
 def undone(view: View, game: SavedGame) -> SavedGame:
-    """The game before the person's last decision."""
-    if (index := _last_decision(view, game)) is None:
-        raise UserError("there is no move to take back")
-    turn = game.turns[index]
-    earlier = {"turns": game.turns[:index], "position": turn.position, "game_number": turn.game}
-    return game.model_copy(update=earlier | {"result": None})
+    """The game before the person's last decision, which may be a resignation."""
+    if not _resigned(game):
+        if (index := _last_decision(view, game)) is None:
+            raise UserError("there is no move to take back")
+        turn = game.turns[index]
+        earlier = {"turns": game.turns[:index], "position": turn.position, "game_number": turn.game}
+        game = game.model_copy(update=earlier)
+    resigned = {number: n for number, n in game.resigned.items() if number < game.game_number}
+    return game.model_copy(update={"result": None, "resigned": resigned})
 
 
 def _next_start(view: View, game: SavedGame) -> Any | None:
     if not game.result:
         return None
-    return view.next_game(view.read(game.position), _luck(view, game.seed, game.turns))
+    return view.next_game(
+        view.read(game.position), _resigned(game), _luck(view, game.seed, game.turns)
+    )
 
 
 def with_next_game(view: View, game: SavedGame) -> SavedGame:
@@ -76,14 +94,25 @@ def _seen(view: View, game: SavedGame, text: str) -> str:
     return view.write(view.rules.seen(view.read(text), game.seat))
 
 
-def scene(view: View, game: SavedGame, look: Look) -> Scene:
-    """The board as the person may see it."""
-    last = game.turns[-1] if game.turns and game.turns[-1].game == game.game_number else None
+def scene(view: View, game: SavedGame, look: Look, after: int | None) -> Scene:
+    """The board as the person may see it: now, or after so many turns."""
+    turns = [*game.turns, Turn(position=game.position, move="", game=game.game_number)]
+    index = len(game.turns) if after is None else min(after, len(game.turns))
+    text, last, score = turns[index].position, turns[index - 1] if index else None, None
+    if last and last.game != turns[index].game:
+        if after is None:
+            last = None
+        else:  # the end of a game of a match
+            text = view.write(view.rules.play(view.read(last.position), last.move))
+    if after is None and (resigned := _resigned(game)):
+        score = view.score(view.read(text), resigned)
     return Scene(
-        **vars(look),
-        position=_seen(view, game, game.position),
+        **vars(look)
+        | {"playable": look.playable and after is None and seat_to_move(view, game) == game.seat},
+        position=_seen(view, game, text),
         last=None if has_secrets(view, game) else last,
         names=game.names,
+        score=score,
     )
 
 
@@ -99,7 +128,8 @@ def _facts(view: View, text: str, move: str, viewer: int | None = None) -> dict[
         }
         if list(looks.values()).count(looks[move]) > 1:
             move, label = "", "a hidden move"
-    return {"seat": seat, "move": move, "label": label, "roll": view.roll(position)}
+    roll, scoring = view.roll(position), view.scoring(position, move) if move else None
+    return {"seat": seat, "move": move, "label": label, "roll": roll, "scoring": scoring}
 
 
 def summary(view: View, game: SavedGame) -> dict[str, Any]:
@@ -108,7 +138,7 @@ def summary(view: View, game: SavedGame) -> dict[str, Any]:
     return game.model_dump(include={"key", "game", "names", "time"}) | {
         "moves": sum(turn.move not in view.unlisted_moves for turn in game.turns),
         "result": game.result if is_over else "Unfinished",
-        "score": view.score(view.read(game.position)),
+        "score": view.score(view.read(game.position), _resigned(game)),
     }
 
 
@@ -125,8 +155,9 @@ def describe(view: View, game: SavedGame) -> dict[str, Any]:
         "has_secrets": viewer is not None,
         "to_move": seat_to_move(view, game),
         "file_suffix": view.file_suffix(game),
-        "can_undo": last is not None,
-        "undo_erases_result": last is not None
-        and (game.result is not None or game.turns[last].game != game.game_number),
+        "score": view.score(view.read(game.position), _resigned(game)),
+        "can_undo": last is not None or bool(_resigned(game)),
+        "undo_erases_result": bool(game.result)
+        or (last is not None and game.turns[last].game != game.game_number),
         "has_next_game": _next_start(view, game) is not None,
     }

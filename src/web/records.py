@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Literal, TypeAlias
 
-from pydantic import AwareDatetime, BaseModel, Field, NonNegativeInt
+from pydantic import AwareDatetime, BaseModel, Field, NonNegativeInt, PositiveInt
 
 from .files import Document
 
@@ -27,6 +27,9 @@ class SavedGame(Document):
     names: list[str] = Field(min_length=2)  # by seat
     seat: Seat = 0  # the person's
     turns: list[Turn] = Field(default=[], max_length=MAX_TURNS)
+    resigned: dict[int, PositiveInt] = Field(
+        default={}
+    )  # by game: the points that the person gave up
     engine: str  # its key in the catalogue
     strength: Strength
     seed: int

@@ -1,38 +1,85 @@
 """What the runs folder holds: its ledger, and each run's settings, state and figures so far."""
 
 import csv
-import datetime
 import math
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import filelock
-import pydantic
+from pydantic import AliasPath, BaseModel, Field
 
 from ..errors import UserError
 from ..runs import ledger
 from ..runs.folder import Manifest
 from ..runs.result import Metric
-from .files import NotFound, files_under, is_inside, key_of, read
+from .files import NotFound, files_under, is_inside, key_of, read, validated
 
 _CHART_POINTS = 400
+_ELO_CAP = 1199.8
+"""A score within 0.1% of all or nothing is stored as about this Elo, which is no measurement."""
 
 
-class _Figure(pydantic.BaseModel):
+class _Figure(BaseModel):
     value: int | float | None = None
     ci95: tuple[float, float] | None = None
     n: int | None = None
+    cap: float | None = None
+
+    def shown(self, metric: str) -> dict[str, Any]:
+        plain = Metric(self.value, self.ci95, self.n, cap=self.cap or _cap_of(metric))
+        return dict(zip(("value", "interval", "n"), plain.cells(), strict=True)) | {
+            "metric": metric,
+            "number": plain.value,
+            "count": plain.n,
+        }
 
 
-class _Report(pydantic.BaseModel):
+class _Report(BaseModel):
     """What the pages take from report.json."""
 
     title: str | None = None
     verdict: str | None = None
     metrics: dict[str, _Figure] = {}
-    scorer: str | None = pydantic.Field(
-        None, validation_alias=pydantic.AliasPath("versions", "scorer")
-    )
+    scorer: str | None = Field(None, validation_alias=AliasPath("versions", "scorer"))
+
+
+class _Sweep(BaseModel):
+    key: str
+    number: int
+    values: dict[str, Any]
+
+
+class _Entry(BaseModel):
+    """What they take from a line of the ledger."""
+
+    id: str | None = None
+    time: str
+    command: str
+    compared: str
+    verdict: str | None
+    folder: str
+    seed: int
+    metrics: dict[str, _Figure]
+    overrides: list[str] = []
+    sweep: _Sweep | None = None
+
+
+class _Live(_Figure, allow_inf_nan=False):
+    """live.json: the stage that a run is in, and the standing if that is a match."""
+
+    label: str = ""
+    done: int = 0
+    total: int = 0
+    title: str | None = None
+    engines: dict[str, str] = {}
+    metric: str | None = None
+    wins: int | None = None
+    draws: int | None = None
+    losses: int | None = None
+    pentanomial: list[int] | None = None
+    llr: float | None = None
+    llr_bounds: tuple[float, float] | None = None
+    hypotheses: tuple[float, float] | None = None
 
 
 class RunFolders:
@@ -48,18 +95,85 @@ class RunFolders:
             raise NotFound(f"{self._root} has no such run")
         return folder
 
-    def report(self, folder: Path) -> Path | None:
-        path = folder / "report.html"
-        return path if is_inside(path, self._root) else None
+    def file(self, folder: Path, name: str) -> Path | None:
+        return folder / name if is_inside(folder / name, self._root) else None
 
-    def state(self, folder: Path) -> Literal["running", "finished", "stopped"]:
-        """A run rewrites run.json when it begins or resumes, and holds a lock while it works."""
-        report = self.report(folder)
-        if report and report.stat().st_mtime_ns >= (folder / "run.json").stat().st_mtime_ns:
-            return "finished"
-        if is_inside(folder / ".lock", self._root):
+    def table(self) -> tuple[list[dict[str, Any]], list[str]]:
+        """A row for each ledger entry and each other run, and what could not be read."""
+        rows, (entries, problems) = [], self._entries()
+        left = dict(enumerate(entries))
+        for folder in self.by_key().values():
             try:
-                with filelock.FileLock(folder / ".lock", blocking=False):
+                manifest = self._manifest(folder)
+                row = self._summary(folder, manifest)
+            except UserError as error:
+                problems.append(str(error))
+                continue
+            own = [n for n, entry in left.items() if self._is_of(entry, folder, manifest)]
+            if own and row["state"] == "finished":
+                row = _entry_row(left.pop(own[-1])) | {"key": row["key"], "folder": row["folder"]}
+            elif row["state"] == "finished":
+                row |= _headline(self._report(folder))
+            rows.append(row)
+        return rows + [_entry_row(entry) for entry in left.values()], problems
+
+    def details(self, folder: Path) -> dict[str, Any]:
+        manifest = self._manifest(folder)
+        settings = {"seed": manifest.seed, "code": manifest.code[-1]} | manifest.settings
+        settings |= {f"{name} (contents)": digest for name, digest in manifest.inputs.items()}
+        details = self._summary(folder, manifest) | {"error": manifest.error}
+        details |= {"resume": manifest.resume, "traceback": self._text(folder, "error.txt")}
+        details |= {"settings": settings, "series": self._series(folder)}
+        if details["state"] == "finished":
+            details |= self._report(folder) | {"has_report": bool(self.file(folder, "report.html"))}
+        return details
+
+    def _entries(self) -> tuple[list[_Entry], list[str]]:
+        path, entries, problems = self.file(self._root, ledger.DEFAULT.name), [], []
+        try:
+            lines = ledger.read(path) if path else []
+        except UserError as error:
+            return [], [str(error)]
+        for line in lines:
+            try:
+                with validated():
+                    entries.append(_Entry.model_validate(line))
+            except UserError as error:
+                problems.append(f"{path}: the entry of {line['time']} is damaged ({error})")
+        return entries, problems
+
+    def _is_of(self, entry: _Entry, folder: Path, manifest: Manifest) -> bool:
+        """Whether a folder still holds an entry's run. Without an id, its figures tell."""
+        if entry.id or manifest.id:
+            return entry.id == manifest.id
+        if (entry.seed, Path(entry.folder).name) != (manifest.seed, folder.name):
+            return False
+        figures = {name: figure.shown(name) for name, figure in entry.metrics.items()}
+        return self._report(folder).get("metrics") == figures
+
+    def _summary(self, folder: Path, manifest: Manifest) -> dict[str, Any]:
+        with validated():
+            sweep = manifest.sweep and _Sweep.model_validate(manifest.sweep)
+        summary = {
+            "key": key_of(folder, self._root),
+            "time": manifest.began,
+            "command": manifest.command,
+            "folder": str(folder.relative_to(self._root)),
+            "state": self._state(folder, manifest),
+            "sweep": sweep,
+        }
+        if summary["state"] != "finished" and (live := self._live(folder)):
+            figure = live.shown(live.metric) if live.metric else {}
+            summary |= figure | {"compared": live.title, "live": live.model_dump() | figure}
+        return summary
+
+    def _state(self, folder: Path, manifest: Manifest) -> str:
+        """A run that was killed could not say so, but its lock went with it."""
+        if manifest.state != "running":
+            return manifest.state
+        if lock := self.file(folder, ".lock"):
+            try:
+                with filelock.FileLock(lock, blocking=False):
                     pass
             except filelock.Timeout:
                 return "running"
@@ -67,69 +181,33 @@ class RunFolders:
                 pass
         return "stopped"
 
-    def table(self) -> tuple[list[dict[str, Any]], list[str]]:
-        """A row for each ledger entry and each other run, and what could not be read."""
-        folders = self.by_key()
-        keys = {folder.resolve(): key for key, folder in folders.items()}
-        rows, problems = [], []
-        path = self._root / ledger.DEFAULT.name
-        try:
-            entries = ledger.read(path) if is_inside(path, self._root) else []
-        except UserError as error:
-            entries = []
-            problems.append(str(error))
-        for entry in entries:
-            try:
-                # The ledger has the folder as the run's command line did, relative to its own.
-                places = (self._root.parent / entry["folder"], Path(entry["folder"]))
-                key = next((keys[p.resolve()] for p in places if p.resolve() in keys), None)
-                rows.append(_entry_row(entry) | {"key": key})
-            except (TypeError, ValueError, LookupError, AttributeError):
-                problems.append(f"{path}: the entry of {entry['time']} is damaged")
-        entered = {row["key"] for row in rows}
-        for key, folder in folders.items():
-            try:
-                if key not in entered or self.state(folder) != "finished":
-                    rows.append(self.summary(folder))
-            except UserError as error:
-                problems.append(str(error))
-        return rows, problems
-
-    def summary(self, folder: Path) -> dict[str, Any]:
-        manifest = self._manifest(folder)
-        began = datetime.datetime.fromtimestamp((folder / "run.json").stat().st_mtime, datetime.UTC)
-        return {
-            "key": key_of(folder, self._root),
-            "time": began.isoformat(timespec="seconds"),
-            "command": manifest.command,
-            "folder": str(folder.relative_to(self._root)),
-            "state": self.state(folder),
-        }
-
-    def details(self, folder: Path) -> dict[str, Any]:
-        manifest, summary = self._manifest(folder), self.summary(folder)
-        settings = {"seed": manifest.seed, "code": manifest.code[-1]} | manifest.settings
-        settings |= {f"{name} (contents)": digest for name, digest in manifest.inputs.items()}
-        details = summary | {"settings": settings, "series": self._series(folder)}
-        if summary["state"] == "finished" and is_inside(folder / "report.json", self._root):
-            try:
-                report = read(_Report, folder / "report.json")
-            except UserError as error:
-                return details | {"problem": str(error)}
-            metrics = {name: _figures(vars(metric)) for name, metric in report.metrics.items()}
-            details |= vars(report) | {"metrics": metrics}
-        return details
-
     def _manifest(self, folder: Path) -> Manifest:
         if (manifest := Manifest.load(folder)) is None:
             raise NotFound(f"{folder} is no longer a run")
         return manifest
 
+    def _live(self, folder: Path) -> _Live | None:
+        try:
+            return read(_Live, path) if (path := self.file(folder, "live.json")) else None
+        except UserError:  # it is only a view of the run, and is soon written again
+            return None
+
+    def _report(self, folder: Path) -> dict[str, Any]:
+        try:
+            report = (
+                read(_Report, path) if (path := self.file(folder, "report.json")) else _Report()
+            )
+        except UserError as error:
+            return {"problem": str(error)}
+        metrics = {name: figure.shown(name) for name, figure in report.metrics.items()}
+        return vars(report) | {"compared": report.title, "metrics": metrics}
+
+    def _text(self, folder: Path, name: str) -> str:
+        return path.read_text("utf-8", "replace") if (path := self.file(folder, name)) else ""
+
     def _series(self, folder: Path) -> list[dict[str, Any]]:
         """metrics.csv, as the points of each metric along each axis."""
-        path = folder / "metrics.csv"
-        text = path.read_text("utf-8", "replace") if is_inside(path, self._root) else ""
-        whole_lines = text.split("\n")[1:-1]  # the job may be writing the last one
+        whole_lines = self._text(folder, "metrics.csv").split("\n")[1:-1]  # the last may be torn
         points: dict[tuple[str, str], list[tuple[float, float]]] = {}
         for row in csv.reader(whole_lines):
             try:
@@ -137,7 +215,7 @@ class RunFolders:
                 point = float(step), float(value)
             except ValueError:  # a final figure has no step, and an early one may have no value
                 continue
-            if all(map(math.isfinite, point)):
+            if all(map(math.isfinite, point)) and abs(point[1]) < (_cap_of(metric) or math.inf):
                 points.setdefault((axis, metric), []).append(point)
         return [
             {"axis": axis, "metric": metric, "points": _thinned(series)}
@@ -145,21 +223,23 @@ class RunFolders:
         ]
 
 
+def _cap_of(metric: str) -> float | None:
+    """For metrics.csv and for the runs of earlier releases, neither of which names a cap."""
+    return _ELO_CAP if metric.rpartition("/")[2].removeprefix("match_") == "elo" else None
+
+
 def _thinned(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
     """Evenly spaced ones, ending with the latest."""
     return points[::-1][:: math.ceil(len(points) / _CHART_POINTS)][::-1]
 
 
-def _figures(metric: dict[str, Any]) -> dict[str, Any]:
-    value, interval, count = Metric(metric["value"], metric.get("ci95"), metric.get("n")).cells()
-    for_sorting = {"number": metric["value"], "count": metric.get("n")}
-    return {"value": value, "interval": interval, "n": count} | for_sorting
+def _headline(report: dict[str, Any]) -> dict[str, Any]:
+    first = next(iter(report.get("metrics", {}).values()), {})
+    return {key: report.get(key) for key in ("compared", "verdict")} | first
 
 
-def _entry_row(entry: dict[str, Any]) -> dict[str, Any]:
-    row = {key: entry[key] for key in ("time", "command", "compared", "verdict", "folder")}
-    row |= {"state": "finished", "overrides": " ".join(entry.get("overrides", ()))}
-    if entry["metrics"]:
-        name, headline = next(iter(entry["metrics"].items()))
-        row |= {"metric": name, **_figures(headline)}
-    return row
+def _entry_row(entry: _Entry) -> dict[str, Any]:
+    metrics = {name: figure.shown(name) for name, figure in entry.metrics.items()}
+    row = entry.model_dump(include={"time", "command", "folder", "sweep"})
+    row |= {"key": None, "state": "finished", "overrides": " ".join(entry.overrides)}
+    return row | _headline(vars(entry) | {"metrics": metrics})

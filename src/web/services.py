@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
-from fastapi import Depends, Request
+from fastapi import Depends, Request, Response
 
 from ..engines.interface import Engine
 from ..errors import UserError
@@ -47,6 +47,12 @@ class Services:
         if whole and has_secrets(view, game):
             raise UserError("that would show what is hidden from you, so finish the game first")
         return view, game
+
+
+def attachment(name: str, content: str | bytes) -> Response:
+    """A file for the browser to save. `name` must be plain ASCII."""
+    disposition = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, headers=disposition, media_type="application/octet-stream")
 
 
 async def _services(request: Request) -> Services:

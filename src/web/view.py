@@ -7,7 +7,7 @@ that JSON. A move is text too.
 import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Generic, NamedTuple, TypeAlias
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias
 
 import pydantic
 
@@ -18,6 +18,7 @@ from ..engines.interface import Budget, Engine, Game, P
 from ..engines.protocol import read_json
 from ..errors import UserError
 from ..workflows import library
+from .editor import Editor
 from .records import SavedGame, Turn
 
 JUDGING = Budget(time_ms=150)
@@ -40,6 +41,7 @@ class Scene(Look):
     position: str
     last: Turn | None = None  # the move that led here
     names: list[str] = []  # by seat
+    score: list[int] | None = None  # of a game that was resigned
 
 
 class Spot(NamedTuple):
@@ -47,6 +49,17 @@ class Spot(NamedTuple):
 
     selector: str  # in CSS
     label: str
+    kind: Literal["source", "selected", "target"] = "source"
+    clicks: Clicks = ()  # those so far, with this one
+    move: str | None = None  # that a click here makes
+    drops: Sequence["Spot"] = ()  # where it may be dragged
+
+
+class Ending(NamedTuple):
+    """How a game of a match was decided."""
+
+    winner: int
+    points: int
 
 
 class GameView(Generic[P]):
@@ -62,6 +75,8 @@ class GameView(Generic[P]):
     """Of the files that `read_match` reads."""
     unlisted_moves: tuple[str, ...] = ()
     """Moves too routine for a game's list of moves, unless they are errors."""
+    can_resign = can_flip = can_annotate = False
+    editor: Editor[Any, Any] | None = None
 
     def __init__(self, rules: Game[P]) -> None:
         self.rules = rules
@@ -101,6 +116,11 @@ class GameView(Generic[P]):
         """The first position of a game that is played on from a given one."""
         return self.rules.chance(position, seed, 0)
 
+    def start_again(self, first: P, seed: int) -> P:
+        """The first position of a rematch of the game that began with `first`."""
+        game = self.rules.with_seats(self.rules.seats_in(first))
+        return game.chance(game.initial(), seed, 0)
+
     def suited(self, engine: Engine[P]) -> Engine[P]:
         """An engine with a trained network, with any settings that this network needs to play."""
         return engine
@@ -108,11 +128,15 @@ class GameView(Generic[P]):
     def check_opponent(self, engine: Engine[P], start: P) -> None:
         """Refuse an engine that could not play a game from `start` to its end."""
 
-    def next_game(self, finished: P, seed: int) -> P | None:
+    def resignation(self, position: P, chances: Mapping[str, float]) -> int:
+        """The points that the seat to move gives up by resigning, if it has these chances."""
+        raise UserError(f"{self.title} has no resigning")
+
+    def next_game(self, finished: P, resigned: Ending | None, seed: int) -> P | None:
         """The first position of a match's next game; None if nothing follows."""
         return None
 
-    def result(self, finished: P, names: Sequence[str]) -> str:
+    def result(self, finished: P, names: Sequence[str], resigned: Ending | None = None) -> str:
         """How a game ended, as a sentence."""
         outcomes = self.rules.outcomes(finished) or ()
         winners = [name for name, own in zip(names, outcomes, strict=True) if own.score]
@@ -122,8 +146,12 @@ class GameView(Generic[P]):
         margin = f" by {points:g} points" if len(names) == 2 and points > 1 else ""
         return f"{' and '.join(winners)} won{margin}."
 
-    def score(self, position: P) -> Sequence[int] | None:
-        """Each seat's points in a match of several games, with this game's if it is over."""
+    def score(self, position: P, resigned: Ending | None = None) -> list[int] | None:
+        """Each seat's points, if the game counts any beside its result."""
+        return None
+
+    def scoring(self, position: P, move: str) -> dict[str, Any] | None:
+        """The `title` and the `steps` of any scoring that a move sets off."""
         return None
 
     def label(self, position: P, move: str) -> str:
@@ -146,8 +174,43 @@ class GameView(Generic[P]):
         """One of the spots that `clicks` names."""
         return Spot(f'[data-spot="{name}"]', name)
 
+    def spots(self, position: P, clicks: Clicks) -> list[Spot]:
+        """What may be clicked after `clicks`. A piece in hand may be put down, back, or changed."""
+        ways = self.clicks(position)
+
+        def following(before: Clicks, kind: Literal["source", "target"]) -> dict[str, Spot]:
+            count = len(before)
+            begun = [way[: count + 1] for way in ways if way[:count] == before and way != before]
+            return {
+                way[-1]: self.spot(way[-1])._replace(kind=kind, clicks=way, move=ways.get(way))
+                for way in dict.fromkeys(begun)
+            }
+
+        spots = {
+            name: spot._replace(drops=list(following(spot.clicks, "target").values()))
+            for name, spot in following((), "source").items()
+        }
+        if clicks:
+            if not (targets := following(clicks, "target")):
+                raise UserError("no legal move begins like that")
+            spots[clicks[-1]] = self.spot(clicks[-1])._replace(kind="selected", clicks=clicks[:-1])
+            spots |= targets
+        return list(spots.values())
+
+    def to_confirm(self, position: P, clicks: Clicks) -> str | None:
+        """The whole move that `clicks` enter, in a game where it then waits to be confirmed."""
+        return None
+
     def reviewer(self, engine: Engine[P]) -> Judge:
         return Judge(engine=engine, budget=JUDGING)
+
+    def rechecker(self) -> Judge | None:
+        """A slower and better judge for a review's errors, if the game has one."""
+        return None
+
+    def annotated(self, review: library.Review) -> str:
+        """A review as an SGF file."""
+        raise UserError(f"{self.title} has no match files")
 
     def figures(self, totals: Totals) -> list[tuple[str, str]]:
         """A player's totals as labels and texts, the headline first."""

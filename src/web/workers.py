@@ -37,7 +37,7 @@ class Workers:
     """At most `limit` processes, each with one engine loaded."""
 
     def __init__(self, limit: int) -> None:
-        self._limit = limit
+        self.limit = limit
         self._workers: list[_Worker] = []  # the least recently used first
         self._changed = threading.Condition()
 
@@ -121,7 +121,7 @@ class Workers:
         is_loading = not all(worker.analyst.is_started for worker in same)
         if same and (is_loading or not impatient):
             return None
-        if len(self._workers) == self._limit:
+        if len(self._workers) == self.limit:
             oldest = next((worker for worker in self._workers if worker.request is None), None)
             if oldest is None:
                 return None

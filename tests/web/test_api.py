@@ -7,6 +7,7 @@ import pytest
 
 from plyground.engines.azul.game import Azul
 from plyground.engines.backgammon.game import BACKGAMMON
+from plyground.engines.backgammon.matches.files import read_match
 from plyground.engines.openspiel.game import OpenSpielGame
 
 EMPTY = '{"history": []}'
@@ -43,8 +44,8 @@ def test_a_network_under_the_runs_folder_is_the_first_opponent(api, server, rand
     (server.runs / "trained").mkdir(parents=True)
     (server.runs / "trained/net.safetensors").write_bytes(network.to_bytes())
     games = {game["name"]: game for game in api.get("/catalogue").json()}
-    keys = {label: key for key, label in games["tic_tac_toe"]["engines"]}
-    assert list(keys) == ["trained/net.safetensors", "openspiel_mcts"]
+    keys = {label: key for key, label, _ in games["tic_tac_toe"]["engines"]}
+    assert list(keys) == ["trained/net.safetensors", "Monte Carlo", "Random"]
     engine = keys["trained/net.safetensors"]
     game = api.ask("/games", game="tic_tac_toe", engine=engine, seat=1, strength="beginner")
     assert len(api.ask(f"/games/{game['key']}/reply")["turns"]) == 1
@@ -87,9 +88,14 @@ def test_nothing_outside_the_runs_folder_is_read(api, server, random_network, fi
         ("/position?game=azul", {"position": "{}"}, "round"),
         ("/position?game=backgammon", {"position": "\ud800"}, ""),
         ("/board?game=hex", {"position": EMPTY, "marks": ["999"]}, "999"),
-        ("/board?game=backgammon", {"position": "4HPwATDgc/ABMA 31", "clicks": ["x"]}, "no legal"),
+        (
+            "/board?game=backgammon",
+            {"position": "4HPwATDgc/ABMA 31", "clicks": ["x"], "playable": True},
+            "no legal",
+        ),
         ("/reviews/of-file?name=a.json", {"game": "azul"}, "not a saved game"),
-        ("/reviews/of-file?name=a.mat", {}, ""),
+        ("/games", {"game": "azul", "seat": 2}, "2 seats"),
+        ("/editor?game=azul", {"position": "", "draft": {"round": 1}}, "toMove"),
     ],
 )
 def test_wrong_input_gets_a_message(api, path, body, message):
@@ -127,12 +133,12 @@ def test_a_backgammon_network_without_chances_can_play_with_the_cube(api, server
     server.runs.mkdir(exist_ok=True)
     (server.runs / "scalar.safetensors").write_bytes(network.to_bytes())
     games = {game["name"]: game for game in api.get("/catalogue").json()}
-    keys = {label: key for key, label in games["backgammon"]["engines"]}
+    keys = {label: key for key, label, _ in games["backgammon"]["engines"]}
     start = {"game": "backgammon", "position": "4HPwATDgc/ABMA:cAkKAAAAAAAA"}
     game = api.ask("/games", engine=keys["scalar.safetensors"], strength="beginner", **start)
     api.ask(f"/games/{game['key']}/move", seen=game["changes"], move="8/4 6/4")
     assert api.ask(f"/games/{game['key']}/reply")["turns"][-1]["move"] == "roll"
-    if "gnubg" in keys:
+    if "gnubg" in keys.values():
         assert "no cube" in api.refusal("/games", engine="gnubg", **start)
 
 
@@ -178,10 +184,37 @@ def test_stored_games_and_reviews_of_format_1_open(api, server, fixtures):
     again = api.get(f"/reviews/{json.loads(lines[-1])['key']}").json()
     assert again["totals"] == review["totals"]
     assert [(j["grade"], j["loss"]) for j in again["judgements"]] == [("blunder", 2), ("best", 0)]
+    stored = json.loads((fixtures / "web/review-1.json").read_text())["judgements"]
+    for old, new in zip(stored, review["judgements"], strict=True):
+        assert {key: new[key] for key in old} == old
 
 
-@pytest.mark.parametrize("kind", ["game", "review"])
-def test_damaged_files_are_named_and_all_the_others_listed(api, server, fixtures, kind):
+def test_a_game_of_format_2_opens_and_its_resignation_is_in_its_match_file(api, server, fixtures):
+    (server.runs / "web/games").mkdir(parents=True, exist_ok=True)
+    shutil.copy(fixtures / "web/game-2.json", server.runs / "web/games/resigned.json")
+    game = api.get("/games/resigned").json()
+    assert (game["score"], game["has_next_game"]) == ([1, 0], True)
+    (played,) = read_match(api.get("/games/resigned/file").content).games
+    assert (played.winner, played.points) == (0, 1)
+    assert api.ask("/games/resigned/undo", seen=game["changes"])["score"] == [0, 0]
+
+
+def test_the_browser_is_sent_only_what_its_seat_may_see(api, server):
+    """Two games that differ only in the others' cards and in a secret bid must look the same."""
+    sent = []
+    for other, bid in ((0, 1), (8, 2)):
+        position = json.dumps({"cards": [other, 4, other], "bids": [bid]})
+        key = api.ask("/games", game="secret_bids", position=position)["key"]
+        game = api.ask(f"/games/{key}/move", seen=0, move="1")
+        boards = [api.ask(f"/games/{key}/board{query}") for query in ("", "?after=0")]
+        sent.append([game | {"key": None, "time": None}, boards])
+        assert "hidden" in api.get(f"/games/{key}/file").json()["error"]
+        assert "hidden" in api.refusal(f"/reviews/of-game/{key}")
+    assert sent[0] == sent[1]
+
+
+@pytest.mark.parametrize(("kind", "count"), [("game", 40), ("review", 1)])
+def test_damaged_files_are_named_and_all_the_others_listed(api, server, fixtures, kind, count):
     whole = (fixtures / f"web/{kind}-1.json").read_text()
     damaged = {
         "empty": "",
@@ -190,11 +223,10 @@ def test_damaged_files_are_named_and_all_the_others_listed(api, server, fixtures
         "surrogate": whole.replace("You", "\\ud800"),
         "newer": whole.replace('"format":1', '"format":99'),
         "names": whole.replace('["You",', "["),
-        "no-game": whole.replace('"game":"tic_tac_toe"', '"game":"chess"'),
         "value": whole.replace('"loss":2.0', '"loss":NaN').replace("4,8,5]", "4,8,8]"),
     }
     (folder := server.runs / f"web/{kind}s").mkdir(parents=True, exist_ok=True)
-    files = damaged | {f"whole-{number}": whole for number in range(40)}
+    files = damaged | {f"whole-{number}": whole.replace("You", "Di") for number in range(count)}
     for name, text in files.items():
         (folder / f"{name}.json").write_text(text)
     listed = api.get(f"/{kind}s").json()

@@ -2,29 +2,30 @@ import random
 from collections import Counter
 from xml.etree import ElementTree
 
-from plyground.engines.azul.engines import AzulRandom
 from plyground.engines.azul.formats.svg_board import board_svg
-from plyground.engines.backgammon.engine import BgNet
+from plyground.engines.azul.game import Azul
 from plyground.engines.backgammon.formats.steps import after_steps
-from plyground.engines.backgammon.game import BACKGAMMON
+from plyground.engines.backgammon.game import BACKGAMMON, Backgammon, Stakes
 from plyground.engines.backgammon.rules.board import turned
-from plyground.engines.protocol import EngineAnalyst
-from plyground.web.games import view_of
+from plyground.web.games.backgammon.clicking import read
+from plyground.web.view import view_of
+
+VIEW = view_of(BACKGAMMON)
 
 
-def random_game(rules, seed):
-    position, rng = rules.initial(seed), random.Random(seed)
+def random_game(game, seed):
+    position, rng = game.chance(game.initial(), seed, 0), random.Random(seed)
     for turn in range(1, 1000):
-        if rules.outcome(position):
+        if game.outcome(position):
             return
         yield position
-        position = rules.chance(rules.play(position, rng.choice(rules.moves(position))), seed, turn)
+        position = game.chance(game.play(position, rng.choice(game.moves(position))), seed, turn)
 
 
 def test_an_azul_picture_has_each_tile_and_a_spot_for_each_move():
-    rules = EngineAnalyst(AzulRandom())
-    for index, position in enumerate(random_game(rules, seed=1)):
-        moves = rules.moves(position)
+    game = Azul()
+    for index, state in enumerate(random_game(game, seed=1)):
+        position, moves = game.dump(state), game.moves(state)
         text = board_svg(position, moves[:2], names=["<a>", "&"], narrow=bool(index % 2))
         elements = list(ElementTree.fromstring(text).iter())
         takes = Counter(e.get("data-take") for e in elements if e.get("data-take"))
@@ -32,21 +33,38 @@ def test_an_azul_picture_has_each_tile_and_a_spot_for_each_move():
         assert takes.total() == len(position["center"]) + sum(map(len, position["factories"]))
         assert {move.split("->")[0] for move in moves} == set(takes)
         assert places == ["1", "2", "3", "4", "5", "floor"]
+        labels = {element.text for element in elements}
+        assert all(f"F{n + 1}" in labels for n in range(len(position["factories"])))
 
 
-def test_each_way_to_click_a_backgammon_move_makes_that_move():
-    view = view_of(EngineAnalyst(BgNet()))
-    for text in random_game(view.rules, seed=2):
-        position, ways = BACKGAMMON.parse(text), view.clicks(text)
-        assert set(ways.values()) == set(view.rules.moves(text)) - {"pass"}
-        assert not any(way[:count] in ways for way in ways for count in range(len(way)))
-        results = {move: BACKGAMMON.play(position, move).checkers for move in set(ways.values())}
-        for way, move in ways.items():
-            places = [int({"bar": 25, "off": 0}.get(spot, spot)) for spot in way]
-            board = after_steps(position.board, list(zip(places[::2], places[1::2], strict=True)))
-            assert turned(board).tobytes() == results[move]
+def entered(position, clicks=(), seen=None):
+    """Each board that single clicks can reach, with the move that is then to be confirmed."""
+    seen = {} if seen is None else seen
+    for spot in VIEW.spots(position, clicks):
+        steps, swapped = read(spot.clicks)
+        board = turned(after_steps(position.board, steps)).tobytes()
+        if spot.move is None and (board, swapped, len(steps)) not in seen:
+            seen[board, swapped, len(steps)] = VIEW.to_confirm(position, spot.clicks)
+            entered(position, spot.clicks, seen)
+    return {board: move for (board, *_), move in seen.items() if move}
 
 
-def test_one_checker_may_go_by_both_dice_in_one_step():
-    ways = view_of(EngineAnalyst(BgNet())).clicks("4HPwATDgc/ABMA 65")
-    assert ways["24", "13"] == ways["24", "18", "18", "13"] == "24/13"
+def test_single_clicks_make_each_legal_backgammon_move_and_no_other():
+    for position in random_game(BACKGAMMON, seed=2):
+        if len(legal := set(BACKGAMMON.moves(position)) - {"pass"}) < 25:
+            assert entered(position) == {BACKGAMMON.play(position, m).checkers: m for m in legal}
+
+
+def test_one_checker_may_be_dragged_by_both_dice():
+    position = BACKGAMMON.parse("4HPwATDgc/ABMA 65")
+    back_checker = VIEW.spots(position, ())[0]
+    drops = {drop.label: drop.clicks for drop in back_checker.drops}
+    assert drops == {"point 18": ("24", "18"), "point 13": ("24", "18", "18", "13")}
+    assert VIEW.to_confirm(position, drops["point 13"]) == "24/13"
+
+
+def test_the_editors_give_back_the_position_that_they_began_with():
+    for game in (Azul(), Backgammon(Stakes(length=7, score=(6, 2)))):
+        editor = view_of(game).editor
+        for position in list(random_game(game, seed=3))[::5]:
+            assert game.dump(editor.position(editor.draft(position, 0))) == game.dump(position)

@@ -1,19 +1,14 @@
+import json
 import re
 from urllib.parse import parse_qs, urlparse
 
 from playwright.sync_api import expect
 
+from plyground.engines.backgammon.formats.xgid import xgid
+from plyground.engines.backgammon.game import BACKGAMMON
+
 OPENING_31 = "4HPwATDgc/ABMA 31"
 MARKUP = "<img src=x>"
-# White doubles at once, and misplays 31. Row 3's 24/1 is illegal.
-MATCH = f""" 3 point match
-
- Game 1
- {MARKUP} : 0                       Bob : 0
-  1) 31: 6/2                         42: 8/4 6/4
-  2)  Doubles => 2                    Takes
-  3) 65: 24/1
-"""
 
 
 def position_in(page):
@@ -51,28 +46,75 @@ def test_a_cube_decision_shows_the_action(page):
     expect(page.locator(".choices tbody tr").first).to_contain_text("Roll")
 
 
-def test_an_uploaded_match_is_reviewed_and_its_names_stay_text(page):
-    def upload(name, content):
-        page.set_input_files("#file", {"name": name, "mimeType": "text/plain", "buffer": content})
+def test_the_moves_tried_are_listed_and_the_expected_line_shown(page, table):
+    page.goto("/analyse?game=connect_four")
+    for column in (3, 2):
+        table.spot(f"column {column}").tap()
+    expect(page.locator("#turns .turn")).to_contain_text(["first", "column 3", "column 2"])
+    expect(page.locator(".choices .notes").first).to_contain_text(re.compile(r"then column \d, "))
+    page.locator("#turns .turn").nth(1).click()
+    expect(page.locator("#board [data-seat]")).to_have_count(1)
+    table.spot("column 4").tap()
+    expect(page.locator("#turns .turn").last).to_contain_text("column 4")
+    expect(page.locator("#turns .turn")).to_have_count(3)
+    page.click("#stop")
 
-    page.goto("/review")
-    expect(page.locator("#kinds")).to_contain_text("2 MiB")
-    upload("big.mat", b" " * (2 * 2**20 + 1))
-    expect(page.locator("#file-error")).to_contain_text("limit of 2 MiB")
-    upload("match.doc", MATCH.encode())
-    expect(page.locator("#file-error")).to_contain_text(".mat")
-    upload("match.mat", MATCH.encode())
 
-    expect(page.locator("#title")).to_have_text(f"Backgammon: {MARKUP} against Bob")
-    expect(page.locator("#verdict")).to_contain_text(re.compile("Blunder.*The best is 8/5 6/5"))
-    expect(page.locator("#board svg")).to_contain_text(MARKUP)
-    expect(page.locator("main img")).to_have_count(0)
-    expect(page.locator("#warnings")).to_contain_text("row 3")
-    expect(page.locator("#chart")).to_contain_text("Winning chances")
-    expect(page.locator("#totals")).to_contain_text("PR")
-    page.click("#next-error")
-    page.reload()
-    expect(page.locator("#verdict")).to_contain_text(re.compile("Blunder.*Double.*best is Roll"))
+def test_a_backgammon_position_is_set_up_in_the_editor(page):
+    def click(label):
+        page.locator("#editor[aria-busy=false]").get_by_label(label, exact=True).tap()
+
+    page.goto("/analyse?game=backgammon&position=4HPwATDgc/ABMA:cAkAAAAAAAAA")
+    page.click("#edit")
+    page.click("#editor-clear")
+    expect(page.locator("#editor-error")).to_contain_text("checker")
+    click("point 23")
+    page.get_by_text("Add Black").click()
+    for point in (3, 3, 1):
+        click(f"point {point}")
+    page.get_by_label("Dice").select_option("21")
+    for label, value in (("Match to", "7"), ("Black's score", "4")):
+        page.get_by_label(label).fill(value)
+        page.keyboard.press("Tab")
+    page.get_by_role("combobox", name="Cube", exact=True).select_option("2")
+    expect(page.locator("#editor-error")).to_contain_text("needs a cube owner")
+    page.get_by_label("Cube owner").select_option(label="White")
+    page.click("#editor-done")
+    expect(page.locator(".choices")).to_be_visible()
+    assert (
+        xgid(BACKGAMMON.parse(position_in(page)))
+        == "XGID=-A-B-------------------a--:1:-1:1:21:4:0:0:7:10"
+    )
+    page.click("#edit")
+
+
+def test_an_azul_position_is_set_up_in_the_editor(page):
+    def click(label):
+        page.locator("#editor[aria-busy=false]").get_by_label(label, exact=True).first.tap()
+
+    page.goto("/analyse?game=azul&engine=azul_random")
+    page.click("#edit")
+    page.click("#editor-clear")
+    page.get_by_text("Red", exact=True).click()
+    click("factory 2")
+    expect(page.locator("#editor-error")).to_contain_text("factory 2 holds 1")
+    for label in (
+        *["factory 2"] * 3,
+        "the centre",
+        "Player 2's line 3",
+        "Player 1's wall, row 1, column 1",
+    ):
+        click(label)
+    page.get_by_label("Player 2's score").fill("17")
+    page.keyboard.press("Tab")
+    page.click("#editor-done")
+    expect(page.locator("#analysis")).to_be_visible()
+    position = json.loads(position_in(page))
+    first, second = position["players"]
+    assert (position["factories"], position["center"]) == ([[], ["red"] * 4, [], [], []], ["red"])
+    assert (first["wall"][0], second["score"]) == ("B....", 17)
+    assert second["lines"][2] == {"color": "red", "count": 1}
+    page.click("#edit")
 
 
 def test_a_pbn_auction_is_explained_and_bid_to_its_end(page):

@@ -136,10 +136,21 @@ def test_the_board_works_after_a_failed_request(page):
 
 
 def test_a_dropped_picture_does_not_cancel_a_review(page, fixtures):
-    release = hold(page, "**/api/reviews/of-file?*")
+    release = hold(page, "**/api/reviews/of-file?name=game*")
     page.goto("/review")
     page.set_input_files("#file", fixtures / "web/game-1.json")
     page.set_input_files("#file", {"name": "cat.png", "mimeType": "image/png", "buffer": b"x"})
     expect(page.locator("#file-error")).to_contain_text("cat.png")
     release()
-    expect(page.locator("#verdict")).to_contain_text("Blunder")
+    expect(page.locator("#saved-reviews")).to_contain_text("Tic tac toe")
+    expect(page.locator("#added")).to_contain_text("1")
+
+
+def test_a_long_wait_is_announced(page):
+    release = hold(page, "**/api/position?*")
+    page.goto("/analyse?game=tic_tac_toe")
+    expect(page.locator("#waiting")).to_contain_text("compiles")
+    expect(page.locator("#waiting")).to_be_visible()
+    release()
+    expect(page.locator(".choices")).to_be_visible()
+    expect(page.locator("#waiting")).to_be_hidden()

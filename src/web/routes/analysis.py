@@ -10,7 +10,7 @@ from ...engines.interface import Budget
 from ...engines.protocol import Analyst, playable
 from ...runs.seeds import fresh_seed
 from .. import board
-from ..judging import LEVELS, ranked
+from ..judging import LEVELS, expected_line, ranked
 from ..services import Shared
 from ..view import GameView, Scene
 from ..workers import Message
@@ -36,15 +36,18 @@ class AnalysisRequest(BaseModel):
 def catalogue(shared: Shared) -> list[dict[str, Any]]:
     """The games, those with a board of their own first."""
     games = []
-    for name, engines in shared.catalogue.labels().items():
+    for name, engines in shared.catalogue.offers().items():
         view = shared.catalogue.view(name)
         games.append(
             {
                 "name": name,
                 "title": view.title,
                 "featured": type(view) is not GameView,
-                "engines": list(engines.items()),
+                "engines": [(key, *offer) for key, offer in engines.items()],
                 "variants": list(view.variants.items()),
+                "can_resign": view.can_resign,
+                "can_flip": view.can_flip,
+                "has_editor": view.editor is not None,
                 "seat_names": view.seat_names(view.rules.seats),
                 "unit": view.unit,
                 "decimals": view.decimals,
@@ -68,13 +71,22 @@ def position(shared: Shared, game: str, request: PositionRequest) -> dict[str, A
     view, seed = shared.catalogue.view(game), fresh_seed()
     rules = view.rules
     current = view.start(seed, None) if request.position is None else view.read(request.position)
+    played, warnings = None, rules.warnings(view.data(request.position)) if request.position else []
     if request.move is not None:
-        current = rules.chance(rules.play(current, request.move), seed, 0)
+        before, current = current, rules.chance(rules.play(current, request.move), seed, 0)
+        played = {
+            "seat": rules.to_move(before),
+            "roll": view.roll(before),
+            "label": view.label(before, request.move),
+        }
     elif request.deal:
         current = rules.chance(current, seed, 0)
     is_over, names = rules.outcome(current) is not None, view.seat_names(rules.seats_in(current))
     return {
         "position": view.write(current),
+        "played": played,
+        "warnings": warnings,
+        "seat_names": names,
         "to_move": rules.to_move(current),
         "result": view.result(current, names) if is_over else None,
         "can_deal": not is_over and not rules.moves(current),
@@ -97,6 +109,10 @@ def analysis(shared: Shared, game: str, request: AnalysisRequest) -> Response:
             answers = iter([analyst.answer(seen, budget, _HINTED_MOVES)])
         for answer in answers:
             details = {key: answer.get(key) for key in _DETAILS}
-            yield details | {"choices": ranked(view, position, answer["moves"])}
+            choices = ranked(view, position, answer["moves"])
+            for choice, move in zip(choices, answer["moves"], strict=True):
+                if len(line := move.get("line", ())) > 1:
+                    choice["line"] = expected_line(view, position, line)
+            yield details | {"choices": choices}
 
     return shared.workers.respond(shared.catalogue.entry(game, request.engine), work)

@@ -1,18 +1,19 @@
 """A person's games against an engine. Every change is saved before it is answered."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
 
 from ...engines.protocol import WorkerAnalyst
 from ...errors import UserError
 from ...runs.seeds import derive, fresh_seed
 from .. import board, judging, playing
 from ..records import SavedGame, Seat, Strength
-from ..services import Services, Shared
-from ..view import GameView, Look
+from ..services import Services, Shared, attachment
+from ..view import JUDGING, GameView, Look
 from ..workers import Message
 
 router = APIRouter(prefix="/api/games")
@@ -32,6 +33,7 @@ class Change(BaseModel):
     seen: int
     """The game's `changes` as the page knows them, so that a stale page changes nothing."""
     move: str = ""
+    points: PositiveInt = 1  # that a resignation gives up
 
 
 @router.get("")
@@ -44,7 +46,6 @@ def list_games(shared: Shared) -> dict[str, Any]:
 @router.post("")
 def create(shared: Shared, request: NewGame) -> dict[str, Any]:
     view = shared.catalogue.view(request.game)
-    entry = shared.catalogue.entry(request.game, request.engine)
     if request.variant is not None and request.variant not in view.variants:
         raise UserError(f"{view.title} has no variant called {request.variant}")
     if request.position is None:
@@ -52,6 +53,22 @@ def create(shared: Shared, request: NewGame) -> dict[str, Any]:
     else:
         position = view.start_from(view.read(request.position), request.seed)
         seat = view.rules.to_move(position)
+    return _begin(shared, request.model_copy(update={"seat": seat}), position)
+
+
+@router.post("/{key}/rematch")
+def rematch(shared: Shared, key: str) -> dict[str, Any]:
+    """A new game on the same terms, from the next seat."""
+    view, game = shared.saved_game(key)
+    seat = (game.seat + 1) % len(game.names)
+    request = NewGame(game=game.game, engine=game.engine, strength=game.strength, seat=seat)
+    first = view.read(game.turns[0].position if game.turns else game.position)
+    return _begin(shared, request, view.start_again(first, request.seed))
+
+
+def _begin(shared: Services, request: NewGame, position: Any) -> dict[str, Any]:
+    view, seat = shared.catalogue.view(request.game), request.seat
+    entry = shared.catalogue.entry(request.game, request.engine)
     seats = view.rules.seats_in(position)
     if seat >= seats:
         raise UserError(f"this game has {seats} seats, numbered from 0")
@@ -78,10 +95,11 @@ def read(shared: Shared, key: str) -> dict[str, Any]:
 
 
 @router.post("/{key}/board")
-def show_board(shared: Shared, key: str, look: Look) -> dict[str, Any]:
+def show_board(
+    shared: Shared, key: str, look: Look, after: NonNegativeInt | None = None
+) -> dict[str, Any]:
     view, game = shared.saved_game(key)
-    look.playable &= playing.seat_to_move(view, game) == game.seat
-    return board.show(view, playing.scene(view, game, look))
+    return board.show(view, playing.scene(view, game, look, after))
 
 
 @router.delete("/{key}")
@@ -96,8 +114,7 @@ def download(shared: Shared, key: str) -> Response:
     view, game = shared.saved_game(key, whole=True)
     suffix = view.file_suffix(game)
     content = game.model_dump_json(indent=1) if suffix == ".json" else view.write_match(game)
-    disposition = {"Content-Disposition": f'attachment; filename="plyground-{key}{suffix}"'}
-    return Response(content, headers=disposition, media_type="application/octet-stream")
+    return attachment(f"plyground-{key}{suffix}", content)
 
 
 @router.post("/{key}/move")
@@ -116,6 +133,23 @@ def undo(shared: Shared, key: str, change: Change) -> dict[str, Any]:
 @router.post("/{key}/next")
 def next_game(shared: Shared, key: str, change: Change) -> dict[str, Any]:
     return _apply(shared, key, change.seen, playing.with_next_game)
+
+
+@router.post("/{key}/resignation")
+def resignation(shared: Shared, key: str) -> Response:
+    """The `points` that it would cost to resign now."""
+    view, game = shared.saved_game(key)
+
+    def work(analyst: WorkerAnalyst) -> Iterator[Message]:
+        answer = analyst.answer(view.data(game.position), JUDGING, 1)
+        yield {"points": view.resignation(view.read(game.position), answer["chances"])}
+
+    return shared.workers.respond(shared.catalogue.entry(game.game), work)
+
+
+@router.post("/{key}/resign")
+def resign(shared: Shared, key: str, change: Change) -> dict[str, Any]:
+    return _apply(shared, key, change.seen, partial(playing.after_resigning, points=change.points))
 
 
 @router.post("/{key}/reply")
@@ -137,8 +171,8 @@ def reply(shared: Shared, key: str) -> Response:
 
 
 @router.post("/{key}/verdict")
-def verdict(shared: Shared, key: str, turn: int) -> Response:
-    """The tutor on a move of the person's. It is the game's strongest engine."""
+def verdict(shared: Shared, key: str, turn: int, engine: str | None = None) -> Response:
+    """The tutor on a move of the person's. By default it is the game's strongest engine."""
     view, game = shared.saved_game(key)
     if not 0 <= turn < len(game.turns):
         raise UserError(f"the game has no turn {turn}")
@@ -150,7 +184,7 @@ def verdict(shared: Shared, key: str, turn: int) -> Response:
         (judgement,) = analyst.run(judging.judge, view.rules.dump(position), move)
         yield judging.shown(view, judgement) | {"position": None}
 
-    return shared.workers.respond(shared.catalogue.entry(game.game), work)
+    return shared.workers.respond(shared.catalogue.entry(game.game, engine), work)
 
 
 def _apply(

@@ -1,5 +1,6 @@
 """The pages. Each is a fixed frame that its script, in static/pages, fills in."""
 
+import os
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
@@ -8,12 +9,13 @@ from fastapi.templating import Jinja2Templates
 
 from ..files import NotFound
 from ..guard import MAX_BODY_BYTES
+from ..services import Shared
 
 router = APIRouter()
 _TEMPLATES = Jinja2Templates(Path(__file__).parents[1] / "templates")
-_MENU = ("play", "analyse", "bridge", "review", "runs")
+_MENU = ("play", "analyse", "bridge", "review", "study", "runs")
 _SECTIONS = {name: name for name in _MENU} | {"game": "play", "reviewed": "review", "run": "runs"}
-_SECTIONS["compare"] = "runs"
+_SECTIONS |= {"compare": "runs", "drill": "study"}
 
 
 @router.get("/")
@@ -22,13 +24,14 @@ def home() -> Response:
 
 
 @router.get("/{name}")
-def page(request: Request, name: str) -> Response:
+def page(shared: Shared, request: Request, name: str) -> Response:
     if name not in _SECTIONS:
         raise NotFound("there is no such page")
     context = {
         "page": name,
         "section": _SECTIONS[name],
         "menu": _MENU,
+        "workers": min(shared.workers.limit, os.cpu_count() or 1),
         "upload_limit": MAX_BODY_BYTES,
     }
     return _TEMPLATES.TemplateResponse(request, f"{name}.html", context)

@@ -13,7 +13,7 @@ from ...workflows import library
 from ..files import parse
 from ..judging import shown
 from ..records import SavedGame
-from ..services import Services, Shared, Upload
+from ..services import Services, Shared, Upload, attachment
 from ..workers import Message
 
 router = APIRouter(prefix="/api/reviews")
@@ -38,7 +38,27 @@ def read(shared: Shared, key: str) -> dict[str, Any]:
         "seat_names": view.seat_names(len(review.names)),
         "judgements": [shown(view, judgement) for judgement in review.judgements],
         "totals": [view.figures(totals) for totals in review.totals],
+        "can_recheck": view.rechecker() is not None,
+        "can_annotate": view.can_annotate,
     }
+
+
+@router.get("/{key}/annotated")
+def annotated(shared: Shared, key: str) -> Response:
+    review = shared.library.review(key)
+    return attachment("plyground-review.sgf", shared.catalogue.view(review.game).annotated(review))
+
+
+@router.post("/{key}/recheck")
+def recheck(shared: Shared, key: str) -> Response:
+    """Judge the errors again, more slowly. Each is kept as it is done."""
+    view = shared.catalogue.view(game := shared.library.review(key).game)
+    if (judge := view.rechecker()) is None:
+        raise UserError(f"{view.title} has no rollouts")
+    task = partial(library.recheck, shared.library, key, judge)
+    return shared.workers.respond(
+        shared.catalogue.entry(game), lambda analyst: analyst.run(_progress, task)
+    )
 
 
 @router.delete("/{key}")

@@ -31,6 +31,6 @@ def read(shared: Shared, key: str) -> dict[str, Any]:
 @router.get("/{key}/report")
 def report(shared: Shared, key: str) -> Response:
     folders = RunFolders(shared.runs)
-    if (path := folders.report(folders.find(key))) is None:
+    if (path := folders.file(folders.find(key), "report.html")) is None:
         raise NotFound("this run has no report")
     return FileResponse(path, headers={"Content-Security-Policy": _REPORT_POLICY})

@@ -1,10 +1,12 @@
 """The board as SVG, for reports and the web app.
 
 Each tile on the table has `data-take`, such as "F2 red". Each pattern line and floor of the side to
-move has `data-place`, "1" to "5" or "floor". Joined by "->" they are a move.
+move has `data-place`, "1" to "5" or "floor". Joined by "->" they are a move. For an editor there
+are also `data-factory` from 1, `data-centre`, and from 0 `data-floor="SEAT"`,
+`data-line="SEAT ROW"` and `data-wall="SEAT ROW COLUMN"`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from math import hypot
 from typing import Any, NamedTuple, TypeAlias
@@ -20,7 +22,7 @@ _BOARD_WIDTH, _BOARD_HEIGHT = 444, 308
 _LINES_TOP, _FLOOR_TOP, _WALL_LEFT = 42, 264, 236
 _PENALTIES = (1, 1, 2, 2, 2, 3, 3)
 _INK, _TABLE, _CARD, _SLOT = "#33291d", "#27505c", "#f7efdf", "#e4d8c0"
-_NEW, _ARROW = "#f08a00", "#19b36b"
+_NEW, _ARROW_COLOURS = "#f08a00", ("#12a150", "#e5383b", "#2f6fed")
 # A fill, and a motif about the tile's centre, so that no two tiles differ by colour alone.
 _STYLES = {
     "blue": ("#2a6fd0", '<path d="M0-12 12 0 0 12-12 0Z" fill="#e6f0ff"/>'),
@@ -47,9 +49,9 @@ def _wide_layout() -> _Layout:
 
 
 def _narrow_layout(bottom: int) -> _Layout:
-    factories = [(234 + 91.0 * (index - 2), 376.0) for index in range(SIZE)]
-    boards: list[Point] = [(_GAP, 538), (_GAP, _GAP)]
-    return _Layout(468, 858, factories, 88, 430, 10, boards[::-1] if bottom else boards)
+    factories = [(234 + 91.0 * (index - 2), 394.0) for index in range(SIZE)]
+    boards: list[Point] = [(_GAP, 556), (_GAP, _GAP)]
+    return _Layout(468, 876, factories, 88, 448, 10, boards[::-1] if bottom else boards)
 
 
 def board_svg(
@@ -57,14 +59,16 @@ def board_svg(
     moves: Sequence[str] = (),
     *,
     before: dict[str, Any] | None = None,
+    points: Mapping[Any, int] | None = None,
     names: Sequence[str] = ("Player 0", "Player 1"),
     narrow: bool = False,
     bottom: int = 0,
 ) -> str:
-    """A position's JSON object, with an arrow for each of `moves`, the first one strongest.
+    """A position's JSON object, with an arrow for each of `moves`: green, then red, then blue.
 
-    Tiles that the boards have gained since the position `before` are ringed. `narrow` puts the
-    boards above each other, with the seat `bottom` lowest.
+    Tiles that the boards have gained since the position `before` are ringed, and those on the walls
+    show their `points`, which are by (seat, row, column). `narrow` puts the boards above each
+    other, with the seat `bottom` lowest.
     """
     layout = _narrow_layout(bottom) if narrow else _wide_layout()
     tiles = _table_tiles(position, layout)
@@ -77,13 +81,15 @@ def board_svg(
         parts += _emptied_factory(position, before, layout)
     for seat, (x, y) in enumerate(layout.boards):
         board = "".join(_player_board(position, before or position, seat, names[seat]))
+        board += "".join(_badge(*at[1:], n) for at, n in (points or {}).items() if at[0] == seat)
         parts.append(f'<g transform="translate({x} {y})">{board}</g>')
     for rank, move in enumerate(moves):
         code = read_move(move)
         take, _, place = ("" if code is None else MOVE_TEXT[code]).partition("->")
         if not (sources := [at for name, _, at in tiles if name == take]):
             raise UserError(f"{move} is not a legal move")
-        parts.append(_arrow(sources, place, layout.boards[position["toMove"]], strong=rank == 0))
+        colour = _ARROW_COLOURS[rank % len(_ARROW_COLOURS)]
+        parts.append(_arrow(sources, place, layout.boards[position["toMove"]], colour))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {layout.width} {layout.height}" '
         f'font-family="system-ui, sans-serif">{"".join(parts)}</svg>'
@@ -106,6 +112,12 @@ def _tile(colour: str, at: Point, attributes: str = "") -> str:
     fill, motif = _STYLES[colour]
     face = _square((0, 0), f'fill="{fill}" stroke="#000" stroke-opacity=".35"')
     return f'<g transform="translate({at[0]:g} {at[1]:g})" {attributes}>{face}{motif}</g>'
+
+
+def tile_svg(colour: str) -> str:
+    """One tile as an image of its own."""
+    tile = _tile(colour, (0, 0))
+    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-19 -19 38 38">{tile}</svg>'
 
 
 def _token(at: Point) -> str:
@@ -146,16 +158,17 @@ def _table(position: dict[str, Any], layout: _Layout) -> list[str]:
     size, parts = layout.factory_size, []
     is_round = size > 3 * _PITCH
     for number, (x, y) in enumerate(layout.factories, 1):
-        parts.append(_square((x, y), f'fill="{_SLOT}"', size, size // 2 if is_round else 12))
+        style = f'fill="{_SLOT}" data-factory="{number}"'
+        parts.append(_square((x, y), style, size, size // 2 if is_round else 12))
         if is_round:
             parts.append(_text((x, y - 50), f"F{number}", 13))
-        elif not position["factories"][number - 1]:
-            parts.append(_text((x, y), f"F{number}", 13))
+        else:  # no room on the plate
+            parts.append(_text((x, y - 54), f"F{number}", 16, fill=_CARD))
     width = layout.centre_columns * _PITCH + 20
     height = 56 if layout.centre_columns > 15 else 96
     parts.append(
         f'<rect x="{(layout.width - width) / 2:g}" y="{layout.centre_top}" width="{width}" '
-        f'height="{height}" rx="14" fill="#000" fill-opacity=".22"/>'
+        f'height="{height}" rx="14" fill="#000" fill-opacity=".22" data-centre=""/>'
     )
     if position["tokenInCenter"] and not position["gameOver"]:
         parts.append(_token(_centre_place(layout, 0)))
@@ -201,8 +214,12 @@ def _player_board(
     places = {str(row + 1): _line(player, earlier, row) for row in range(SIZE)}
     places["floor"] = _floor(player["floor"], earlier["floor"], holds_token)
     for place, content in places.items():
-        parts.append(f'<g data-place="{place}">{content}</g>' if on_turn else content)
-    return parts + _wall(player["wall"], earlier["wall"])
+        where = (
+            f'data-floor="{seat}"' if place == "floor" else f'data-line="{seat} {int(place) - 1}"'
+        )
+        where += f' data-place="{place}"' if on_turn else ""
+        parts.append(f"<g {where}>{content}</g>")
+    return parts + _wall(player["wall"], earlier["wall"], seat)
 
 
 def _line(player: dict[str, Any], earlier: dict[str, Any], row: int) -> str:
@@ -234,19 +251,28 @@ def _floor(used: int, used_before: int, holds_token: bool) -> str:
     return "".join(parts)
 
 
-def _wall(wall: list[str], earlier: list[str]) -> list[str]:
+def _wall_place(row: int, column: int) -> Point:
+    return _WALL_LEFT + _TILE / 2 + column * _PITCH, _LINES_TOP + (row + 0.5) * _PITCH
+
+
+def _badge(row: int, column: int, points: int) -> str:
+    at = _wall_place(row, column)
+    return _square(at, 'fill="#fff"', 26, 13) + _text(at, f"+{points}", 15)
+
+
+def _wall(wall: list[str], earlier: list[str], seat: int) -> list[str]:
     parts = []
     for row in range(SIZE):
         for column in range(SIZE):
-            at = _WALL_LEFT + _TILE / 2 + column * _PITCH, _LINES_TOP + (row + 0.5) * _PITCH
-            is_empty = wall[row][column] == "."
-            parts.append(_tile(COLOURS[column - row], at, 'opacity=".17"' if is_empty else ""))
+            at, more = _wall_place(row, column), f'data-wall="{seat} {row} {column}"'
+            more += ' opacity=".17"' if wall[row][column] == "." else ""
+            parts.append(_tile(COLOURS[column - row], at, more))
             if wall[row][column] != earlier[row][column]:
                 parts.append(_ring(at))
     return parts
 
 
-def _arrow(sources: list[Point], place: str, board: Point, strong: bool) -> str:
+def _arrow(sources: list[Point], place: str, board: Point, colour: str) -> str:
     x, y = _floor_place(0) if place == "floor" else _line_place(int(place) - 1, 0)
     (start_x, start_y), end_x, end_y = sources[-1], board[0] + x, board[1] + y
     length = hypot(end_x - start_x, end_y - start_y)
@@ -255,7 +281,7 @@ def _arrow(sources: list[Point], place: str, board: Point, strong: bool) -> str:
     shape = (
         f'<path transform="matrix({along_x:.4f} {along_y:.4f} {-along_y:.4f} {along_x:.4f} '
         f'{start_x:g} {start_y:g})" d="M16-4H{length - 22:.0f}v-9l22 13-22 13v-9H16Z" '
-        f'fill="{_ARROW}" stroke="#fff" stroke-width="1.5"/>'
+        f'fill="{colour}" stroke="#fff" stroke-width="1.5"/>'
     )
-    rings = "".join(_ring(at, _ARROW) for at in sources)
-    return f'<g opacity="{0.95 if strong else 0.45}" pointer-events="none">{rings}{shape}</g>'
+    rings = "".join(_ring(at, colour) for at in sources)
+    return f'<g opacity=".9" pointer-events="none">{rings}{shape}</g>'

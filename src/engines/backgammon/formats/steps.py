@@ -35,6 +35,15 @@ def after_steps(board: np.ndarray, steps: Sequence[Sequence[int]]) -> np.ndarray
     return board
 
 
+def dice_left(position: Position, steps: Sequence[Sequence[int]]) -> list[int]:
+    """The dice that legal `steps` have not used, the highest first. A double has four."""
+    high, low = position.roll()
+    left = [high] * 4 if high == low else [high, low]
+    for source, target in steps:
+        left.remove(min(die for die in left if die >= source - target))
+    return left
+
+
 @functools.lru_cache(8)
 def step_orders(position: Position) -> dict[Steps, str]:
     """Every legal order of steps for the position's dice, with the move that it makes."""

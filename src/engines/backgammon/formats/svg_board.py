@@ -1,8 +1,8 @@
 """A position as an SVG image, for reports and the web app.
 
 The image has no ids and no style sheet, so a page can hold many. Each place has a transparent
-`rect` on top, whose `data-spot` is `1` to `24` as the side on roll counts, `bar`, `off`, `cube` or
-`dice`. Checkers have `data-seat`, and dice `data-die`.
+`rect` on top, whose `data-spot` is `1` to `24` as the side on roll counts, `bar`, `other-bar`,
+`off`, `cube` or `dice`. Checkers have `data-seat`, dice `data-die`, and played dice `data-used`.
 """
 
 import math
@@ -14,7 +14,7 @@ import numpy as np
 from ..rules.board import BAR, OFF, pip_count, turned
 from ..rules.position import CUBE_MOVES, Position
 from .notation import segments_of
-from .steps import after_steps
+from .steps import after_steps, dice_left
 from .text_board import describe_rules
 
 _WIDTH, _HEIGHT = 674, 532
@@ -43,21 +43,24 @@ def board_svg(
     steps: Sequence[Sequence[int]] = (),
     last: str | None = None,
     names: Sequence[str] = SEAT_NAMES,
+    low_die_first: bool = False,
+    score: Sequence[int] | None = None,
 ) -> str:
     """The board with seat `bottom`, by default the one to decide, at the bottom.
 
     `moves` get arrows: green, then red, then blue. `steps` are the (from, to) made so far in this
     turn, and `last` is the opponent's move that led here. `names` are by seat. The points are
     numbered for the side on roll, and the arrows of `last` carry the opponent's own numbers.
+    `score` replaces the position's own, and says that nobody is on roll.
     """
     bottom = position.decider if bottom is None else bottom
     seat, board = position.seat, after_steps(position.board, steps)
     sides = turned(board) if seat else board
-    parts = [*_table(seat == bottom), *_captions(position, sides, bottom, names)]
+    parts = [*_table(seat == bottom), *_captions(position, sides, bottom, names, score)]
     parts += _cube(position, bottom)
     for owner in (0, 1):
         parts += _checkers(sides[owner].tolist(), owner, owner == bottom)
-    parts += _dice(position, seat == bottom)
+    parts += _dice(position, steps, low_die_first, seat == bottom)
     if last and last not in CUBE_MOVES:
         segments, before = segments_of(last), sides[1 - seat].tolist()
         for source, target in segments:
@@ -142,16 +145,20 @@ def score_of(position: Position) -> list[int]:
 
 
 def _captions(
-    position: Position, sides: np.ndarray, bottom: int, names: Sequence[str]
+    position: Position,
+    sides: np.ndarray,
+    bottom: int,
+    names: Sequence[str],
+    final: Sequence[int] | None,
 ) -> Iterator[str]:
-    stakes, score = position.stakes, score_of(position)
+    stakes, score = position.stakes, final or score_of(position)
     for seat, name in enumerate(names):
         y = _HEIGHT - 17 if seat == bottom else 17
         facts = [name[:20], f"{pip_count(sides[seat])} pips"]
         if stakes and (stakes.length or any(score)):
             facts.insert(1, f"score {score[seat]}")
-        if seat == position.decider and not position.is_over:
-            facts.append("to take or drop" if position.doubled else "on roll")
+        if seat == position.decider and not (final or position.is_over):
+            facts.append(f"to {' or '.join(position.answers)}" if position.doubled else "on roll")
             yield _circle(_CUBE_X, y, 12, "none", 'stroke="#ffd166" stroke-width="3"')
         yield _circle(_CUBE_X, y, 8, _CHECKER_COLOURS[seat][0], f'stroke="{_INK}"')
         yield _text(_LEFT, y, " · ".join(facts), 14, more='text-anchor="start"')
@@ -182,15 +189,25 @@ def _dice_x(at_bottom: bool) -> float:
     return (_RIGHT if at_bottom else _LEFT) + _HALF / 2
 
 
-def _dice(position: Position, at_bottom: bool) -> Iterator[str]:
+def _dice(
+    position: Position, steps: Sequence[Sequence[int]], low_first: bool, at_bottom: bool
+) -> Iterator[str]:
+    """Those that `steps` have used are faint. A double that is being played shows four."""
+    if not position.dice:
+        return
     fill, outline, ink = _CHECKER_COLOURS[position.seat]
-    for index, die in enumerate(position.dice or ()):
-        x = _dice_x(at_bottom) - 23 + 46 * index
+    dice = sorted(dice_left(position, ()) if steps else position.dice, reverse=not low_first)
+    left = dice_left(position, steps)
+    for index, die in enumerate(dice):
+        x = _dice_x(at_bottom) + 46 * (index - (len(dice) - 1) / 2)
+        is_used = dice[index:].count(die) > left.count(die)
+        yield '<g opacity=".3" data-used="">' if is_used else "<g>"
         more = f'rx="7" stroke="{outline}" data-die="{die}"'
         yield _rect(x - 18, _MIDDLE - 18, 36, 36, fill, more)
         for cell in _DIE_PIPS[die]:
             row, column = divmod(ord(cell) - ord("a"), 3)
             yield _circle(x + 9.5 * (column - 1), _MIDDLE + 9.5 * (row - 1), 3.4, ink)
+        yield "</g>"
 
 
 def _cube_centre(position: Position, bottom: int) -> tuple[float, float]:
@@ -204,7 +221,7 @@ def _cube_centre(position: Position, bottom: int) -> tuple[float, float]:
 def _cube(position: Position, bottom: int) -> Iterator[str]:
     stakes = position.stakes
     if stakes and stakes.cube_limit > 1 and not stakes.crawford:
-        value = 2 * stakes.cube if position.doubled else stakes.cube
+        value = position.offered_cube if position.doubled else stakes.cube
         x, y = _cube_centre(position, bottom)
         yield _rect(x - 18, y - 18, 36, 36, "#f6d365", 'rx="6" stroke="#8a6d1d"')
         yield _text(x, y, value, 20 if value < 100 else 12, "#2a201a", 'font-weight="700"')
@@ -254,6 +271,7 @@ def _spots(position: Position, bottom: int) -> Iterator[str]:
     for point in range(1, BAR):
         yield spot(point, _point_x(point), top_edge((point <= 12) == at_bottom), _POINT, depth)
     yield spot("bar", _BAR_X, top_edge(not at_bottom), _POINT, depth)
+    yield spot("other-bar", _BAR_X, top_edge(at_bottom), _POINT, depth)
     yield spot("off", _TRAY_X, top_edge(at_bottom), _LANE, depth)
     yield spot("dice", _dice_x(at_bottom), _MIDDLE - 21, 92, 42)
     x, y = _cube_centre(position, bottom)

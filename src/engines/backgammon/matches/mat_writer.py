@@ -2,31 +2,34 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..formats.notation import read_cube_move, read_move, without_dice
 from ..game import BACKGAMMON
-from ..rules.board import BAR, OFF, OTHER
+from ..rules.board import BAR, OFF, OTHER, STARTS
 from ..rules.moves import legal_results, steps_of
-from ..rules.position import DOUBLE, DROP, ROLL, TAKE, Position
+from ..rules.position import BEAVER, DOUBLE, DROP, RACCOON, ROLL, TAKE, Position
 from ..rules.stakes import Stakes
 
 _COLUMN = 34
 
 
 def mat_lines(
-    names: Sequence[str], games: Iterable[Sequence[tuple[Position, str]]]
+    names: Sequence[str],
+    games: Iterable[Sequence[tuple[Position, str]]],
+    resigned: Mapping[int, tuple[int, int]] | None = None,
 ) -> Iterator[str]:
     """The lines of one match or money session, with seat 0 on the left.
 
     `names` are by seat. Each game is its legal (position, move) pairs, and may be unfinished.
+    `resigned` has the winner and the points of any that ended so, by their index.
     """
     left, right = (re.sub(r"[^A-Za-z0-9_.-]+", "_", name)[:24] for name in names)
     score = [0, 0]
     for number, moves in enumerate(filter(None, games), 1):
         stakes = moves[0][0].stakes or Stakes(cube_limit=1)
         if number == 1:
-            yield from _header(stakes)
+            yield from _header(stakes, moves[0][0].checkers == STARTS["nackgammon"].tobytes())
         if stakes.length:
             score = list(stakes.score)
         yield from ("", f" Game {number}")
@@ -34,8 +37,9 @@ def mat_lines(
         cells = [""] if moves[0][0].seat else []
         cells += filter(None, itertools.starmap(_cell, moves))
         last, closing = BACKGAMMON.play(*moves[-1]), []
-        if last.is_over:
-            winner, points = last.winner(), abs(last.points())
+        ending = (last.winner(), abs(last.points())) if last.is_over else None
+        if ending := ending or (resigned or {}).get(number - 1):
+            winner, points = ending
             score[winner] += points
             result = "Wins 1 point" if points == 1 else f"Wins {points} points"
             if 0 < stakes.length <= score[winner]:
@@ -49,7 +53,11 @@ def mat_lines(
         yield from closing
 
 
-def _header(stakes: Stakes) -> Iterator[str]:
+def _header(stakes: Stakes, is_nackgammon: bool) -> Iterator[str]:
+    if is_nackgammon:
+        yield '; [Variation "NackGammon"]'
+    if stakes.beavers:
+        yield '; [Beaver "On"]'
     if stakes.length:
         yield '; [Crawford "On"]'
     else:
@@ -60,8 +68,9 @@ def _header(stakes: Stakes) -> Iterator[str]:
 def _cell(position: Position, move: str) -> str:
     """Empty for `roll`, which the format leaves out."""
     if cube_move := read_cube_move(move, position.doubled):
-        cube = 2 * position.stakes.cube if position.stakes else 1
+        cube = position.offered_cube
         cells = {ROLL: "", DOUBLE: f" Doubles => {cube}", TAKE: " Takes", DROP: " Drops"}
+        cells |= {BEAVER: f" Beavers => {2 * cube}", RACCOON: f" Raccoons => {2 * cube}"}
         return cells[cube_move]
     board, dice = position.board, position.roll()
     results = legal_results(board, dice)

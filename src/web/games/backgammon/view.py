@@ -1,6 +1,7 @@
-"""Backgammon in the app: click a checker, then where it goes. The cube's moves are buttons."""
+"""Backgammon in the app: click or drag the checkers, and confirm. The cube has buttons."""
 
 import itertools
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
@@ -8,29 +9,30 @@ from typing import ClassVar
 from ....arenas.moves.grader import Judge
 from ....arenas.moves.judgement import Totals
 from ....engines.backgammon.engine import BgNet
-from ....engines.backgammon.formats.steps import Steps, after_steps, step_orders
 from ....engines.backgammon.formats.svg_board import SEAT_NAMES, board_svg, score_of
-from ....engines.backgammon.game import BACKGAMMON, Backgammon, BackgammonMatch, Position, Stakes
+from ....engines.backgammon.game import BACKGAMMON, Backgammon, Position, Stakes
 from ....engines.backgammon.gnubg import Gnubg
 from ....engines.backgammon.matches.mat_writer import mat_lines
-from ....engines.backgammon.rules.board import BAR, OFF, OTHER
+from ....engines.backgammon.rules.position import CUBE_MOVES
 from ....engines.inference.heads import SCALAR
 from ....engines.interface import Engine
 from ....errors import UserError
+from ....workflows.backgammon.annotated import annotated_sgf
 from ....workflows.backgammon.files import SUFFIXES, read_match
-from ....workflows.library import Match
+from ....workflows.backgammon.review import RECHECK
+from ....workflows.library import Match, Review
 from ...records import SavedGame
-from ...view import Clicks, GameView, Scene, Spot
+from ...view import Clicks, Ending, GameView, Scene, Spot
+from . import clicking
+from .editor import BoardEditor
 
 _LENGTHS = (1, 3, 5, 7, 9, 11, 15, 25)
 _STAKES = {
     "money": Stakes(jacoby=True),
+    "beavers": Stakes(jacoby=True, beavers=True),
     **{f"match-{length}": Stakes(length=length) for length in _LENGTHS},
     "cubeless": Stakes(cube_limit=1),
 }
-_LABELS = {"roll": "Roll", "double": "Double", "take": "Take", "drop": "Drop", "pass": "Pass"}
-_SPOTS = {OFF: "off", **{point: str(point) for point in range(1, BAR)}, BAR: "bar"}
-_PLACES = {spot: place for place, spot in _SPOTS.items()}
 
 
 class View(GameView[Position]):
@@ -39,12 +41,15 @@ class View(GameView[Position]):
     position_help = "A GNU Backgammon ID or an XGID"
     variants: ClassVar[Mapping[str, str]] = {
         "money": "Money, with the Jacoby rule",
+        "beavers": "Money, with the Jacoby rule and beavers",
         **{f"match-{length}": f"Match to {length}" for length in _LENGTHS},
         "cubeless": "Money, without the cube",
     }
     rollout_engine = "bg_rollout"
     unlisted_moves = ("roll",)
     match_suffixes = (*SUFFIXES, ".zip")
+    can_resign = can_flip = can_annotate = True
+    editor = BoardEditor()
 
     def seat_names(self, count: int) -> Sequence[str]:
         return SEAT_NAMES
@@ -57,6 +62,10 @@ class View(GameView[Position]):
         staked = replace(position, stakes=position.stakes or _STAKES["cubeless"])
         return BACKGAMMON.chance(staked, seed, 0)
 
+    def start_again(self, first: Position, seed: int) -> Position:
+        stakes = first.stakes or _STAKES["cubeless"]
+        return _opening(replace(stakes, cube=1, owner=None, score=(0, 0), crawford=False), seed)
+
     def suited(self, engine: Engine[Position]) -> Engine[Position]:
         """A network with a scalar head gives no chances, so it must ignore cube and score."""
         if isinstance(engine, BgNet) and engine.network.heads == (SCALAR,):
@@ -67,59 +76,79 @@ class View(GameView[Position]):
         if isinstance(engine, Gnubg) and start.stakes and start.stakes.cube_limit > 1:
             raise UserError("gnubg has no cube: play without the cube, or against gnubg_cli")
 
-    def next_game(self, finished: Position, seed: int) -> Position | None:
+    def resignation(self, position: Position, chances: Mapping[str, float]) -> int:
+        """The least of a game, a gammon and a backgammon that is worth as much as playing on."""
+        stakes = position.stakes or _STAKES["cubeless"]
+        gammons = sum(
+            chances[f"lose_{kind}"] - chances[f"win_{kind}"] for kind in ("gammon", "backgammon")
+        )
+        expected_loss = round(1 - 2 * chances["win"] + gammons, 2)
+        return stakes.cube * (max(1, math.ceil(expected_loss)) if stakes.gammons_count else 1)
+
+    def next_game(self, finished: Position, resigned: Ending | None, seed: int) -> Position | None:
         if not (finished.stakes and finished.stakes.length):
             return None
-        match = BackgammonMatch(finished.stakes)
-        return None if match.outcome(finished) else match.chance(finished, seed, 0)
+        stakes = finished.stakes.after_game(*_ending(finished, resigned))
+        return stakes and _opening(stakes, seed)
 
-    def result(self, finished: Position, names: Sequence[str]) -> str:
-        winner, points, stakes = finished.winner(), abs(finished.points()), finished.stakes
+    def result(
+        self, finished: Position, names: Sequence[str], resigned: Ending | None = None
+    ) -> str:
+        (winner, points), stakes = _ending(finished, resigned), finished.stakes
         words = f"{names[winner]} won {points} {'point' if points == 1 else 'points'}"
+        if resigned:
+            words += " by resignation"
+        elif stakes and points > stakes.cube:
+            words += " with a gammon" if points == 2 * stakes.cube else " with a backgammon"
         if stakes and stakes.length and points >= stakes.away(winner):
             return f"{words}, and the match."
         return f"{words}."
 
-    def score(self, position: Position) -> Sequence[int] | None:
-        return score_of(position) if position.stakes and position.stakes.length else None
+    def score(self, position: Position, resigned: Ending | None = None) -> list[int] | None:
+        score = score_of(position)
+        if resigned:
+            score[resigned.winner] += resigned.points
+        return score if any(score) or (position.stakes and position.stakes.length) else None
 
     def label(self, position: Position, move: str) -> str:
-        return _LABELS.get(move, move)
+        return "No move" if move == "pass" else move.capitalize() if move in CUBE_MOVES else move
 
     def roll(self, position: Position) -> str:
         return "".join(map(str, position.dice or ()))
 
     def picture(self, position: Position, scene: Scene) -> str:
-        places = [_PLACES[spot] for spot in scene.clicks]
-        steps = list(zip(places[::2], places[1::2], strict=False))
+        steps, low_die_first = clicking.read(scene.clicks)
         return board_svg(
             position,
             scene.marks,
             bottom=scene.bottom,
             steps=steps,
-            last=None if steps or not scene.last else scene.last.move,
+            last=None if steps or not scene.last or scene.score else scene.last.move,
             names=scene.names or SEAT_NAMES,
+            low_die_first=low_die_first,
+            score=scene.score,
         )
 
     def clicks(self, position: Position) -> dict[Clicks, str]:
-        if position.is_over or not position.dice:
-            return {}
-        return {
-            tuple(_SPOTS[place] for place in itertools.chain(*way)): move
-            for steps, move in step_orders(position).items()
-            for way in _with_shortcuts(position, steps)
-            if way
-        }
+        return clicking.ways(position)
 
-    def spot(self, name: str) -> Spot:
-        labels = {"bar": "the bar", "off": "bear off"}
-        return Spot(f'[data-spot="{name}"]', labels.get(name, f"point {name}"))
+    def spots(self, position: Position, clicks: Clicks) -> list[Spot]:
+        return clicking.spots(position, clicks)
+
+    def to_confirm(self, position: Position, clicks: Clicks) -> str | None:
+        return clicking.whole_move(position, clicks)
 
     def reviewer(self, engine: Engine[Position]) -> Judge:
         """As `analyze.py engine.ply=2 match=…`, whose reviews the app then shares."""
         if isinstance(engine, BgNet) and engine.ply is None:
             engine = replace(engine, ply=2)
         return Judge(engine=engine)
+
+    def rechecker(self) -> Judge:
+        return Judge(engine=RECHECK)
+
+    def annotated(self, review: Review) -> str:
+        return annotated_sgf(review)
 
     def figures(self, totals: Totals) -> list[tuple[str, str]]:
         return [
@@ -149,25 +178,23 @@ class View(GameView[Position]):
         return ".mat" if is_opening else ".json"
 
     def write_match(self, match: SavedGame) -> str:
-        games = [
-            [(BACKGAMMON.parse(turn.position), turn.move) for turn in turns]
-            for _, turns in itertools.groupby(match.turns, lambda turn: turn.game)
-        ]
-        return "".join(f"{line}\n" for line in mat_lines(match.names, games))
+        games = {
+            number: [(BACKGAMMON.parse(turn.position), turn.move) for turn in turns]
+            for number, turns in itertools.groupby(match.turns, lambda turn: turn.game)
+        }
+        resigned = {
+            index: (1 - match.seat, match.resigned[number])
+            for index, number in enumerate(games)
+            if number in match.resigned
+        }
+        return "".join(f"{line}\n" for line in mat_lines(match.names, games.values(), resigned))
 
 
-def _with_shortcuts(position: Position, steps: Steps) -> list[Steps]:
-    """The steps, and the same with one checker's successive steps joined into one click.
+def _opening(stakes: Stakes, seed: int) -> Position:
+    """Its dice follow the score too, or a game resigned at once would come again."""
+    first = replace(Backgammon(stakes).initial(), game=sum(stakes.score))
+    return BACKGAMMON.chance(first, seed, 0)
 
-    A stop that hits cannot be left out. Nor can one on the way off: 3/off alone must remain a step
-    of one die.
-    """
-    ways: list[Steps] = [steps[:1]]
-    for index, (source, target) in enumerate(steps[1:], 1):
-        longer = [(*way, (source, target)) for way in ways]
-        if steps[index - 1][1] == source and target != OFF:
-            hit = after_steps(position.board, steps[: index - 1])[OTHER, BAR - source]
-            if not hit:
-                longer += [(*way[:-1], (way[-1][0], target)) for way in ways]
-        ways = longer
-    return ways
+
+def _ending(finished: Position, resigned: Ending | None) -> Ending:
+    return resigned or Ending(finished.winner(), abs(finished.points()))

@@ -1,14 +1,18 @@
 // One position's moves, ranked ever more deeply. The page's address holds the position.
 
-import { LOADING, catalogue, forGame, post, stream } from "../parts/api.js";
+import { catalogue, forGame, post, stream } from "../parts/api.js";
 import { Board } from "../parts/board.js";
-import { chancesText, choicesTable, cubeTable, signed } from "../parts/choices.js";
-import { address, byId, fillField, html, isTyped, oneAtATime, query, reporting, setOptions } from "../parts/dom.js";
+import { chancesText, choicesTable, cubeTable, signed, turnRow } from "../parts/choices.js";
+import {
+  address, byId, fillField, html, isTyped, markCurrent, oneAtATime, query, reporting, setOptions, shortcuts, showWarnings,
+} from "../parts/dom.js";
+import { edit } from "../parts/editor.js";
 
 const board = new Board(byId("board"), (move) => open({ position: shown.position, move }));
 let games;
 let game; // of the position on the board
 let shown; // that position, as the server described it
+let tried; // the `steps` from the first position on, and the one that the board is `at`
 let pickedMove; // the one whose row was clicked
 let markedMove;
 let search = new AbortController();
@@ -60,10 +64,6 @@ async function runSearch(engine) {
   byId("stop").hidden = false;
   const finished = await reporting("search-error", async () => {
     for await (const answer of stream(forGame("analysis", game.name), request, own.signal)) {
-      if (answer.loading) {
-        byId("status").textContent = LOADING;
-        continue;
-      }
       const longer = answer.games < keptRollout()?.games && keptRollout();
       if (answer.games && !longer) sessionStorage.setItem(`rollout ${shown.position}`, JSON.stringify(answer));
       reached = effort(longer || answer);
@@ -76,13 +76,31 @@ async function runSearch(engine) {
   byId("stop").hidden = true;
 }
 
+function stopSearch() {
+  search.abort();
+  search = new AbortController();
+  byId("stop").hidden = true;
+}
+
+function remember(method) {
+  const values = { game: game.name, engine: byId("engine").value, position: shown.position, bottom: shown.bottom };
+  history[method](tried, "", address("/analyse", values));
+}
+
+function showTried() {
+  const goTo = (at) => open({ position: tried.steps[at].position }, { known: { ...tried, at }, bottom: shown.bottom });
+  byId("tried").hidden = tried.steps.length < 2;
+  byId("turns").replaceChildren(...tried.steps.map((step, at) => turnRow(shown.seat_names, at || "", step, () => goTo(at))));
+  markCurrent(byId("turns"), tried.at);
+}
+
 /** Show and search a position. If it is refused, the page stays as it is but for the message. */
-async function open(request, { name = game.name, remember = "pushState", bottom, typed } = {}) {
+async function open(request, { name = game.name, method = "pushState", bottom, typed, known } = {}) {
   opening.abort();
   const { signal } = (opening = new AbortController());
+  const goesOn = request.move != null || request.deal;
   const accepted = await reporting("position-error", async () => {
     const described = await post(forGame("position", name), request, signal);
-    const goesOn = request.move != null || request.deal;
     shown = { ...described, bottom: bottom ?? (goesOn ? shown.bottom : described.to_move) };
   });
   if (signal.aborted) return;
@@ -90,28 +108,50 @@ async function open(request, { name = game.name, remember = "pushState", bottom,
   if (!accepted) return;
   game = games.get(name);
   chooseGame(name, byId("engine").value);
-  pickedMove = markedMove = undefined;
-  history[remember](null, "", address("/analyse", { game: name, engine: byId("engine").value, position: shown.position, bottom: shown.bottom }));
+  const earlier = goesOn ? tried.steps.slice(0, tried.at + 1) : [];
+  const step = { label: goesOn ? "Rolled or dealt" : "The first position", ...shown.played, position: shown.position };
+  tried = known ?? { steps: [...earlier, step], at: earlier.length };
+  remember(method);
   fillField(byId("position"), shown.position, typed);
+  showPosition(typed == null && keptRollout());
+}
+
+function showPosition(rollout) {
+  pickedMove = markedMove = undefined;
+  byId("editor").hidden = byId("play-move").hidden = true;
+  byId("analysis").hidden = false;
   byId("answer").replaceChildren();
-  byId("play-move").hidden = true;
   byId("deal").hidden = !shown.can_deal;
   byId("play-on").hidden = Boolean(shown.result);
   byId("rollout").hidden = !game.rollout_engine || Boolean(shown.result);
-  board.show(forGame("board", name), { position: shown.position, bottom: shown.bottom }, true);
-  const rollout = typed == null && keptRollout();
+  byId("edit").hidden = !game.has_editor;
+  byId("flip").hidden = !game.can_flip;
+  showWarnings(byId("warnings"), shown.warnings);
+  showTried();
+  board.show(forGame("board", game.name), { position: shown.position, bottom: shown.bottom }, true);
   if (!shown.result && !rollout) return void runSearch(byId("engine").value);
-  search.abort();
-  search = new AbortController();
-  byId("stop").hidden = true;
+  stopSearch();
   byId("status").textContent = shown.result ?? effort(rollout);
   if (rollout) showAnswer(rollout);
 }
 
+function openEditor() {
+  stopSearch();
+  byId("analysis").hidden = true;
+  byId("editor").hidden = false;
+  edit(game.name, shown.position, shown.bottom, (position) =>
+    (position ? open({ position }, { bottom: shown.bottom }) : showPosition(keptRollout())));
+}
+
+function flip() {
+  board.turnTo((shown.bottom = 1 - shown.bottom));
+  remember("replaceState");
+}
+
 function openTyped() {
   const typed = byId("position").value;
-  const bottom = typed === shown?.position ? shown.bottom : undefined;
-  open({ position: typed.trim() || null }, { name: byId("game").value, typed, bottom });
+  const same = typed === shown?.position ? { bottom: shown.bottom, known: tried } : {};
+  open({ position: typed.trim() || null }, { name: byId("game").value, typed, ...same });
 }
 
 function changeGame() {
@@ -127,7 +167,7 @@ function openAddress() {
   chooseGame(name, values.get("engine"));
   fillField(byId("position"), values.get("position") ?? "");
   const bottom = values.has("bottom") ? Number(values.get("bottom")) : undefined;
-  open({ position: values.get("position") }, { name, remember: "replaceState", bottom });
+  open({ position: values.get("position") }, { name, method: "replaceState", bottom, known: history.state });
 }
 
 async function playOn() {
@@ -151,6 +191,9 @@ byId("rollout").addEventListener("click", () => runSearch(game.rollout_engine));
 byId("play-move").addEventListener("click", () => open({ position: shown.position, move: markedMove }));
 byId("deal").addEventListener("click", () => open({ position: shown.position, deal: true }));
 byId("play-on").addEventListener("click", oneAtATime(() => reporting("search-error", playOn)));
+byId("edit").addEventListener("click", openEditor);
+byId("flip").addEventListener("click", flip);
+shortcuts({ f: "flip" });
 addEventListener("popstate", () => reporting("page-error", openAddress));
 
 reporting("page-error", async () => {

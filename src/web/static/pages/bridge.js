@@ -109,7 +109,7 @@ byId("file").addEventListener("change", ({ target }) => target.files[0] && repor
 byId("boards").addEventListener("change", ({ target }) => openBoard(Number(target.value)));
 byId("previous").addEventListener("click", () => go(current - 1));
 byId("next").addEventListener("click", () => go(current + 1));
-shortcuts({ ArrowLeft: () => explained && go(current - 1), ArrowRight: () => explained && go(current + 1) });
+shortcuts({ ArrowLeft: "previous", ArrowRight: "next" });
 
 reporting("page-error", async () => {
   const hasBegun = isTyped(byId("deal")) || isTyped(byId("auction"));

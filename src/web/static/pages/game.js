@@ -1,47 +1,77 @@
 // A game against an engine. The server keeps the game; this page only shows it.
 
-import { LOADING, forGame, gameNamed, get, post, stream } from "../parts/api.js";
+import { forGame, gameNamed, get, post, stream } from "../parts/api.js";
 import { Board } from "../parts/board.js";
-import { choicesTable, cubeTable, turnRow, underGameHeadings, verdict, withRoll } from "../parts/choices.js";
-import { address, byId, html, oneAtATime, query, reporting, shortcuts } from "../parts/dom.js";
+import { choicesTable, cubeTable, seatMark, turnRow, underGameHeadings, verdict, withRoll } from "../parts/choices.js";
+import { address, byId, counted, html, markCurrent, oneAtATime, query, reporting, setOptions, shortcuts } from "../parts/dom.js";
+import { pictureOf } from "../parts/spots.js";
 
 const key = encodeURIComponent(query().get("key"));
 const board = new Board(byId("board"), (move) => change("move", { move }));
 let game; // from the catalogue
 let saved; // the game in progress
+let listed; // its turns that are worth listing, each with the count of turns `after` it
+let step = null; // how many of those the board shows, while the person looks back
+let bottom;
 let searches = new AbortController(); // for all that this position has started
 
 const isOurTurn = () => saved.to_move === saved.seat;
 
-function setStatus(text, busy = false) {
-  byId("status").textContent = text;
-  byId("status").classList.toggle("busy", busy);
+function status() {
+  const last = listed.findLast((turn) => turn.game === saved.game_number);
+  if (step != null) return step ? `Looking back: after ${withRoll(listed[step - 1])}.` : "Looking back: the start.";
+  if (saved.result || !isOurTurn()) return saved.result ?? "Thinking…";
+  return `${last && last.seat !== saved.seat ? `They played ${withRoll(last)}. ` : ""}Your turn.`;
 }
 
-function showStatus(turns) {
-  const last = turns.findLast((turn) => turn.game === saved.game_number);
-  const theirs = last && last.seat !== saved.seat ? `They played ${withRoll(last)}. ` : "";
-  if (saved.result) setStatus(saved.result);
-  else if (isOurTurn()) setStatus(`${theirs}Your turn.`);
-  else setStatus("Thinking…", true);
+/** The last scoring so far, step by step for each player. */
+function showScoring() {
+  const scoring = listed.slice(0, step ?? undefined).findLast((turn) => turn.scoring)?.scoring;
+  byId("scoring").hidden = !scoring;
+  if (!scoring) return;
+  const row = ({ svg, label, points, score }) => html("tr", {},
+    html("td", {}, svg && pictureOf(svg), label), html("td", {}, points < 0 ? `−${-points}` : `+${points}`), html("td", {}, score));
+  byId("scoring").replaceChildren(html("h2", {}, `${scoring.title}: the scoring`), ...saved.names.map((name, seat) =>
+    html("table", {},
+      html("thead", {}, html("tr", {}, [name, "Points", "Score"].map((text) => html("th", {}, text)))),
+      html("tbody", {}, scoring.steps.filter((each) => each.seat === seat).map(row)))));
+}
+
+/** Show the board after `count` listed turns, or as it stands if that is all of them. */
+async function go(count) {
+  step = count < listed.length ? Math.max(0, count) : null;
+  const after = step && listed[step - 1].after;
+  byId("status").textContent = status();
+  byId("advice").replaceChildren();
+  byId("hint").disabled = byId("resign").disabled = !isOurTurn() || step != null;
+  byId("first").disabled = byId("previous").disabled = !(step ?? listed.length);
+  byId("forward").disabled = byId("latest").disabled = step == null;
+  markCurrent(byId("turns"), (step ?? listed.length) - 1);
+  showScoring();
+  const drawn = await board.show(address(`games/${key}/board`, { after }), { bottom }, isOurTurn() && step == null);
+  if (drawn) byId("analyse").href = address("/analyse", { game: game.name, position: drawn.position, bottom });
+}
+
+function showResult() {
+  byId("result").hidden = !saved.result;
+  byId("outcome").textContent = saved.result ?? "";
+  byId("score").replaceChildren(...(saved.score ?? []).map((points, seat) =>
+    html("div", {}, html("strong", {}, points), html("span", {}, seatMark(saved.seat_names, seat), saved.names[seat]))));
+  byId("next").hidden = !saved.has_next_game;
+  byId("rematch").hidden = saved.has_next_game;
 }
 
 function show(latest) {
   saved = latest;
-  board.show(`games/${key}/board`, { bottom: saved.seat }, isOurTurn());
-
-  const turns = saved.turns.filter((turn) => !game.unlisted_moves.includes(turn.move));
-  showStatus(turns);
-  byId("turns").replaceChildren(...underGameHeadings(turns, (turn, index) => turnRow("div", index + 1, turn)));
-  byId("turns").scrollTop = byId("turns").scrollHeight;
-  byId("advice").replaceChildren();
-  byId("hint").disabled = !isOurTurn();
+  listed = saved.turns.map((turn, index) => ({ ...turn, after: index + 1 })).filter((turn) => !game.unlisted_moves.includes(turn.move));
+  byId("turns").replaceChildren(...underGameHeadings(listed, (turn, index) =>
+    turnRow(saved.seat_names, index + 1, turn, () => go(index + 1))));
   byId("undo").disabled = !saved.can_undo;
-  byId("next").hidden = !saved.has_next_game;
-  byId("review").hidden = byId("save").hidden = !saved.turns.length;
+  byId("review").hidden = byId("save").hidden = !saved.turns.length || saved.has_secrets;
+  byId("analyse").hidden = saved.has_secrets;
   byId("save").textContent = `Save as ${saved.file_suffix}`;
-  byId("review").classList.toggle("primary", Boolean(saved.result) && !saved.has_next_game);
-  byId("analyse").href = address("/analyse", { game: game.name, position: saved.position });
+  showResult();
+  go(step ?? listed.length);
 }
 
 /** Run `action`. If it fails, offer to load the game again. */
@@ -59,9 +89,8 @@ function cancelSearches() {
 
 /** Ask for the engine's move. On our turn this only loads the engine, to save time later. */
 async function requestReply(signal) {
-  for await (const message of stream(`games/${key}/reply`, undefined, signal)) {
-    if (message.loading && !isOurTurn()) setStatus(LOADING, true);
-    if (!message.loading && JSON.stringify(message) !== JSON.stringify(saved)) show(message);
+  for await (const latest of stream(`games/${key}/reply`, undefined, signal)) {
+    if (JSON.stringify(latest) !== JSON.stringify(saved)) show(latest);
   }
 }
 
@@ -70,7 +99,8 @@ async function letEngineMove(signal) {
 }
 
 async function askTutor(turn, signal) {
-  for await (const judgement of stream(`games/${key}/verdict?turn=${turn}`, undefined, signal)) {
+  const path = address(`games/${key}/verdict`, { turn, engine: byId("coach").value });
+  for await (const judgement of stream(path, undefined, signal)) {
     const isRoutine = game.unlisted_moves.includes(judgement.move) && !judgement.loss;
     if (judgement.grade && !isRoutine) byId("verdict").replaceChildren(verdict(game, judgement, "You"));
   }
@@ -80,28 +110,38 @@ async function askTutor(turn, signal) {
 const change = oneAtATime((kind, body = {}) => attempt(async () => {
   const signal = cancelSearches();
   byId("verdict").replaceChildren();
-  show(await post(`games/${key}/${kind}`, { seen: saved.changes, ...body }));
-  const ours = saved.turns.length - 1;
+  const latest = await post(`games/${key}/${kind}`, { seen: saved.changes, ...body });
+  step = null;
+  show(latest);
   attempt(async () => {
     await letEngineMove(signal);
-    if (kind === "move" && byId("tutor").checked) await askTutor(ours, signal);
+    if (kind === "move" && byId("tutor").checked) await askTutor(latest.turns.length - 1, signal);
   });
 }));
 
 function undo() {
-  if (board.reset()) return;
+  if (board.takeBack()) return;
   if (!saved.undo_erases_result || confirm("That game is over. Erase its result, and take back your last move?")) change("undo");
+}
+
+async function resign() {
+  for await (const { points } of stream(`games/${key}/resignation`, undefined, searches.signal)) {
+    if (confirm(`Resign this game, and give up ${counted(points, "point")}?`)) change("resign", { points });
+  }
+}
+
+async function rematch() {
+  location.assign(address("/game", { key: (await post(`games/${key}/rematch`)).key }));
 }
 
 async function hint() {
   byId("advice").replaceChildren(html("p", { class: "quiet" }, "Thinking…"));
-  const request = { position: saved.position };
+  const request = { position: saved.position, engine: byId("coach").value };
   for await (const answer of stream(forGame("analysis", game.name), request, searches.signal)) {
-    if (answer.loading) continue;
+    if (step != null) return;
     const best = answer.choices[0].move;
     const choices = choicesTable(game, answer.choices, best, (choice) => board.mark([choice.move]));
     byId("advice").replaceChildren(choices, ...(answer.cube ? [cubeTable(game, answer.cube)] : []));
-    board.reset();
     board.mark([best]);
   }
 }
@@ -110,19 +150,30 @@ async function load() {
   const signal = cancelSearches();
   const latest = await get(`games/${key}`);
   game = await gameNamed(latest.game);
+  bottom ??= latest.seat;
   byId("title").textContent = game.title;
-  byId("opponent").textContent = `Against ${latest.names[1 - latest.seat]}, ${latest.strength}`;
+  byId("opponent").textContent = `Against ${latest.names.filter((_, seat) => seat !== latest.seat).join(", ")} (${latest.strength})`;
+  byId("resign").hidden = !game.can_resign;
+  byId("flip").hidden = !game.can_flip;
+  setOptions(byId("coach"), game.engines.filter(([engine]) => engine !== game.rollout_engine), byId("coach").value);
   show(latest);
   await (isOurTurn() ? requestReply(signal) : letEngineMove(signal));
 }
 
 byId("save").href = `/api/games/${key}/file`;
-byId("review").href = address("/review", { game: query().get("key") });
+byId("review").href = byId("review-result").href = address("/review", { game: query().get("key") });
 byId("tutor").checked = localStorage.getItem("tutor") !== "off";
 byId("tutor").addEventListener("change", ({ target }) => localStorage.setItem("tutor", target.checked ? "on" : "off"));
-byId("hint").addEventListener("click", () => reporting("game-error", hint));
+for (const [id, action] of Object.entries({ hint, resign, rematch })) {
+  byId(id).addEventListener("click", oneAtATime(() => reporting("game-error", action)));
+}
 byId("undo").addEventListener("click", undo);
 byId("next").addEventListener("click", () => change("next"));
 byId("retry").addEventListener("click", () => attempt(load));
-shortcuts({ h: () => byId("hint").click(), u: () => byId("undo").click() });
+byId("flip").addEventListener("click", () => board.turnTo((bottom = 1 - bottom)));
+byId("first").addEventListener("click", () => go(0));
+byId("previous").addEventListener("click", () => go((step ?? listed.length) - 1));
+byId("forward").addEventListener("click", () => go(step + 1));
+byId("latest").addEventListener("click", () => go(listed.length));
+shortcuts({ h: "hint", u: "undo", f: "flip", ArrowLeft: "previous", ArrowRight: "forward", Home: "first", End: "latest" });
 attempt(load);

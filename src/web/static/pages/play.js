@@ -1,7 +1,7 @@
 // Choose a game and an opponent, or go back to an earlier game.
 
 import { catalogue, forGame, get, post } from "../parts/api.js";
-import { pictureOf } from "../parts/board.js";
+import { pictureOf } from "../parts/spots.js";
 import { address, byId, html, reporting, setOptions } from "../parts/dom.js";
 import { showSaved } from "../parts/saved.js";
 
@@ -20,6 +20,12 @@ function showOptions() {
   setOptions(byId("engine"), game.engines);
   setOptions(byId("variant"), game.variants);
   setOptions(byId("seat"), game.seat_names.map((name, seat) => [seat, name]));
+  showOpponent();
+}
+
+function showOpponent() {
+  const [, label, about] = chosenGame().engines[byId("engine").selectedIndex];
+  byId("about").replaceChildren(html("strong", {}, label), `: ${about}`);
 }
 
 function card(value, title, preview) {
@@ -62,6 +68,7 @@ async function start() {
 }
 
 byId("other-game").addEventListener("change", showOptions);
+byId("engine").addEventListener("change", showOpponent);
 byId("new-game").addEventListener("submit", async (event) => {
   event.preventDefault();
   byId("start").disabled = true;

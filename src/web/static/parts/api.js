@@ -1,8 +1,18 @@
 // Requests to the server. Each throws an Error with the server's message if it is refused.
 
-import { address } from "./dom.js";
+import { address, byId } from "./dom.js";
 
 const NO_SERVER = "the server does not answer; start it again, and nothing will be lost";
+
+const PATIENCE_MS = { answer: 1500, search: 4000 }; // the longest search for one move takes 3 s
+const waits = new Set();
+
+/** Say why the page waits, from `delay` on and until the function that this gives is called. */
+function announceWait(delay) {
+  const update = () => (byId("waiting").hidden = !waits.size);
+  const timer = setTimeout(() => update(waits.add(timer)), delay);
+  return () => update(clearTimeout(timer), waits.delete(timer));
+}
 
 async function send(method, path, body, signal) {
   const options = { method, signal, body };
@@ -16,7 +26,7 @@ async function send(method, path, body, signal) {
   }
   const response = await fetch(`/api/${path}`, options).catch((error) => {
     throw error.name === "AbortError" ? error : new Error(NO_SERVER);
-  });
+  }).finally(announceWait(PATIENCE_MS.answer));
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({}));
   throw new Error(refusal.error ?? `the server failed with status ${response.status}`);
@@ -32,18 +42,23 @@ export async function* stream(path, body, signal) {
   const response = await send("POST", path, body, signal);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    const lines = (unfinished + chunk.value).split("\n");
-    unfinished = lines.pop();
-    for (const message of lines.map((line) => JSON.parse(line))) {
-      signal?.throwIfAborted();
-      if (message.error) throw new Error(message.error);
-      yield message;
+  let endWait = announceWait(PATIENCE_MS.search);
+  try {
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      const lines = (unfinished + chunk.value).split("\n");
+      unfinished = lines.pop();
+      for (const message of lines.map((line) => JSON.parse(line))) {
+        signal?.throwIfAborted();
+        endWait();
+        if (message.error) throw new Error(message.error);
+        if (message.loading) endWait = announceWait(0);
+        else yield message;
+      }
     }
+  } finally {
+    endWait();
   }
 }
-
-export const LOADING = "Loading the engine… Its first use compiles, which takes a while.";
 
 /** What the catalogue says about each game, by its name. */
 export async function catalogue() {

@@ -3,9 +3,9 @@
 export const byId = (id) => document.getElementById(id);
 export const query = () => new URLSearchParams(location.search);
 
-/** An address with a query. Values that are null or undefined are left out. */
+/** An address with a query. Values that are null or undefined are left out, and a list repeats its name. */
 export function address(path, values) {
-  const given = Object.entries(values).filter(([, value]) => value != null);
+  const given = Object.entries(values).flatMap(([name, value]) => [value ?? []].flat().map((each) => [name, each]));
   return `${path}?${new URLSearchParams(given)}`;
 }
 
@@ -61,7 +61,7 @@ export function oneAtATime(action) {
 
 // A double click presses a button once. By its second click another button may lie there.
 addEventListener("click", (event) => {
-  if (event.detail < 2 || !event.target.closest("button, .button") || event.target.closest(".stepper")) return;
+  if (event.detail < 2 || !event.target.closest("button, .button") || event.target.closest(".stepper, .turns")) return;
   event.preventDefault();
   event.stopPropagation();
 }, { capture: true });
@@ -82,17 +82,27 @@ export async function reporting(id, action) {
   }
 }
 
-/** Call an action when its key, such as "h" or "Shift+ArrowLeft", is pressed outside a field. */
-export function shortcuts(actions) {
+/** Press the button with the given id when its key, such as "h" or "Shift+ArrowLeft", is pressed outside a field. */
+export function shortcuts(buttons) {
   document.addEventListener("keydown", (event) => {
     const inField = event.target.matches("select, textarea, input:not([type=checkbox])");
     if (inField || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-    const action = actions[event.shiftKey ? `Shift+${event.key}` : event.key];
-    if (!action) return;
+    const button = byId(buttons[event.shiftKey ? `Shift+${event.key}` : event.key]);
+    if (!button?.checkVisibility()) return;
     event.preventDefault();
-    action();
+    button.click();
   });
 }
+
+/** Mark one row of a list of moves, and scroll the list to it. */
+export function markCurrent(list, index) {
+  list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  const row = list.querySelectorAll(".turn")[index];
+  row?.setAttribute("aria-current", "step");
+  list.scrollTop = row ? row.offsetTop - list.clientHeight / 2 : 0;
+}
+
+export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
 export function localTime(isoTime) {
   return new Date(isoTime).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
