@@ -45,8 +45,6 @@ class _Meeting(NamedTuple):
 class _Standings(Scorer[_Meeting]):
     """Its figures are worked out once, when the last pair has been added."""
 
-    follows_course = False
-
     def __init__(self, names: list[str], pairings: list[tuple[int, int]]) -> None:
         self._names, self._pairings = names, pairings
         self._rounds: dict[int, np.ndarray] = defaultdict(lambda: np.full(len(pairings), np.nan))
@@ -56,6 +54,9 @@ class _Standings(Scorer[_Meeting]):
 
     def metrics(self) -> dict[str, Metric]:
         return {f"elo/{name}": self.ratings[name] for name in self.order}
+
+    def running_metrics(self) -> dict[str, Metric]:
+        return {}
 
     def verdict(self) -> None:
         return None

@@ -1,7 +1,5 @@
 """`arena=doubles`: what it costs to choose a double's four checker moves two at a time."""
 
-from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
@@ -11,36 +9,28 @@ from typing import Any
 from pydantic import PositiveInt
 
 from ...engines.backgammon.engine import BgNet
-from ...engines.backgammon.gnubg import GnubgPly, require_gnubg
+from ...engines.backgammon.gnubg import require_gnubg
 from ...engines.inference.backends import Backend, choose_backend
 from ...engines.inference.network import Network
 from ...errors import RunError, SettingError, UserError, nearest
 from ...runs.executor import Executor
 from ...runs.result import Result
-from ...runs.run import Job, Run
+from ...runs.run import Run
 from ...runs.seeds import fresh_seed
 from ...settings import checked
 from ...validation import convert
 from ..match.settings import Length
-from .doubles_games import DoublesTable
+from .doubles_games import DoublesSettings, DoublesTable
 from .doubles_report import DoublesTurns, control_fault, doubles_result
 
 _BACKENDS: dict[str, Backend] = {"cpu": "cpu", "cuda": "auto", "cuda:0": "auto", "auto": "auto"}
 
 
 @checked
-class DoublesArena(Job):
+class DoublesArena(DoublesSettings):
     extendable = ("games",)
 
-    candidate: BgNet
     games: Length = 1500
-    gnubg_ply: GnubgPly = 0
-    """The opponent's."""
-    judge_ply: GnubgPly = 2
-    max_moves: PositiveInt = 2000
-    """The turns, of both sides, after which a game is stopped and scores 0."""
-    play_joint: bool = False
-    """Which arm the game follows."""
 
     def __post_init__(self) -> None:
         if self.candidate.ply:
@@ -54,19 +44,11 @@ class DoublesArena(Job):
 
     def run(self, run: Run) -> Result:
         title = f"Doubles: bg_net against gnubg at {self.gnubg_ply}-ply"
-        return doubles_result(f"{title}, judged at {self.judge_ply}-ply", list(self.records(run)))
+        return doubles_result(f"{title}, judged at {self.judge_ply}-ply", self.records(run))
 
-    def records(self, run: Run) -> Iterator[dict[str, Any]]:
+    def records(self, run: Run) -> list[dict[str, Any]]:
         """Each game's record."""
-        settings = ("gnubg_ply", "judge_ply", "max_moves", "play_joint")
-        table = partial(
-            DoublesTable,
-            self.candidate.for_single_positions(),
-            run.seed,
-            **{key: getattr(self, key) for key in settings},
-        )
-        with closing(run.records(table, self.games, "games")) as records:
-            yield from records
+        return list(run.records(partial(DoublesTable, self, run.seed), self.games, "games"))
 
 
 def doubles_concession_arena(
@@ -74,43 +56,31 @@ def doubles_concession_arena(
     device: Any = "cpu",
     games: int = 1500,
     *,
-    gnubg_ply: int = 0,
-    judge_ply: int = 2,
     seed: int | None = None,
-    max_moves: int = 2000,
-    play_joint: bool = False,
     workers: int = 1,
+    **settings: Any,
 ) -> DoublesTurns:
     """Play the games of `arena=doubles`, and give every turn of the net. It writes no files.
 
     `net` is a network or its file, or None for the shipped one. `device` is `cpu`, `cuda` or
-    `auto`, as text or a `torch.device`.
+    `auto`, as text or a `torch.device`. `settings` are the arena's other ones.
     """
     if str(device) not in _BACKENDS:
         raise UserError(f"there is no device {device}; {nearest(str(device), _BACKENDS)}")
-    if not isinstance(net, str | Path | Network | None):
-        raise UserError(f"net is a Network or its file, not a {type(net).__name__}")
     if not isinstance(games, Integral):
         raise UserError(f"games must be a whole number, not {games!r}")
-    if play_joint not in (True, False):
+    if (play_joint := settings.get("play_joint", False)) not in (True, False):
         raise UserError(f"play_joint must be True or False, not {play_joint!r}")
     workers, seed = convert("workers", workers, PositiveInt), convert("seed", seed, int | None)
-    engine = BgNet(net=Path(net) if isinstance(net, str) else net, backend=_BACKENDS[str(device)])
+    engine = BgNet(net=convert("net", net, Path | Network | None), backend=_BACKENDS[str(device)])
     if str(device).startswith("cuda"):
         engine = replace(engine, backend=choose_backend(engine.network))
         if engine.backend == "cpu":
             raise UserError(f"device {device}: there is no GPU that torch can use")
-    arena = DoublesArena(
-        candidate=engine,
-        games=games,
-        gnubg_ply=gnubg_ply,
-        judge_ply=judge_ply,
-        max_moves=max_moves,
-        play_joint=play_joint,
-    )
+    arena = DoublesArena(candidate=engine, games=games, **settings)
     with Executor(workers) as executor:
         run = Run(fresh_seed() if seed is None else seed, executor=executor)
-        records = list(arena.records(run))
+        records = arena.records(run)
     if fault := control_fault(records):
         raise RunError(fault)
     return DoublesTurns.of(records, run.seed)

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -15,7 +14,7 @@ from ...runs.result import Metric, Result, Table
 from ...settings import checked
 from ..match.records import Pair
 from ..match.settings import Length
-from ..stats.intervals import mean, widened
+from ..stats.intervals import as_share, mean, widened
 from ..stats.pentanomial import SCORES, elo_metrics
 from .paired import LuckScorer, PairedDiceArena, write_mat
 
@@ -23,17 +22,16 @@ from .paired import LuckScorer, PairedDiceArena, write_mat
 class MatchScorer(LuckScorer):
     even = 0.5
 
-    def metrics(self) -> dict[str, Metric]:
-        return self._metrics(mean(np.add(self.leads, self.even)), sequential=False)
+    def metrics(self, sequential: bool = False) -> dict[str, Metric]:
+        adjusted = mean(np.add(self.leads, self.even))
+        raw = elo_metrics(_pair_counts(np.array(self.results)), sequential=sequential)["score"]
+        return {
+            "match_win_rate_luck_adjusted": as_share(widened(adjusted) if sequential else adjusted),
+            "match_win_rate": raw,
+        }
 
     def sequential_metrics(self) -> dict[str, Metric]:
-        return self._metrics(widened(mean(np.add(self.leads, self.even))), sequential=True)
-
-    def _metrics(self, adjusted: Metric, sequential: bool) -> dict[str, Metric]:
-        if adjusted.ci95:
-            adjusted = replace(adjusted, ci95=tuple(np.clip(adjusted.ci95, 0, 1)))
-        raw = elo_metrics(_pair_counts(np.array(self.results)), sequential=sequential)["score"]
-        return {"match_win_rate_luck_adjusted": adjusted, "match_win_rate": raw}
+        return self.metrics(sequential=True)
 
 
 @checked

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from contextlib import closing
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from ...runs.executor import Setup
 from ...runs.result import Chart, Metric, Result, Series, Verdict
@@ -34,15 +34,16 @@ U = TypeVar("U", bound=Unit)
 class Scorer(ABC, Generic[U]):
     """Turns a match's units into its figures."""
 
-    follows_course: ClassVar[bool] = True
-    """False if the figures take too long to work out again and again."""
-
     @abstractmethod
     def add(self, unit: U) -> None: ...
 
     @abstractmethod
     def metrics(self) -> dict[str, Metric]:
         """The figures so far. The headline comes first."""
+
+    def running_metrics(self) -> dict[str, Metric]:
+        """Those that are followed during play: fewer or none, if they are slow to work out."""
+        return self.metrics()
 
     def sequential_metrics(self) -> dict[str, Metric]:
         """The figures of a match whose length an SPRT chose."""
@@ -107,8 +108,7 @@ class Match(Generic[S]):
             for record in records:
                 self.add(read(record))
                 is_over = self.played == count or self.has_ended
-                if self.scorer.follows_course:
-                    self._follow(run, is_over)
+                self._follow(run, is_over)
                 if is_over:
                     break
 
@@ -147,9 +147,11 @@ class Match(Generic[S]):
     def _follow(self, run: Run, is_over: bool) -> None:
         is_due = is_over or self.units % (1 + self.units // _COURSE_STEP) == 0
         if is_due and not (self._course and self._course[-1][0] == self.units):
-            self._course.append((self.units, metrics := self._metrics()))
+            metrics = self._metrics() if self.sprt else self.scorer.running_metrics()
+            self._course.append((self.units, metrics))
             run.tracker.log({name: m.value for name, m in metrics.items()}, self.label, self.units)
-        metrics = self._course[-1][1]
+        if not (metrics := self._course[-1][1]):
+            return
         name, headline = next(iter(metrics.items()))
         run.status = self.scorer.status(metrics)
         facts = {**self.heading, "metric": name, **headline.to_json(), **self.scorer.counts()}

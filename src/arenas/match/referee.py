@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from ...engines.external.player import ExternalPlayer, ProtocolError, Resigned
+from ...engines.external.player import ExternalPlayer, ProtocolError, Resigned, retire
 from ...engines.interface import Analysis, Budget, Engine, Player
 from ...engines.processes.child import printable
 from ...engines.processes.stopwatch import Stopwatch
@@ -13,7 +13,6 @@ from ...errors import RunError, UserError
 from ...runs.seeds import derive
 from ...user_code import located
 from .counts import ROLES, count_move, no_counts
-from .forfeits import retire
 from .limits import GameClock, Limits
 from .openings import Openings
 from .records import Forfeit, GameRecord, Pair, digest_of

@@ -22,8 +22,7 @@ from .naming import versus
 from .records import Pair
 from .totals import MatchTotals
 
-MAX_UNITS = 10**8
-Length: TypeAlias = Annotated[int, Field(ge=1, le=MAX_UNITS)]
+Length: TypeAlias = Annotated[int, Field(ge=1, le=10**8)]
 """Of a run, in pairs or games."""
 PlayPairs: TypeAlias = Callable[[range], list[Pair]]
 """Plays pairs by index."""

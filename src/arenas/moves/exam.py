@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from ...engines.external.player import retire
 from ...engines.interface import Analysis, Budget, Engine
+from ...engines.processes.child import with_stderr
 from ...engines.processes.stopwatch import Stopwatch
 from ...errors import RunError, UserError
 from ...runs.result import Result
 from ...runs.run import Run
 from ..match.counts import count_move, no_counts
-from ..match.forfeits import retire, with_stderr
 
 SAMPLED_GAMES = 200
 Graded: TypeAlias = dict[str, Any]

@@ -55,7 +55,10 @@ def ratio(
 
 def rate(hits: Numbers, counts: Numbers, *, repeats: Numbers | None = None) -> Metric:
     """`ratio` for a share of the observations, whose interval stays within 0 and 1."""
-    share = ratio(hits, counts, repeats=repeats)
+    return as_share(ratio(hits, counts, repeats=repeats))
+
+
+def as_share(share: Metric) -> Metric:
     return replace(share, ci95=share.ci95 and (max(0, share.ci95[0]), min(1, share.ci95[1])))
 
 

@@ -65,6 +65,12 @@ class ExternalPlayer(Player[Any]):
         return self._timeout_s or (2 + allowed_ms / 100 if allowed_ms else _UNTIMED_SECONDS)
 
 
+def retire(player: Player[Any]) -> str:
+    """End a player that went wrong, and give what it wrote on stderr."""
+    player.close()
+    return player.stderr if isinstance(player, ExternalPlayer) else ""
+
+
 class JsonPlayer(ExternalPlayer):
     _requests = 0
     _seed: int | None = None  # of a new game, until its first request

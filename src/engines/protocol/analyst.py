@@ -2,7 +2,6 @@
 
 import threading
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -16,36 +15,8 @@ class Cancelled(Exception):
     """Raised by a search that `Analyst.cancel` stopped."""
 
 
-class Analyst(ABC):
-    """What stands behind the protocol. It takes and gives JSON values, so any game can be one.
-
-    Every method raises `UserError` for a wrong position.
-    """
-
-    name: str
-    game: str
-
-    def new_game(self, seed: int) -> None:
-        """Forget all earlier searches."""
-
-    @abstractmethod
-    def answer(self, position: Any, budget: Budget, top: int) -> dict[str, Any]:
-        """`{"moves": [{"move": …}, …], …}`, best first."""
-
-    def deepen(self, position: Any, top: int) -> Iterator[dict[str, Any]]:
-        """Ever better answers to one position. The caller may stop after any of them."""
-        yield self.answer(position, Budget(), top)
-
-    def cancel(self) -> None:
-        """From another thread: make the search in progress, if there is one, raise `Cancelled`."""
-
-    @abstractmethod
-    def draw(self, position: Any) -> str:
-        """The position as text."""
-
-
-class EngineAnalyst(Analyst):
-    """An engine as an `Analyst`, which also knows the rules of its game.
+class EngineAnalyst:
+    """An engine and the rules of its game. Every method raises `UserError` for a wrong position.
 
     The engine starts when it is first needed, so questions about the rules do not load it. It
     searches in this process, where `cancel` takes effect only when the running search returns.
@@ -120,12 +91,15 @@ class EngineAnalyst(Analyst):
         return self._rules.picture(self._rules.parse(position), [str(move) for move in moves])
 
     def draw(self, position: Any) -> str:
+        """The position as text."""
         return self._rules.draw(self._rules.parse(position))
 
     def new_game(self, seed: int) -> None:
+        """Forget all earlier searches."""
         self.player.new_game(seed)
 
     def answer(self, position: Any, budget: Budget, top: int) -> dict[str, Any]:
+        """`{"moves": [{"move": …}, …], …}`, best first."""
         self._cancelled.clear()
         state, player = playable(self._rules, position), self.player
         with Stopwatch(time.process_time) as watch:
@@ -133,6 +107,7 @@ class EngineAnalyst(Analyst):
         return self._describe(position, state, analysis, watch.seconds)
 
     def deepen(self, position: Any, top: int) -> Iterator[dict[str, Any]]:
+        """Ever better answers to one position. The caller may stop after any of them."""
         self._cancelled.clear()
         state = playable(self._rules, position)
         analyses = self.player.deepen(state, top)
@@ -144,6 +119,7 @@ class EngineAnalyst(Analyst):
             yield self._describe(position, state, analysis, watch.seconds)
 
     def cancel(self) -> None:
+        """From another thread: make any search in progress raise `Cancelled`."""
         self._cancelled.set()
 
     def _describe(
@@ -158,6 +134,9 @@ class EngineAnalyst(Analyst):
         if warnings := self._rules.warnings(position):
             answer["warnings"] = warnings
         return answer
+
+
+Analyst = EngineAnalyst
 
 
 def describe_choice(game: Game[P], position: P, choice: Choice) -> dict[str, Any]:

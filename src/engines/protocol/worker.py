@@ -6,9 +6,10 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
+from itertools import islice
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import cloudpickle
 
@@ -22,11 +23,6 @@ Task: TypeAlias = Callable[..., Iterator[Any]]
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 0.6
 """How long a cancelled search may go on. Starting a new process would take longer than this."""
-
-
-class _Reply(NamedTuple):
-    kind: Literal["item", "end", "error"]
-    content: Any = None
 
 
 class WorkerAnalyst(EngineAnalyst):
@@ -61,10 +57,10 @@ class WorkerAnalyst(EngineAnalyst):
         self._cancelled.clear()
         if not self.is_started:
             self._start()
-        reply = self._ask((task, arguments))
-        while reply.kind == "item":
-            yield reply.content
-            reply = self._ask(None)
+        request: tuple[Task, Any] | None = task, arguments
+        while items := self._ask(request):
+            yield from items
+            request = None
 
     def close(self) -> None:
         """End the worker."""
@@ -85,7 +81,7 @@ class WorkerAnalyst(EngineAnalyst):
         self._exchange(self.engine, cancellable=False)
         self._loaded = True
 
-    def _ask(self, request: Any) -> _Reply:
+    def _ask(self, request: Any) -> list[Any]:
         if self._cancelled.is_set():
             raise Cancelled
         reply = self._exchange(request, cancellable=True)
@@ -93,7 +89,7 @@ class WorkerAnalyst(EngineAnalyst):
             raise Cancelled
         return reply
 
-    def _exchange(self, request: Any, cancellable: bool) -> _Reply:
+    def _exchange(self, request: Any, cancellable: bool) -> list[Any]:
         if self._worker is None:
             raise Cancelled
         connection, deadline = self._worker[1], None
@@ -105,12 +101,12 @@ class WorkerAnalyst(EngineAnalyst):
                     if time.monotonic() > deadline:
                         self.close()
                         raise Cancelled
-            reply: _Reply = connection.recv()
+            reply = connection.recv()
         except (EOFError, OSError):
             self.close()
             raise RunError(f"the process of {self.name} ended unexpectedly") from None
-        if reply.kind == "error":
-            raise reply.content
+        if isinstance(reply, Exception):
+            raise reply
         return reply
 
 
@@ -124,7 +120,10 @@ def _answer(analyst: Analyst, position: Any, budget: Budget, top: int) -> Iterat
 
 
 def _work(connection: Connection) -> None:
-    """The worker. It is sent an engine, then tasks, and None for a task's next item."""
+    """The worker. It is sent an engine, then tasks, and None for a task's next item.
+
+    It answers with an error, or with a list of that item, which is empty at the task's end.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
     threading.Thread(target=_end_with_parent, daemon=True).start()
     items: Iterator[Any] = iter(())
@@ -140,12 +139,9 @@ def _work(connection: Connection) -> None:
             elif request is not None:
                 task, arguments = request
                 items = task(analyst, *arguments)
-            reply = _Reply("item", next(items))
-        except StopIteration:
-            reply = _Reply("end")
+            connection.send(list(islice(items, 1)))
         except (UserError, RunError) as error:
-            reply = _Reply("error", error)
-        connection.send(reply)
+            connection.send(error)
 
 
 def _end_with_parent() -> None:
