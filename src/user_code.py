@@ -4,7 +4,6 @@ import ast
 import functools
 import importlib.util
 import json
-import site
 import sysconfig
 import traceback
 from collections.abc import Iterable, Iterator
@@ -14,7 +13,7 @@ from pathlib import Path
 from .errors import RunError, UserError
 
 _OURS = Path(__file__).resolve().parent
-_SITES = [Path(each).resolve() for each in (*site.getsitepackages(), site.getusersitepackages())]
+_INSTALLED = ("site-packages", "dist-packages")
 _PYTHON = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "scripts")]
 
 
@@ -23,7 +22,7 @@ def is_users(path: Path) -> bool:
     path = path.resolve()
     if path.suffix != ".py" or path.is_relative_to(_OURS):
         return False
-    if packages := next((each for each in _SITES if path.is_relative_to(each)), None):
+    if packages := next((each for each in path.parents if each.name in _INSTALLED), None):
         return path.relative_to(packages).parts[0] in _installed_from_source(packages)
     return not any(map(path.is_relative_to, _PYTHON))
 
