@@ -10,7 +10,7 @@ from ..inference.features import FeatureSet
 from ..interface import Game, Outcome
 from .features import FEATURE_SETS, GAME
 from .formats.ids import gnubg_id, position_id
-from .formats.notation import read_cube_move, read_move, without_dice, write_move
+from .formats.notation import read_cube_move, read_play, write_move
 from .formats.positions import read_position, text_to_copy, write_position
 from .formats.svg_board import board_svg
 from .formats.text_board import draw_position
@@ -40,11 +40,8 @@ class Backgammon(Game[Position]):
     variation: Variation = "backgammon"
     """Nackgammon has four checkers back on each side."""
 
+    name = GAME
     chance_due = NEEDS_DICE
-
-    @property
-    def name(self) -> str:
-        return GAME
 
     def initial(self) -> Position:
         return Position(STARTS[self.variation].tobytes(), opening=True, stakes=self.stakes)
@@ -80,9 +77,7 @@ class Backgammon(Game[Position]):
         """`roll` is also accepted where there is no double to decline."""
         if cube_move := read_cube_move(move, position.doubled):
             return position.after_cube_move(cube_move)
-        board, dice = position.board, position.roll()
-        results = legal_results(board, dice)
-        return position.after(results.boards[read_move(board, results, without_dice(move, dice))])
+        return position.after(read_play(position.board, position.roll(), move)[0])
 
     def outcome(self, position: Position) -> Outcome | None:
         if not position.is_over:
@@ -141,9 +136,7 @@ class Backgammon(Game[Position]):
         """A legal move in any spelling, as `moves` writes it."""
         if cube_move := read_cube_move(move, position.doubled):
             return cube_move
-        board, dice = position.board, position.roll()
-        results = legal_results(board, dice)
-        return write_move(board, results.plays[read_move(board, results, without_dice(move, dice))])
+        return write_move(position.board, read_play(position.board, position.roll(), move)[1])
 
     def replay(self, seed: int, moves: Iterable[str]) -> list[Position]:
         """The position before each of `moves` on the dice of `seed`, and the one after the last."""

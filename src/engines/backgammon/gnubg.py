@@ -9,6 +9,7 @@ import importlib
 import importlib.util
 import logging
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -20,7 +21,7 @@ from ..interface import Analysis, Budget, Choice, Engine
 from .engine import BgNet
 from .formats.notation import write_move
 from .game import BACKGAMMON, Position, stacked
-from .outside import FixedPlyPlayer, OutsideEngine, is_cubeless
+from .outside import BeforeRoll, OutsideEngine, OutsidePlayer, is_cubeless
 from .rules.board import BAR, CHECKERS, OFF, ROLLS, SHAPE, finished, points_won
 from .rules.moves import legal_results, play_to
 from .search.answers import choice_of
@@ -53,12 +54,6 @@ def warn_if_deep(ply: int) -> int:
 
 
 GnubgPly: TypeAlias = Annotated[NonNegativeInt, AfterValidator(warn_if_deep)]
-
-
-def check_plies(**plies: int | None) -> None:
-    """Warn of a ply that may take minutes a move."""
-    for ply in plies.values():
-        warn_if_deep(ply or 0)
 
 
 def library_boards(boards: np.ndarray) -> list[list[list[int]]]:
@@ -126,16 +121,13 @@ def _from_keys(keys: list[str]) -> np.ndarray:
 class Gnubg(OutsideEngine):
     """Searches with the library's own move filters. It knows no cube and no score."""
 
+    name = "gnubg"
     cubeful: ClassVar[bool] = False
 
     ply: GnubgPly = 0
 
     def __post_init__(self) -> None:
         require_gnubg("the gnubg engine")
-
-    @property
-    def name(self) -> str:
-        return "gnubg"
 
     def start(self) -> "GnubgPlayer":
         return GnubgPlayer(self.ply)
@@ -157,7 +149,7 @@ def _warn_of_stakes() -> None:
     logging.getLogger(__name__).warning("gnubg ignores the cube and the score; gnubg_cli does not")
 
 
-class GnubgPlayer(FixedPlyPlayer):
+class GnubgPlayer(OutsidePlayer):
     def __init__(self, ply: int) -> None:
         self.ply, self.search = ply, GnubgSearch()
         start = BACKGAMMON.initial().board
@@ -173,10 +165,13 @@ class GnubgPlayer(FixedPlyPlayer):
             if position.dice is None:
                 raise UserError("gnubg has no cube; use gnubg_cli, or the position ID alone")
             _warn_of_stakes()
-        if position.dice is None:
-            (value,) = self.search.values(position.board[None], self.ply)
-            details = {"value": float(value[EQUITY]), "chances": named_chances(value)}
-            return Analysis([], depth=self.ply, details=details)
+        return super().analyze(replace(position, stakes=None), budget, top)
+
+    def before_roll(self, position: Position) -> BeforeRoll:
+        (value,) = self.search.values(position.board[None], self.ply)
+        return BeforeRoll(list((named_chances(value) or {}).values()), float(value[EQUITY]))
+
+    def ranked_moves(self, position: Position, top: int | None) -> list[Choice]:
         boards, dice = stacked([position])
         results, plays = legal_results(boards[0], position.roll())
         moves = Moves.empty(len(plays))._replace(boards=results, plays=plays)
@@ -188,8 +183,7 @@ class GnubgPlayer(FixedPlyPlayer):
             order = np.argsort(self.search.values(results)[:, EQUITY], kind="stable")
             moves = moves.take(order[: max(top, _MIN_LISTED)])
         moves = ranked(moves._replace(values=opposite(self.search.values(moves.boards, self.ply))))
-        listed = range(len(moves.plays))[: top or None]
-        return Analysis([choice_of(boards[0], moves, index) for index in listed], depth=self.ply)
+        return [choice_of(boards[0], moves, index) for index in range(len(moves.plays))]
 
     def analyze_many(self, positions: Sequence[Position], budget: Budget) -> list[Analysis]:
         """Moves without values, which would cost it searches that it does not need to play."""

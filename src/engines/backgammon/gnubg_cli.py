@@ -1,29 +1,26 @@
 """`gnubg_cli`: the GNU Backgammon program, over its text interface, as a player and a judge."""
 
-import os
 import re
 import shutil
-import subprocess
 import tempfile
-import weakref
 from collections.abc import Iterable
-from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated
 
-import psutil
 from pydantic import Field
 
 from ...errors import RunError, SettingError
 from ...settings import checked, loaded
 from ..interface import Choice
+from ..processes.child import Child
 from .formats.ids import gnubg_id
-from .formats.notation import read_move, write_move
 from .game import BACKGAMMON, Position
 from .outside import BeforeRoll, OutsideEngine, OutsidePlayer, by_name, is_cubeless
 from .rules.moves import MAX_RESULTS, legal_results
 
 _MAX_PLY = 4
+_SECONDS_TO_ANSWER = 6 * 3600  # every move of a double at 4-ply takes very long
 _DEBIAN_FOLDER = "/usr/games"
 _SETUP = (
     "set player 0 human",
@@ -59,6 +56,8 @@ def find_gnubg(program: str = "gnubg") -> Path | None:
 class GnubgCli(OutsideEngine):
     """Searches with GNUBG's default pruning and move filter."""
 
+    name = "gnubg_cli"
+
     ply: Annotated[int, Field(ge=0, le=_MAX_PLY)] = 2
     program: str = "gnubg"
 
@@ -72,46 +71,27 @@ class GnubgCli(OutsideEngine):
             "install GNU Backgammon, which Debian and conda-forge call gnubg",
         )
 
-    @property
-    def name(self) -> str:
-        return "gnubg_cli"
-
     def start(self) -> "GnubgCliPlayer":
         return GnubgCliPlayer(self.path, self.ply)
 
 
-def _stop(process: subprocess.Popen[str], folder: tempfile.TemporaryDirectory[str]) -> None:
-    process.kill()
-    process.communicate()
-    folder.cleanup()
-
-
 class GnubgCliPlayer(OutsidePlayer):
-    """The program has an empty folder of preferences, and ends when its input does."""
+    """The program has an empty folder of preferences."""
 
     def __init__(self, program: Path, ply: int) -> None:
-        self.ply, folder = ply, tempfile.TemporaryDirectory(prefix="gnubg")
-        self._process = subprocess.Popen(
-            [program, "--tty", "--quiet", "--no-rc", "--prefsdir", folder.name],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env=os.environ | {"LC_ALL": "C"},
-            text=True,
-            errors="replace",
-        )
-        self._stop = weakref.finalize(self, _stop, self._process, folder)
-        self._clock = psutil.Process(self._process.pid)
+        self.ply, self._folder = ply, tempfile.TemporaryDirectory(prefix="gnubg")
+        words = ["--tty", "--quiet", "--no-rc", "--prefsdir", self._folder.name]
+        self._child = Child([program, *words], environment={"LC_ALL": "C"})
         self._ask(*_SETUP, *_for_both(f"plies {ply}"))
         legal_results(BACKGAMMON.initial().board, (3, 1))  # compiles
 
     def seconds(self) -> float:
-        """The program's own CPU time. It moves in ticks, so only its sums are exact."""
-        times = self._clock.cpu_times()
-        return times.user + times.system
+        """The program's own CPU time."""
+        return self._child.cpu_seconds()
 
     def close(self) -> None:
-        self._stop()
+        self._child.kill()
+        self._folder.cleanup()
 
     def new_game(self, seed: int) -> None:
         self._ask("clear cache")
@@ -124,11 +104,10 @@ class GnubgCliPlayer(OutsidePlayer):
             if level < self.ply
         ]
         answer = self._ask(*filters, *_set_position(position), f"hint {always or 1}")
-        board, choices = position.board, []
-        results = legal_results(board, position.roll())
-        for text, equity, *chances in _MOVE.findall(answer):
-            move = write_move(board, results.plays[read_move(board, results, text)])
-            choices.append(Choice(move, float(equity), chances=by_name(_floats(chances))))
+        choices = [
+            Choice(BACKGAMMON.standard_text(position, text), float(value), chances=by_name(chances))
+            for text, value, *chances in _MOVE.findall(answer)
+        ]
         if not choices:
             raise _unexpected(answer)
         return choices
@@ -148,16 +127,11 @@ class GnubgCliPlayer(OutsidePlayer):
         return BeforeRoll(chances, no_double, double_take)
 
     def _ask(self, *commands: str) -> str:
-        commands_in, answers = self._process.stdin, self._process.stdout
-        assert commands_in and answers
-        lines: list[str] = []
-        with suppress(BrokenPipeError):
-            print(*commands, _END_COMMAND, sep="\n", file=commands_in, flush=True)
-        for line in answers:
-            if _END_ANSWER in line:
-                return "".join(lines)
-            lines.append(line)
-        raise RunError(f"GNU Backgammon ended: {''.join(lines)[-200:].strip()}")
+        lines = self._child.ask("\n".join([*commands, _END_COMMAND]), _SECONDS_TO_ANSWER)
+        try:
+            return "\n".join(takewhile(lambda line: _END_ANSWER not in line, lines))
+        except RunError as error:
+            raise RunError(f"GNU Backgammon failed: {error}") from None
 
 
 def _for_both(setting: str) -> list[str]:

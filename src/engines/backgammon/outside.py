@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...settings import checked
 from ..interface import Analysis, Budget, Choice, Engine, Player
 from .formats.notation import PASS
-from .game import BACKGAMMON, Backgammon, Position
+from .game import BACKGAMMON, Position
 from .search.answers import CHANCE_NAMES, analysis_of, cube_analysis, opposite_chances
 
 
@@ -20,8 +20,8 @@ class BeforeRoll(NamedTuple):
     double_take: float = 0.0  # counts only where the side may double
 
 
-def by_name(chances: Sequence[float]) -> dict[str, float]:
-    return dict(zip(CHANCE_NAMES, chances, strict=True))
+def by_name(chances: Sequence[float | str]) -> dict[str, float]:
+    return dict(zip(CHANCE_NAMES, map(float, chances), strict=True))
 
 
 def is_cubeless(position: Position) -> bool:
@@ -33,15 +33,15 @@ def is_cubeless(position: Position) -> bool:
 class OutsideEngine(Engine[Position]):
     """Always searches to `ply`: it takes no budget."""
 
+    game = BACKGAMMON
+
     ply: int = 0
     """As GNU Backgammon counts: 0 values the boards that the moves leave."""
 
-    @property
-    def game(self) -> Backgammon:
-        return BACKGAMMON
 
+class OutsidePlayer(Player[Position]):
+    """Builds our answers from two kinds of question to the program."""
 
-class FixedPlyPlayer(Player[Position]):
     ply: int
 
     def compare(self, position: Position, move: str, budget: Budget, top: int = 1) -> Analysis:
@@ -64,10 +64,6 @@ class FixedPlyPlayer(Player[Position]):
     def _valued_by_reply(self, move: str, after: Position) -> Choice:
         reply = self.analyze(after, Budget()).details
         return Choice(move, -reply["value"], chances=opposite_chances(reply["chances"]))
-
-
-class OutsidePlayer(FixedPlyPlayer):
-    """Builds our answers from two kinds of question to the program."""
 
     @abstractmethod
     def ranked_moves(self, position: Position, top: int | None) -> list[Choice]:

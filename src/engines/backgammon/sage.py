@@ -26,15 +26,13 @@ _MAX_PLY = 3
 class Sage(OutsideEngine):
     """Sage itself counts from 1, so its "3ply" is `ply=2`."""
 
+    name = "sage"
+
     ply: Annotated[int, Field(ge=0, le=_MAX_PLY)] = 0
 
     def __post_init__(self) -> None:
         if importlib.util.find_spec(_MODULE) is None:
             raise UserError("the sage engine needs Open Sage: pip install '.[sage]' in a checkout")
-
-    @property
-    def name(self) -> str:
-        return "sage"
 
     def start(self) -> "SagePlayer":
         return SagePlayer(self.ply)

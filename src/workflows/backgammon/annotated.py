@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...arenas.moves.judgement import Judgement
 from ...engines.backgammon.cube.payoffs import worth_of_equity
-from ...engines.backgammon.formats.notation import read_move
+from ...engines.backgammon.formats.notation import read_play
 from ...engines.backgammon.game import BACKGAMMON, DOUBLE, ROLL, Position, Stakes
 from ...engines.backgammon.rules.board import BAR, OFF, START, turned
-from ...engines.backgammon.rules.moves import legal_results, steps_of
+from ...engines.backgammon.rules.moves import steps_of
 from ...engines.backgammon.rules.position import REDOUBLES
 from ...engines.backgammon.search.answers import CHANCE_NAMES, opposite_chances
 from ..library import Review
@@ -94,10 +94,9 @@ def _set_up(reached: Position, wanted: Position) -> Iterator[str]:
 
 def _checker_move(one: Judgement, position: Position, no_double: Judgement | None) -> str:
     board, (high, low) = position.board, position.roll()
-    results = legal_results(board, (high, low))
 
     def letters(move: str) -> str:
-        steps = steps_of(results.plays[read_move(board, results, move)])
+        steps = steps_of(read_play(board, (high, low), move)[1])
         return "".join(_letter(place, one.seat) for s in steps for place in (s.source, s.target))
 
     node = f";{_COLOURS[one.seat]}[{high}{low}{letters(one.move or '')}]"

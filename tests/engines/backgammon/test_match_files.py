@@ -12,7 +12,7 @@ from plyground.engines.backgammon.game import BACKGAMMON, BackgammonMatch, Stake
 from plyground.engines.backgammon.gnubg_cli import find_gnubg
 from plyground.engines.backgammon.matches.files import MAX_BYTES, read_match
 from plyground.engines.backgammon.matches.mat_writer import mat_lines
-from plyground.engines.backgammon.matches.played import played_match
+from plyground.engines.backgammon.matches.played import next_row
 from plyground.errors import UserError
 
 NAMES = ("Ann", "Bob")
@@ -54,13 +54,25 @@ def turns(match):
     return [(BACKGAMMON.dump(t.position), t.move, t.row) for g in match.games for t in g.turns]
 
 
+def turns_of(games):
+    """What `turns` should give for games of (position, move) pairs."""
+    found = []
+    for moves in games:
+        row = 0
+        for position, move in moves:
+            found.append((BACKGAMMON.dump(position), move, next_row(row, position.decider)))
+            if move != "roll":  # it shares its row with the move that follows
+                row = found[-1][-1]
+    return found
+
+
 def test_what_we_write_reads_back_whole(games):
     match = read_match("\n".join(mat_lines(NAMES, games)).encode())
-    expected = played_match(NAMES, games)
+    ends = [BACKGAMMON.play(*moves[-1]) for moves in games]
     assert (match.names, match.length, match.warnings) == (NAMES, 5, [])
-    assert turns(match) == turns(expected)
+    assert turns(match) == turns_of(games)
     assert [(g.winner, g.points) for g in match.games] == [
-        (g.winner, g.points) for g in expected.games
+        (end.winner(), abs(end.points())) for end in ends
     ]
 
 
@@ -72,7 +84,7 @@ def test_gnubgs_own_mat_and_sgf_of_a_match_read_the_same(games, tmp_path):
     subprocess.run(command, input=script, text=True, capture_output=True, cwd=tmp_path, check=True)
     for name in ("its.sgf", "its.mat"):
         match = read_match((tmp_path / name).read_bytes())
-        assert turns(match) == turns(played_match(NAMES, games)) and not match.warnings
+        assert turns(match) == turns_of(games) and not match.warnings
 
 
 @pytest.mark.parametrize(

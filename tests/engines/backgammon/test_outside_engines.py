@@ -75,7 +75,7 @@ def test_its_clock_counts_its_search(player):
 def test_a_missing_or_broken_program_is_named():
     with pytest.raises(UserError, match="program=no-such-gnubg"):
         GnubgCli(program="no-such-gnubg").start()
-    with pytest.raises(RunError, match="GNU Backgammon ended"):
+    with pytest.raises(RunError, match="GNU Backgammon failed: it ended"):
         GnubgCli(program="true").start()
 
 

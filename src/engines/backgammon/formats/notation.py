@@ -9,7 +9,7 @@ import numpy as np
 
 from ....errors import UserError
 from ..rules.board import BAR, MOVER, OFF, OTHER, Dice
-from ..rules.moves import Results, steps_of
+from ..rules.moves import Results, legal_results, steps_of
 from ..rules.position import CUBE_MOVES, DOUBLE, DROP, ROLL, TAKE
 
 PASS = "pass"
@@ -70,6 +70,13 @@ def read_move(board: np.ndarray, results: Results, text: str) -> int:
     if len(implied) == 1:
         return int(implied[0])
     raise UserError(f"{text} " + ("must say where it hits" if implied else "is not a legal move"))
+
+
+def read_play(board: np.ndarray, dice: Dice, text: str) -> tuple[np.ndarray, int]:
+    """The result and the play of a move's text, which may begin with its dice."""
+    results = legal_results(board, dice)
+    index = read_move(board, results, without_dice(text, dice))
+    return results.boards[index], results.plays[index]
 
 
 def read_cube_move(text: str, doubled: bool) -> str | None:

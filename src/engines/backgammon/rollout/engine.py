@@ -18,7 +18,7 @@ from ...interface import Analysis, Budget, Choice, Player
 from ...search.sampling import SamplingEngine
 from ..device.choice import SearchPlace
 from ..engine import BgNet
-from ..game import BACKGAMMON, Backgammon, Position
+from ..game import BACKGAMMON, Position
 from ..search.expectimax import MAX_PLY
 from ..search.player import NetPlayer
 from .decision import Rollout
@@ -38,6 +38,9 @@ _AT_ONCE = 600
 
 @checked
 class BgRollout(SamplingEngine[Position]):
+    name = "bg_rollout"
+    game = BACKGAMMON
+
     games: Annotated[int, Field(ge=_BLOCK, le=MAX_GAMES)] = 1296
     """For each candidate, unless it is stopped early."""
     candidates: PositiveInt | None = None
@@ -63,14 +66,6 @@ class BgRollout(SamplingEngine[Position]):
         if bg_net.network.heads == (SCALAR,):
             raise SettingError("net", "has a scalar head, and a rollout needs its chances")
         return bg_net
-
-    @property
-    def name(self) -> str:
-        return "bg_rollout"
-
-    @property
-    def game(self) -> Backgammon:
-        return BACKGAMMON
 
     def start(self) -> "RolloutPlayer":
         return RolloutPlayer(self)
