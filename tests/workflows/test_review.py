@@ -107,7 +107,7 @@ def test_a_player_is_followed_across_files_columns_and_spellings(cli):
     done = cli(*words, "match=all", "out=r")
     pooled, warnings = values_of(done), " ".join(done.report["warnings"])
     assert "all/notes.txt: it is neither" in warnings and "all/more.zip/4.mat" in warnings
-    assert "7 files read, and 5 matches newly" in done.out and "Where the most is lost" in done.out
+    assert "read: 7. Matches newly judged: 5." in done.out and "Where the most is lost" in done.out
 
     Path("6.mat").write_text(random_game(6, ("ann", "Bob")))
     own = []
@@ -121,7 +121,7 @@ def test_a_player_is_followed_across_files_columns_and_spellings(cli):
     assert all(title in page for title in ("By score", "By kind of position", "2024-06-01"))
 
     again = cli(*words, "match='all/**/*.*'")
-    assert values_of(again) == pytest.approx(pooled) and "and 0 matches newly" in again.out
+    assert values_of(again) == pytest.approx(pooled) and "newly judged: 0." in again.out
     assert "Annie_B" in cli("analyze", "engine=bg_net", "match=all").out
     wrong = cli("analyze", "engine=bg_net", "match=all", "player=Anne")
     assert wrong.status == 2 and "did you mean" in wrong.err

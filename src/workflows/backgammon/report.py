@@ -53,7 +53,7 @@ def player_result(
     warnings = _warnings(study.summaries)
     if others := [one.source for one in summaries if not one.seats_of(names)]:
         listed = ", ".join(others[:3]) + (", …" if len(others) > 3 else "")
-        warnings.append(f"{len(others):,} matches have no such player, and do not count: {listed}")
+        warnings.append(f"matches without this player do not count ({len(others):,}): {listed}")
     if 1 < study.matches < FEW_UNITS:
         warnings.append(f"with fewer than {FEW_UNITS} matches the intervals are only rough")
     rows = [

@@ -123,7 +123,7 @@ class MatchReview(Job):
         result.warnings = [*faults, *result.warnings, *self.judge.warnings]
         if not self.lone_match:
             new = sum(bool(one.key) and not one.known for one in ends)
-            result.notes.append(f"{len(ends):,} files read, and {new:,} matches newly judged.")
+            result.notes.append(f"Files read: {len(ends):,}. Matches newly judged: {new:,}.")
         for name in () if knows_the_cube(self.engine) else result.metrics:
             if name.startswith("cube_error"):
                 result.metrics[name] = Metric(None)

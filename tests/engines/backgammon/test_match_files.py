@@ -1,6 +1,7 @@
 import random
 import re
 import subprocess
+import zlib
 from contextlib import suppress
 from itertools import groupby
 
@@ -203,6 +204,19 @@ def test_a_beaver_turns_the_cube_again_and_keeps_it():
     played = read_match(money.encode()).games[0].turns
     assert played[-1].position.stakes == Stakes(cube=4, owner=0, beavers=True)
     assert [turn.move for turn in played[7:10]] == ["double", "beaver", "take"]
+
+
+def test_gammonviews_record_of_a_match_reads_the_same(games, monkeypatch):
+    """Its reader of `.mat` gives the record that its readers of `.xg` and `.bgf` do."""
+    library, text = pytest.importorskip("gvformat"), "\n".join(mat_lines(NAMES, games))
+    for damaged in (b"RGMH" + bytes(9000), b'{"format":"BGF"}\nno match'):
+        with pytest.raises(UserError, match="damaged"):
+            read_match(damaged)
+    with pytest.raises(UserError, match="unpacked, it is longer"):
+        read_match(b'{"format":"BGF"}\n' + zlib.compress(bytes(2**26 + 1), 1))
+    monkeypatch.setattr(library, "convert_xg", lambda _: library.convert_mat(text))
+    match = read_match(b"RGMH")
+    assert turns(match) == turns_of(games) and (match.names, match.warnings) == (NAMES, [])
 
 
 def test_a_set_position_is_read_from_both_formats():
