@@ -5,6 +5,8 @@ import pytest
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.game import BACKGAMMON, Backgammon, Stakes
 from plyground.engines.backgammon.gnubg_cli import GnubgCli, find_gnubg
+from plyground.engines.backgammon.matches.files import read_match
+from plyground.engines.backgammon.matches.mat_writer import mat_lines
 from plyground.engines.backgammon.rollout import BgRollout
 from plyground.engines.conformance import check_game
 from plyground.engines.interface import Budget
@@ -59,6 +61,17 @@ def test_engines_beaver_a_double_that_loses(kind):
         assert [choice.move for choice in choices] == list(values)
         assert [choice.value for choice in choices] == pytest.approx([*values.values()], abs=2e-3)
         assert all(bool(c.ci95) == (kind is BgRollout and c.move != "drop") for c in choices)
+
+
+@pytest.mark.parametrize("answers", ["beaver take", "beaver drop", "beaver raccoon take"])
+def test_a_mat_file_holds_beavers_and_nackgammon(answers):
+    game = Backgammon(Stakes(beavers=True), "nackgammon")
+    position, moves = game.chance(game.initial(), 1, 0), []
+    for move in [game.moves(position)[0], "double", *answers.split()]:
+        moves.append((position, move))
+        position = game.play(position, move)
+    match = read_match("\n".join(mat_lines("AB", [moves])).encode())
+    assert [turn[:2] for turn in match.games[0].turns] == moves and not match.warnings
 
 
 def test_nackgammon_with_beavers_is_a_game_like_the_others():

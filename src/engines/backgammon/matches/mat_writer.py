@@ -4,10 +4,10 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ..formats.notation import read_cube_move, read_move, without_dice
+from ..formats.notation import read_cube_move, read_play
 from ..game import BACKGAMMON
 from ..rules.board import BAR, OFF, OTHER, STARTS
-from ..rules.moves import legal_results, steps_of
+from ..rules.moves import steps_of
 from ..rules.position import BEAVER, DOUBLE, DROP, RACCOON, ROLL, TAKE, Position
 from ..rules.stakes import Stakes
 
@@ -73,10 +73,8 @@ def _cell(position: Position, move: str) -> str:
         cells |= {BEAVER: f" Beavers => {2 * cube}", RACCOON: f" Raccoons => {2 * cube}"}
         return cells[cube_move]
     board, dice = position.board, position.roll()
-    results = legal_results(board, dice)
-    chosen = read_move(board, results, without_dice(move, dice))
     his, words = board[OTHER], []
-    for step in steps_of(results.plays[chosen]):
+    for step in steps_of(read_play(board, dice, move)[1]):
         star = "*" if step.target != OFF and his[BAR - step.target] == 1 else ""
         his[BAR - step.target] = 0
         words.append(f"{step.source}/{step.target}{star}")
