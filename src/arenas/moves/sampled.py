@@ -14,7 +14,7 @@ from ...runs.result import Result
 from ...runs.run import Run
 from ...settings import walk
 from .exam import MS_PER_MOVE, Answer, Exam, Examinee, Graded, Measure, Sitting
-from .grader import Grader, Judge, phase_by_length
+from .grader import Grader, Judge, Judgement, phase_by_length
 
 _POSITIONS_A_GAME = 4
 _RANDOM_MOVES = 0.1
@@ -77,7 +77,7 @@ class Sampled(Exam):
         self, graders: Mapping[str, Grader], data: Any, phase: str, answers: Mapping[str, Answer]
     ) -> Graded:
         """An engine that could search no further here judges only if no other can."""
-        deeper, others = [], []
+        deeper, others = list[dict[str, Judgement]](), list[dict[str, Judgement]]()
         for role, grader in graders.items():
             spent = answers[role].analysis.nodes if role in answers else 0
             grader.budget = self._longer(spent)

@@ -28,7 +28,8 @@ def annotated_sgf(review: Review) -> str:
 def _game(review: Review, number: int, judgements: Sequence[Judgement]) -> str:
     stakes = BACKGAMMON.parse(judgements[0].position).stakes or Stakes(cube_limit=1)
     position = Position(START.tobytes(), seat=judgements[0].seat, stakes=Stakes())
-    nodes, no_double = [], None
+    nodes: list[str] = []
+    no_double = None
     for one in (one for one in judgements if one.move):
         assert one.move
         before = BACKGAMMON.parse(one.position)

@@ -196,7 +196,8 @@ def _error_sections(errors: Sequence[Problem], one_match: bool) -> list[Section]
     for match, one in errors[:_MOST_LISTED]:
         where = match.source, match.names[one.seat], one.game, one.row
         loss = f"{one.loss:.3f}", _interval(one.loss_ci95, 3)
-        rows.append((*where, _played(one), _words(one.best), *loss)[shown])
+        cells: list[str | int] = [*where, _played(one), _words(one.best), *loss]
+        rows.append(cells[shown])
     tables = [
         Table("Worst errors", header[shown], rows[:_MOST_PRINTED], printed=True),
         Table("Other errors", header[shown], rows[_MOST_PRINTED:]),

@@ -214,7 +214,7 @@ def test_gammonviews_record_of_a_match_reads_the_same(games, monkeypatch):
             read_match(damaged)
     with pytest.raises(UserError, match="unpacked, it is longer"):
         read_match(b'{"format":"BGF"}\n' + zlib.compress(bytes(2**26 + 1), 1))
-    monkeypatch.setattr(library, "convert_xg", lambda _: library.convert_mat(text))
+    monkeypatch.setattr(library, "convert_xg", lambda _: library.mat_to_ogxm(text))
     match = read_match(b"RGMH")
     assert turns(match) == turns_of(games) and (match.names, match.warnings) == (NAMES, [])
 

@@ -67,6 +67,6 @@ def test_another_file_is_refused(checkpoint, tmp_path):
     torch.save({"state_dict": tensors | one_output}, tmp_path / "equity.pt")
     for name in ("cut.pt", "equity.pt"):
         with pytest.raises(UserError, match=f"{name}: not a whole PureTD network"):
-            BgNet(net=tmp_path / name)
+            BgNet(net=tmp_path / name).start()
     with pytest.raises(UserError, match="PLYGROUND_PURETD"):
         PureTd()
