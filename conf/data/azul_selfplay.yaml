@@ -8,4 +8,4 @@ games: 15000 # a generation
 nodes: 1000
 random_moves: 0.05
 td_lambda: 0.9 # the weight in a row's search value of the next position's
-outlook: false # also store the features that model.features=outlook needs
+outlook: false # for model.features=outlook: a round-end network's values stand

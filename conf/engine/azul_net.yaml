@@ -1,6 +1,8 @@
 _target_: plyground.engines.azul.engines.AzulNet
 net: null # the shipped network
 round_end_net: auto # for the positions between rounds; a file, or null. auto: see docs/azul-networks.md
+features_from: null # a subclass of Azul, for a net with features of your own
+architecture: null # for a net that was trained with a module of your own
 backend: auto # or cpu, torch, triton
 batch: null # games searched at once: 256 for torch and triton, otherwise 1
 depth: null # the most moves to look ahead

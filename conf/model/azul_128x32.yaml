@@ -9,7 +9,7 @@ model:
   _target_: plyground.models.margin.MarginModel
   game:
     _target_: plyground.engines.azul.game.Azul
-  features: scored # or raw, bag; outlook needs data.outlook=true
+  features: scored # or raw, bag, outlook
   hidden: [128, 32]
   value_mix: 0.5 # 1: the search value alone; 0: the outcome alone
   outcome: margin # or winner

@@ -8,8 +8,7 @@ data:
   outlook: true
 
 model:
-  # Those of the network to go on from. The shipped one has outlook, and gendata stores bag.
-  features: ${if:${model.init},init,${if:${data.dir},bag,outlook}}
+  features: ${if:${model.init},init,outlook} # those of the network to go on from
   value_mix: 1.0 # data.td_lambda brings the outcome in
 
 selfplay:

@@ -10,6 +10,7 @@ from plyground.data.gendata import generate
 from plyground.data.shards import Shard, shard_path, write_shard
 from plyground.engines.azul.engines import AzulClassic
 from plyground.engines.azul.features import BAG, SCORED
+from plyground.engines.azul.game import Azul
 from plyground.engines.azul.sources import AzulPositions
 from plyground.errors import UserError
 from plyground.runs.run import Run
@@ -60,7 +61,8 @@ def test_a_cut_or_altered_shard_is_named(tmp_path, damage):
 def test_labels_are_for_the_side_to_move():
     games = AzulPositions(games=1, engine=AzulClassic(), nodes=300).start()(range(300))
     rows = {name: np.concatenate([game[name] for game in games]) for name in games[0]}
-    feature = dict(zip(BAG.labels, rows["features"].T.astype(int), strict=True))
+    features = Azul().features_of(rows["position"].ravel().view(Azul().state_type), BAG)
+    feature = dict(zip(BAG.labels, features.T.astype(int), strict=True))
     late = feature["round"] >= 4
     lead = (feature["own_now_score"] - feature["other_now_score"])[late]
     assert np.corrcoef([lead, rows["eval"][late], rows["margin"][late]]).min() > 0.6

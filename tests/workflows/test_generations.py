@@ -52,11 +52,12 @@ def test_generations_fine_tune_their_parent_and_extend(cli, random_network):
 def test_azul_selfplay_takes_the_features_of_what_it_goes_on_from(cli):
     once = (*SELFPLAY, "selfplay.generations=0", "match=null")
     cli(*once, "out=a")
-    cli(*once, "model.init=a/net.safetensors", "out=b")
+    cli(*once, "model.features=raw", "out=raw")
+    cli(*once, "model.init=raw/net.safetensors", "out=b")
     cli("gendata", "data=azul_selfplay", "games=40", "nodes=100", "out=shards")
     cli(*once, "data.dir=shards", "out=c")
     found = [Network.load(f"{out}/net.safetensors").features for out in "abc"]
-    assert found == ["outlook", "outlook", "bag"]
+    assert found == ["outlook", "raw", "outlook"]
 
 
 def test_the_round_end_network_trains_and_plays_its_match(cli):

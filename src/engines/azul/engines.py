@@ -20,14 +20,14 @@ from ..interface import Engine, Player
 from ..search.alpha_beta_engine import AlphaBetaEngine
 from ..search.random_player import RandomPlayer
 from .classic import Weights
-from .features import OUTLOOK
+from .features import BY_MOVE, OUTLOOK
 from .game import Azul
 from .round_end.layout import ROUND_END
 from .search.batched_player import BatchedPlayer
 from .search.player import SearchPlayer
 from .tactics import Tactics
 
-_DEVICE_BATCH = 256
+_DEVICE_BATCH, _CPU_BATCH = 256, 16
 _SHIPPED_ROUND_END = SHIPPED / "azul_round_end.safetensors"
 
 
@@ -75,12 +75,17 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
     """A larger network for the positions between rounds; with None, `net` values those too. `auto`
     is the shipped one beside a `net` with the `outlook` features. Given as `net`, such a network
     plays beside the shipped `net`."""
+    features_from: Azul | None = None
+    """A subclass of `Azul` with the features of `net`, if they are your own. The batched search
+    then plays, by default with 16 games at once."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.batch == 1 and self._needs_batches:
             backend = "torch" if self.backend == "auto" else self.backend
             raise UserError(f"backend={backend} needs batch=2 or more; batch=1 runs on the CPU")
+        if self.batch == 1 and self.features_from:
+            raise SettingError("features_from", "needs batch=2 or more")
         if self.batch_size > 1:
             for key in ("table_mb", "inference"):
                 if getattr(self, key) != getattr(AzulNet, key):
@@ -104,7 +109,15 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
         return Network.load(SHIPPED / self.shipped) if is_for_ends else self._given
 
     def check_network(self, network: Network) -> None:
-        super().check_network(network)
+        if network.game == Azul.name and self.features_from:
+            network.require(self.features_from.feature_set(network.features))
+            check_exportable(network)
+        elif network.game == Azul.name and network.features not in BY_MOVE:
+            raise UserError(
+                f"the features '{network.features}' need features_from, their Azul class"
+            )
+        else:
+            super().check_network(network)
         if network.head != "scalar":
             raise UserError(f"an Azul network needs the scalar head, not {network.head}")
 
@@ -130,14 +143,17 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
 
     @property
     def batch_size(self) -> int:
-        return self.batch or (_DEVICE_BATCH if self._needs_batches else 1)
+        on_cpu = _CPU_BATCH if self.features_from else 1
+        return self.batch or (_DEVICE_BATCH if self._needs_batches else on_cpu)
 
     def new_player(self, table_mb: int) -> Player[np.ndarray]:
         if self.batch_size == 1:
             evaluation = PlainNetwork(self.network) if self.inference == "plain" else self.network
             return self._player(evaluation, table_mb, self.round_end_network)
         evaluator = open_evaluator(self.network, self.backend)
-        return BatchedPlayer(evaluator, self.batch_size, self.depth, self.round_end_network)
+        return BatchedPlayer(
+            evaluator, self.batch_size, self.depth, self.round_end_network, self.features_from
+        )
 
 
 def _check_round_end(network: Network) -> None:

@@ -47,6 +47,8 @@ def _feature_set(name: str) -> FeatureSet:
 
 RAW, SCORED, BAG, OUTLOOK = map(_feature_set, ("raw", "scored", "bag", "outlook"))
 """Each holds the one before it. Compiled code tells them apart by their `width`."""
+BY_MOVE = {features.name: features for features in (BAG, SCORED, RAW, OUTLOOK)}
+"""The sets that the single-position search can update from a move."""
 _RAW_WIDTH, _SCORED_WIDTH = len(RAW), len(SCORED)
 OUTLOOK_AT = len(BAG)
 

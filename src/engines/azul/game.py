@@ -8,11 +8,12 @@ import numpy as np
 from ...errors import UserError
 from ...settings import checked
 from ..inference.features import FeatureSet
-from ..interface import Game, Outcome
-from . import features
+from ..interface import Columns, Game, Outcome
+from .features import BY_MOVE, encode
 from .formats import json_position, text_board
 from .formats.notation import MOVE_PARTS, MOVE_TEXT, read_move
 from .formats.svg_board import board_svg
+from .round_end import features as round_end
 from .round_end.layout import ROUND_END
 from .rules import moves as rules
 from .rules.scoring import Step, scoring_steps
@@ -88,5 +89,28 @@ class Azul(Game[np.ndarray]):
     def picture(self, position: np.ndarray, moves: Sequence[str] = ()) -> str:
         return board_svg(self.dump(position), moves)
 
+    @property
+    def state_type(self) -> np.dtype:
+        return STATE
+
+    def features_of(self, states: np.ndarray, features: FeatureSet) -> np.ndarray:
+        if features.name == ROUND_END.name:
+            return round_end.encode(states)[0]
+        if features.name in BY_MOVE:
+            return encode(states, features)
+        return super().features_of(states, features)
+
+    def training_rows(self, states: np.ndarray, labels: Columns, features: FeatureSet) -> Columns:
+        """A network for a round's end learns what the rest of the game adds to the lead."""
+        if features.name != ROUND_END.name:
+            return super().training_rows(states, labels, features)
+        if states["table"].any():
+            raise UserError(
+                f"the features '{features.name}' are for positions between rounds, "
+                "as data=azul_round_ends makes"
+            )
+        rows, leads = round_end.encode(states)
+        return labels | {"features": rows, "eval": labels["eval"] - leads}
+
     def feature_sets(self) -> Sequence[FeatureSet]:
-        return features.BAG, features.SCORED, features.RAW, features.OUTLOOK, ROUND_END
+        return *BY_MOVE.values(), ROUND_END

@@ -15,7 +15,6 @@ from ..interface import Columns, DataSource
 from ..selfplay import Labeller, Share, lambda_returns, record_games
 from .engines import AzulNet
 from .game import Azul
-from .round_end.features import encode
 from .round_end.layout import ROUND_END
 from .rules import moves as rules
 from .rules.state import DEALT, MAX_MOVES, MAX_PLIES, STATE
@@ -26,8 +25,8 @@ _START = Azul().initial().tobytes()
 
 @checked
 class AzulRoundEnds(DataSource):
-    """A row for each position between two rounds. Its `eval` is what the rest of the game adds to
-    the starter's lead, by the engine's value of the next round's end."""
+    """A row for each position between two rounds. Its `eval` is for the side that starts the next,
+    by the engine's value of that round's end."""
 
     labels = ("eval",)
 
@@ -47,6 +46,10 @@ class AzulRoundEnds(DataSource):
     @property
     def features(self) -> FeatureSet:
         return ROUND_END
+
+    @property
+    def positions_of(self) -> Azul:
+        return Azul()
 
     @property
     def batch_size(self) -> int:
@@ -108,7 +111,6 @@ class _Game(Labeller):
 
     def rows(self) -> list[Columns]:
         states = np.frombuffer(bytearray().join(self._starts[1:]), STATE)
-        features, leads = encode(states)
         returns = lambda_returns(self._end_values, self._decays, end=self._end_values[-1])
         values = (1 - 2 * states["to_move"].astype(np.int16)) * np.array(returns[1:-1], np.float32)
-        return [{"features": features, "eval": values - leads}]
+        return [{"position": states.view(np.uint8).reshape(-1, STATE.itemsize), "eval": values}]

@@ -15,7 +15,7 @@ from ..inference.network import Network
 from ..interface import Budget, Columns, DataSource, Engine, Player
 from ..selfplay import Found, GameLabeller, Record, Share, lambda_returns, record_games
 from .engines import AzulNet, AzulRandom
-from .features import BAG, OUTLOOK, encode
+from .features import BAG, OUTLOOK
 from .game import Azul
 from .rules.state import STATE
 
@@ -32,9 +32,9 @@ class AzulPositions(DataSource):
     td_lambda: Share = 0.0
     """The weight in a row's `eval` of the next position's, unless a random move led there."""
     outlook: bool = False
-    """Store the `outlook` features, and not only the `bag` ones that they begin with. Such a
-    network plays beside one for a round's end. So if the engine has one of those, its value of an
-    end stands, and `td_lambda` brings in nothing from the next round."""
+    """Make the rows for a network with the `outlook` features, which plays beside one for a round's
+    end. If the engine has one of those, its value of an end stands, and `td_lambda` brings in
+    nothing from the next round."""
 
     def __post_init__(self) -> None:
         if isinstance(self.engine, AzulRandom):
@@ -47,6 +47,10 @@ class AzulPositions(DataSource):
     @property
     def features(self) -> FeatureSet:
         return OUTLOOK if self.outlook else BAG
+
+    @property
+    def positions_of(self) -> Azul:
+        return Azul()
 
     @property
     def batch_size(self) -> int:
@@ -75,7 +79,12 @@ class _Labeller(GameLabeller[np.ndarray]):
         self._player, self._budget, self._source = player, Budget(source.nodes), source
         has_network = isinstance(source.engine, AzulNet) and source.engine.round_end_network
         self._trusts_ends = source.outlook and bool(has_network)
+        self._explored: set[tuple[int, int]] = set()  # by seed and turn
         player.new_game(seeds[0])
+
+    def random_move(self, record: Record) -> str:
+        self._explored.add((record.seed, record.moves))
+        return super().random_move(record)
 
     def find(self, records: list[Record]) -> list[Found]:
         positions, found = [record.position for record in records], []
@@ -95,18 +104,21 @@ class _Labeller(GameLabeller[np.ndarray]):
             if not turn.found.notes:
                 kept.append((turn.position, index))
             was_dealt = index + 1 < len(turns) and turn.after is not turns[index + 1].position
-            stands = was_dealt and self._trusts_ends
-            decays.append(0.0 if turn.strayed or stands else self._source.td_lambda)
+            stands, explored = (
+                was_dealt and self._trusts_ends,
+                (record.seed, index) in self._explored,
+            )
+            decays.append(0.0 if explored or stands else self._source.td_lambda)
             # A boundary takes the value found after its deal even if that is proven: to leave
             # those out would pick boundaries by a deal that their features don't show.
             if was_dealt:
-                kept.append((turn.after, index if stands and not turn.strayed else index + 1))
+                kept.append((turn.after, index if stands and not explored else index + 1))
         score, margin = outcome or (0.5, 0)
         returns = lambda_returns([turn.found.value for turn in turns], decays, float(margin))
         states = np.frombuffer(bytearray().join(state.tobytes() for state, _ in kept), STATE)
         signs = 1 - 2 * states["to_move"].astype(np.int16)
         return {
-            "features": encode(states, self._source.features),
+            "position": states.view(np.uint8).reshape(-1, STATE.itemsize),
             "eval": signs * np.array([returns[index] for _, index in kept], np.float32),
             "margin": (signs * margin).astype(np.int16),
             "result": (signs * (2 * score - 1)).astype(np.int8),

@@ -138,6 +138,15 @@ def test_a_network_that_it_cannot_play_is_refused(random_network):
         AzulNet(net=end, round_end_net=end).start()
 
 
+def states_in(rows):
+    return rows["position"].ravel().view(GAME.state_type)
+
+
+def test_positions_in_mid_round_cannot_train_it(played):
+    with pytest.raises(UserError, match="for positions between rounds"):
+        GAME.training_rows(played[0], {"eval": np.zeros(1)}, ROUND_END)
+
+
 def test_rows_depend_on_their_seed_alone():
     play = AzulRoundEnds(engine=AzulNet(table_mb=1), games=3, nodes=50).start()
     together, (alone,) = play([1, 2, 3]), play([3])
@@ -148,7 +157,8 @@ def test_rows_depend_on_their_seed_alone():
 def test_with_lambda_1_each_row_and_its_lead_add_up_to_the_same_margin():
     source = AzulRoundEnds(engine=AzulNet(table_mb=1), games=8, explore=0, td_lambda=1)
     ahead, behind = map(ROUND_END.labels.index, ("ahead", "behind"))
-    for rows in source.start()(range(8)):
+    for stored in source.start()(range(8)):
+        rows = GAME.training_rows(states_in(stored), stored, ROUND_END)
         leads = rows["features"][:, ahead].astype(int) - rows["features"][:, behind]
         margins = np.abs(rows["eval"] + leads)[np.abs(leads) < 20]
         assert len(rows["eval"]) >= 4
@@ -160,7 +170,7 @@ def test_outlook_rows_take_nothing_from_beyond_the_round_end_networks_value():
         engine=AzulNet(), games=1, nodes=200, random_moves=0, td_lambda=1, outlook=True
     )
     (rows,) = source.start()([5])
-    rounds = rows["features"][:, BAG.labels.index("round")]
+    rounds = states_in(rows)["round"]
     assert len(set(np.abs(rows["eval"][rounds == 1]).round(3))) == 1
     assert len(set(np.abs(rows["eval"]).round(3))) >= 4
     for change in ({"engine": AzulNet(round_end_net=None)}, {"outlook": False}):

@@ -56,8 +56,10 @@ def test_a_network_with_other_inputs_than_it_names_is_refused(random_network):
 
 
 def test_the_shipped_azul_network_loses_under_a_twentieth_of_a_point_to_quantisation():
-    games = AzulPositions(games=1, engine=AzulClassic(), nodes=200, outlook=True).start()(range(20))
-    rows, network = np.concatenate([game["features"] for game in games]), AzulNet().network
+    games = AzulPositions(games=1, engine=AzulClassic(), nodes=200).start()(range(20))
+    azul, network = AzulNet().game, AzulNet().network
+    states = np.concatenate([game["position"] for game in games]).ravel().view(azul.state_type)
+    rows = azul.features_of(states, azul.feature_set("outlook"))
     assert (network.hidden, network.features) == ((64, 16), "outlook")
     assert np.abs(CpuEvaluator(network)(rows) - network.reference(rows)).mean() < 0.05
 

@@ -30,14 +30,19 @@ class BatchedPlayer(Player[np.ndarray]):
         batch: int,
         depth: int | None = None,
         round_end: Network | None = None,
+        game: Azul | None = None,
     ) -> None:
+        """`game` makes the network's features."""
+        self._game = game or Azul()
+        self._features = self._game.feature_set(evaluator.network.features)
         self.clock = evaluator.clock
         self._evaluator, self._depth = evaluator, depth
         self._lanes, self._ends = np.zeros(batch, LANE), np.zeros(1, ROUND_ENDS)
         self._lanes["ends"] = self._ends.ctypes.data
         if round_end:
             self._round_end_memory = attach_network(self._ends, round_end)
-        self._buffers = [evaluator.buffer((batch + 1) // 2 * MAX_MOVES) for _ in range(2)]
+        self._asked = np.zeros((batch + 1) // 2 * MAX_MOVES, STATE)
+        self._buffers = [evaluator.buffer(len(self._asked)) for _ in range(2)]
         self.analyze(Azul().chance(Azul().initial(), seed=0, turn=0), Budget(nodes=1))  # compiles
 
     def analyze(self, position: np.ndarray, budget: Budget, top: int = 1) -> Analysis:
@@ -76,5 +81,6 @@ class BatchedPlayer(Player[np.ndarray]):
             half, rows, wait = turns.popleft()
             if is_late():
                 half["max_nodes"] = 0
-            if count := advance(half, wait(), rows):
+            if count := advance(half, wait(), self._asked):
+                rows[:count] = self._game.features_of(self._asked[:count], self._features)
                 turns.append((half, rows, self._evaluator.submit(rows[:count])))

@@ -11,7 +11,6 @@ import numpy as np
 from ...compiler.jit import Record, copy_record, inline, int64, kernel, subroutine
 from ...inference.cpu.simd import record_reader
 from ...search.alpha_beta import join_line, rank_root_move
-from ..features import write_features
 from ..rules.moves import is_legal, list_moves, make_move
 from ..rules.state import MAX_MOVES, MAX_PLIES, STATE
 from .alpha_beta import INFINITY, WIN, final_value
@@ -42,8 +41,8 @@ LANE = np.dtype(
         *[(name, "i8") for name in ("top", "max_depth", "max_nodes")],  # the request
         *[(name, "i8") for name in ("ply", "depth", "nodes", "searched", "done")],
         ("ends", "i8"),  # the address of a `ROUND_ENDS`
-        ("row", "i8"),  # the next to be written
-        ("trying", "i8"),  # whether the rows asked for are those of `_try_reply`
+        ("written", "i8"),  # the positions in the batch so far
+        ("trying", "i8"),  # whether the positions asked for are those of `_try_reply`
         ("finished", "i8"),  # the depth of `results`
         ("cut_short", "i8"),  # counts the lines that ended in mid-round
         ("guessed", "i8"),  # counts those that ended before the game did, for one root move
@@ -62,7 +61,7 @@ def _enter(node: Record, alpha: int, beta: int) -> None:
 
 
 @subroutine
-def _add_move(lane: Record, ply: int, i: int, move: int, rows: np.ndarray) -> None:
+def _add_move(lane: Record, ply: int, i: int, move: int, asked: np.ndarray) -> None:
     """Fill in entry `i` of the node at `ply` for `move`, asking the network if need be."""
     node, after = lane.stack[ply], lane.stack[ply + 1].state
     seat, last_ply = node.state.to_move, ply + 1 == lane.depth
@@ -81,13 +80,13 @@ def _add_move(lane: Record, ply: int, i: int, move: int, rows: np.ndarray) -> No
     if ends.has_network and not after.table:
         node.values[i] = sign * limited(value_of_end(ends, after))
     elif leaf or node.count > 1:  # a lone move needs no ordering
-        write_features(after, int64(after.to_move), rows.shape[1], rows[lane.row])
+        copy_record(asked[lane.written], after)
         node.signs[i] = sign
-        lane.row += 1
+        lane.written += 1
 
 
 @inline
-def _try_reply(lane: Record, node: Record, child: Record, rows: np.ndarray) -> None:
+def _try_reply(lane: Record, node: Record, child: Record, asked: np.ndarray) -> None:
     """Two plies from the end, try the reply just found against all the moves that are left.
 
     Most fall to it, in one batch rather than one each. The child's entries hold the answers.
@@ -100,7 +99,7 @@ def _try_reply(lane: Record, node: Record, child: Record, rows: np.ndarray) -> N
             copy_record(child.state, node.state)
             make_move(child.state, int64(node.moves[i]))
             if is_legal(child.state, reply):
-                _add_move(lane, lane.ply + 1, i, reply, rows)
+                _add_move(lane, lane.ply + 1, i, reply, asked)
 
 
 @inline
@@ -145,7 +144,7 @@ def _best_left(node: Record) -> int:
 
 @inline
 def _list_next(node: Record) -> None:
-    """First the killer alone, which spares most refuted nodes all other rows; then the rest."""
+    """First the killer alone, which spares most refuted nodes all other values; then the rest."""
     if node.stage == _NEW and is_legal(node.state, int64(node.killer)):
         node.stage, node.count, node.moves[0] = _KILLER, 1, node.killer
         return
@@ -184,7 +183,7 @@ def _drop_refuted(lane: Record, node: Record, child: Record) -> None:
 
 
 @inline
-def _leave(lane: Record, node: Record, rows: np.ndarray) -> None:
+def _leave(lane: Record, node: Record, asked: np.ndarray) -> None:
     """Hand a node's value to its parent."""
     node.killer = node.moves[node.current] if node.best >= node.beta else NO_MOVE
     lane.ply -= 1
@@ -192,11 +191,11 @@ def _leave(lane: Record, node: Record, rows: np.ndarray) -> None:
     parent = lane.stack[lane.ply]
     can_refute = parent.stage == _ALL and -INFINITY < parent.alpha < parent.beta
     if lane.ply + 2 == lane.depth and can_refute:
-        _try_reply(lane, parent, node, rows)
+        _try_reply(lane, parent, node, asked)
 
 
 @subroutine
-def _step(lane: Record, rows: np.ndarray) -> None:
+def _step(lane: Record, asked: np.ndarray) -> None:
     node, child = lane.stack[lane.ply], lane.stack[lane.ply + 1]
     if lane.trying:
         _drop_refuted(lane, node, child)
@@ -213,7 +212,7 @@ def _step(lane: Record, rows: np.ndarray) -> None:
             _record_value(lane, int64(node.values[index]))
     elif node.stage == _ALL or refuted:
         if lane.ply:
-            _leave(lane, node, rows)
+            _leave(lane, node, asked)
         else:
             _end_iteration(lane)
     elif lane.finished and lane.nodes >= lane.max_nodes:
@@ -221,7 +220,7 @@ def _step(lane: Record, rows: np.ndarray) -> None:
     else:
         _list_next(node)
         for i in range(node.count):
-            _add_move(lane, lane.ply, i, int64(node.moves[i]), rows)
+            _add_move(lane, lane.ply, i, int64(node.moves[i]), asked)
 
 
 @kernel
@@ -240,10 +239,10 @@ def begin(lanes: np.ndarray, states: np.ndarray, top: int, depth: int, nodes: in
 
 
 @kernel
-def advance(lanes: np.ndarray, outputs: np.ndarray, rows: np.ndarray) -> int:
-    """Take the network's `outputs` for the last rows, write the next, and give their number.
+def advance(lanes: np.ndarray, outputs: np.ndarray, asked: np.ndarray) -> int:
+    """Take the network's `outputs` for the last positions, write the next, and give their number.
 
-    `rows` has room for `MAX_MOVES` a lane. None are written once every lane is done.
+    `asked` has room for `MAX_MOVES` `STATE`s a lane. None are written once every lane is done.
     """
     read = written = int64(0)
     for lane in lanes:
@@ -255,8 +254,8 @@ def advance(lanes: np.ndarray, outputs: np.ndarray, rows: np.ndarray) -> int:
                 points = max(-MAX_GUESS, min(MAX_GUESS, 100.0 * outputs[read, 0]))
                 node.values[i] = node.signs[i] * int64(np.rint(points))
                 read += 1
-        lane.row = written
-        while lane.row == written and not lane.done:
-            _step(lane, rows)
-        written = lane.row
+        lane.written = written
+        while lane.written == written and not lane.done:
+            _step(lane, asked)
+        written = lane.written
     return written
