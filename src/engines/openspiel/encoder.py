@@ -17,6 +17,7 @@ from ..inference.cpu.simd import record_reader
 TURN = ("seat_1_moved", "seat_1_to_move", "chance_due")
 """Many tensors do not show whose turn it is, so these follow the tensor."""
 GAME_OVER = int(pyspiel.PlayerId.TERMINAL)
+_seat_to_move = pyspiel.State.current_player  # binding it to each state is slower
 _ENCODING = np.dtype(
     [
         *[(name, "i8") for name in ("offsets", "factors", "limits")],  # addresses of float32 [T]
@@ -58,7 +59,7 @@ class Encoder:
 
     def expand(self, position: Any) -> tuple[int, list[int], np.ndarray, np.ndarray] | None:
         """As `TreeGame.expand`, into the same arrays each time. One thread only."""
-        mover = position.current_player()
+        mover = _seat_to_move(position)
         if mover < 0:
             return None
         actions = position.legal_actions()
@@ -66,7 +67,7 @@ class Encoder:
             self._reserve(len(actions))
         observers, seats = self.observers, self._seats
         for index, child in enumerate(map(position.child, actions)):
-            seats[index] = seat = child.current_player()
+            seats[index] = seat = _seat_to_move(child)
             if seat == GAME_OVER:
                 self.points[index] = child.player_return(0)
             else:

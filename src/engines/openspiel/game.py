@@ -3,10 +3,11 @@
 import functools
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+import pyspiel
 
 from ...errors import UserError
 from ..files.position_json import read_history
@@ -135,11 +136,11 @@ class OpenSpielGame(TreeGame[State]):
         finished = {move: end for move, end in ends if not math.isnan(end)}
         return Successors(_Children(position, actions), rows[: len(actions)].copy(), finished)
 
-    def expand(self, position: State) -> tuple[int, list[int], np.ndarray, np.ndarray] | None:
-        return self._encoder.expand(position)
+    @functools.cached_property
+    def expand(self) -> Callable[[State], Any]:  # type: ignore[override]
+        return self._encoder.expand  # with no call in between, which a search would notice
 
-    def follow(self, position: State, move: int) -> State:
-        return position.child(move)
+    follow = staticmethod(pyspiel.State.child)
 
     @functools.cached_property
     def _encoder(self) -> Encoder:

@@ -23,25 +23,29 @@ from ..rules.state import (
     unpile,
 )
 
-_Seat = Annotated[int, Field(ge=0, le=1)]
+# Some JSON writers give 3 as 3.0.
+_Int = Annotated[
+    int, BeforeValidator(lambda n: int(n) if type(n) is float and n.is_integer() else n)
+]
+_Seat = Annotated[_Int, Field(ge=0, le=1)]
 _Tiles = Annotated[list[str], BeforeValidator(lambda tiles: [] if tiles is None else tiles)]
-_Counts = dict[str, Annotated[int, Field(ge=0)]]
+_Counts = dict[str, Annotated[_Int, Field(ge=0)]]
 
 
 class _Line(pydantic.BaseModel, strict=True, extra="forbid"):
     color: str | None = None
-    count: int = Field(0, ge=0)
+    count: _Int = Field(0, ge=0)
 
 
 class _Player(pydantic.BaseModel, strict=True, extra="forbid"):
-    score: int = Field(ge=0, le=255)
+    score: _Int = Field(ge=0, le=255)
     wall: list[str] = Field(min_length=SIZE, max_length=SIZE)
     lines: list[_Line | None] = Field(min_length=SIZE, max_length=SIZE)
-    floor: int = Field(ge=0, le=FLOOR_SLOTS)
+    floor: _Int = Field(ge=0, le=FLOOR_SLOTS)
 
 
 class _Position(pydantic.BaseModel, strict=True, extra="forbid"):
-    round: int = Field(ge=1, le=10_000)
+    round: _Int = Field(ge=1, le=10_000)
     toMove: _Seat
     nextFirst: _Seat
     tokenInCenter: bool
@@ -106,20 +110,11 @@ def _dump_board(board: np.void) -> dict[str, Any]:
     }
 
 
-def _with_whole_numbers(data: Any, depth: int = 5) -> Any:
-    """Some JSON writers give 3 as 3.0."""
-    if depth and isinstance(data, dict):
-        return {key: _with_whole_numbers(value, depth - 1) for key, value in data.items()}
-    if depth and isinstance(data, list):
-        return [_with_whole_numbers(value, depth - 1) for value in data]
-    return int(data) if isinstance(data, float) and data.is_integer() else data
-
-
 def _validated(data: Any) -> _Position:
     if not isinstance(data, dict):
         raise UserError("an Azul position is a JSON object")
     try:
-        return _Position.model_validate(_with_whole_numbers(data))
+        return _Position.model_validate(data)
     except pydantic.ValidationError as error:
         # An unknown key comes first, as it may be why another is missing.
         first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")

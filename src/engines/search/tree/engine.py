@@ -113,7 +113,7 @@ class TreePlayer(Player[Any]):
         budget, tree, began = _limited(budget), self.new_tree(position), self.seconds()
         nodes, time_ms = budget.nodes, budget.time_ms
         self.grow([tree], Budget(nodes and max(1, nodes // 2), time_ms and time_ms / 2))
-        listed = _ranking(tree)[: top or None]
+        listed = tree.ranking(tree.root, tree.children(tree.root))[: top or None]
         # A best-first search hardly looks at a poor move, so the listed ones share the other half.
         for left, move in zip(range(len(listed), 0, -1), listed, strict=True):
             more_nodes = nodes and tree.nodes + (nodes - tree.nodes) // left
@@ -121,26 +121,24 @@ class TreePlayer(Player[Any]):
             if more_ms is None or more_ms >= _LEAST_MS:
                 tree.focus(move)
                 self.grow([tree], Budget(more_nodes, more_ms))
-        return _report(tree, [move for move in _ranking(tree) if move in listed])
+        return _report(tree, listed)
 
     def analyze_many(self, positions: Sequence[Any], budget: Budget) -> list[Analysis]:
         trees = [*map(self.new_tree, positions)]
         self.grow(trees, _limited(budget))
-        return [_report(tree, _ranking(tree)[:1]) for tree in trees]
+        return [_report(tree) for tree in trees]
 
 
 def _limited(budget: Budget) -> Budget:
     return budget if budget.nodes or budget.time_ms else _DEFAULT_BUDGET
 
 
-def _ranking(tree: Tree) -> list[int]:
-    return tree.ranking(tree.root, tree.children(tree.root))
-
-
-def _report(tree: Tree, moves: list[int]) -> Analysis:
-    """A move that the budget left unsearched has no value beside one that was searched."""
+def _report(tree: Tree, listed: Sequence[int] = ()) -> Analysis:
+    """The `listed` moves, or else the best. Beside a searched one, the rest have no value."""
     root, choices = tree.root, []
     children = tree.children(root)
+    ranking = tree.ranking(root, children)
+    moves = [move for move in ranking if move in listed] or ranking[:1]
     has_searched = any(children[move].visits and not children[move].exact for move in moves)
     for move in moves:
         child, line = children[move], tree.line(move)

@@ -1,13 +1,13 @@
 """The rule of the search without a policy head, and its kernels.
 
-`address` is a `TREE`'s: the cheapest argument to pass. Each kernel gives the `Next` leaf.
+`address` is a `TREE`'s: the cheapest argument to pass. Most give the `Next` leaf.
 """
 
 import math
 
 import numpy as np
 
-from ...compiler.jit import Record, inline, int64, kernel
+from ...compiler.jit import Record, array_at, inline, int64, kernel
 from ...inference.cpu import forward
 from ...inference.cpu.differences import CHUNK, add_differences
 from . import nodes
@@ -41,7 +41,8 @@ _step = nodes.step_by(_choose_move, _best_open_value, forced_visits=0)
 
 
 @inline
-def _add_moves(tree: Record, seat: int, count: int, points: np.ndarray) -> Record:
+def _add_moves(tree: Record, seat: int, count: int) -> Record:
+    points = array_at(tree.points, count, np.float64)
     leaf = add_children(tree, int64(DECISION), seat, count)
     for index in range(count):
         if not math.isnan(points[index]):
@@ -51,12 +52,20 @@ def _add_moves(tree: Record, seat: int, count: int, points: np.ndarray) -> Recor
 
 
 @kernel
-def expand(address: int, seat: int, count: int, points: np.ndarray, rows: np.ndarray) -> Next:
-    """Give the leaf a child for each move, worth its `points` or else `tree.net`'s value."""
-    tree, before, size = tree_at(address, 0), int64(0), rows.shape[1]
-    leaf, net = _add_moves(tree, seat, count, points), nodes.net_at(tree.net, 0)
+def read_from(address: int, rows: np.ndarray, points: np.ndarray) -> None:
+    """Take the next expansions from these arrays. They seldom change, and are slow to pass."""
+    tree = tree_at(address, 0)
+    tree.rows, tree.points = rows.ctypes.data, points.ctypes.data
+
+
+@kernel
+def expand(address: int, seat: int, count: int) -> Next:
+    """Give the leaf a child for each move, worth its `tree.points` or else `tree.net`'s value."""
+    tree, before = tree_at(address, 0), int64(0)
+    leaf, net = _add_moves(tree, seat, count), nodes.net_at(tree.net, 0)
+    size = forward.layer_at(net.layers, 0).inputs
     for index in range(count):
-        child, row = child_of(tree, leaf, index), int64(rows.ctypes.data) + index * size
+        child, row = child_of(tree, leaf, index), tree.rows + index * size
         if child.exact:
             continue
         if before and size >= CHUNK:  # two moves from one position give nearly the same row
@@ -70,10 +79,10 @@ def expand(address: int, seat: int, count: int, points: np.ndarray, rows: np.nda
 
 
 @kernel
-def expand_by(address: int, seat: int, count: int, points: np.ndarray, outputs: np.ndarray) -> Next:
+def expand_by(address: int, seat: int, count: int, outputs: np.ndarray) -> Next:
     """The same, from the outputs of a network that ran elsewhere."""
     tree = tree_at(address, 0)
-    leaf = _add_moves(tree, seat, count, points)
+    leaf = _add_moves(tree, seat, count)
     for index in range(count):
         child = child_of(tree, leaf, index)
         if not child.exact:

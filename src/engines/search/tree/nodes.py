@@ -44,6 +44,7 @@ TREE = np.dtype(
         ("won", "f8"),  # the most that a move can be worth
         ("root_noise", "f8"),  # the share of the root's policy that is spread evenly
         *[(name, "i8") for name in ("used", "slots", "leaf", "root")],
+        *[(name, "i8") for name in ("rows", "points")],  # the addresses of the leaf's expansion
         ("focus", "i8"),  # the one child of the root that is searched, or 0 for all
     ]
 )

@@ -24,7 +24,7 @@ from .rules import TreeGame
 from .tree import Tree
 from .value_tree import ValueTree
 
-_UNTAUGHT_BATCH = 16  # shares the cost of a call among games
+_LEAST_BATCH = 16  # shares the cost of a call among games
 
 
 @checked
@@ -76,7 +76,7 @@ class TreeSelfPlay(DataSource):
 
     @property
     def batch_size(self) -> int:
-        return self.engine.batch_size if self.network else _UNTAUGHT_BATCH
+        return max(_LEAST_BATCH, self.engine.batch_size if self.network else 1)
 
     @property
     def has_policy(self) -> bool:

@@ -6,6 +6,7 @@ Shapes: N rows, F features, K network outputs.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from .nodes import DECISION, NODE, TREE, Next, Node
 from .rules import TreeGame
 
 _FIRST_CAPACITY = 128
+_node = partial(tuple.__new__, Node)  # twice as fast as `Node._make`
 
 
 class Tree(ABC):
@@ -41,8 +43,8 @@ class Tree(ABC):
         self._kept_slots = 0  # how many slots were filled before the root last moved
         self._nodes, self._used, self._root = np.zeros(_FIRST_CAPACITY, NODE), 1, 0
         net = evaluator.net.ctypes.data if evaluator else 0
-        fields = self._nodes.ctypes.data, net, exploration, self.won, root_noise
-        self._header = np.array([(*fields, self._used, 0, 0, 0, 0)], TREE)
+        fields = self._nodes.ctypes.data, net, exploration, self.won, root_noise, self._used
+        self._header = np.array([fields + (0,) * (len(TREE) - len(fields))], TREE)
         self._address = self._header.ctypes.data
 
     @abstractmethod
@@ -92,10 +94,10 @@ class Tree(ABC):
 
     @property
     def root(self) -> Node:
-        return Node._make(self._nodes.item(self._root))
+        return _node(self._nodes.item(self._root))
 
     def children(self, node: Node) -> list[Node]:
-        return [*map(Node._make, self._nodes[node.first : node.first + node.children].tolist())]
+        return [*map(_node, self._nodes[node.first : node.first + node.children].tolist())]
 
     def line(self, move: int) -> tuple[str, ...]:
         """A root move and the moves that are expected after it, up to the next chance event."""

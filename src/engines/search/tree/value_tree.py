@@ -11,6 +11,8 @@ from .nodes import LEAF, Node
 from .rules import TreeGame
 from .tree import Tree
 
+_NOTHING = np.empty(0)
+
 
 class ValueTree(Tree):
     """Best-first expectiminimax. An expansion evaluates the position after each move."""
@@ -29,21 +31,32 @@ class ValueTree(Tree):
         self._following: list[Any] = []  # by slot: a decision's moves, or an event's positions
         self.features: dict[int, np.ndarray] | None = {} if keep_features else None
         """By a decision's slot, the rows after its moves."""
-        self._keeps_rows = keep_features or not evaluator
+        self.waiting = self._points = _NOTHING
         self._leaf, self._for_mover = position, game.for_mover
         self._expand, self._follow = game.expand, game.follow
 
-    def _add_leaf(self, position: Any) -> bool:
-        """Whether it has moves, and so waits for `grow`. A result or a chance event does not."""
-        if (expansion := self._expand(position)) and (count := len(expansion[1])):
-            self._seat, moves, self.waiting, self._points = expansion
-            if self._keeps_rows:  # the game may use its arrays again
-                self.waiting, self._points = (
-                    self.waiting[:count].copy(),
-                    self._points[:count].copy(),
-                )
-            self._leaf, self._moves = position, moves
-            return True
+    def find_leaf(self) -> bool:
+        position = self._leaf
+        while True:
+            if self._positions:  # or else the leaf is the root
+                slot, index, seat = self._next
+                if slot < 0:
+                    return False
+                position = self._following[slot][index]
+                if seat >= 0:
+                    position = self._follow(self._positions[slot], position)
+            if (expansion := self._expand(position)) and expansion[1]:
+                break
+            self._add_without_moves(position)
+        self._leaf, (self._seat, self._moves, rows, points) = position, expansion
+        if not self._evaluator:  # the game may use its arrays again before `grow`
+            rows, points = rows[: len(self._moves)].copy(), points[: len(self._moves)].copy()
+        if rows is not self.waiting or points is not self._points:
+            self.waiting, self._points = rows, points
+            minimax.read_from(self._address, rows, points)
+        return True
+
+    def _add_without_moves(self, position: Any) -> None:
         if outcome := self.game.outcome(position):
             self._next = minimax.go_on(self._address, float(outcome.points))
         elif chances := self.game.chances(position):
@@ -54,12 +67,11 @@ class ValueTree(Tree):
             self._next = minimax.expand_chance(self._address, shares)
         else:
             raise ValueError("an unfinished game has neither a move nor a chance event")
-        return False
 
     def grow(self, outputs: np.ndarray | None = None) -> None:
-        count, rows = len(self._moves), self.waiting
+        count = len(self._moves)
         if self.features is not None:
-            self.features[len(self._positions)] = rows
+            self.features[len(self._positions)] = self.waiting[:count].copy()
         self._positions.append(self._leaf)
         self._following.append(self._moves)
         self._reserve(count)
@@ -67,9 +79,9 @@ class ValueTree(Tree):
         if self._for_mover:
             outputs = self._for_seat_0(outputs)
         if outputs is None:
-            self._next = minimax.expand(self._address, self._seat, count, self._points, rows)
+            self._next = minimax.expand(self._address, self._seat, count)
         else:
-            self._next = minimax.expand_by(self._address, self._seat, count, self._points, outputs)
+            self._next = minimax.expand_by(self._address, self._seat, count, outputs)
 
     def _for_seat_0(self, outputs: np.ndarray | None) -> np.ndarray:
         if outputs is None:
@@ -77,17 +89,6 @@ class ValueTree(Tree):
             outputs = self._evaluator(self.waiting)
         seats = [self.game.to_move(self._follow(self._leaf, move)) for move in self._moves]
         return outputs * (1 - 2 * np.array(seats, np.float32))[:, None]
-
-    def find_leaf(self) -> bool:
-        if not self._positions:
-            return self._add_leaf(self._leaf)
-        while True:
-            slot, index, seat = self._next
-            if slot < 0:
-                return False
-            chosen = self._following[slot][index]
-            if self._add_leaf(chosen if seat < 0 else self._follow(self._positions[slot], chosen)):
-                return True
 
     def ranking(self, node: Node, children: list[Node]) -> list[int]:
         """Of equals, the one that took more search to settle comes first."""
