@@ -1,5 +1,7 @@
 """The compiled search as a `Player`."""
 
+from typing import Any
+
 import numpy as np
 
 from ...inference.cpu.backend import CpuEvaluator
@@ -82,6 +84,13 @@ class CompiledPlayer(AlphaBetaPlayer[Position]):
             for value, guessed, (length, moves) in results
         ]
         return Analysis(choices, nodes, depth)
+
+    def best(self, position: Position, budget: Budget) -> tuple[int, float]:
+        """The best move's number and its value for the mover, without the cost of a `Choice`."""
+        self._think(position, budget, 1)
+        result: Any = self._results.item(0)
+        value, _, (_, moves) = result
+        return moves.item(0), self._points(value)
 
     def _think(self, position: Position, budget: Budget, top: int) -> tuple[int, int, int]:
         top, limits = min(top, len(self._roots)), self._limits(budget)
