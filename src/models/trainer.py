@@ -2,7 +2,7 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from dataclasses import replace
+from dataclasses import field, replace
 from typing import Annotated, Any, TypeAlias
 
 from pydantic import Field, PositiveInt
@@ -17,8 +17,9 @@ from .margin import MarginModel
 from .model import Model
 from .optimization import Parts, constant, cosine
 
-Threads: TypeAlias = Annotated[int, Field(ge=1, le=256)] | None
 _Devices: TypeAlias = Annotated[int, Field(ge=1, le=64)]
+_DEFAULTS: dict[str, Any] = {"max_epochs": 10, "accelerator": "auto", "devices": 1}
+_NULL_HAS_A_MEANING = ("check_val_every_n_epoch",)  # any other null is left to Lightning
 _SHAPE_THE_MODULE = ("module", "build_module", "new_module", "module_class")
 
 
@@ -26,12 +27,10 @@ _SHAPE_THE_MODULE = ("module", "build_module", "new_module", "module_class")
 class Trainer(Settings, ABC):
     max_epochs: PositiveInt = 10
     batch_size: Annotated[int, Field(ge=1, le=2**20)] = 1024
-    threads: Threads = 1
+    threads: Annotated[int, Field(ge=1, le=256)] | None = 1
     """None is every core. Not tied to `workers`, since the number changes how sums round."""
-
-    def arguments(self) -> dict[str, Any]:
-        """Those of `lightning.Trainer` that these settings stand for."""
-        return {"max_epochs": self.max_epochs}
+    arguments: dict[str, Any] = field(default_factory=dict)
+    """For `lightning.Trainer`."""
 
     @abstractmethod
     def check(self, model: Model, parts: Parts) -> None:
@@ -46,13 +45,12 @@ class Trainer(Settings, ABC):
 class ScratchTrainer(Trainer):
     """NumPy and Numba alone, for the scalar models."""
 
-    def __init__(
-        self, *, max_epochs: Any = 10, batch_size: Any = 1024, threads: Any = None, **others: Any
-    ) -> None:
-        super().__init__(max_epochs=max_epochs, batch_size=batch_size, threads=threads)
-        if others:
-            _check_names(others)
-            raise _cannot_honour(", ".join(f"trainer.{name}" for name in others))
+    def __init__(self, *, threads: Any = None, **others: Any) -> None:
+        ours = {name: others.pop(name) for name in ("max_epochs", "batch_size") if name in others}
+        super().__init__(threads=threads, **ours)
+        if names := others.pop("arguments", {}) | others:  # `dataclasses.replace` passes that one
+            _check_names(names)
+            raise _cannot_honour(", ".join(f"trainer.{name}" for name in names))
 
     def check(self, model: Model, parts: Parts) -> None:
         self._equivalent(model, parts)
@@ -95,45 +93,24 @@ class ScratchTrainer(Trainer):
 class LightningTrainer(Trainer):
     """Every argument but `batch_size` and `threads` is one of `lightning.Trainer`'s."""
 
-    accelerator: Any = "auto"
-    """`auto` is a CUDA GPU if there is one, and otherwise the CPU."""
-    devices: int | list[int] | str = 1
-    """More than one is DDP, with each batch shared among the GPUs or CPU processes."""
-    others: dict[str, Any]
-
-    def __init__(
-        self,
-        *,
-        max_epochs: Any = 10,
-        batch_size: Any = 1024,
-        threads: Any = 1,
-        accelerator: Any = "auto",
-        devices: int | list[int] | str = 1,
-        **others: Any,
-    ) -> None:
-        others = others.pop("others", {}) | others  # as `dataclasses.replace` passes them
-        if max_epochs == -1:
-            max_epochs = others.get("max_steps")  # an epoch has at least one step
-            if not isinstance(max_epochs, int) or max_epochs < 1:
+    def __init__(self, *, batch_size: Any = 1024, threads: Any = 1, **others: Any) -> None:
+        given = others.pop("arguments", {}) | others  # as `dataclasses.replace` passes them
+        given = {k: v for k, v in given.items() if v is not None or k in _NULL_HAS_A_MEANING}
+        chosen = _DEFAULTS | given
+        if (epochs := chosen["max_epochs"]) == -1:
+            epochs = chosen.get("max_steps")  # an epoch has at least one step
+            if not isinstance(epochs, int) or epochs < 1:
                 raise SettingError("max_epochs", "can be unlimited only beside max_steps")
-        super().__init__(max_epochs=max_epochs, batch_size=batch_size, threads=threads)
-        # Null leaves an argument to Lightning. Only for this one does it mean something else.
-        others = {
-            k: v for k, v in others.items() if v is not None or k == "check_val_every_n_epoch"
-        }
-        vars(self).update(accelerator=accelerator, devices=devices, others=others)  # it is frozen
-        is_count = isinstance(devices, int) and devices != -1
+        super().__init__(max_epochs=epochs, batch_size=batch_size, threads=threads)
+        self.arguments.update(chosen, max_epochs=self.max_epochs)
+        is_count = isinstance(devices := chosen["devices"], int) and devices != -1
         if is_count and convert("devices", devices, _Devices) > self.batch_size:
             raise SettingError("batch_size", f"must be at least {devices}, a row for each device")
-        if others or devices != 1 or accelerator not in ("auto", "cpu"):
+        if chosen != _DEFAULTS | {"max_epochs": epochs}:  # else spare importing Lightning so soon
             from .lightning_trainer import build_trainer
 
-            _check_names(others)
-            build_trainer(self.arguments())  # refuses a wrong value before any data is generated
-
-    def arguments(self) -> dict[str, Any]:
-        ours = {"accelerator": self.accelerator, "devices": self.devices}
-        return super().arguments() | ours | self.others
+            _check_names(chosen)
+            build_trainer(self.arguments)  # refuses a wrong value before any data is generated
 
     def check(self, model: Model, parts: Parts) -> None:
         if parts.callbacks or parts.optimizer or parts.scheduler:
@@ -144,7 +121,7 @@ class LightningTrainer(Trainer):
     def fit(self, model: Model, parts: Parts, data: Dataset | None, run: Run) -> Fitted:
         from .lightning_fit import fit
 
-        return fit(model, parts, data, run, self.arguments(), self.threads)
+        return fit(model, parts, data, run, self.arguments, self.threads)
 
 
 def _cannot_honour(what: str) -> UserError:

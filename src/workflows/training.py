@@ -76,7 +76,7 @@ class Training(Job):
 
     @property
     def is_trial(self) -> bool:
-        return bool(self.trainer.arguments().get("fast_dev_run"))
+        return bool(self.trainer.arguments.get("fast_dev_run"))
 
     def run(self, run: Run) -> Result:
         job = self._shortened() if self.is_trial else self
@@ -177,7 +177,7 @@ class Training(Job):
         recipe = {"model": described(self.model), "trainer": described(self.trainer)}
         if isinstance(self.data, DataSource) and not self.data.dir:  # else its shards say it
             recipe["data"] = described(self.data)
-        recipe["trainer"] |= _plain_values(self.trainer.arguments())
+        recipe["trainer"] |= _plain_values(self.trainer.arguments)
         loss = self.model.loss if isinstance(self.model, MarginModel) else None
         makers = {"optimizer": self.optimizer, "scheduler": self.scheduler, "loss": loss}
         for key, maker in makers.items():
