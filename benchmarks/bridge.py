@@ -10,7 +10,7 @@ from statistics import harmonic_mean
 
 from endplay import dds, types
 
-from plyground.engines.bridge.deals.deal_filter import DealFilter
+from plyground.arenas.bidding.deal_filter import DealFilter
 from plyground.engines.bridge.deals.dealing import BLOCK, SeededBoards
 from plyground.engines.bridge.deals.double_dummy import TrickCache
 from plyground.engines.bridge.laws.cards import format_deal

@@ -8,7 +8,6 @@ from typing import Annotated, ClassVar, Literal, TypeAlias
 import numpy as np
 from pydantic import Field
 
-from ...engines.bridge.deals.deal_filter import DealFilter
 from ...engines.bridge.deals.dealing import BLOCK, SeededBoards
 from ...engines.bridge.deals.where import Where
 from ...engines.bridge.laws.cards import Board, parse_seat, parse_vulnerability
@@ -17,6 +16,7 @@ from ...errors import RunError, SettingError, UserError
 from ...runs.console import progress
 from ...runs.run import Job
 from ...settings import checked
+from .deal_filter import DealFilter
 from .scales import SCALES, Scale
 
 BoardCount: TypeAlias = Annotated[int, Field(ge=1, le=MAX_BOARDS)]

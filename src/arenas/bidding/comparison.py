@@ -4,12 +4,12 @@ from dataclasses import field
 from typing import Literal, TypeGuard
 
 from ...engines.bridge.bidder import Bidder
-from ...engines.bridge.deals.deal_filter import DealFilter
 from ...engines.bridge.epbot import EPBot
 from ...engines.bridge.natural import NaturalBidder, NaturalPair
 from ...engines.bridge.pair import Pair
 from ...settings import checked
 from .boards import BoardSettings
+from .deal_filter import DealFilter
 
 
 class Change:

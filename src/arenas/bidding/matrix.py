@@ -7,7 +7,6 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ...engines.bridge.deals.deal_filter import DealFilter
 from ...engines.bridge.deals.double_dummy import TrickCache
 from ...engines.bridge.laws.auction import Auction
 from ...engines.bridge.laws.cards import Board, format_deal
@@ -20,6 +19,7 @@ from ...settings import checked
 from ..stats import intervals
 from . import equilibrium
 from .boards import Boards, BoardSettings
+from .deal_filter import DealFilter
 from .duplicate import Record
 from .scales import SCORINGS, Scale
 from .sections import SCORINGS_HEADER, cells

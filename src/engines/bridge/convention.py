@@ -1,5 +1,7 @@
 """All that a convention's file needs. docs/bridge-conventions.md explains each name."""
 
+# mypy: implicit-reexport
+# ruff: noqa: F401
 from .hand_sets.constraints import ANY, NEVER, Constraint, every, hcp, honours, length, some
 from .hand_sets.valuation import (
     aces,
@@ -23,42 +25,3 @@ from .laws.cards import MAJORS, MINORS, SUIT_NAMES, SUITS
 from .rulebook.outlook import Outlook
 from .rulebook.position import Force, Position
 from .rulebook.rules import Convention, Knob, Rule
-
-__all__ = [
-    "ANY",
-    "DOUBLE",
-    "MAJORS",
-    "MINORS",
-    "NEVER",
-    "PASS",
-    "REDOUBLE",
-    "SUITS",
-    "SUIT_NAMES",
-    "Constraint",
-    "Convention",
-    "Force",
-    "Knob",
-    "Outlook",
-    "Position",
-    "Rule",
-    "aces",
-    "balanced",
-    "best_suit",
-    "every",
-    "flat",
-    "good_suit",
-    "hcp",
-    "honours",
-    "key_cards",
-    "length",
-    "longest",
-    "needed",
-    "points",
-    "second_longest",
-    "semi_balanced",
-    "shortest",
-    "some",
-    "stopper",
-    "support_points",
-    "trump_queen",
-]

@@ -26,8 +26,8 @@ from .laws.cards import (
     rotation,
 )
 from .laws.state import State
-from .learning.tricks import TRICK_INPUTS
 from .policy.call_features import CALL_INPUTS
+from .policy.trick_features import TRICK_INPUTS
 from .scoring import ns_score_contract
 
 _NO_HANDS = (None,) * 4

@@ -12,13 +12,14 @@ from plyground.engines.bridge.laws.holdings import HCP, LENGTH, holdings_of
 from plyground.engines.bridge.learning.layouts import walk_layouts
 from plyground.engines.bridge.learning.rollouts import CallRollouts
 from plyground.engines.bridge.learning.swings import expected_imps
-from plyground.engines.bridge.learning.tricks import trick_chances, trick_features
+from plyground.engines.bridge.learning.tricks import trick_chances
 from plyground.engines.bridge.natural import NaturalBidder
 from plyground.engines.bridge.net import NetBidder
 from plyground.engines.bridge.pair import NETWORK, bid_board
 from plyground.engines.bridge.policy.alternatives import choices
 from plyground.engines.bridge.policy.call_features import CALL_INPUTS, CallFeatures
 from plyground.engines.bridge.policy.judge import call_values
+from plyground.engines.bridge.policy.trick_features import trick_features
 from plyground.engines.inference.net_engine import SHIPPED
 from plyground.errors import UserError
 

@@ -25,8 +25,8 @@ _TABLES_KEPT = 8192
 _TablesKey: TypeAlias = tuple[Tree, str, bytes]  # with the vulnerability and the codes of the calls
 
 
-class _Walker:
-    """The memory of a walk. Most of it is never touched, and so costs nothing."""
+class _Walker(threading.local):
+    """A thread's memory for walks. Most of it is never touched, and so costs nothing."""
 
     def __init__(self) -> None:
         self.lines = np.zeros(1, walk.LINE)
@@ -118,12 +118,7 @@ class _Walker:
         )
 
 
-class _Walkers(threading.local):
-    def __init__(self) -> None:
-        self.own = _Walker()
-
-
-_WALKERS = _Walkers()
+_WALKER = _Walker()
 
 
 def _batches(count: int) -> Iterator[slice]:
@@ -135,7 +130,7 @@ def bid_out(start: Node, holdings: np.ndarray) -> np.ndarray:
     auction. `holdings` is [deal, seat, suit], and the dealer is seat 0."""
 
     def contracts(some: np.ndarray) -> np.ndarray:
-        deals = _WALKERS.own.run(start, some, lambda deal, seat: hand_of(some[deal, seat]))
+        deals = _WALKER.run(start, some, lambda deal, seat: hand_of(some[deal, seat]))
         return np.column_stack([deals["bid"], deals["doubles"], deals["declarer"]])
 
     return np.concatenate([contracts(holdings[batch]) for batch in _batches(len(holdings))])
@@ -158,9 +153,9 @@ def bid_by_rules(trees: tuple[Tree, Tree], boards: Sequence[Board]) -> list[BidB
 
 def _bid_batch(start: Node, boards: list[Board]) -> Iterator[BidBoard]:
     hands = [board.deal[(board.dealer + seat) % 4] for board in boards for seat in range(4)]
-    holdings, walker = holdings_of(hands).reshape(-1, 4, 4), _WALKERS.own
-    lengths = walker.run(start, holdings, lambda deal, seat: hands[4 * deal + seat])["calls"]
-    decided = walker.lines["decided"][0, : lengths.max(), : len(boards)].T.tolist()
+    holdings = holdings_of(hands).reshape(-1, 4, 4)
+    lengths = _WALKER.run(start, holdings, lambda deal, seat: hands[4 * deal + seat])["calls"]
+    decided = _WALKER.lines["decided"][0, : lengths.max(), : len(boards)].T.tolist()
     for board, codes, length in zip(boards, decided, lengths.tolist(), strict=True):
         decisions = tuple([CODED[code].decision for code in codes[:length]])
         calls = tuple([decision.call for decision in decisions])

@@ -1,1 +1,1 @@
-"""Dealing boards, filtering them, and solving them double dummy."""
+"""Dealing boards, choosing among them, and solving them double dummy."""

@@ -18,12 +18,12 @@ from ....errors import UserError, nearest
 from ..hand_sets.constraints import SHAPES
 from ..hand_sets.valuation import balanced
 from ..laws.cards import PACK, SEAT_NAMES, SUIT_NAMES, parse_card
-from ..laws.holdings import HAS, HCP, LENGTH, LOSERS, shape_indices
+from ..laws.holdings import ACES, CONTROLS, HAS, HCP, LENGTH, LOSERS, shape_indices
 
 MAX_LENGTH = 1000
 _SEATS = (*(name.lower() for name in SEAT_NAMES), "dealer")
 _SUITS = tuple(SUIT_NAMES.values())
-_COUNTS = {"hcp": HCP, "controls": HAS[:, :2] @ (2, 1), "aces": HAS[:, 0], "losers": LOSERS}
+_COUNTS = {"hcp": HCP, "controls": CONTROLS, "aces": ACES, "losers": LOSERS}
 """What each holding adds."""
 _FUNCTIONS = (*_COUNTS, *_SUITS, "balanced", "shape", "hascard")
 _ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}

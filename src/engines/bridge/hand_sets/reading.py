@@ -164,28 +164,19 @@ class Reading:
     Make one with `reading`, unless `cells` is sure to be a part of `POSSIBLE` and not empty.
     """
 
-    __slots__ = ("_hcp", "_length", "cells", "figures")
-
     def __init__(self, cells: Cells, figures: np.ndarray | None = None) -> None:
         if figures is None:
             figures = np.empty(FIGURES_SHAPE)
             _find_figures(cells, np.zeros(1, SUMS), figures)
         self.cells, self.figures = cells, figures
-        self._hcp: Spread | None = None
-        self._length: dict[str, Spread] = {}
 
-    @property
+    @functools.cached_property
     def hcp(self) -> Spread:
-        if self._hcp is None:
-            self._hcp = _as_spread(self.figures[POINTS].tolist())
-        return self._hcp
+        return _as_spread(self.figures[POINTS].tolist())
 
-    @property
+    @functools.cached_property
     def length(self) -> dict[str, Spread]:
-        if not self._length:
-            rows = self.figures[1:DISTRIBUTION].tolist()
-            self._length = dict(zip(SUITS, map(_as_spread, rows), strict=True))
-        return self._length
+        return dict(zip(SUITS, map(_as_spread, self.figures[1:DISTRIBUTION].tolist()), strict=True))
 
     @property
     def distribution(self) -> dict[str, float]:

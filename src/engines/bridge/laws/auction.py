@@ -92,9 +92,7 @@ class Auction(_Calls):
         """The auction after one more call; `UserError` if it is illegal."""
         if call not in self.legal_calls:
             raise UserError(f"{call} is not a legal call after {str(self) or 'no calls'}")
-        after = Auction(self.dealer, self.vulnerability, (*self.calls, call))
-        after.contract = self.contract if call == PASS else self._contract_after(call)
-        return after
+        return Auction(self.dealer, self.vulnerability, (*self.calls, call))
 
     def allows(self, call: str) -> bool:
         return call in self.legal_calls
@@ -115,19 +113,6 @@ class Auction(_Calls):
             if call != PASS and not penalty:
                 penalty = call
         return None
-
-    def _contract_after(self, call: str) -> Contract | None:
-        if call not in HEIGHT:
-            return self.contract and self.contract._replace(penalty=call)
-        return Contract(int(call[0]), call[1:], "", self.declarer_in(call[1:]))
-
-    def declarer_in(self, strain: str) -> int:
-        """Who would declare if the player to call bid `strain`: the side's first to name it."""
-        turns = len(self.calls)
-        for turn in range(turns % 2, turns, 2):
-            if self.calls[turn][1:] == strain:
-                return self.seat(turn)
-        return self.seat(turns)
 
 
 @cache

@@ -9,6 +9,7 @@ HAS = (np.arange(2**13)[:, None] >> np.arange(13)) & 1
 """[holding, rank] from the ace."""
 LENGTH = HAS.sum(axis=1)
 HCP = HAS[:, :4] @ (4, 3, 2, 1)
+ACES, CONTROLS = HAS[:, 0], HAS[:, :2] @ (2, 1)
 TOP_RUN = HAS.cumprod(axis=1).sum(axis=1)
 """The cards in sequence from the ace."""
 LOSERS = np.minimum(LENGTH, 3) - (HAS[:, :3] * (LENGTH[:, None] > np.arange(3))).sum(axis=1)

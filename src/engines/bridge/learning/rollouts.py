@@ -31,10 +31,11 @@ from ..policy.alternatives import Choice, choices, may_depart
 from ..policy.call_features import CALL_INPUTS, CallFeatures
 from ..policy.honours import honour_signs
 from ..policy.judge import call_values
+from ..policy.trick_features import TRICK_INPUTS
 from ..rulebook.tree import Node
 from .layouts import walk_layouts
 from .swings import expected_imps
-from .tricks import TRICK_INPUTS, TRICKS_HEAD, trick_chances
+from .tricks import TRICKS_HEAD, trick_chances
 
 _HOPELESS, _HOPELESS_SHARE, _FEW_HANDS = -1.25, 0.08, 4
 

@@ -10,14 +10,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..hand_sets.constraints import ALL, GRID, NO_CELLS, Cells, unpack
-from ..laws.auction import PASS, Auction
-from ..laws.cards import Board
-from ..natural import NaturalPair
-from ..pair import Pair
-from ..rulebook.rules import Pattern, begins
-from ..rulebook.tree import Node
-from .dealing import BLOCK, SeededBoards, cells_of
+from ...engines.bridge.deals.dealing import BLOCK, SeededBoards, cells_of
+from ...engines.bridge.hand_sets.constraints import ALL, GRID, NO_CELLS, Cells, unpack
+from ...engines.bridge.laws.auction import PASS, Auction
+from ...engines.bridge.laws.cards import Board
+from ...engines.bridge.natural import NaturalPair
+from ...engines.bridge.pair import Pair
+from ...engines.bridge.rulebook.rules import Pattern, begins
+from ...engines.bridge.rulebook.tree import Node
 
 Trigger = tuple[Cells, ...]
 """The hands, by seat, of some deals on which a knob can fire."""

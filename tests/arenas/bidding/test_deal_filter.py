@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from plyground.engines.bridge.deals.deal_filter import DealFilter
+from plyground.arenas.bidding.deal_filter import DealFilter
 from plyground.engines.bridge.deals.dealing import BLOCK, SeededBoards
 from plyground.engines.bridge.natural import NaturalBidder
 from plyground.engines.bridge.pair import bid_board
