@@ -54,6 +54,10 @@ class Tally(Scorer[BoardRecord]):
             | {name: swings[own[0]].rate(*classes) for name, classes in rates.items()}
         )
 
+    def running_metrics(self) -> dict[str, Metric]:
+        end, level = ("_per_divergent", DIVERGENT) if self.filtered else ("", PLAYED)
+        return {name + end: self._swings[name].mean(level) for name in self._scale.swings}
+
     def llr(self, sprt: Sprt) -> float:
         """The lower of the two scorings', so that a gain from undoubled overbids does not pass."""
         llr = min(map(sprt.llr_of_mean, self._leads.values()))
