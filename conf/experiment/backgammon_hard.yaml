@@ -1,9 +1,13 @@
 # @package _global_
+# One round in which a large backgammon network teaches itself hard positions:
+#   python train.py experiment=backgammon_hard model.init=NET data.picker=PICKER
+# Follow each round with experiment=backgammon_hard_picker, and the last with backgammon_merged.
 defaults:
   - override /model: backgammon_value
   - override /data: backgammon_hard
 
 data:
+  games: 2500
   refresh_games: 125
   buffer_games: 1500
   reuse: 4.0

@@ -1,4 +1,6 @@
 # @package _global_
+# Teaches a picker what a network has learnt in a round of experiment=backgammon_hard:
+#   python train.py experiment=backgammon_hard_picker model.init=PICKER data.net=NET data.dir=NEW_FOLDER
 defaults:
   - override /model: backgammon_value
   - override /data: backgammon_hard

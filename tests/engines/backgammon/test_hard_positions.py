@@ -40,6 +40,17 @@ def test_with_no_surprise_passed_back_a_label_is_the_searchs_value(ply, td_lambd
     assert np.allclose(rows["targets"].reshape(-1, 7), values[:, :7], atol=1e-5)
 
 
+def test_games_from_the_opening_can_have_a_teacher_of_their_own():
+    seeds, mixed = range(6), {"ply": 0, "generated": 0.5}
+    both = rows_of(seeds, net=PICKER, opening_net=BgNet().network, **mixed)
+    alone = zip(rows_of(seeds, net=PICKER, **mixed), rows_of(seeds, **mixed), strict=True)
+    teachers = [
+        [np.array_equal(rows["targets"], one["targets"]) for one in pair]
+        for rows, pair in zip(both, alone, strict=True)
+    ]
+    assert {*map(tuple, teachers)} == {(True, False), (False, True)}
+
+
 def test_a_label_adds_the_later_surprises_each_from_its_own_side():
     (rows,) = rows_of([1], generated=0, explore=0, td_lambda=0.5)
     search, boards = BgNet(picker_keep=3).start().search, rows["boards"][:20]

@@ -47,12 +47,12 @@ def test_a_huge_file_is_refused_unread(saved):
 
 def test_a_network_for_another_game_is_refused(saved):
     with pytest.raises(UserError, match="a network for azul cannot play backgammon"):
-        BgNet(net=saved)
+        BgNet(net=saved).start()
 
 
 def test_a_network_with_other_inputs_than_it_names_is_refused(random_network):
     with pytest.raises(UserError, match="its inputs are not the 170 features"):
-        AzulNet(net=replace(random_network(RAW, (4,)), features="scored"))
+        AzulNet(net=replace(random_network(RAW, (4,)), features="scored")).start()
 
 
 def test_the_shipped_azul_network_loses_under_a_twentieth_of_a_point_to_quantisation():

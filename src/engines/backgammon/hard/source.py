@@ -8,6 +8,7 @@ includes them sees the end of a long plan, such as rolling a prime home, with li
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -45,10 +46,14 @@ class HardPositions(ReplaySource):
     net: Path | Network | None = None
     picker: Path | Network | None = None
     """Shortlists the moves of the labelling search, which makes that several times as fast."""
+    opening_net: Path | Network | None = None
+    """Takes the place of `net` in the games from the opening, so that one network can learn the
+    hard positions from `net` and keep what this one knows of the ordinary ones."""
     generated: Share = 0.55
     """Of the first games, those that begin from a generated position."""
     ply: Annotated[int, Field(ge=0, le=MAX_PLY)] = 1
-    """Of the labels. At 0 they are the network's own values, for a picker to learn."""
+    """Of the labels. At 0 they are static values, for another network to learn, and no board
+    surprises, so there is no second game."""
     td_lambda: Share = 0.8
     """What each turn keeps of the surprises after it."""
     siblings: Annotated[int, Field(ge=2, le=100)] = 2
@@ -57,6 +62,10 @@ class HardPositions(ReplaySource):
     @loaded
     def engine(self) -> BgNet:
         return BgNet(net=self.net, picker=self.picker, picker_keep=3, backend="cpu")
+
+    @loaded
+    def opening_engine(self) -> BgNet:
+        return replace(self.engine, net=self.opening_net or self.net)
 
     @property
     def network(self) -> Network:
@@ -71,21 +80,34 @@ class HardPositions(ReplaySource):
         return 125
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
-        return partial(self._rows, self.engine.start().search)
+        search = self.engine.start().search
+        opening_search = self.opening_engine.start().search if self.opening_net else search
+        return partial(self._rows, search, opening_search)
 
-    def _rows(self, search: Search, seeds: Sequence[int]) -> list[Columns]:
+    def _rows(self, search: Search, opening_search: Search, seeds: Sequence[int]) -> list[Columns]:
         rngs = [np.random.default_rng(seed) for seed in seeds]
-        starts = [hard_start(rng) if rng.random() < self.generated else START for rng in rngs]
+        generated = [rng for rng in rngs if rng.random() < self.generated]
+        others = [rng for rng in rngs if rng not in generated]
+        games = self._games(search, [hard_start(rng) for rng in generated], generated)
+        games += self._games(opening_search, [START] * len(others), others)
+        by_rng = dict(zip([*generated, *others], games, strict=True))
+        return [{name: by_rng[rng][name] for name in ("boards", "targets")} for rng in rngs]
+
+    def _games(
+        self, search: Search, starts: list[np.ndarray], rngs: list[np.random.Generator]
+    ) -> list[Columns]:
         games = self._play(search, starts, rngs, _FIRST_TURNS)
         firsts = [
             self._label(search, game if rng.random() < _RACES_KEPT else _until_race(game))
             for game, rng in zip(games, rngs, strict=True)
         ]
+        if not self.ply:
+            return firsts
         starts = [_most_surprising(*pair) for pair in zip(firsts, starts, strict=True)]
         games = self._play(search, starts, rngs, _SECOND_TURNS)
         seconds = [self._label(search, game) for game in games]
         return [
-            {name: np.concatenate([first[name], second[name]]) for name in ("boards", "targets")}
+            {name: np.concatenate([first[name], second[name]]) for name in first}
             for first, second in zip(firsts, seconds, strict=True)
         ]
 
