@@ -169,6 +169,24 @@ def sprt_of_means(rng, runs):
     print_table(("arena", "simulated", *errors, "mean units"), rows)
 
 
+def seats(rng, runs):
+    """`arena=elo` with more sides. The SPRT is of 0 against 100 Elo."""
+    test, rows = Sprt(0, 100, bounds="logistic"), []
+    for sides in (3, 4):
+        for elo, wrong in ((0, "accept_h1"), (100, "accept_h0")):
+            scale, shares = samples.seats(sides, elo)
+            found = []
+            for n in LENGTHS:
+                counts = map(tuple, rng.multinomial(n, shares, runs).tolist())
+                results = [samples.cached_elo_metrics(each, scale=scale) for each in counts]
+                found.append(covered(results, {"elo": elo})["elo"])
+            leads = rng.choice(scale.scores, 200_000, p=shares) - 1 / sides
+            ends = [_mean_until_decided(rng, leads, 1 / sides, test, sides) for _ in range(runs)]
+            found.append(100 * np.mean([end == wrong for end, _ in ends]))
+            rows.append((sides, elo, *(f"{figure:.1f}" for figure in found)))
+    print_table(("sides", "Elo", *(f"covered, {n} units" for n in LENGTHS), "SPRT errs"), rows)
+
+
 def _with_nelo(leads, nelo):
     """The leads that are not 0 are all moved by one amount."""
 
@@ -179,12 +197,12 @@ def _with_nelo(leads, nelo):
     return leads + brentq(excess, -20, 20) * (leads != 0)
 
 
-def _mean_until_decided(rng, values, outlier, test):
+def _mean_until_decided(rng, values, outlier, test, sides=2):
     lead = RunningMean(outlier)
     while True:
         for value in rng.choice(values, 200).tolist():
             lead.add(value)
-            if (found := test.verdict(test.llr_of_mean(lead))) != "inconclusive":
+            if (found := test.verdict(test.llr_of_mean(lead, sides))) != "inconclusive":
                 return found, lead.n
 
 
@@ -192,6 +210,7 @@ TABLES = {
     sprt: ("An SPRT of 0 against 100 nElo and its closing intervals", 1000),
     sprt_of_means: ("Errors of an SPRT of 0 against 50 nElo on a mean", 2000),
     repeats: ("Equal engines that play 2,000 pairs from a few openings", 2000),
+    seats: ("Elo with more than two sides", 1000),
     coverage: ("Intervals that cover the truth", 2000),
     cube: ("Luck-adjusted intervals with the cube that cover the truth", 2000),
     verdicts: ("Equal engines that get a win or a loss, by the number of units", 4000),

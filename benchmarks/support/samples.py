@@ -1,7 +1,7 @@
 """Simulated results for each arena, with known true values, and the figures that it gives them."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
 from itertools import combinations
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 
 from plyground.arenas.backgammon.money import RARE_ADJUSTED_SWING, RARE_SWING
 from plyground.arenas.stats.intervals import diluted, mean, rate, ratio
-from plyground.arenas.stats.pentanomial import elo_metrics, nelo_of, score_of
+from plyground.arenas.stats.pentanomial import Scale, elo_metrics, nelo_of, score_of
 from plyground.arenas.stats.ratings import joint_ratings
 from plyground.runs.result import Metric
 
@@ -54,6 +54,18 @@ def match(style, elo):
         {"elo": elo, "score": score_of(elo), "nelo": nelo_of(shares)},
         lambda rng, pairs: cached_elo_metrics(tuple(rng.multinomial(pairs, shares).tolist())),
     )
+
+
+def seats(sides, elo):
+    """The scale and the chances of a deal's results.
+
+    A tenth of the candidate's wins are shared with one other. In a third of the deals one seat wins
+    whoever has it, so there the candidate has just its share.
+    """
+    chance = (score_of(elo, sides) - 1 / sides / 3) * 1.5 / 0.95
+    shares = reduce(np.convolve, [[1 - chance, 0.1 * chance, 0.9 * chance]] * sides) * 2 / 3
+    shares[2] += 1 / 3
+    return Scale(tuple(np.linspace(0, 1, len(shares)).tolist()), sides), shares
 
 
 def tournament(style, elos):

@@ -11,6 +11,7 @@ time_ms: null # a move, of the engine's own CPU time
 tc: null # a game clock instead: 10+0.1 is seconds a game and a move
 candidate_budget: {nodes: null, time_ms: null, tc: null} # if set, replaces the three above for it
 baseline_budget: {nodes: null, time_ms: null, tc: null}
+players: null # the seats, if the game allows several numbers; the baseline has all but one
 max_moves: 2000 # a longer game is a draw
 opening_moves: null # random moves that begin a pair; by default enough to make it new
 book: null # a file with one opening position a line, in the game's JSON form

@@ -6,6 +6,7 @@ defaults:
 
 _target_: plyground.arenas.backgammon.match_play.MatchArena
 length: 7 # points, with the Crawford rule
+variation: backgammon # or nackgammon
 pairs: 100 # of matches
 nodes: null # a move; with neither limit each engine searches to its ply
 time_ms: null # a move, of the engine's own CPU time

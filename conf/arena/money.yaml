@@ -8,6 +8,8 @@ _target_: plyground.arenas.backgammon.money.MoneyArena
 pairs: 500
 cube: false
 jacoby: false # with the cube: a gammon counts only once it has been turned
+beavers: false # with the cube: beavers and raccoons
+variation: backgammon # or nackgammon
 cube_limit: 1024
 nodes: null # a move; with neither limit each engine searches to its ply
 time_ms: null # a move, of the engine's own CPU time

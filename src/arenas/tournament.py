@@ -109,6 +109,8 @@ class Tournament(PlaySettings):
     @loaded
     def openings(self) -> Openings:
         game = next(iter(self.entrants.values())).game
+        if len(set(game.sides)) > 2:
+            raise UserError(f"ratings need two sides, and {game.name} has more; use arena=elo")
         return Openings(game, self.opening_moves, self.book)
 
     @loaded

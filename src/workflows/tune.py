@@ -155,7 +155,7 @@ class Tuning(Job):
             for game in pair.games:
                 if game.forfeit:
                     raise RunError(f"the engine failed while being tuned: {game.forfeit.reason}")
-            lead = sum(2 * game.score - 1 for game in pair.games)
+            lead = 2 * (sum(game.score for game in pair.games) - 1)
             return digest_of(pair.key, signs.tolist()), signs * steps * lead
 
         return lambda indices: [gradient(index) for index in indices]

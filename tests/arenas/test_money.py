@@ -140,6 +140,7 @@ def test_matches_are_level_between_equals_and_lost_by_a_random_net(random_networ
     ("arena", "wrong"),
     [
         (MoneyArena, {"jacoby": True}),
+        (MoneyArena, {"beavers": True}),
         (MoneyArena, {"cube_limit": 48, "cube": True}),
         (MoneyArena, {"luck": "gnubg", "cube": True}),
         (MoneyArena, {"pairs": 10**9}),
@@ -189,3 +190,10 @@ def test_an_sprt_ends_a_lopsided_match_and_its_verdict_passes(arena, settings, r
     result = arena(candidate=NET, baseline=weak, pairs=1000, **settings).run(Run(1))
     assert result.verdict == "accept_h1" and result.verdict.passes
     assert result.metrics["llr"].n == result.headline[1].n == 30
+
+
+def test_beavers_and_nackgammon_reach_the_games():
+    rules = {"cube": True, "beavers": True, "variation": "nackgammon"}
+    arena = MoneyArena(candidate=Crashing(backend="cpu"), baseline=NET, pairs=1, **rules)
+    assert arena.rules.initial().checkers != BACKGAMMON.initial().checkers
+    assert any("beaver" in game.moves for pair in arena._table(1)(range(8)) for game in pair.games)

@@ -50,7 +50,7 @@ class MatchArena(PairedDiceArena):
 
     @property
     def rules(self) -> BackgammonMatch:
-        return BackgammonMatch(Stakes(length=self.length))
+        return BackgammonMatch(Stakes(length=self.length), self.variation)
 
     def _new_scorer(self) -> MatchScorer:
         return MatchScorer()

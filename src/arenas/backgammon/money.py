@@ -57,13 +57,14 @@ class MoneyArena(PairedDiceArena):
     pairs: Length = 500
     cube: bool = False
     jacoby: bool = False
+    beavers: bool = False
     cube_limit: int = DEFAULT_CUBE_LIMIT
     luck: Literal["auto", "gnubg", "bg_net"] = "auto"
     """`auto` is GNUBG's networks for cubeless play where they are installed, else our own.
     Games that are played on the device take our own."""
 
     def __post_init__(self) -> None:
-        for name in ("jacoby", "cube_limit"):
+        for name in ("jacoby", "beavers", "cube_limit"):
             if not self.cube and getattr(self, name) != getattr(MoneyArena, name):
                 raise SettingError(name, "has no effect without cube=true")
         if self.cube_limit < 2:
@@ -75,8 +76,8 @@ class MoneyArena(PairedDiceArena):
 
     @property
     def rules(self) -> Backgammon:
-        stakes = Stakes(jacoby=self.jacoby, cube_limit=self.cube_limit)
-        return Backgammon(stakes if self.cube else None)
+        stakes = Stakes(jacoby=self.jacoby, beavers=self.beavers, cube_limit=self.cube_limit)
+        return Backgammon(stakes if self.cube else None, self.variation)
 
     @loaded
     def judge(self) -> Gnubg | BgNet:
@@ -88,6 +89,8 @@ class MoneyArena(PairedDiceArena):
     def _plays_on_device(self) -> bool:
         if self.cube:
             return plays_on_device(self, host_only="the cube")
+        if self.variation != "backgammon":
+            return plays_on_device(self, host_only=self.variation)
         if self.luck_ply:
             return plays_on_device(self, host_only="luck_ply=1")
         return plays_on_device(self, host_only="luck=gnubg" if self.luck == "gnubg" else None)
@@ -102,7 +105,8 @@ class MoneyArena(PairedDiceArena):
 
     def _describe(self, result: Result, results: np.ndarray) -> None:
         if self.cube:
-            result.title += ", with the cube and Jacoby" if self.jacoby else ", with the cube"
+            rules = {"the cube": True, "Jacoby": self.jacoby, "beavers": self.beavers}
+            result.title += ", with " + " and ".join(name for name, on in rules.items() if on)
         outcomes = sorted({*range(-3, 4), *results.astype(int).ravel().tolist()}, reverse=True)
         counts = [int((results == outcome).sum()) for outcome in outcomes]
         header = ("candidate's points", *map(str, outcomes))

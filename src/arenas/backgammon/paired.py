@@ -14,6 +14,7 @@ from ...engines.backgammon.features import GAME
 from ...engines.backgammon.game import Backgammon, Position
 from ...engines.backgammon.gnubg import Gnubg, budget_warnings
 from ...engines.backgammon.matches.mat_writer import mat_lines
+from ...engines.backgammon.rules.board import Variation
 from ...engines.interface import Budget
 from ...errors import UserError
 from ...runs import records
@@ -66,6 +67,7 @@ class PairedDiceArena(MatchSettings):
     chart_title: ClassVar[str]
     unit: ClassVar[str]
 
+    variation: Variation = "backgammon"
     luck_ply: Annotated[int, Field(ge=0, le=1)] = 0
     """Of the values that measure luck. 1 is slower, and gives narrower intervals."""
     mat: bool = False
@@ -115,6 +117,8 @@ class PairedDiceArena(MatchSettings):
         title = f"{self.chart_title}, with 95% intervals"
         labels = {raw: "raw", adjusted: "luck-adjusted"}
         result.sections[:0] = match.charts(title, self.unit, match.scorer.even, labels)
+        if self.variation != "backgammon":
+            result.title += f", at {self.variation}"
         self._describe(result, np.array(match.scorer.results))
         if self.mat and run.folder:
             stored = islice(records.read(run.folder / "records.jsonl"), match.played)

@@ -71,6 +71,8 @@ class Openings:
 def _book_position(game: Game[Any], line: str) -> Any:
     # A position whose JSON form is a string needs no quotes.
     data = json_value(line) if line.startswith(("{", "[", '"')) else line
-    if game.outcome(game.parse(data)):
+    if game.outcome(position := game.parse(data)):
         raise UserError("the game is over")
+    if (seats := game.seats_in(position)) != game.seats:
+        raise UserError(f"it is for {seats} players, and the match for {game.seats}")
     return data

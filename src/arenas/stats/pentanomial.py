@@ -2,11 +2,13 @@
 
 The pair is the unit because its two games share a deal. The values are fishtest's, and so are
 the intervals of a long, even match. docs/statistics.md has the method and its measured coverage.
+With more sides, a `Scale` says what the counts are of.
 """
 
 import math
 from collections.abc import Sequence
 from statistics import NormalDist
+from typing import NamedTuple
 
 from ...runs.result import Metric
 from .intervals import Z95, Z_SEQUENTIAL
@@ -15,10 +17,20 @@ SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 NELO_PER_T = 800 / math.log(10) / math.sqrt(2)
 """Normalized Elo for each standard deviation of a pair's score that its mean lies above ½."""
 _FILL = 1e-3  # stands in for an empty cell, so that no likelihood is zero
-_CLAMP = 1e-3
-_ELO_CAP = 400 * math.log10(1 / _CLAMP - 1)  # 1200, near enough
+_ELO_CAP = 400 * math.log10(999)  # 1200, near enough
+_ROUNDING = 1e-6  # Elo
 _TANGENT_STEPS = 3
 _Z_WITH_HALF_A_STEP = 1.9  # errs 5.7% of the time at worst; from 279 pairs on, Z95 is larger
+
+
+class Scale(NamedTuple):
+    """The score of each count, for a unit of one game on each of `sides`."""
+
+    scores: Sequence[float]
+    sides: int
+
+
+PAIRS = Scale(SCORES, 2)
 
 
 def filled(counts: Sequence[int]) -> tuple[float, list[float]]:
@@ -28,37 +40,42 @@ def filled(counts: Sequence[int]) -> tuple[float, list[float]]:
     return total, [cell / total for cell in cells]
 
 
-def moments(shares: Sequence[float]) -> tuple[float, float]:
+def moments(shares: Sequence[float], scale: Scale = PAIRS) -> tuple[float, float]:
     """The mean and standard deviation of a pair's score, as a fraction."""
-    mean = sum(p * score for p, score in zip(shares, SCORES, strict=True))
-    variance = sum(p * (score - mean) ** 2 for p, score in zip(shares, SCORES, strict=True))
-    return mean, math.sqrt(variance)
+    cells = list(zip(shares, scale.scores, strict=True))
+    mean = sum(p * score for p, score in cells)
+    return mean, math.sqrt(sum(p * (score - mean) ** 2 for p, score in cells))
 
 
-def elo_of(score: float) -> float:
-    if not _CLAMP < score < 1 - _CLAMP:
+def elo_of(score: float, sides: int = 2) -> float:
+    """The candidate's odds of a win over those of any one opponent, on Elo's scale."""
+    if not 0 < score < 1:
         return math.copysign(_ELO_CAP, score - 0.5)
-    return 400 * math.log10(score / (1 - score))
+    return min(max(400 * math.log10(score * (sides - 1) / (1 - score)), -_ELO_CAP), _ELO_CAP)
 
 
-def score_of(elo: float) -> float:
-    return 1 / (1 + 10 ** (-elo / 400))
+def score_of(elo: float, sides: int = 2) -> float:
+    return 1 / (1 + (sides - 1) * 10 ** (-elo / 400))
 
 
-def nelo_of(shares: Sequence[float]) -> float:
-    mean, deviation = moments(shares)
-    return NELO_PER_T * (mean - 0.5) / deviation
+def nelo_of(shares: Sequence[float], scale: Scale = PAIRS) -> float:
+    mean, deviation = moments(shares, scale)
+    return NELO_PER_T * math.sqrt(2 / scale.sides) * (mean - 1 / scale.sides) / deviation
 
 
-def elo_metrics(counts: Sequence[int], *, sequential: bool = False) -> dict[str, Metric]:
+def elo_metrics(
+    counts: Sequence[int], *, sequential: bool = False, scale: Scale = PAIRS
+) -> dict[str, Metric]:
     """`elo`, `nelo`, `score` and `los`. At zero variance only the score and its Elo are known.
 
     `sequential` widens the intervals for a match whose length an SPRT chose.
     """
-    n = sum(counts)
-    score = sum(c * s for c, s in zip(counts, SCORES, strict=True)) / n if n else None
+    n, (scores, sides) = sum(counts), scale
+    score = sum(c * s for c, s in zip(counts, scores, strict=True)) / n if n else None
     if sum(count > 0 for count in counts) < 2:
-        elo = None if score is None else elo_of(score)
+        elo = None if score is None else elo_of(score, sides)
+        if elo and abs(elo) < _ROUNDING:  # its sign would be the verdict
+            elo = 0.0
         return {
             "elo": Metric(elo, None, n, estimate=True, cap=_ELO_CAP),
             "nelo": Metric(None, None, n, estimate=True),
@@ -66,19 +83,21 @@ def elo_metrics(counts: Sequence[int], *, sequential: bool = False) -> dict[str,
             "los": Metric(None, n=n),
         }
     total, shares = filled(counts)
-    mean, deviation = moments(shares)
+    mean, deviation = moments(shares, scale)
     # A few pairs move the score in coarse steps, each of at most 2 / √n standard errors.
     quantile = max(Z95, _Z_WITH_HALF_A_STEP + 1 / math.sqrt(n))
     if sequential:
         quantile += Z_SEQUENTIAL - Z95
     reach = quantile / math.sqrt(total)
-    low, high = (moments(_lowest(shares, [side * s for s in SCORES], reach))[0] for side in (1, -1))
-    nelo_interval = _nelo_bound(shares, 1, reach), _nelo_bound(shares, -1, reach)
+    ends = (_lowest(shares, [end * s for s in scores], reach) for end in (1, -1))
+    low, high = (moments(fitted, scale)[0] for fitted in ends)
+    nelo_interval = _nelo_bound(shares, 1, reach, scale), _nelo_bound(shares, -1, reach, scale)
+    elo_interval = elo_of(low, sides), elo_of(high, sides)
     return {
-        "elo": Metric(elo_of(mean), (elo_of(low), elo_of(high)), n, cap=_ELO_CAP),
-        "nelo": Metric(nelo_of(shares), nelo_interval, n),
+        "elo": Metric(elo_of(mean, sides), elo_interval, n, cap=_ELO_CAP),
+        "nelo": Metric(nelo_of(shares, scale), nelo_interval, n),
         "score": Metric(score, (low, high), n),
-        "los": Metric(NormalDist().cdf((mean - 0.5) * math.sqrt(total) / deviation), n=n),
+        "los": Metric(NormalDist().cdf((mean - 1 / sides) * math.sqrt(total) / deviation), n=n),
     }
 
 
@@ -105,13 +124,13 @@ def _lowest(shares: Sequence[float], values: Sequence[float], reach: float) -> l
     return tilted(brentq(excess, -60, 30, xtol=1e-9))
 
 
-def _nelo_bound(shares: Sequence[float], side: int, reach: float) -> float:
+def _nelo_bound(shares: Sequence[float], side: int, reach: float, scale: Scale) -> float:
     """The lower (`side` 1) or upper (-1) end. nElo is not a mean, so follow its tangent."""
     fitted, found = shares, []
     for _ in range(_TANGENT_STEPS):
-        mean, deviation = moments(fitted)
-        curvature = (mean - 0.5) / deviation**2 / 2
-        tangent = [side * (score - curvature * (score - mean) ** 2) for score in SCORES]
+        mean, deviation = moments(fitted, scale)
+        curvature = (mean - 1 / scale.sides) / deviation**2 / 2
+        tangent = [side * (score - curvature * (score - mean) ** 2) for score in scale.scores]
         fitted = _lowest(shares, tangent, reach)
-        found.append(side * nelo_of(fitted))
+        found.append(side * nelo_of(fitted, scale))
     return side * min(found)

@@ -108,19 +108,20 @@ class Sprt(Settings):
         cells = zip(shares, fit(shares, self.elo0), fit(shares, self.elo1), strict=True)
         return total * sum(share * math.log(p1 / p0) for share, p0, p1 in cells)
 
-    def llr_of_mean(self, lead: RunningMean) -> float:
+    def llr_of_mean(self, lead: RunningMean, sides: int = 2) -> float:
         """The ratio for normal units of unknown variance, whose mean is 0 between equal engines.
 
-        It stays 0 for the first few units, whose variance may be far too small.
+        It stays 0 for the first few units, whose variance may be far too small. A unit
+        has a game for each of the `sides`.
         """
         if lead.n < FEW_UNITS:
             return 0.0
         assert self.elo0 is not None and self.elo1 is not None
         means = self.elo0, self.elo1
         if self.bounds == "logistic":
-            means = score_of(self.elo0) - 0.5, score_of(self.elo1) - 0.5
+            means = score_of(self.elo0, sides) - 1 / sides, score_of(self.elo1, sides) - 1 / sides
         elif self.bounds == "normalized":
-            per_nelo = math.sqrt(lead.variance) / NELO_PER_T
+            per_nelo = math.sqrt(lead.variance * sides / 2) / NELO_PER_T
             means = self.elo0 * per_nelo, self.elo1 * per_nelo
         variance = lead.variance_at(sum(means) / 2)
         under_h0, under_h1 = (variance + (lead.mean - mean) ** 2 for mean in means)
