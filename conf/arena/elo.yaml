@@ -15,6 +15,9 @@ players: null # the seats, if the game allows several numbers; the baseline has 
 max_moves: 2000 # a longer game is a draw
 opening_moves: null # random moves that begin a pair; by default enough to make it new
 book: null # a file with one opening position a line, in the game's JSON form
+candidate_ref: null # a git revision, whose code that side plays with
+baseline_ref: null
+build: [] # a command to run in each revision's checkout first: [make,engine]
 sprt: # on when elo0 and elo1 are set
   elo0: null
   elo1: null

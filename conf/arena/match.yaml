@@ -16,6 +16,9 @@ baseline_budget: {nodes: null, time_ms: null, tc: null}
 max_moves: 20000 # a longer match counts as half a win
 luck_ply: 0 # 1 costs about 0.6 s a pair of games, and narrows the interval
 mat: false # also write each match to matches/
+candidate_ref: null # a git revision, whose code that side plays with
+baseline_ref: null
+build: [] # a command to run in each revision's checkout first: [make,engine]
 sprt: # on when elo0 and elo1 are set
   elo0: null
   elo1: null

@@ -20,6 +20,9 @@ max_moves: 2000 # a longer game scores 0
 luck: auto # whose values measure it: gnubg (no cube) or bg_net (the shipped net)
 luck_ply: 0 # 1 costs about 0.6 s a pair of games, and narrows the interval
 mat: false # also write games.mat
+candidate_ref: null # a git revision, whose code that side plays with
+baseline_ref: null
+build: [] # a command to run in each revision's checkout first: [make,engine]
 sprt: # on when elo0 and elo1 are set
   elo0: null
   elo1: null

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ...engines.external.revision import AtRevision
 from ...engines.interface import Budget
 from ...settings import walk
 from .limits import Limits
@@ -11,7 +12,7 @@ from .limits import Limits
 def _settings(engine: Any) -> dict[str, Any]:
     """Its values by dotted key, with None for a default. The engine's name shows its label."""
     found = {}
-    for entry in walk(engine):
+    for entry in walk(engine.engine if isinstance(engine, AtRevision) else engine):
         if entry.fingerprint:
             found[entry.key] = entry.fingerprint[:8]
         elif not entry.is_group and entry.key != "label":

@@ -8,8 +8,9 @@ from typing import Annotated, Any, TypeAlias
 from pydantic import Field, PositiveInt
 
 from ...engines.external import External
+from ...engines.external.revision import AtRevision
 from ...engines.interface import Engine
-from ...errors import UserError
+from ...errors import SettingError, UserError
 from ...runs.result import Result
 from ...runs.run import Job, Run
 from ...settings import checked
@@ -59,15 +60,40 @@ class MatchSettings(PlaySettings):
     """If any of its limits is set, it takes the place of all the shared ones for that side."""
     baseline_budget: Limits = field(default_factory=Limits)
     sprt: Sprt = field(default_factory=Sprt)
+    candidate_ref: str | None = None
+    """A git revision of the working folder's repository, whose code that side plays with."""
+    baseline_ref: str | None = None
+    build: tuple[str, ...] = ()
+    """A command to run in each revision's checkout first."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.build and not self._revisions:
+            raise SettingError("build", "has no effect without candidate_ref or baseline_ref")
         _ = self.engines
 
     @cached_property
     def engines(self) -> tuple[Engine[Any], Engine[Any]]:
         """The candidate and the baseline, set to play each other."""
-        return paired(self.candidate, self.baseline)
+        refs = self.candidate_ref, self.baseline_ref
+        candidate, baseline = (
+            engine if ref is None else AtRevision(engine, f"{role}_ref", ref, self.build)
+            for role, engine, ref in zip(
+                ROLES, paired(self.candidate, self.baseline), refs, strict=True
+            )
+        )
+        return candidate, baseline
+
+    @property
+    def _revisions(self) -> dict[str, AtRevision]:
+        by_role = zip(ROLES, self.engines, strict=True)
+        return {role: engine for role, engine in by_role if isinstance(engine, AtRevision)}
+
+    def input_digests(self) -> dict[str, str]:
+        """A revision's program is not the one that the working tree may hold."""
+        unused = tuple(f"{role}.files." for role in self._revisions)
+        found = {k: v for k, v in super().input_digests().items() if not k.startswith(unused)}
+        return found | {f"{role}_ref": at.checkout.commit for role, at in self._revisions.items()}
 
     @property
     def limits(self) -> tuple[Limits, Limits]:
@@ -86,6 +112,10 @@ class MatchSettings(PlaySettings):
         if timed := any(limits.timed for limits in self.limits):
             run.warn_if_busy()
         totals = MatchTotals(dict(zip(ROLES, self.engines, strict=True)))
+        for role, revision in self._revisions.items():
+            totals.engines[role]["commit"] = revision.checkout.commit
+            for warning in revision.warnings:
+                run.warn(warning)
         at_once = (max(engine.batch_size for engine in self.engines) + 1) // 2
         title = versus(*self.engines, self.limits)
         names = {role: counts["name"] for role, counts in totals.engines.items()}

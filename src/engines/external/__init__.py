@@ -43,10 +43,8 @@ class External(Engine[Any]):
     @loaded
     def files(self) -> tuple[Path, ...]:
         """The program, and any script that it is given first: a run resumes only with the same."""
-        if not (program := shutil.which(self.command[0])):
-            hint = "; give each argument its own item" if " " in self.command[0] else ""
-            raise SettingError("command", f": no program {self.command[0]} can be run{hint}")
-        return tuple(map(Path, (program, *filter(os.path.isfile, self.command[1:2]))))
+        named = shutil.which(self.command[0]), *filter(os.path.isfile, self.command[1:2])
+        return tuple(Path(name) for name in named if name)
 
     @property
     def name(self) -> str:
@@ -62,6 +60,9 @@ class External(Engine[Any]):
         return game_named(self.plays) if isinstance(self.plays, str) else self.plays
 
     def check_ready(self) -> None:
+        if not shutil.which(self.command[0]):
+            hint = "; give each argument its own item" if " " in self.command[0] else ""
+            raise UserError(f"command: no program {self.command[0]} can be run{hint}")
         if self.protocol != "json":
             self.game.notation.check(self.protocol)
 
@@ -73,6 +74,6 @@ class External(Engine[Any]):
         launch = partial(Child, self.command, folder=folder)
         if self.protocol == "json":
             return JsonPlayer(launch, self.game, self.timeout_s)
-        self.check_ready()
+        self.game.notation.check(self.protocol)
         kind = GtpPlayer if self.protocol == "gtp" else UciPlayer
         return kind(launch, self.game, self.timeout_s, self.protocol, self.options)
