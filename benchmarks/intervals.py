@@ -210,7 +210,7 @@ TABLES = {
     sprt: ("An SPRT of 0 against 100 nElo and its closing intervals", 1000),
     sprt_of_means: ("Errors of an SPRT of 0 against 50 nElo on a mean", 2000),
     repeats: ("Equal engines that play 2,000 pairs from a few openings", 2000),
-    seats: ("Elo with more than two sides", 1000),
+    seats: ("Elo with more than two sides", 2000),
     coverage: ("Intervals that cover the truth", 2000),
     cube: ("Luck-adjusted intervals with the cube that cover the truth", 2000),
     verdicts: ("Equal engines that get a win or a loss, by the number of units", 4000),

@@ -92,13 +92,15 @@ def files():
 
 def test_each_side_plays_its_commit_and_the_working_tree_is_left_alone(cli, commits):
     Path("squares.py").write_text(ENGINE.format(order="012345678"))
+    Path("conf/engine/squares.yaml").write_text("_target_: squares.Squares\n")
     before = files()
     report = json.loads(play(cli, *OURS, *REFS, "ledger=../ledger.jsonl")[1].read_text())
     assert files() == before
     assert report["metrics"]["score"]["value"] == 1
     assert {role: counts["commit"] for role, counts in report["engines"].items()} == commits
     assert all(commit in Path("../ledger.jsonl").read_text() for commit in commits.values())
-    assert "uncommitted changes are not included in a revision: squares.py" in report["warnings"]
+    assert "not included in a revision: conf/engine/squares.yaml, squares.py" in str(report)
+    assert "settings are the working tree's" in str(report["warnings"])
     assert any(f"its own defaults: order={STRONG}" in warning for warning in report["warnings"])
 
 

@@ -63,12 +63,12 @@ class Checkout:
         names = (line[3:] for line in _git_lines("status", "--porcelain", folder=self.repository))
         return [name for name in names if not name.endswith(_NOT_CHANGES)]
 
-    def differing(self, pattern: str) -> list[str]:
-        """The matching files that the working tree has otherwise than the revision."""
-        arguments = "--name-only", "--diff-filter=M", self.commit, "--", pattern
-        return _git_lines(
-            "-c", "diff.autoRefreshIndex=false", "diff", *arguments, folder=self.repository
-        )
+    def differing(self, pattern: str, word: str) -> list[str]:
+        """The working tree's matching files that hold `word` and differ from the revision's."""
+        diff = "-c", "diff.autoRefreshIndex=false", "diff", "--numstat", "--diff-filter=M"
+        lines = _git_lines(*diff, self.commit, "--", pattern, folder=self.repository)
+        names = (line.split("\t")[2] for line in lines if not line.startswith("0\t0"))
+        return [name for name in names if word.encode() in (self.repository / name).read_bytes()]
 
     def root(self) -> Path:
         """The built files on this machine. They are removed with the object that unpacked them."""

@@ -59,7 +59,7 @@ class AtRevision(Engine[Any]):
         found, commit = [], self.checkout.commit[:8]
         if changed := self.checkout.uncommitted():
             found.append(f"uncommitted changes are not included in a revision: {_listed(changed)}")
-        if configs := self.checkout.differing("*conf/engine/*.yaml"):
+        if configs := self.checkout.differing("*conf/engine/*.yaml", type(self.engine).__name__):
             found.append(f"settings are the working tree's, not {commit}'s, in {_listed(configs)}")
         player = self.start()
         player.close()
