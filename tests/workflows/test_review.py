@@ -167,6 +167,15 @@ def test_errors_are_exported_as_a_deck_and_as_xgids(cli):
     assert "would overwrite" in cli("analyze", "engine=bg_net", "match=m.mat", "xgids=m.mat").err
 
 
+def test_an_annotated_match_goes_on_from_the_board_after_an_illegal_move(cli):
+    rows = "1) 31: 8/5 6/5  61: 13/7 8/6\n2) 42: 8/4 6/4  53: 8/3 6/3\n"
+    Path("m.mat").write_text(f"7 point match\nGame 1\nA : 0  B : 0\n{rows}")
+    values_of(cli("analyze", "engine=bg_net", "match=m.mat", "annotated=m.sgf"))
+    given, written = (read_match(Path(name).read_bytes()) for name in ("m.mat", "m.sgf"))
+    assert "illegal" in given.warnings[0] and not written.warnings
+    assert [t.position for t in written.turns[-4:]] == [t.position for t in given.turns[-4:]]
+
+
 @pytest.mark.skipif(not find_gnubg(), reason="the gnubg program is not installed")
 @pytest.mark.parametrize("length", [5, 0])
 def test_gnubg_opens_an_annotated_match_and_finds_our_figures_in_it(cli, tmp_path, length):

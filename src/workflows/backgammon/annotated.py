@@ -30,8 +30,10 @@ def _game(review: Review, number: int, judgements: Sequence[Judgement]) -> str:
     position = Position(START.tobytes(), seat=judgements[0].seat, stakes=Stakes())
     nodes: list[str] = []
     no_double = None
-    for one in (one for one in judgements if one.move):
-        assert one.move
+    for one in judgements:
+        if not one.move:  # the next node sets the board that it left
+            no_double = None
+            continue
         before = BACKGAMMON.parse(one.position)
         if not (before.doubled or no_double):
             nodes += _set_up(position, before)
