@@ -1,5 +1,6 @@
 import datetime
 import io
+import json
 import shutil
 import sqlite3
 import zipfile
@@ -96,6 +97,24 @@ def test_the_apps_old_reviews_are_read_in_once(library, fixtures, tmp_path):
     library.delete("abc")
     shelf.import_old_reviews(library, tmp_path)
     assert not library.summaries()
+
+
+def test_an_old_backgammon_review_keeps_its_totals(library, tmp_path):
+    choices = [
+        {"move": "8/5 6/5", "value": 0.2, "played": False},
+        {"move": "6/5 6/3", "value": -0.2, "played": True},
+    ]
+    turn = {"position": "4HPwATDgc/ABMA:cIkFAAAAAAAA", "move": "6/3 6/5", "seat": 1, "roll": "31"}
+    turn |= {"loss": 0.4, "grade": "blunder", "luck": 0.2, "choices": choices}
+    labels = "PR", "Checker errors", "Cube errors", "Luck", "Decisions"
+    texts = [("–", "0.000", "0.000", "+0.000", "0"), ("200.0", "0.400", "0.000", "+0.200", "1")]
+    old = {"format": 1, "game": "backgammon", "names": ["Ann", "Bob"], "engine": "bg_net"}
+    old |= {"judgements": [turn], "totals": [dict(zip(labels, one, strict=True)) for one in texts]}
+    (tmp_path / "abc.json").write_text(json.dumps(old))
+    assert not shelf.import_old_reviews(library, tmp_path)
+    assert [(one.pr, one.luck) for one in library.review("abc").totals] == [(None, 0), (200, 0.2)]
+    ((_, error),) = shelf.problems(library, "backgammon", ["Bob"], kind="checker")
+    assert (error.move, error.best) == ("6/5 6/3", "8/5 6/5")
 
 
 def test_format_1_opens_and_another_file_is_left_alone(library, fixtures):
