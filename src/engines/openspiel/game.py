@@ -137,7 +137,7 @@ class OpenSpielGame(TreeGame[State]):
         return Successors(_Children(position, actions), rows[: len(actions)].copy(), finished)
 
     @functools.cached_property
-    def expand(self) -> Callable[[State], Any]:  # type: ignore[override]
+    def expand(self) -> Callable[[State], Any]:
         return self._encoder.expand  # with no call in between, which a search would notice
 
     follow = staticmethod(pyspiel.State.child)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import field, fields, replace
+from dataclasses import field, replace
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -28,7 +28,7 @@ class Pruning(Settings):
 
     @classmethod
     def full_width(cls) -> Self:
-        return cls(**{each.name: type(each.default)() for each in fields(cls)})
+        return cls(**dict.fromkeys(vars(cls()), 0))
 
     def reductions(self, shape: tuple[int, ...]) -> np.ndarray:
         """The plies to take off a move's first search, by depth and the moves tried before it."""

@@ -173,6 +173,18 @@ def test_a_policy_search_conforms_and_is_the_same_in_a_batch(engine):
         assert one.choices[0].value == pytest.approx(other.choices[0].value, abs=0.02)
 
 
+def test_a_network_for_the_side_to_move_gives_the_mover_its_negated_value(engine):
+    class ForMover(OpenSpielGame):
+        for_mover = True
+
+    net = replace(engine("connect_four"), plays=ForMover("connect_four"))
+    for history in ([], [3]):
+        state = net.game.parse({"history": history})
+        wanted = -net.network.reference(net.game.successors(state).features)[:, 0].clip(-1, 1)
+        choices = sorted(net.start().analyze(state, Budget(nodes=1), top=0).choices, key=BY_MOVE)
+        assert [choice.value for choice in choices] == pytest.approx(wanted, abs=0.01)
+
+
 def test_a_network_of_the_same_size_for_other_rules_is_refused(engine):
     with pytest.raises(UserError, match=r"connect_four cannot play connect_four\(x_in_row=3\)"):
         TreeNet(

@@ -44,7 +44,7 @@ class Tree(ABC):
         self._nodes, self._used, self._root = np.zeros(_FIRST_CAPACITY, NODE), 1, 0
         net = evaluator.net.ctypes.data if evaluator else 0
         fields = self._nodes.ctypes.data, net, exploration, self.won, root_noise, self._used
-        self._header = np.array([fields + (0,) * (len(TREE) - len(fields))], TREE)
+        self._header = np.array([fields + (0,) * (len(TREE.names or ()) - len(fields))], TREE)
         self._address = self._header.ctypes.data
 
     @abstractmethod
