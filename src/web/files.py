@@ -3,20 +3,17 @@
 import fnmatch
 import hashlib
 import os
-import re
-import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TypeVar
 
 import pydantic
 
 from ..errors import UserError
-from ..runs.files import write_atomically
 from ..text import decode
 
-FORMAT = 2
+M = TypeVar("M", bound=pydantic.BaseModel)
 
 
 class NotFound(UserError):
@@ -43,9 +40,6 @@ def key_of(path: Path, root: Path) -> str:
     return hashlib.sha256(os.fsencode(path.relative_to(root))).hexdigest()[:12]
 
 
-M = TypeVar("M", bound=pydantic.BaseModel)
-
-
 @contextmanager
 def validated() -> Iterator[None]:
     """Turn pydantic's refusal into a `UserError` with the first thing that is wrong."""
@@ -67,59 +61,3 @@ def read(kind: type[M], path: Path) -> M:
         return parse(kind, path.read_bytes())
     except (OSError, UserError) as error:
         raise UserError(f"{path} is damaged ({error})") from None
-
-
-class Document(pydantic.BaseModel, allow_inf_nan=False):
-    """Something that the app keeps, as one JSON file."""
-
-    format: int = FORMAT
-    key: str = pydantic.Field(default_factory=lambda: secrets.token_hex(6))
-
-    @pydantic.field_validator("format")
-    @classmethod
-    def _is_known(cls, number: int) -> int:
-        if number > FORMAT:
-            raise ValueError(f"format {number} needs a newer Plyground")
-        return number
-
-
-D = TypeVar("D", bound=Document)
-
-
-class Store(Generic[D]):
-    """The documents of one kind, in a folder under the runs folder."""
-
-    def __init__(self, runs: Path, name: str, kind: type[D]) -> None:
-        self._runs, self._folder, self._kind = runs, runs / "web" / name, kind
-
-    def save(self, document: D) -> None:
-        content = document.model_copy(update={"format": FORMAT}).model_dump_json()
-        write_atomically(self._folder / f"{document.key}.json", content)
-
-    def load(self, key: str) -> D:
-        return read(self._kind, self._path(key)).model_copy(update={"key": key})
-
-    def delete(self, key: str) -> None:
-        self._path(key).unlink()
-
-    def listing(self, summary: Callable[[D], dict[str, Any]]) -> dict[str, list[Any]]:
-        """Every document's `summary`, newest first, and the `problems` of those that have none."""
-        items, problems = [], []
-        for path in files_under(self._folder, "*.json"):
-            try:
-                document = self.load(path.stem)
-            except UserError as error:
-                problems.append(str(error))
-                continue
-            try:
-                items.append(summary(document))
-            except UserError as error:
-                problems.append(f"{path} cannot be opened ({error})")
-        items.sort(key=lambda item: item["time"], reverse=True)
-        return {"items": items, "problems": problems}
-
-    def _path(self, key: str) -> Path:
-        path = self._folder / f"{key}.json"
-        if not (re.fullmatch(r"[\w-]{1,64}", key) and is_inside(path, self._runs)):
-            raise NotFound(f"{self._folder} has nothing called {key}")
-        return path

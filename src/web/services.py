@@ -11,9 +11,9 @@ from ..engines.interface import Engine
 from ..errors import UserError
 from ..workflows.library import Library, import_old_reviews
 from .catalogue import Catalogue
-from .files import Store, is_inside
+from .files import is_inside
 from .playing import has_secrets
-from .records import SavedGame
+from .records import SavedGame, SavedGames
 from .view import GameView
 from .workers import Workers
 
@@ -26,7 +26,7 @@ class Services:
         self.runs, self.bidders = runs, engines.get("bridge", {})
         self.catalogue = Catalogue({g: own for g, own in engines.items() if g != "bridge"}, runs)
         self.workers = Workers(workers)
-        self.games = Store(runs, "games", SavedGame)
+        self.games = SavedGames(runs)
         self.changing_a_game = threading.Lock()
 
     @property

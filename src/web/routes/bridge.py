@@ -19,11 +19,10 @@ from ...engines.bridge.laws.cards import (
     parse_seat,
     parse_vulnerability,
 )
-from ...engines.bridge.natural import NaturalBidder
 from ...engines.bridge.pbn import parse_pbn
 from ...errors import UserError
 from ...runs.seeds import fresh_seed
-from ..services import Services, Shared, Upload
+from ..services import Shared, Upload
 
 router = APIRouter(prefix="/api/bridge")
 _one_at_a_time = threading.Lock()  # EPBot cannot be called from two threads
@@ -37,15 +36,10 @@ class DealRequest(BaseModel):
     auction: str = Field("", max_length=10_000)
 
 
-def _bidders(shared: Services) -> dict[str, Bidder]:
-    return {name: one for name, one in shared.bidders.items() if isinstance(one, Bidder)}
-
-
 @router.get("/bidders")
 def list_bidders(shared: Shared) -> list[str]:
     """The natural bidder first, since its rules explain the most."""
-    bidders = _bidders(shared)
-    return sorted(bidders, key=lambda name: not isinstance(bidders[name], NaturalBidder))
+    return sorted(shared.bidders, key=lambda name: name != "bridge_natural")
 
 
 @router.post("/boards")
@@ -70,14 +64,13 @@ def read_boards(content: Upload) -> dict[str, Any]:
 @router.post("/auction")
 def explain(shared: Shared, request: DealRequest) -> dict[str, Any]:
     """The given calls, and the bidder's own from there to the end."""
-    if request.bidder not in _bidders(shared):
+    if not isinstance(bidder := shared.bidders.get(request.bidder), Bidder):
         raise UserError(f"this server has no bidder called {request.bidder}")
     text = request.deal.strip()
     deal = parse_deal(text) if text else SeededBoards(fresh_seed()).board(1).deal
     board = Board(1, deal, parse_seat(request.dealer), parse_vulnerability(request.vulnerability))
     given = parse_auction(request.auction, board.dealer, board.vulnerability)
     with _one_at_a_time:
-        bidder = _bidders(shared)[request.bidder]
         auction, calls = explain_board(bidder.start(), board, given)
     return {
         "deal": format_deal(deal),

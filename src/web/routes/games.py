@@ -1,8 +1,7 @@
 """A person's games against an engine. Every change is saved before it is answered."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, Literal
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt
@@ -11,9 +10,10 @@ from ...engines.protocol import WorkerAnalyst
 from ...errors import UserError
 from ...runs.seeds import derive, fresh_seed
 from .. import board, judging, playing
+from ..files import files_under
 from ..records import SavedGame, Seat, Strength
 from ..services import Services, Shared, attachment
-from ..view import JUDGING, GameView, Look
+from ..view import JUDGING, Look
 from ..workers import Message
 
 router = APIRouter(prefix="/api/games")
@@ -38,9 +38,15 @@ class Change(BaseModel):
 
 @router.get("")
 def list_games(shared: Shared) -> dict[str, Any]:
-    return shared.games.listing(
-        lambda game: playing.summary(shared.catalogue.view(game.game), game)
-    )
+    """Every game, the newest first, and what is wrong with those that cannot be opened."""
+    items, problems = [], []
+    for path in files_under(shared.games.folder, "*.json"):
+        try:
+            items.append(playing.summary(*shared.saved_game(path.stem)))
+        except UserError as error:
+            problems.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+    items.sort(key=lambda item: item["time"], reverse=True)
+    return {"items": items, "problems": problems}
 
 
 @router.post("")
@@ -104,7 +110,7 @@ def show_board(
 
 @router.delete("/{key}")
 def delete(shared: Shared, key: str) -> dict[str, Any]:
-    shared.games.delete(key)
+    shared.games.path(key).unlink()
     return {}
 
 
@@ -117,24 +123,6 @@ def download(shared: Shared, key: str) -> Response:
     return attachment(f"plyground-{key}{suffix}", content)
 
 
-@router.post("/{key}/move")
-def move(shared: Shared, key: str, change: Change) -> dict[str, Any]:
-    def play(view: GameView[Any], game: SavedGame) -> SavedGame:
-        return playing.after_move(view, game, change.move, game.seat)
-
-    return _apply(shared, key, change.seen, play)
-
-
-@router.post("/{key}/undo")
-def undo(shared: Shared, key: str, change: Change) -> dict[str, Any]:
-    return _apply(shared, key, change.seen, playing.undone)
-
-
-@router.post("/{key}/next")
-def next_game(shared: Shared, key: str, change: Change) -> dict[str, Any]:
-    return _apply(shared, key, change.seen, playing.with_next_game)
-
-
 @router.post("/{key}/resignation")
 def resignation(shared: Shared, key: str) -> Response:
     """The `points` that it would cost to resign now."""
@@ -145,11 +133,6 @@ def resignation(shared: Shared, key: str) -> Response:
         yield {"points": view.resignation(view.read(game.position), answer["chances"])}
 
     return shared.workers.respond(shared.catalogue.entry(game.game), work)
-
-
-@router.post("/{key}/resign")
-def resign(shared: Shared, key: str, change: Change) -> dict[str, Any]:
-    return _apply(shared, key, change.seen, partial(playing.after_resigning, points=change.points))
 
 
 @router.post("/{key}/reply")
@@ -187,13 +170,20 @@ def verdict(shared: Shared, key: str, turn: int, engine: str | None = None) -> R
     return shared.workers.respond(shared.catalogue.entry(game.game, engine), work)
 
 
-def _apply(
-    shared: Services, key: str, seen: int, change: Callable[[GameView[Any], SavedGame], SavedGame]
+@router.post("/{key}/{action}")
+def act(
+    shared: Shared, key: str, action: Literal["move", "undo", "next", "resign"], change: Change
 ) -> dict[str, Any]:
     with shared.changing_a_game:
         view, game = shared.saved_game(key)
-        if game.changes != seen:
+        if game.changes != change.seen:
             raise UserError("the game has moved on in another window")
-        game = change(view, game).model_copy(update={"changes": seen + 1})
+        if action == "move":
+            game = playing.after_move(view, game, change.move, game.seat)
+        elif action == "resign":
+            game = playing.after_resigning(view, game, change.points)
+        else:
+            game = (playing.undone if action == "undo" else playing.with_next_game)(view, game)
+        game.changes += 1
         shared.games.save(game)
     return playing.describe(view, game)
