@@ -70,7 +70,8 @@ def _add_options(
     fixed, for_any_game = _read_options()
     built, refusals = _built(fixed)
     for name, engine in built.items():
-        engines[engine.game.name][name] = engine
+        if engine not in engines[engine.game.name].values():  # one engine may have two names
+            engines[engine.game.name][name] = engine
         if isinstance(engine.game, CompiledGame):  # for hints, until a network is trained
             engines[engine.game.name]["mcts"] = Mcts(plays=engine.game)
     asked = [*settings.games, *([settings.game] if settings.game else [])]

@@ -28,6 +28,9 @@ _KNOWN = {
     "openspiel_mcts": Offer(
         "Monte Carlo", "OpenSpiel's tree search, which plays random games out."
     ),
+    "bridge_natural": Offer("Natural rules", "The rule-based bidder."),
+    "bridge_net": Offer(_NETWORK, "The rules' call, unless a network finds a better one."),
+    "epbot": Offer("EPBot", "Another project's bidder."),
     "mcts": Offer("Rollout search", "Knows only the rules, and plays random games out."),
     "random": Offer("Random", "Plays any legal move."),
 }

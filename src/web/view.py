@@ -128,8 +128,8 @@ class GameView(Generic[P]):
     def check_opponent(self, engine: Engine[P], start: P) -> None:
         """Refuse an engine that could not play a game from `start` to its end."""
 
-    def resignation(self, position: P, chances: Mapping[str, float]) -> int:
-        """The points that the seat to move gives up by resigning, if it has these chances."""
+    def resignation(self, position: P, answer: dict[str, Any]) -> int:
+        """The points that the seat to move gives up by resigning, given an engine's `answer`."""
         raise UserError(f"{self.title} has no resigning")
 
     def next_game(self, finished: P, resigned: Ending | None, seed: int) -> P | None:

@@ -223,6 +223,7 @@ def test_damaged_files_are_named_and_all_the_others_listed(api, server, fixtures
         "surrogate": whole.replace("You", "\\ud800"),
         "newer": whole.replace('"format":1', '"format":99'),
         "names": whole.replace('["You",', "["),
+        "seat": whole.replace('"seat":0', '"seat":2'),
         "value": whole.replace('"loss":2.0', '"loss":NaN').replace("4,8,5]", "4,8,8]"),
     }
     (folder := server.runs / f"web/{kind}s").mkdir(parents=True, exist_ok=True)

@@ -22,6 +22,7 @@ from ...engines.bridge.laws.cards import (
 from ...engines.bridge.pbn import parse_pbn
 from ...errors import UserError
 from ...runs.seeds import fresh_seed
+from ..opponents import offer
 from ..services import Shared, Upload
 
 router = APIRouter(prefix="/api/bridge")
@@ -37,9 +38,10 @@ class DealRequest(BaseModel):
 
 
 @router.get("/bidders")
-def list_bidders(shared: Shared) -> list[str]:
+def list_bidders(shared: Shared) -> list[tuple[str, str]]:
     """The natural bidder first, since its rules explain the most."""
-    return sorted(shared.bidders, key=lambda name: name != "bridge_natural")
+    names = sorted(shared.bidders, key=lambda name: name != "bridge_natural")
+    return [(name, offer(name, shared.bidders[name]).label) for name in names]
 
 
 @router.post("/boards")

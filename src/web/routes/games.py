@@ -130,7 +130,7 @@ def resignation(shared: Shared, key: str) -> Response:
 
     def work(analyst: WorkerAnalyst) -> Iterator[Message]:
         answer = analyst.answer(view.data(game.position), JUDGING, 1)
-        yield {"points": view.resignation(view.read(game.position), answer["chances"])}
+        yield {"points": view.resignation(view.read(game.position), answer)}
 
     return shared.workers.respond(shared.catalogue.entry(game.game), work)
 

@@ -162,7 +162,9 @@ def _captions(
             yield _circle(_CUBE_X, y, 12, "none", 'stroke="#ffd166" stroke-width="3"')
         yield _circle(_CUBE_X, y, 8, _CHECKER_COLOURS[seat][0], f'stroke="{_INK}"')
         yield _text(_LEFT, y, " · ".join(facts), 14, more='text-anchor="start"')
-    yield _text(_WIDTH - 12, 17, describe_rules(stakes), 14, more='text-anchor="end"')
+    is_cubeless_money = stakes and stakes.cube_limit == 1 and not stakes.length
+    rules = describe_rules(None if is_cubeless_money else stakes)
+    yield _text(_WIDTH - 12, 17, rules, 14, more='text-anchor="end"')
 
 
 def _checkers(side: list[int], seat: int, at_bottom: bool) -> Iterator[str]:

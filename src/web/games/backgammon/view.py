@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ....arenas.moves.grader import Judge
 from ....arenas.moves.judgement import Totals
@@ -76,13 +76,15 @@ class View(GameView[Position]):
         if isinstance(engine, Gnubg) and start.stakes and start.stakes.cube_limit > 1:
             raise UserError("gnubg has no cube: play without the cube, or against gnubg_cli")
 
-    def resignation(self, position: Position, chances: Mapping[str, float]) -> int:
+    def resignation(self, position: Position, answer: dict[str, Any]) -> int:
         """The least of a game, a gammon and a backgammon that is worth as much as playing on."""
         stakes = position.stakes or _STAKES["cubeless"]
-        gammons = sum(
-            chances[f"lose_{kind}"] - chances[f"win_{kind}"] for kind in ("gammon", "backgammon")
-        )
-        expected_loss = round(1 - 2 * chances["win"] + gammons, 2)
+        equity = answer.get("value") or 0  # from an engine that gives no chances
+        if chances := answer.get("chances"):
+            kinds = "gammon", "backgammon"
+            equity = sum(chances[f"win_{kind}"] - chances[f"lose_{kind}"] for kind in kinds)
+            equity += 2 * chances["win"] - 1
+        expected_loss = min(round(-equity, 2), 3)
         return stakes.cube * (max(1, math.ceil(expected_loss)) if stakes.gammons_count else 1)
 
     def next_game(self, finished: Position, resigned: Ending | None, seed: int) -> Position | None:

@@ -115,6 +115,6 @@ reporting("page-error", async () => {
   const hasBegun = isTyped(byId("deal")) || isTyped(byId("auction"));
   if (!hasBegun) setFields(Object.fromEntries(query()));
   const first = fieldValues();
-  setOptions(byId("bidder"), (await get("bridge/bidders")).map((name) => [name, name]), query().get("bidder"));
+  setOptions(byId("bidder"), await get("bridge/bidders"), query().get("bidder"));
   if (!hasBegun && !boards.length) await explain({}, { ...first, bidder: byId("bidder").value });
 });

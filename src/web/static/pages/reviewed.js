@@ -67,7 +67,7 @@ async function load() {
   review = await get(path);
   game = await gameNamed(review.game);
   bottom ??= review.seat;
-  const worthListing = (step) => step.loss || !game.unlisted_moves.includes(step.move);
+  const worthListing = (step) => step.loss || isError(step) || !game.unlisted_moves.includes(step.move);
   steps = review.judgements.some(worthListing) ? review.judgements.filter(worthListing) : review.judgements;
   const linked = steps.findIndex((step) => isError(step) && step.position === query().get("position"));
   byId("title").textContent = `${game.title}: ${review.names.join(" against ")}`;

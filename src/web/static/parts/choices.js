@@ -74,6 +74,7 @@ export function verdict(game, judgement, who) {
     const amount = loss < least ? `under ${least.toFixed(game.decimals)}` : loss.toFixed(game.decimals);
     words.push(`It loses ${[amount, margin(game, judgement.loss_ci95), game.unit].filter(Boolean).join(" ")}.`);
   }
+  if (isError(judgement) && choices.find((choice) => choice.played)?.proven === "loss") words.push("It loses the game by force.");
   if (choices.length && !choices[0].played) words.push(`The best is ${choices[0].label}.`);
   if (judgement.rechecked) words.push("Judged again by rollout.");
   if (luck != null) words.push(`Luck of the roll: ${signed(luck, game.decimals)}.`);
@@ -100,7 +101,7 @@ export function showJudgement(game, judgement, who, board) {
 
 export const gradeMark = (game, judgement) => isError(judgement)
   && html("span", { class: `grade ${judgement.grade}`, title: judgement.grade },
-    `${SYMBOLS[judgement.grade]} ${signed(-judgement.loss, game.decimals)}`);
+    `${SYMBOLS[judgement.grade]} ${judgement.loss ? signed(-judgement.loss, game.decimals) : ""}`);
 
 /** A player's figures, each a label and a text. The first is the headline. */
 export function figuresCard(title, [[name, headline], ...others]) {
