@@ -10,6 +10,7 @@ from ..runs.console import show_logs
 from .exit_status import exit_on_error
 
 COMMANDS = {
+    "new": "write a package with a small game of your own, to edit",
     "train": "train a network, and play it against a baseline",
     "arena": "measure one engine against another",
     "gendata": "play games and write them as training shards",
@@ -49,6 +50,10 @@ def _dispatch(command: str = "--help", *arguments: str) -> None:
         from .export import export
 
         export(list(arguments))
+    elif command == "new":
+        from .new import new
+
+        new(list(arguments))
     elif command == "serve":
         from .serve import serve
 

@@ -144,7 +144,8 @@ def test_self_play_rows_depend_on_the_seed_alone_and_include_positions_before_a_
         games = play(range(20))
         for column, values in play([19])[0].items():
             assert np.array_equal(values, games[19][column])
-        rows = np.concatenate([game["features"] for game in games])
+        states = np.concatenate([game["position"] for game in games]).view(STATE).ravel()
+        rows = PIG.features_of(states, PIG.features)
         assert set(rows[:, 4]) == {0, 1}
         assert max(np.abs(game["eval"]).max() for game in games) <= 2
 

@@ -5,6 +5,7 @@ plays:
 net: null
 depth: null
 table_mb: 4
+threads: null
 search:
   reduction: 0.8
   futility: 0.1

@@ -4,6 +4,7 @@ import json
 import math
 import random
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -223,10 +224,18 @@ class CompiledGame(TreeGame[Position]):
             raise UserError(f"{str(move)[:40]} is not a legal move")
         return self.after(position, action)
 
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {
+            name: n for n, name in enumerate(self.move_names or map(str, range(self.rules.actions)))
+        }
+
     def _named(self, position: Position, text: str) -> int | None:
         """The legal move that is printed as `text`, or else the only one that differs by case."""
+        if (move := self._numbers.get(text)) in position.actions and not position.probabilities:
+            return move
         moves = self.moves(position)
-        if text in moves:
+        if text in moves:  # several numbers may share a name
             return position.actions[moves.index(text)]
         alike = [place for place, move in enumerate(moves) if move.lower() == text.lower()]
         return position.actions[alike[0]] if len(alike) == 1 else None

@@ -56,6 +56,9 @@ class Rules:
     fill: Callable[[Record, int, np.ndarray], None] | None = None
     """Fills in what `hide` blanked for a seat, from `actions` random numbers between 0 and 1."""
 
+    # By identity: each call from Python looks up their machine code, and must be quick.
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
     def __post_init__(self) -> None:
         fields = self.state.fields
         if not fields or "to_move" not in fields or fields["to_move"][0].kind not in "iu":

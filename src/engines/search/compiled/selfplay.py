@@ -17,11 +17,12 @@ from ...interface import Budget, Columns, DataSource, Player
 from ...selfplay import Found, GameLabeller, Record, Share, lambda_returns, record_games
 from .engine import CompiledNet
 from .game import CompiledGame, Position
+from .player import CompiledPlayer
 
 
 @checked
 class CompiledSelfPlay(DataSource):
-    """A row for each position played, and for each of its symmetries. Labels are for seat 0."""
+    """A row with the state of each position played. Labels are for seat 0."""
 
     plays: CompiledGame
     net: Path | Network | None = None
@@ -43,6 +44,10 @@ class CompiledSelfPlay(DataSource):
     @property
     def features(self) -> FeatureSet:
         return self.plays.features
+
+    @property
+    def positions_of(self) -> CompiledGame:
+        return self.plays
 
     @property
     def network(self) -> Network | None:
@@ -86,11 +91,17 @@ class _Labeller(GameLabeller[Position]):
     def find(self, records: list[Record]) -> list[Found]:
         """A search's `notes` say whether it told the moves apart."""
         (record,) = records
-        best = self._player.analyze(record.position, self._budget).choices[0]
-        value = best.value or 0.0
+        move, value = self._best(record.position)
         if value == 0 and not self._is_taught:
             return [Found(self.random_move(record), value, notes=False)]
-        return [Found(best.move, -value if self.game.to_move(record.position) else value, True)]
+        return [Found(move, -value if self.game.to_move(record.position) else value, True)]
+
+    def _best(self, position: Position) -> tuple[str, float]:
+        if isinstance(self._player, CompiledPlayer):  # far quicker than a whole `Analysis`
+            move, value = self._player.best(position, self._budget)
+            return self.game.move_text(move), value
+        choice = self._player.analyze(position, self._budget).choices[0]
+        return choice.move, choice.value or 0.0
 
     def random_move(self, record: Record) -> str:
         return self.game.move_text(record.rng.choice(self.game.candidates(record.position)))
@@ -105,11 +116,10 @@ class _Labeller(GameLabeller[Position]):
         labelled += [
             (t.after, returns[i + 1]) for i, t in enumerate(turns) if t.after.probabilities
         ]
-        rows = self.game.encode([position for position, _ in labelled])
-        features = np.concatenate([rows, *(rows[:, order] for order in self.game.symmetries)])
-        labels = [value for _, value in labelled] * (1 + len(self.game.symmetries))
+        states = self.game.states([position for position, _ in labelled])
+        labels = [value for _, value in labelled]
         return {
-            "features": features,
+            "position": states.view(np.uint8).reshape(-1, states.itemsize),
             "eval": np.array(labels, np.float32),
             "margin": np.full(len(labels), points or 0, np.float32),
             "result": np.full(len(labels), np.sign(points or 0), np.int8),

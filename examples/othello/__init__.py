@@ -1,0 +1,1 @@
+"""Othello, as an example of a game that lives outside Plyground."""
