@@ -26,5 +26,5 @@ class SamplingEngine(Engine[P]):
     def with_workers(self, spread: Spread) -> Self:
         """The same engine, whose player hands its samples to `spread`."""
         engine = copy.copy(self)
-        object.__setattr__(engine, "spread", spread)  # settings are frozen
+        vars(engine)["spread"] = spread  # not a setting, so no part of a run's identity
         return engine
