@@ -114,3 +114,9 @@ def test_a_tournament_refuses_more_sides():
     engine = Adder(0, HighCard((0, 1, 2)))
     with pytest.raises(UserError, match="ratings need two sides"):
         Tournament(candidate=engine, baseline=engine).run(Run(0))
+
+
+def test_the_figures_keep_up_with_a_long_match():
+    result = match(Adder(0.5), Adder(0.5), pairs=3000)
+    *_, before_last, last = result.sections[0].series[0].x
+    assert before_last > 2900 and last == 3000

@@ -14,7 +14,8 @@ from ..stats.sprt import Sprt
 _RARE_FORFEITS = 0.1  # of the units
 REPEATS_TO_STOP = 50
 """After so many repeats in a row, a match has run out of new units."""
-_COURSE_STEP = 50  # the figures are worked out again once the match has grown by a fiftieth
+_RARE_REPEATS = 0.01  # of the units played; so few are a note, not a warning
+_COURSE_GROWTH = 1.02  # the figures are worked out again once the match has grown so much
 
 
 class Unit(Protocol):
@@ -145,8 +146,8 @@ class Match(Generic[S]):
         return True
 
     def _follow(self, run: Run, is_over: bool) -> None:
-        is_due = is_over or self.units % (1 + self.units // _COURSE_STEP) == 0
-        if is_due and not (self._course and self._course[-1][0] == self.units):
+        last = self._course[-1][0] if self._course else 0
+        if self.units > (last if is_over else last * _COURSE_GROWTH):
             metrics = self._metrics() if self.sprt else self.scorer.running_metrics()
             self._course.append((self.units, metrics))
             run.tracker.log({name: m.value for name, m in metrics.items()}, self.label, self.units)
@@ -183,10 +184,14 @@ class Match(Generic[S]):
             result.verdict = Verdict.INCONCLUSIVE
         if self.played > self.units:
             stopped = "the match ran out of new games and stopped: " if self._has_run_out() else ""
-            result.warnings.append(
-                f"{stopped}only {self.units:,} of the {self.played:,} {self.label} played are "
-                "distinct, and one that repeats counts once"
+            counted = (
+                f"{self.units:,} of the {self.played:,} {self.label} played are distinct, "
+                "and one that repeats counts once"
             )
+            if stopped or self.played - self.units > _RARE_REPEATS * self.played:
+                result.warnings.append(f"{stopped}only {counted}")
+            else:
+                result.notes.append(f"{counted}.")
         if self.sprt:
             result.notes.append(self.sprt.explanation)
             llr = Series("LLR", *zip(*((n, m["llr"].value) for n, m in self._course), strict=True))

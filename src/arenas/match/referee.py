@@ -90,7 +90,7 @@ class Referee:
 
     def __call__(self, indices: range) -> list[Pair]:
         due = [(index, side) for index in indices for side in range(self._sides)]
-        pairs, over = [], list[_Game]()
+        pairs, over = list[Pair](), list[_Game]()
         for first in range(0, len(due), self._at_once):
             batch = due[first : first + self._at_once]
             games = [self._begin(index, side, place) for place, (index, side) in enumerate(batch)]

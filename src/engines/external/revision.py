@@ -157,14 +157,15 @@ class _Writer(pickle.Pickler):
 
     def reducer_override(self, value: Any) -> Any:
         """A default is left out, since the revision may lack that setting or have another."""
-        if not (dataclasses.is_dataclass(value) and Entry("", value).is_group):
+        kind: Any = type(value)
+        if not (dataclasses.is_dataclass(kind) and Entry("", value).is_group):
             return NotImplemented
         given = {
             field.name: getattr(value, field.name)
             for field in dataclasses.fields(value)
             if field.init and not _is_default(getattr(value, field.name), field)
         }
-        return partial(type(value), **given), ()
+        return partial(value.__class__, **given), ()
 
 
 def _is_default(value: Any, field: dataclasses.Field[Any]) -> bool:

@@ -31,6 +31,7 @@ class _Told(ExternalPlayer):
         super().__init__(launch, game, timeout_s)
         self._protocol, self._options, self._notation = protocol, options, game.notation
         self._start: Any = None  # of the game that it follows
+        self._sent: int | None = None  # of its turns, to a GTP program; None before `clear_board`
         self._is_followed = False
 
     @abstractmethod

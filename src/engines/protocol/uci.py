@@ -87,7 +87,7 @@ class UciSession(Session):
         answers = {
             "p1turn": str(self.game.to_move(self._current) == first).lower(),
             "gameover": str(bool(outcomes)).lower(),
-            "result": {None: "none", 1: "p1win", 0: "p2win"}.get(score, "draw"),
+            "result": "none" if score is None else {1.0: "p1win", 0.0: "p2win"}.get(score, "draw"),
         }
         if question not in answers:
             raise UserError(f"query needs one of {', '.join(answers)}")
