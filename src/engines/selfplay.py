@@ -27,7 +27,7 @@ class Labeller(ABC):
     They are numbered from 0, in the order of their seeds.
     """
 
-    max_turns: ClassVar[int]
+    max_turns: int
     """A game that lasts longer is cut off."""
     rngs: Sequence[Any]
     """Each game's random numbers: a `random.Random`, or a NumPy `Generator`."""

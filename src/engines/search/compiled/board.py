@@ -51,9 +51,9 @@ class Board:
 
     def check(self, state: np.dtype) -> None:
         """Refuse a state that does not hold this board."""
-        cells, kind = len(self.cells), state.fields and state.fields.get(self.field, [None])[0]
-        size = int(np.prod(kind.shape)) if kind is not None else 0
-        if size != cells and not (size == len(self.pieces) and cells <= 8 * kind.base.itemsize):
+        cells = len(self.cells)
+        held = np.zeros(1, state)[self.field] if self.field in (state.names or ()) else np.zeros(0)
+        if held.size != cells and (held.size != len(self.pieces) or 8 * held.itemsize < cells):
             raise UserError(
                 f"the state needs a field {self.field} with a number for each of the {cells} "
                 f"cells, or with a bitboard for each of the {len(self.pieces)} pieces"

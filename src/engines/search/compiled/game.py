@@ -172,7 +172,9 @@ class CompiledGame(TreeGame[Position]):
     def features_of(self, states: np.ndarray, features: FeatureSet) -> np.ndarray:
         if features.name != self.features.name:
             return super().features_of(states, features)
-        data = np.require(states, requirements="CW").view(np.uint8).reshape(-1, states.itemsize)
+        data = (
+            np.require(states, requirements=["C", "W"]).view(np.uint8).reshape(-1, states.itemsize)
+        )
         rows = np.zeros((len(states), len(features)), np.uint8)
         self.call(calls.write_features, "write_features", data, rows)
         return rows
