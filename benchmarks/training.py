@@ -20,11 +20,14 @@ import torch
 
 from plyground.data.dataset import Dataset
 from plyground.data.gendata import generate
+from plyground.data.reading import RowReader
+from plyground.data.shards import shard_path, write_shard
 from plyground.engines.azul.engines import AzulClassic
 from plyground.engines.azul.game import Azul
 from plyground.engines.azul.sources import AzulPositions
 from plyground.models.checkpoint import Fitted
 from plyground.models.margin import MarginModel
+from plyground.models.optimization import Parts
 from plyground.models.trainer import LightningTrainer, ScratchTrainer, Trainer
 from plyground.runs.executor import Executor
 from plyground.runs.run import Run
@@ -110,6 +113,25 @@ def compare(hidden: tuple[int, ...], threads: int, data: Dataset) -> None:
         print(f"    {'the bare loop':20}{np.median(bare):10,.0f}  {shares}")
 
 
+def compare_storage(data: Dataset, model: MarginModel, folder: Path) -> None:
+    """The faster trainer's rate on positions, beside that on the same rows stored as features."""
+    data.use_features(features := model.feature_set, model.game)
+    reader = RowReader(data.shards, features, model.game)
+    for number, shard in enumerate(data.shards):
+        rows = reader.rows(shard, shard.columns())
+        write_shard(shard_path(folder, number), rows, features, shard.games)
+    stored, trainer, ratios = Dataset.open(folder), ScratchTrainer(max_epochs=1, threads=1), []
+    for _ in range(EPOCHS):
+        seconds = []
+        for each in (stored, data):
+            with tempfile.TemporaryDirectory() as out:
+                began = time.process_time()
+                trainer.fit(model, Parts(None, None, {}, Dataset, False), each, Run(0, Path(out)))
+                seconds.append(time.process_time() - began)
+        ratios.append(seconds[0] / seconds[1])
+    print(f"{model.name}: scratch on positions has {np.median(ratios):.0%} of its rate on features")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder of Azul shards; by default, new ones")
@@ -123,6 +145,8 @@ def main() -> None:
         print(f"{data.training_rows:,} rows")
         for hidden in ((64, 16), (128, 32)):
             compare(hidden, arguments.threads, data)
+        model = MarginModel(game=Azul(), features="scored", hidden=(128, 32))
+        compare_storage(data, model, Path(folder, "features"))
 
 
 if __name__ == "__main__":

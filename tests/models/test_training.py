@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -120,6 +121,15 @@ def test_features_that_the_closing_match_could_not_play_are_refused_at_once(cli)
     ran = cli("train", "~model.features", f"+model.features={features}", "out=a")
     assert "match.candidate could not play this model's network" in ran.err
     assert (ran.status, Path("a").exists()) == (2, False)
+
+
+def test_the_documented_feature_set_trains_on_old_games(train, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/training.md").read_text()
+    Path("my_azul.py").write_text(re.search(r"```python\n(.*?)```", page, re.S)[1])
+    monkeypatch.syspath_prepend(tmp_path)
+    ran = train("a", "trainer=scratch", "model.game._target_=my_azul.MyAzul", "model.features=lid")
+    assert ran.network.training["inputs"][-1] == "lid_is_empty", ran.err
+    assert ran.logged["train_loss"][-1] < ran.logged["train_loss"][0]
 
 
 def test_the_report_says_what_it_learnt_from(train):
