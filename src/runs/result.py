@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, NamedTuple, TypeAlias
 
+ELO_CAP = 400 * math.log10(999)
+"""About 1,200. Reports store this very number for any Elo that is too large to measure."""
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -28,13 +31,13 @@ class Metric:
         object.__setattr__(self, "n", None if self.n is None else int(self.n))
 
     def to_json(self) -> dict[str, Any]:
-        stored = {"value": self.value, "ci95": self.ci95 and list(self.ci95), "n": self.n}
-        is_capped = any(map(self._is_capped, (self.value, *(self.ci95 or ()))))
-        return stored | {"cap": self.cap} if is_capped else stored
+        return {"value": self.value, "ci95": self.ci95 and list(self.ci95), "n": self.n}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Metric":
-        return cls(stored["value"], stored["ci95"], stored["n"], cap=stored.get("cap"))
+        sizes = [abs(each or 0) for each in (stored["value"], *(stored["ci95"] or ()))]
+        cap = next((size for size in sizes if math.isclose(size, ELO_CAP, rel_tol=1e-12)), None)
+        return cls(stored["value"], stored["ci95"], stored["n"], cap=cap)
 
     def cells(self) -> tuple[str, str, str]:
         """The value, the interval and n as people read them."""
@@ -44,11 +47,8 @@ class Metric:
             interval = "not enough data" if self.estimate else ""
         return self._shown(self.value), interval, "" if self.n is None else f"{self.n:,}"
 
-    def _is_capped(self, value: float | None) -> bool:
-        return value is not None and self.cap is not None and abs(value) >= self.cap
-
     def _shown(self, value: float | None) -> str:
-        if value and self._is_capped(value):
+        if value and self.cap and abs(value) >= self.cap:
             return f"{'>' if value > 0 else '<'} {number(value)}"
         return number(value)
 

@@ -161,7 +161,7 @@ class Match(Generic[S]):
             run.status = f"LLR {self._llr:.2f} ({lower:.2f}, {upper:.2f})  {run.status}"
             hypotheses = self.sprt.elo0, self.sprt.elo1
             facts |= {"llr": self._llr, "llr_bounds": bounds, "hypotheses": hypotheses}
-        run.live({"cap": None} | facts)
+        run.live(facts)
 
     def _metrics(self) -> dict[str, Metric]:
         if not self.sprt:

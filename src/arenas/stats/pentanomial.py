@@ -10,14 +10,13 @@ from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
-from ...runs.result import Metric
+from ...runs.result import ELO_CAP, Metric
 from .intervals import Z95, Z_SEQUENTIAL
 
 SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 NELO_PER_T = 800 / math.log(10) / math.sqrt(2)
 """Normalized Elo for each standard deviation of a pair's score that its mean lies above ½."""
 _FILL = 1e-3  # stands in for an empty cell, so that no likelihood is zero
-_ELO_CAP = 400 * math.log10(999)  # 1200, near enough
 _ROUNDING = 1e-6  # Elo
 _TANGENT_STEPS = 3
 _Z_WITH_HALF_A_STEP = 1.9  # errs 5.7% of the time at worst; from 279 pairs on, Z95 is larger
@@ -50,8 +49,8 @@ def moments(shares: Sequence[float], scale: Scale = PAIRS) -> tuple[float, float
 def elo_of(score: float, sides: int = 2) -> float:
     """The candidate's odds of a win over those of any one opponent, on Elo's scale."""
     if not 0 < score < 1:
-        return math.copysign(_ELO_CAP, score - 0.5)
-    return min(max(400 * math.log10(score * (sides - 1) / (1 - score)), -_ELO_CAP), _ELO_CAP)
+        return math.copysign(ELO_CAP, score - 0.5)
+    return min(max(400 * math.log10(score * (sides - 1) / (1 - score)), -ELO_CAP), ELO_CAP)
 
 
 def score_of(elo: float, sides: int = 2) -> float:
@@ -77,7 +76,7 @@ def elo_metrics(
         if elo and abs(elo) < _ROUNDING:  # its sign would be the verdict
             elo = 0.0
         return {
-            "elo": Metric(elo, None, n, estimate=True, cap=_ELO_CAP),
+            "elo": Metric(elo, None, n, estimate=True, cap=ELO_CAP),
             "nelo": Metric(None, None, n, estimate=True),
             "score": Metric(score, None, n, estimate=True),
             "los": Metric(None, n=n),
@@ -94,7 +93,7 @@ def elo_metrics(
     nelo_interval = _nelo_bound(shares, 1, reach, scale), _nelo_bound(shares, -1, reach, scale)
     elo_interval = elo_of(low, sides), elo_of(high, sides)
     return {
-        "elo": Metric(elo_of(mean, sides), elo_interval, n, cap=_ELO_CAP),
+        "elo": Metric(elo_of(mean, sides), elo_interval, n, cap=ELO_CAP),
         "nelo": Metric(nelo_of(shares, scale), nelo_interval, n),
         "score": Metric(score, (low, high), n),
         "los": Metric(NormalDist().cdf((mean - 1 / sides) * math.sqrt(total) / deviation), n=n),
