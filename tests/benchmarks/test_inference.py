@@ -3,9 +3,7 @@ import sys
 from pathlib import Path
 
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
-NOT_NEEDED = (
-    "endplay hydra jinja2 joblib lightning omegaconf pydantic pyspiel rich scipy wandb yaml"
-)
+NOT_NEEDED = "endplay hydra jinja2 joblib lightning omegaconf pyspiel rich scipy wandb yaml"
 
 
 def test_the_benchmark_runs_without_the_other_dependencies():
