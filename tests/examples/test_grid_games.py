@@ -116,6 +116,21 @@ def test_parts_that_do_not_fit_are_refused(member, value, reason):
 
 
 @pytest.mark.parametrize(
+    ("shape", "label", "kind", "reason"),
+    [
+        ((6, 7), "own_a1", "square", "no symmetries of a square"),
+        ((6, 6), "own a1", "mirror", "end in a cell"),
+        ((6, 6), "own_a1", "mirror", "needs the feature own_f1"),
+        ((6, 6), "own_a1", "squares", "must be"),
+    ],
+)
+def test_symmetries_that_the_board_or_the_features_lack_are_refused(shape, label, kind, reason):
+    features = replace(GAME.features, labels=(label,), limits=(1,), typical=(1.0,))
+    with pytest.raises(UserError, match=reason):
+        replace(GAME.layout, shape=shape).symmetries(features, kind)
+
+
+@pytest.mark.parametrize(
     ("name", "reason"),
     [("My-Game", "cannot name"), ("../up", "cannot name"), ("json", "another"), ("board", "class")],
 )

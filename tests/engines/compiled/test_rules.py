@@ -17,10 +17,12 @@ from plyground.engines.search.compiled import (
     CompiledGame,
     CompiledNet,
     CompiledSelfPlay,
+    Mcts,
     Rules,
     write_bits,
 )
 from plyground.errors import UserError
+from plyground.runs.versions import fingerprints
 
 # Pig with a loaded three-sided die. Roll (0) or bank (1); a 1 loses the pot and the turn.
 GOAL, TURNS = 6, 7
@@ -258,8 +260,11 @@ def test_rules_are_compiled_afresh_when_a_value_that_they_read_changes(tmp_path,
         "import head_start\ndef set_up(state): state.pot = head_start.points()"
     )
     monkeypatch.syspath_prepend(tmp_path)
-    for points in (1, 2):
+    identities = []
+    for points in (1, 2, 1):
         monkeypatch.setenv("POINTS", str(points))
         importlib.reload(importlib.import_module("head_start"))
         game = pig_with(set_up=importlib.reload(importlib.import_module("handicap")).set_up)
         assert game.state(game.initial())["pot"] == points
+        identities.append(fingerprints(Mcts(plays=game)))
+    assert identities[0] == identities[2] != identities[1]

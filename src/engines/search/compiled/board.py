@@ -40,13 +40,21 @@ class Board:
 
         A feature whose label ends in `_` and a cell's name, such as `own_d3`, moves with its cell.
         """
+        if kind not in ("mirror", "square"):
+            raise UserError(f'the kind of symmetries must be "mirror" or "square", not {kind!r}')
         names = np.array(self.cells).reshape(self.shape)
         images = [np.fliplr(names)]
         if kind == "square":
+            if self.shape[0] != self.shape[1]:
+                raise UserError(f"a board of shape {self.shape} has no symmetries of a square")
             images += [np.rot90(each, turns) for each in (names, *images) for turns in (1, 2, 3)]
         places = {label: place for place, label in enumerate(features.labels)}
         parts = [label.rpartition("_") for label in features.labels]
+        if not any(cell in names for _, _, cell in parts):
+            raise UserError(f"symmetries need labels that end in a cell, such as own_{names[0, 0]}")
         moves = [dict(zip(names.flat, image.flat, strict=True)) for image in images]
+        if lacking := {a + b + m.get(c, c) for a, b, c in parts for m in moves} - places.keys():
+            raise UserError(f"a symmetry needs the feature {min(lacking)}, which there is not")
         return [[places[a + b + moved.get(cell, cell)] for a, b, cell in parts] for moved in moves]
 
     def check(self, state: np.dtype) -> None:

@@ -5,12 +5,13 @@ import math
 import random
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from types import SimpleNamespace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from ....errors import UserError
-from ....settings import checked
+from ....settings import checked, loaded
 from ...files.position_json import read_history
 from ...grid import Grid
 from ...inference.features import FeatureSet
@@ -64,6 +65,11 @@ class CompiledGame(TreeGame[Position]):
                 raise UserError(
                     f"each symmetry of {self.name} must list every feature's index once"
                 )
+
+    @loaded
+    def constants(self) -> SimpleNamespace:
+        """Puts the values in its rules into a run's identity, beside the user's source files."""
+        return SimpleNamespace(fingerprint=self.rules.fingerprint)
 
     @property
     def compiled(self) -> CompiledRules:

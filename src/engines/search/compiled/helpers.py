@@ -5,7 +5,6 @@ A copy can check bounds, never comes from Numba's own cache, and leaves the user
 """
 
 import hashlib
-import pickle
 from collections.abc import Iterator
 from numbers import Number
 from types import CellType, CodeType, FunctionType, ModuleType
@@ -19,16 +18,20 @@ _LIBRARIES = ("math", "numba", "numpy", "random")
 
 
 class Copier:
-    """Copies functions. `digest` changes with their code, and with any value that they read."""
+    """Copies functions, and notes their code and the values that they read."""
 
     def __init__(self, check_bounds: bool) -> None:
         self.checks_bounds = check_bounds
         self._helpers: dict[Any, Any] = {}
-        self._hash = hashlib.sha256()
+        self._code, self._values = hashlib.sha256(), hashlib.sha256()
+
+    @property
+    def values_digest(self) -> str:
+        return self._values.hexdigest()
 
     @property
     def digest(self) -> str:
-        return self._hash.hexdigest()
+        return self._code.hexdigest() + self.values_digest
 
     def function(self, function: FunctionType) -> FunctionType:
         """The same code, calling copies of its helpers."""
@@ -40,7 +43,7 @@ class Copier:
         names = set[str]()
         for code in _nested(function.__code__):
             literals = [value for value in code.co_consts if not isinstance(value, CodeType)]
-            self._hash.update(code.co_code + repr((code.co_names, literals)).encode())
+            self._code.update(code.co_code + repr((code.co_names, literals)).encode())
             names.update(code.co_names)
         self._replace_in(copy.__globals__, names, ())
         for own, cell in zip(copy.__closure__ or (), function.__closure__ or (), strict=True):
@@ -56,7 +59,7 @@ class Copier:
         if numba.extending.is_jitted(value):
             return self._helpers.get(value) or self._helper(value)
         if isinstance(value, _CONSTANTS):
-            self._hash.update(pickle.dumps(value))
+            self._values.update(_bytes_of(value))
         is_new_module = isinstance(value, ModuleType) and value not in within
         if is_new_module and value.__name__.partition(".")[0] not in _LIBRARIES:
             module = ModuleType(value.__name__)
@@ -82,6 +85,15 @@ def _blank_copy(function: FunctionType) -> FunctionType:
     cells = tuple(CellType() for _ in function.__closure__ or ())
     space = dict(function.__globals__)
     return FunctionType(function.__code__, space, None, function.__defaults__, cells)
+
+
+def _bytes_of(value: Any) -> bytes:
+    """The same in every process, which a pickle need not be."""
+    if isinstance(value, np.ndarray):
+        return repr((value.dtype, value.shape, value.tolist())).encode()
+    if isinstance(value, tuple):
+        return b"(%b)" % b",".join(_bytes_of(v) for v in value if isinstance(v, _CONSTANTS))
+    return repr(value).encode()
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

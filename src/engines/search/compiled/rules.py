@@ -80,6 +80,15 @@ class Rules:
         assert self.state.fields
         return self.state.fields["to_move"][1]
 
+    @property
+    def fingerprint(self) -> str:
+        """A digest of the values that the functions read, which may come from any file."""
+        copier = Copier(check_bounds=False)
+        for role in SIGNATURES:
+            if function := getattr(self, role):
+                copier.function(_python_function(function))
+        return copier.values_digest
+
     def describe(self, role: str) -> str:
         """A function's role, name and place, for a message."""
         code = _python_function(getattr(self, role)).__code__
