@@ -146,11 +146,10 @@ class GameLabeller(Labeller, Generic[P]):
     def _play(self, record: Record, at_random: bool) -> bool:
         game, found = self.game, record.found
         move = found.move if found and not at_random else self.random_move(record)
-        after = game.play(record.position, move)
-        following = (
-            after if game.outcome(after) else game.chance(after, record.seed, record.moves + 1)
-        )
-        is_over = game.outcome(following) is not None
+        following = after = game.play(record.position, move)
+        if not (is_over := game.outcome(after) is not None):
+            following = game.chance(after, record.seed, record.moves + 1)
+            is_over = following is not after and game.outcome(following) is not None
         if found:
             record.turns.append(Turn(record.position, found, move, after))
         elif is_over:  # an opening leaves something to search, so this move is not made

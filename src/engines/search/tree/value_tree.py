@@ -35,6 +35,37 @@ class ValueTree(Tree):
         self._leaf, self._for_mover = position, game.for_mover
         self._expand, self._follow = game.expand, game.follow
 
+    def advance(self, steps: int, most_nodes: float) -> bool:
+        """`find_leaf` and `grow` in one loop on local names: a small game notices each call."""
+        if self._for_mover:
+            return super().advance(steps, most_nodes)
+        positions, following, features = self._positions, self._following, self.features
+        expand, follow, address, position = self._expand, self._follow, self._address, self._leaf
+        for _ in range(steps):
+            if self.nodes >= most_nodes:
+                return False
+            if positions:
+                slot, index, seat = self._next
+                if slot < 0:
+                    return False
+                position = following[slot][index]
+                if seat >= 0:
+                    position = follow(positions[slot], position)
+            if not ((expansion := expand(position)) and (count := len(expansion[1]))):
+                self._add_without_moves(position)
+                continue
+            seat, moves, rows, points = expansion
+            if rows is not self.waiting or points is not self._points:
+                self._read_from(rows, points)
+            if features is not None:
+                features[len(positions)] = rows[:count].copy()
+            positions.append(position)
+            following.append(moves)
+            self._reserve(count)
+            self.nodes += count
+            self._next = minimax.expand(address, seat, count)
+        return True
+
     def find_leaf(self) -> bool:
         position = self._leaf
         while True:
@@ -49,12 +80,13 @@ class ValueTree(Tree):
                 break
             self._add_without_moves(position)
         self._leaf, (self._seat, self._moves, rows, points) = position, expansion
-        if not self._evaluator:  # the game may use its arrays again before `grow`
-            rows, points = rows[: len(self._moves)].copy(), points[: len(self._moves)].copy()
-        if rows is not self.waiting or points is not self._points:
-            self.waiting, self._points = rows, points
-            minimax.read_from(self._address, rows, points)
+        count = len(self._moves)  # the game may use its arrays again before `grow`
+        self._read_from(rows[:count].copy(), points[:count].copy())
         return True
+
+    def _read_from(self, rows: np.ndarray, points: np.ndarray) -> None:
+        self.waiting, self._points = rows, points
+        minimax.read_from(self._address, rows, points)
 
     def _add_without_moves(self, position: Any) -> None:
         if outcome := self.game.outcome(position):
@@ -71,7 +103,7 @@ class ValueTree(Tree):
     def grow(self, outputs: np.ndarray | None = None) -> None:
         count = len(self._moves)
         if self.features is not None:
-            self.features[len(self._positions)] = self.waiting[:count].copy()
+            self.features[len(self._positions)] = self.waiting
         self._positions.append(self._leaf)
         self._following.append(self._moves)
         self._reserve(count)
