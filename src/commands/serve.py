@@ -19,6 +19,7 @@ from ..runs.console import log
 from ..settings import Settings, checked, walk
 from ..web.app import run_server
 from ..web.catalogue import networks_under
+from ..web.opponents import OWN_SETTINGS
 from ..web.services import Services
 from .composing import with_config
 from .objects import instantiate, plain_values
@@ -54,7 +55,8 @@ def _serve(config: DictConfig, words: list[str]) -> None:
     try:
         refusals = _add_options(engines, settings)
         if own:
-            engines[own.game.name][HydraConfig.get().runtime.choices["engine"]] = own
+            name, named = HydraConfig.get().runtime.choices["engine"], engines[own.game.name]
+            named[name if named.get(name, own) == own else name + OWN_SETTINGS] = own
         services = Services(engines, settings.runs, settings.workers)
     finally:
         logging.disable(logging.NOTSET)

@@ -4,7 +4,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MAX_BODY_BYTES = 2 * 2**20
+MAX_BODY_BYTES, MAX_MATCH_BYTES = 2 * 2**20, 16 * 2**20
 _LOCAL_NAMES = ("127.0.0.1", "localhost")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; "
@@ -29,11 +29,13 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
-        refusal = _refusal(Headers(scope=scope)) if scope["type"] == "http" else None
+        refusal = _refusal(scope) if scope["type"] == "http" else None
         await (refusal or self._app)(scope, receive, send_with_headers)
 
 
-def _refusal(headers: Headers) -> JSONResponse | None:
+def _refusal(scope: Scope) -> JSONResponse | None:
+    headers = Headers(scope=scope)
+    limit = MAX_MATCH_BYTES if scope["path"] == "/api/reviews/of-file" else MAX_BODY_BYTES
     host = headers.get("host", "")
     if host.partition(":")[0] not in _LOCAL_NAMES:
         return JSONResponse({"error": "this server answers only as 127.0.0.1 or localhost"}, 400)
@@ -41,6 +43,6 @@ def _refusal(headers: Headers) -> JSONResponse | None:
         return JSONResponse({"error": "this server answers only its own pages"}, 403)
     if "transfer-encoding" in headers:
         return JSONResponse({"error": "a request must state its Content-Length"}, 411)
-    if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        return JSONResponse({"error": f"larger than the limit of {MAX_BODY_BYTES >> 20} MiB"}, 413)
+    if int(headers.get("content-length", 0)) > limit:
+        return JSONResponse({"error": f"larger than the limit of {limit >> 20} MiB"}, 413)
     return None

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ..engines.inference.net_engine import NetEngine
 from ..engines.interface import Engine
+from ..settings import walk
 
 
 class Offer(NamedTuple):
@@ -36,10 +37,15 @@ _KNOWN = {
 }
 _SEARCHES, _RANDOM = ("openspiel_mcts", "mcts"), ("azul_random", "random")
 TRAINED_RANK = 1
+OWN_SETTINGS = " (your settings)"
+"""Ends the name of the command line's engine, which is offered beside the one with defaults."""
 
 
 def offer(name: str, engine: Engine[Any]) -> Offer:
     """Any other option of the `engine` group goes by its name and its class's docstring."""
+    if name.endswith(OWN_SETTINGS):
+        label = offer(name.removesuffix(OWN_SETTINGS), engine).label + OWN_SETTINGS
+        return Offer(label, "The engine as the server's command line sets it.")
     about = inspect.cleandoc(type(engine).__doc__ or "").partition("\n")[0]
     if isinstance(engine, NetEngine) or about.startswith(f"{type(engine).__name__}("):
         about = f"The engine {name} of your config."
@@ -51,7 +57,8 @@ def trained(path: str) -> Offer:
 
 
 def rank(name: str, engine: Engine[Any]) -> int:
-    """Lower for the stronger kinds: networks, then tree searches, any others, and random play."""
-    if isinstance(engine, NetEngine):
+    """Lower for the stronger kinds: networks at any depth, tree searches, others, random play."""
+    is_shallow = any(e.key in ("depth", "ply") and e.value is not None for e in walk(engine))
+    if isinstance(engine, NetEngine) and not is_shallow:
         return TRAINED_RANK - 1
     return TRAINED_RANK + (1 if name in _SEARCHES else 3 if name in _RANDOM else 2)

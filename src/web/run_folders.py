@@ -11,22 +11,19 @@ from pydantic import AliasPath, BaseModel, Field
 from ..errors import UserError
 from ..runs import ledger
 from ..runs.folder import Manifest
-from ..runs.result import Metric
+from ..runs.result import ELO_CAP, Metric
 from .files import NotFound, files_under, is_inside, key_of, read, validated
 
 _CHART_POINTS = 400
-_ELO_CAP = 1199.8
-"""A score within 0.1% of all or nothing is stored as about this Elo, which is no measurement."""
 
 
 class _Figure(BaseModel):
     value: int | float | None = None
     ci95: tuple[float, float] | None = None
     n: int | None = None
-    cap: float | None = None
 
     def shown(self, metric: str) -> dict[str, Any]:
-        plain = Metric(self.value, self.ci95, self.n, cap=self.cap or _cap_of(metric))
+        plain = Metric.from_json(vars(self))
         return dict(zip(("value", "interval", "n"), plain.cells(), strict=True)) | {
             "metric": metric,
             "number": plain.value,
@@ -215,17 +212,12 @@ class RunFolders:
                 point = float(step), float(value)
             except ValueError:  # a final figure has no step, and an early one may have no value
                 continue
-            if all(map(math.isfinite, point)) and abs(point[1]) < (_cap_of(metric) or math.inf):
+            if all(map(math.isfinite, point)) and not math.isclose(abs(point[1]), ELO_CAP):
                 points.setdefault((axis, metric), []).append(point)
         return [
             {"axis": axis, "metric": metric, "points": _thinned(series)}
             for (axis, metric), series in points.items()
         ]
-
-
-def _cap_of(metric: str) -> float | None:
-    """For metrics.csv and for the runs of earlier releases, neither of which names a cap."""
-    return _ELO_CAP if metric.rpartition("/")[2].removeprefix("match_") == "elo" else None
 
 
 def _thinned(points: list[tuple[float, float]]) -> list[tuple[float, float]]:

@@ -5,6 +5,7 @@ that JSON. A move is text too.
 """
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias
@@ -80,6 +81,7 @@ class GameView(Generic[P]):
 
     def __init__(self, rules: Game[P]) -> None:
         self.rules = rules
+        self._last_cells: tuple[P | None, dict[str, str]] = None, {}
 
     @property
     def title(self) -> str:
@@ -155,8 +157,15 @@ class GameView(Generic[P]):
         return None
 
     def label(self, position: P, move: str) -> str:
-        """A move as people read it."""
-        return self.rules.meaning(position, move) or move
+        """A move as people read it. On a grid, that is by the cells as the board names them."""
+        text = self.rules.meaning(position, move) or move
+        if re.search(r"[a-zA-Z]\d", text):
+            return text
+        labelled, cells = self._last_cells  # a position's moves are labelled one after another
+        if labelled is not position:
+            cells = {own: "".join(way) for way, own in self.rules.clicks(position).items()}
+            self._last_cells = position, cells
+        return cells.get(move, text)
 
     def roll(self, position: P) -> str:
         """The dice to play, to be listed before the move."""

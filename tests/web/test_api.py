@@ -5,6 +5,8 @@ import time
 import psutil
 import pytest
 
+from plyground.commands.main import main
+from plyground.commands.serve import serve
 from plyground.engines.azul.game import Azul
 from plyground.engines.backgammon.game import BACKGAMMON
 from plyground.engines.backgammon.matches.files import read_match
@@ -35,7 +37,8 @@ def test_only_its_own_pages_are_answered(api, headers, status):
 
 def test_an_upload_has_a_limit_and_must_state_its_size(api):
     path = "/reviews/of-file?name=a.mat"
-    assert api.post(path, content=bytes(2 * 2**20 + 1)).status_code == 413
+    assert api.post("/bridge/boards", content=bytes(2 * 2**20 + 1)).status_code == 413
+    assert api.post(path, content=bytes(16 * 2**20 + 1)).status_code == 413
     assert api.post(path, content=iter([b"1 point match"])).status_code == 411
 
 
@@ -186,6 +189,8 @@ def test_stored_games_and_reviews_of_format_1_open(api, server, fixtures):
     assert [(j["grade"], j["loss"]) for j in again["judgements"]] == [("blunder", 2), ("best", 0)]
     stored = json.loads((fixtures / "web/review-1.json").read_text())["judgements"]
     for old, new in zip(stored, review["judgements"], strict=True):
+        for one in (old, new, *old["choices"], *new["choices"]):
+            del one["label"]  # is made afresh from the move
         assert {key: new[key] for key in old} == old
 
 
@@ -257,10 +262,19 @@ def test_a_run_with_a_thin_report_has_a_page(api, server, fixtures, report):
         ("game=otello", "othello"),
     ],
 )
-def test_wrong_settings_are_refused(monkeypatch, tmp_path, word, message):
-    from plyground.commands.serve import serve
-    from plyground.errors import UserError
+@pytest.mark.usefixtures("cli")  # for its empty folder, and to put the logging back
+def test_wrong_settings_are_refused(monkeypatch, capsys, word, message):
+    monkeypatch.setattr("sys.argv", ["plyground", "serve", word, "games=[]"])
+    with pytest.raises(SystemExit, match="2"):
+        main()
+    assert message in capsys.readouterr().err
 
+
+def test_a_shallow_engine_of_ones_own_is_offered_but_gives_no_hints(monkeypatch, tmp_path):
+    served = []
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(UserError, match=message):
-        serve([word, "games=[]"])
+    monkeypatch.setattr("plyground.commands.serve.run_server", lambda *given: served.extend(given))
+    serve(["games=[]", "engine=azul_net", "engine.depth=1"])
+    catalogue = served[0].catalogue
+    assert catalogue.entry("azul").engine.depth is None
+    assert catalogue.entry("azul", "azul_net (your settings)").engine.depth == 1

@@ -140,6 +140,10 @@ def test_a_pbn_auction_is_explained_and_bid_to_its_end(page):
     expect(page.locator(".deal-facts")).to_contain_text(
         "In the file: 4H by SouthThe bidder goes on to: 3NT by North"
     )
+    with page.expect_response("**/api/bridge/auction"):
+        page.get_by_role("button", name="Explain").click()
+    page.wait_for_timeout(100)
+    expect(page.locator(".deal-facts")).to_contain_text("In the file: 4H")
     page.click("#next")
     page.keyboard.press("ArrowRight")
     expect(page.locator("#meaning")).to_contain_text(re.compile("South: 3NT.*would call: 2♣"))

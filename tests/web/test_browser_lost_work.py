@@ -83,6 +83,8 @@ def test_a_rollout_outlives_a_double_click_a_move_and_back(page):
     expect(page.locator(".choices tbody tr").first).to_contain_text("Take")
     page.go_back()
     expect(page.locator("#answer")).to_have_text(rollout, use_inner_text=True)
+    page.get_by_role("button", name="Analyse", exact=True).click()
+    expect(page.locator("#status")).to_contain_text("Depth")
 
 
 def test_back_does_not_flip_the_board(page):
@@ -144,6 +146,17 @@ def test_a_dropped_picture_does_not_cancel_a_review(page, fixtures):
     release()
     expect(page.locator("#saved-reviews")).to_contain_text("Tic tac toe")
     expect(page.locator("#added")).to_contain_text("1")
+
+
+def test_a_file_that_is_dropped_on_any_page_does_not_replace_it(page):
+    page.goto("/study")
+    drop = """() => {
+      const dataTransfer = new DataTransfer();
+      dataTransfer.items.add(new File([""], "cat.png"));
+      const options = { dataTransfer, bubbles: true, cancelable: true };
+      return document.body.dispatchEvent(new DragEvent("drop", options));
+    }"""
+    assert page.evaluate(drop) is False
 
 
 def test_a_long_wait_is_announced(page):

@@ -112,8 +112,14 @@ def test_the_tutor_says_what_a_move_lost(page, table):
     position = '{"history": [0, 3, 1, 4]}'
     table.open_game("tic_tac_toe", tutor=True, position=position, strength="strong")
     table.play("8")
-    expect(page.locator("#verdict")).to_contain_text("Blunder. You: x(2,2). It loses 2")
-    expect(page.locator("#verdict")).to_contain_text("The best is x(0,2).")
+    expect(page.locator("#verdict")).to_contain_text("Blunder. You: c3. It loses 2")
+    expect(page.locator("#verdict")).to_contain_text("The best is c1.")
+
+
+def test_a_connect_four_move_that_loses_at_once_is_a_blunder(page, table):
+    table.open_game("connect_four", tutor=True, position='{"history": [3, 0, 3, 0, 3]}')
+    table.spot("column 6").tap()
+    expect(page.locator("#verdict")).to_contain_text(re.compile("Blunder.*best is column 3"))
 
 
 def test_a_game_of_ones_own_is_played_from_its_text_board(page, table):
@@ -135,7 +141,20 @@ def test_a_game_survives_a_restart_of_the_server(page, table, server):
     page.click("#retry")
     expect(page.locator("#game-error")).to_be_empty()
     table.play_to_the_end()
-    expect(page.locator("#turns .turn").first).to_contain_text("x(1,1)")
+    expect(page.locator("#turns .turn").first).to_contain_text("b2")
+
+
+def swipe(page, source, target):
+    """A drag by finger, which Playwright itself does not offer."""
+    session = page.context.new_cdp_session(page)
+    (x, y), (end_x, _) = (
+        (box["x"] + 9, box["y"] + 40) for box in (source.bounding_box(), target.bounding_box())
+    )
+    for kind, across in (("touchStart", x), ("touchMove", x - 30), ("touchMove", end_x)):
+        session.send(
+            "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": across, "y": y}]}
+        )
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
 def test_checkers_are_clicked_and_dragged_and_the_move_confirmed(page, table, api):
@@ -147,7 +166,7 @@ def test_checkers_are_clicked_and_dragged_and_the_move_confirmed(page, table, ap
     expect(used).to_have_attribute("data-die", "1")
     table.spot("Take back").tap()
     expect(used).to_have_count(0)
-    table.spot("point 24").drag_to(page.locator('[data-spot="20"]'), force=True)
+    swipe(page, table.spot("point 24"), page.locator('[data-spot="20"]'))
     expect(used).to_have_count(2)
     assert api.get(f"/games/{key}").json()["turns"] == []
     table.spot("Confirm").tap()

@@ -8,6 +8,7 @@ import sys
 from playwright.sync_api import expect
 
 from plyground.errors import RunError
+from plyground.runs.result import ELO_CAP
 
 MCTS_MATCH = [
     "arena=elo",
@@ -85,7 +86,7 @@ def test_a_row_opens_only_its_own_run_whatever_the_times_of_its_files(page, serv
     page.goto("/runs")
     page.fill("#filter", "extended")
     expect(page.locator("tr:has(a) td.n")).to_have_text(["5"])
-    expect(page.locator("tr:has-text('no longer there') td.n")).to_have_text(["3"])
+    expect(page.locator("tr:has-text('since replaced') td.n")).to_have_text(["3"])
     page.locator("#runs a").click()
     expect(page.locator("#state .badge")).to_have_text("finished")
 
@@ -94,7 +95,7 @@ def test_an_old_run_is_known_by_its_figures_and_a_capped_elo_is_no_number(page, 
     folder = shutil.copytree(fixtures / "format-1/arena", server.runs / "released")
     os.utime(folder / "report.json", (0, 0))
     entry = json.loads((fixtures / "format-1/ledger.jsonl").read_text()) | {"folder": str(folder)}
-    capped = entry | {"metrics": {"elo": {"value": 1199.826, "ci95": None, "n": 77}}}
+    capped = entry | {"metrics": {"elo": {"value": ELO_CAP, "ci95": None, "n": 77}}}
     with (server.runs / "ledger.jsonl").open("a") as ledger:
         ledger.write(f"{json.dumps(entry)}\n{json.dumps(capped)}\n")
     page.goto("/runs")

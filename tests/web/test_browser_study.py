@@ -34,11 +34,11 @@ def upload(page, files):
 
 def test_an_uploaded_match_is_reviewed_and_its_names_stay_text(page):
     page.goto("/review")
-    expect(page.locator("#kinds")).to_contain_text("2 MiB")
-    upload(page, {"big.mat": b" " * (2 * 2**20 + 1), "match.doc": MATCH.encode()})
+    expect(page.locator("#kinds")).to_contain_text("16 MiB")
+    upload(page, {"big.mat": b" " * (16 * 2**20 + 1), "match.doc": MATCH.encode()})
     expect(page.locator("#added")).to_have_text("0 matches added.")
     expect(page.locator("#file-error")).to_contain_text(
-        re.compile("limit of 2 MiB.*in one of .mat")
+        re.compile("limit of 16 MiB.*in one of .mat")
     )
     upload(page, {"match.mat": MATCH.encode()})
 

@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 from fastapi.templating import Jinja2Templates
 
 from ..files import NotFound
-from ..guard import MAX_BODY_BYTES
+from ..guard import MAX_BODY_BYTES, MAX_MATCH_BYTES
 from ..services import Shared
 
 router = APIRouter()
@@ -32,6 +32,6 @@ def page(shared: Shared, request: Request, name: str) -> Response:
         "section": _SECTIONS[name],
         "menu": _MENU,
         "workers": min(shared.workers.limit, os.cpu_count() or 1),
-        "upload_limit": MAX_BODY_BYTES,
+        "upload_limit": MAX_MATCH_BYTES if name == "review" else MAX_BODY_BYTES,
     }
     return _TEMPLATES.TemplateResponse(request, f"{name}.html", context)

@@ -91,7 +91,7 @@ class View(GameView[Position]):
         if not (finished.stakes and finished.stakes.length):
             return None
         stakes = finished.stakes.after_game(*_ending(finished, resigned))
-        return stakes and _opening(stakes, seed)
+        return _opening(stakes, seed) if stakes else None
 
     def result(
         self, finished: Position, names: Sequence[str], resigned: Ending | None = None

@@ -64,8 +64,9 @@ async function runSearch(engine) {
   byId("stop").hidden = false;
   const finished = await reporting("search-error", async () => {
     for await (const answer of stream(forGame("analysis", game.name), request, own.signal)) {
-      const longer = answer.games < keptRollout()?.games && keptRollout();
-      if (answer.games && !longer) sessionStorage.setItem(`rollout ${shown.position}`, JSON.stringify(answer));
+      const isRollout = engine === game.rollout_engine;
+      const longer = isRollout && answer.games < keptRollout()?.games && keptRollout();
+      if (isRollout && answer.games && !longer) sessionStorage.setItem(`rollout ${shown.position}`, JSON.stringify(answer));
       reached = effort(longer || answer);
       byId("status").textContent = longer ? `${reached}, while a new one is at ${answer.games}…` : `${reached}…`;
       showAnswer(longer || answer);

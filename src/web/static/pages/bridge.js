@@ -65,12 +65,14 @@ function setFields(values) {
 
 const fieldValues = () => Object.fromEntries(FIELDS.map((name) => [name, byId(name).value]));
 
-async function explain(board = {}, request = fieldValues()) {
+async function explain(request = fieldValues()) {
   asking.abort();
   const { signal } = (asking = new AbortController());
   const accepted = await reporting("deal-error", async () => (explained = await post("bridge/auction", request, signal)));
   if (!accepted) return;
-  filed = board;
+  const board = boards[byId("boards").selectedIndex];
+  if (board?.deal !== explained.deal) byId("boards").selectedIndex = -1;
+  filed = board?.deal === explained.deal ? { ...board, notes: board.auction === request.auction && board.notes } : {};
   fillField(byId("deal"), explained.deal, request.deal);
   history.replaceState(null, "", address("/bridge", { ...request, deal: explained.deal }));
   byId("hands").hidden = byId("bidding").hidden = false;
@@ -79,7 +81,7 @@ async function explain(board = {}, request = fieldValues()) {
 
 function openBoard(index) {
   setFields(boards[index]);
-  explain(boards[index]);
+  explain();
 }
 
 async function openFile(file) {
@@ -116,5 +118,5 @@ reporting("page-error", async () => {
   if (!hasBegun) setFields(Object.fromEntries(query()));
   const first = fieldValues();
   setOptions(byId("bidder"), await get("bridge/bidders"), query().get("bidder"));
-  if (!hasBegun && !boards.length) await explain({}, { ...first, bidder: byId("bidder").value });
+  if (!hasBegun && !boards.length) await explain({ ...first, bidder: byId("bidder").value });
 });

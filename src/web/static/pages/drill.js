@@ -19,7 +19,7 @@ async function answer(move) {
   for await (const judgement of stream(path, { problem: problem.key, move })) {
     const ending = judgement.is_error ? "Not yet: this one comes back soon." : "Right.";
     byId("status").textContent = `${ending} In the match you played ${judgement.in_the_match}.`;
-    showBoard(showJudgement(game, judgement, "You", board), false);
+    showBoard(showJudgement(game, { ...judgement, luck: null }, "You", board), false);
     byId("analyse").href = address("/analyse", { game: game.name, position: problem.position });
     byId("next").hidden = byId("analyse").hidden = false;
   }

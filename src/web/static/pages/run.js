@@ -20,7 +20,7 @@ function show(latest) {
   const settings = Object.entries(run.settings).map(([key, value]) => [key, JSON.stringify(value)]);
   byId("settings").replaceChildren(table(["Setting", "Value"], settings, { class: "words" }));
   byId("standing").hidden = !run.live;
-  if (run.live) byId("standing").replaceChildren(standing(run.live));
+  if (run.live) byId("standing").replaceChildren(html("h2", {}, run.state === "running" ? "So far" : "When last seen"), standing(run.live));
   byId("ended").hidden = !["failed", "stopped"].includes(run.state);
   byId("error").textContent = run.error ?? "";
   byId("traceback").textContent = run.traceback;

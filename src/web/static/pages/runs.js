@@ -42,7 +42,7 @@ function content(run, column) {
   const title = run.compared ?? run.folder;
   return [
     link(run, title),
-    html("small", {}, [run.compared && run.folder, !run.key && "no longer there", run.overrides].filter(Boolean).join(" · ")),
+    html("small", {}, [run.compared && run.folder, !run.key && "since replaced or removed", run.overrides].filter(Boolean).join(" · ")),
   ];
 }
 

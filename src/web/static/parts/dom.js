@@ -66,6 +66,13 @@ addEventListener("click", (event) => {
   event.stopPropagation();
 }, { capture: true });
 
+// A browser would open a dropped file in place of the page, and so end whatever the page is doing.
+for (const type of ["dragover", "drop"]) {
+  addEventListener(type, (event) => {
+    if (event.dataTransfer.types.includes("Files") && !event.target.matches("[type=file]")) event.preventDefault();
+  });
+}
+
 export function showWarnings(container, messages) {
   container.replaceChildren(...messages.map((message) => html("p", { class: "warning" }, message)));
 }
