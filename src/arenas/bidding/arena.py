@@ -138,10 +138,8 @@ class BiddingArena(Comparison):
 
     def _report(self, run: Run, match: Match[Tally]) -> Result:
         scorer = "single_dummy_leads" if self._blind else "double_dummy"
-        tally, result = (
-            match.scorer,
-            match.result(self.titled(self._title()), f"{scorer}/{SCORER_VERSION}"),
-        )
+        tally = match.scorer
+        result = match.result(self.titled(self._title()), f"{scorer}/{SCORER_VERSION}")
         metrics, change, scale = result.metrics, self.change, self.scale
         if not self.sprt:
             result.notes += judge(metrics, change.additive, scale)[1]

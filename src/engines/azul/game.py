@@ -31,6 +31,7 @@ class Azul(Game[np.ndarray]):
 
     name = "azul"
     max_points = 100.0  # a scale for errors; a margin has no fixed limit
+    state_type = STATE
 
     def initial(self) -> np.ndarray:
         states = np.zeros(1, STATE)
@@ -88,10 +89,6 @@ class Azul(Game[np.ndarray]):
 
     def picture(self, position: np.ndarray, moves: Sequence[str] = ()) -> str:
         return board_svg(self.dump(position), moves)
-
-    @property
-    def state_type(self) -> np.dtype:
-        return STATE
 
     def features_of(self, states: np.ndarray, features: FeatureSet) -> np.ndarray:
         if features.name == ROUND_END.name:

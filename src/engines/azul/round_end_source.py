@@ -9,7 +9,6 @@ from pydantic import PositiveInt
 
 from ...errors import SettingError
 from ...settings import checked
-from ..inference.features import FeatureSet
 from ..inference.network import Network
 from ..interface import Columns, DataSource
 from ..selfplay import Labeller, Share, lambda_returns, record_games
@@ -29,6 +28,9 @@ class AzulRoundEnds(DataSource):
     by the engine's value of that round's end."""
 
     labels = ("eval",)
+    features = ROUND_END
+    positions_of = Azul()
+    batch_size = 50
 
     engine: AzulNet
     nodes: PositiveInt = 200
@@ -42,18 +44,6 @@ class AzulRoundEnds(DataSource):
     def __post_init__(self) -> None:
         if self.engine.batch_size > 1 or self.engine.depth:
             raise SettingError("engine", "must be azul_net with no batch and no depth")
-
-    @property
-    def features(self) -> FeatureSet:
-        return ROUND_END
-
-    @property
-    def positions_of(self) -> Azul:
-        return Azul()
-
-    @property
-    def batch_size(self) -> int:
-        return 50
 
     @property
     def network(self) -> Network:

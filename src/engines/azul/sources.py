@@ -24,6 +24,8 @@ from .rules.state import STATE
 class AzulPositions(DataSource):
     """A row for each searched position that is not proven, and one for each round boundary."""
 
+    positions_of = Azul()
+
     engine: Engine[Any]
     nodes: PositiveInt | None = 5000
     """For each move; None leaves the limit to the engine, such as its `depth`."""
@@ -47,10 +49,6 @@ class AzulPositions(DataSource):
     @property
     def features(self) -> FeatureSet:
         return OUTLOOK if self.outlook else BAG
-
-    @property
-    def positions_of(self) -> Azul:
-        return Azul()
 
     @property
     def batch_size(self) -> int:
@@ -104,10 +102,8 @@ class _Labeller(GameLabeller[np.ndarray]):
             if not turn.found.notes:
                 kept.append((turn.position, index))
             was_dealt = index + 1 < len(turns) and turn.after is not turns[index + 1].position
-            stands, explored = (
-                was_dealt and self._trusts_ends,
-                (record.seed, index) in self._explored,
-            )
+            stands = was_dealt and self._trusts_ends
+            explored = (record.seed, index) in self._explored
             decays.append(0.0 if explored or stands else self._source.td_lambda)
             # A boundary takes the value found after its deal even if that is proven: to leave
             # those out would pick boundaries by a deal that their features don't show.

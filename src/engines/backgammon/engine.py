@@ -19,7 +19,7 @@ from ..inference.network import Network
 from .device.choice import SearchPlace, check_search
 from .features import BOARD_ONLY
 from .formats import puretd_file
-from .game import BACKGAMMON, Backgammon, Position
+from .game import BACKGAMMON, Position
 from .rules.moves import MAX_RESULTS
 from .search.expectimax import MAX_PLY, UNFILTERED, Filter, Search
 from .search.picker import Picker, Shortlist
@@ -37,6 +37,8 @@ _SHIPPED_PICKER = SHIPPED / "backgammon_picker.safetensors"
 class BgNet(NetEngine[Position]):
     """Looks `ply` rolls ahead. With a budget it deepens while that lasts, to `ply` at most."""
 
+    name = "bg_net"
+    game = BACKGAMMON
     shipped: ClassVar[str] = "backgammon.safetensors"
 
     ply: Annotated[int, Field(ge=0, le=MAX_PLY)] | None = None
@@ -111,14 +113,6 @@ class BgNet(NetEngine[Position]):
         quantise(picker)
         check_search(self.search, picker)
         return picker
-
-    @property
-    def name(self) -> str:
-        return "bg_net"
-
-    @property
-    def game(self) -> Backgammon:
-        return BACKGAMMON
 
     @property
     def batch_size(self) -> int:

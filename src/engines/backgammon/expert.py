@@ -10,7 +10,7 @@ from pydantic import Field, NonNegativeFloat
 from ...settings import checked, loaded
 from ..inference.network import Network
 from ..interface import Analysis, Budget, Engine, Player
-from .game import BACKGAMMON, Backgammon, Position
+from .game import BACKGAMMON, Position
 from .rollout.engine import MAX_GAMES, BgRollout
 from .rollout.games import MAX_TURNS
 from .search.answers import analysis_of
@@ -23,6 +23,9 @@ _CUBE_MARGINS = 3
 
 @checked
 class BgExpert(Engine[Position]):
+    name = "bg_expert"
+    game = BACKGAMMON
+
     margin: NonNegativeFloat = 0.03
     """The moves that the search puts this near its best are rolled out."""
     games: Annotated[int, Field(ge=36, le=MAX_GAMES)] = 360
@@ -37,14 +40,6 @@ class BgExpert(Engine[Position]):
         shared = ("games", "truncate", "cubeful", "net", "picker")
         settings = {name: getattr(self, name) for name in shared}
         return BgRollout(stop_z=_STOP_Z, backend="cpu", **settings)
-
-    @property
-    def name(self) -> str:
-        return "bg_expert"
-
-    @property
-    def game(self) -> Backgammon:
-        return BACKGAMMON
 
     def start(self) -> "ExpertPlayer":
         return ExpertPlayer(self.rollout, self.margin)

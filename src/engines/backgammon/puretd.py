@@ -36,16 +36,14 @@ def _is_puretd(net: Path | Network | None) -> bool:
 class PureTd(BgNet):
     """PureTD's network alone, on our back ends and in our search."""
 
+    name = "puretd"
+
     picker: Literal["auto"] | Path | Network | None = None
 
     def __post_init__(self) -> None:
         if not _is_puretd(self.net):
             raise SettingError("net", _NEEDS_FILE)
         super().__post_init__()
-
-    @property
-    def name(self) -> str:
-        return "puretd"
 
 
 @checked

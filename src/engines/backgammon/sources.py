@@ -10,7 +10,6 @@ from pydantic import Field
 
 from ...settings import checked, loaded
 from ..inference.backends import Backend
-from ..inference.features import FeatureSet
 from ..inference.network import Network
 from ..interface import Columns, DataSource
 from ..selfplay import ReplaySource, Share
@@ -36,10 +35,7 @@ def best_results(
 
 class _Source(DataSource):
     tabular = False
-
-    @property
-    def features(self) -> FeatureSet:
-        return BOARDS
+    features = BOARDS
 
     @property
     def batch_size(self) -> int:

@@ -17,7 +17,6 @@ import numpy as np
 from pydantic import Field
 
 from ....settings import checked, loaded
-from ...inference.features import FeatureSet
 from ...inference.network import Network
 from ...interface import Columns
 from ...selfplay import ReplaySource, Share, record_games
@@ -42,6 +41,8 @@ class HardPositions(ReplaySource):
 
     tabular = False
     rows_a_game = 65
+    features = BOARDS
+    batch_size = 125
 
     net: Path | Network | None = None
     picker: Path | Network | None = None
@@ -70,14 +71,6 @@ class HardPositions(ReplaySource):
     @property
     def network(self) -> Network:
         return self.engine.network
-
-    @property
-    def features(self) -> FeatureSet:
-        return BOARDS
-
-    @property
-    def batch_size(self) -> int:
-        return 125
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
         search = self.engine.start().search

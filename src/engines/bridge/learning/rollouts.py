@@ -13,7 +13,6 @@ import numpy as np
 from pydantic import Field
 
 from ....settings import checked, loaded
-from ...inference.features import FeatureSet
 from ...inference.net_engine import SHIPPED
 from ...inference.network import Network
 from ...interface import Columns, DataSource
@@ -47,6 +46,7 @@ class CallRollouts(DataSource):
     scoring and with perfect defence."""
 
     tabular = False
+    features = CALL_INPUTS.feature_set
 
     net: Path | Network | None = None
     """The policy that bids the auctions, and so says what each call shows; without one, the rules
@@ -66,10 +66,6 @@ class CallRollouts(DataSource):
     @loaded
     def bidder(self) -> NaturalBidder:
         return NetBidder(net=self.net) if self.net else NaturalBidder()
-
-    @property
-    def features(self) -> FeatureSet:
-        return CALL_INPUTS.feature_set
 
     @property
     def network(self) -> Network | None:

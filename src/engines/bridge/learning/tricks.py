@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ...inference.features import FeatureSet
 from ...inference.heads import Head
 from ...inference.network import Network
 from ...interface import Columns, DataSource
@@ -41,10 +40,7 @@ class SolvedDeals(DataSource):
     """A game is one random deal, solved double dummy in one strain with North as declarer."""
 
     labels = ("tricks",)
-
-    @property
-    def features(self) -> FeatureSet:
-        return TRICK_INPUTS.feature_set
+    features = TRICK_INPUTS.feature_set
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
         return lambda seeds: [_solved(np.random.default_rng(seed)) for seed in seeds]

@@ -148,8 +148,6 @@ def finish(sums, rest, biases, scale, bucket, out, row, live, S: tl.constexpr):
         lane -= tl.minimum(bucket, S.BUCKETS - 1)[:, None] * _total(S, _head_count(S), "width")
     results = out + row.to(tl.int64) * _total(S, _head_count(S), "outputs")
     for head in tl.static_range(_head_count(S)):
-        own_lane, own_results = (
-            lane - _total(S, head, "width"),
-            results + _total(S, head, "outputs"),
-        )
+        own_lane = lane - _total(S, head, "width")
+        own_results = results + _total(S, head, "outputs")
         _store_head(logits, own_lane, own_results, live, S, head)
