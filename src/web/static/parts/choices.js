@@ -101,7 +101,7 @@ export function showJudgement(game, judgement, who, board) {
 
 export const gradeMark = (game, judgement) => isError(judgement)
   && html("span", { class: `grade ${judgement.grade}`, title: judgement.grade },
-    `${SYMBOLS[judgement.grade]} ${judgement.loss ? signed(-judgement.loss, game.decimals) : ""}`);
+    `${SYMBOLS[judgement.grade]} ${judgement.loss >= 10 ** -game.decimals ? signed(-judgement.loss, game.decimals) : ""}`);
 
 /** A player's figures, each a label and a text. The first is the headline. */
 export function figuresCard(title, [[name, headline], ...others]) {
