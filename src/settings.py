@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, dataclass_transform, overload
 
@@ -15,6 +15,10 @@ T = TypeVar("T")
 
 class Settings:
     """What a config builds. It goes to workers by pickle, with all that it has `loaded`."""
+
+    def unloaded(self) -> Collection[str]:
+        """The arguments whose files other code reads, so that `walk` loads nothing in them."""
+        return ()
 
     def __getstate__(self) -> object:
         for name in _loaded_names(type(self)):
@@ -85,10 +89,12 @@ def walk(settings: Any, *, load: bool = False, prefix: str = "") -> Iterator[Ent
 
     With `load`, also what they have `loaded`, and the items of their lists and mappings.
     """
+    unloaded = settings.unloaded() if isinstance(settings, Settings) else ()
     for entry in _entries(settings, load, prefix):
         yield entry
         if entry.is_group or (load and _may_hold_inputs(entry.value)):
-            yield from walk(entry.value, load=load, prefix=f"{entry.key}.")
+            is_loaded = load and entry.key.removeprefix(prefix) not in unloaded
+            yield from walk(entry.value, load=is_loaded, prefix=f"{entry.key}.")
 
 
 def _may_hold_inputs(value: Any) -> bool:

@@ -26,6 +26,7 @@ from ..settings import walk
 from .composing import with_config
 from .objects import job_of, options_of, settings_of
 from .overrides import is_override, key_of, restore_text
+from .revisions import use_revisions_configs
 from .sweep import Sweep, check_one_name, current
 
 _FOLDER_KEYS = ("out", "hydra.run.dir", "hydra.sweep.dir")
@@ -64,6 +65,7 @@ def _run(sweep: Sweep, again: str, config: DictConfig, texts: dict[str, str]) ->
     overrides = tuple(word for word in words if not _is_option(word))
     typed = [key_of(word) for word in overrides]
     with logs_unless_refused():
+        use_revisions_configs(config, typed)
         settings = settings_of(command, config)
         options = _with_folders(options_of(settings), sweep)
         settings = _as_begun(settings, options.out, typed)

@@ -92,15 +92,13 @@ def files():
 
 def test_each_side_plays_its_commit_and_the_working_tree_is_left_alone(cli, commits):
     Path("squares.py").write_text(ENGINE.format(order="012345678"))
-    Path("conf/engine/squares.yaml").write_text("_target_: squares.Squares\n")
     before = files()
     report = json.loads(play(cli, *OURS, *REFS, "ledger=../ledger.jsonl")[1].read_text())
     assert files() == before
     assert report["metrics"]["score"]["value"] == 1
     assert {role: counts["commit"] for role, counts in report["engines"].items()} == commits
     assert all(commit in Path("../ledger.jsonl").read_text() for commit in commits.values())
-    assert "not included in a revision: conf/engine/squares.yaml, squares.py" in str(report)
-    assert "settings are the working tree's" in str(report["warnings"])
+    assert "not included in a revision: squares.py" in str(report)
     assert any(f"its own defaults: order={STRONG}" in warning for warning in report["warnings"])
 
 
@@ -140,6 +138,8 @@ def test_a_worker_needs_neither_the_repository_nor_the_first_checkout(commits, m
         (["candidate_ref=nowhere"], 2, "candidate_ref=nowhere is no revision here; git says"),
         ([BUILD], 2, "build has no effect without"),
         (["candidate_ref=main"], 1, "has no program ./engine; give the command that makes it"),
+        (["candidate_ref=main", BUILD, "candidate.command=[engine]"], 1, "did you mean ./engine?"),
+        (["candidate_ref=main", "candidate.command=[cat]"], 1, "cat lies outside the repository"),
         (["candidate_ref=main", "build=[cat,order.txt,lost]"], 1, f"exit status 1:\n  {WEAK}"),
     ],
 )
@@ -156,3 +156,21 @@ def test_a_revision_never_borrows_a_module_from_the_working_tree(cli, commits, m
     done, report = play(cli, *OURS, "candidate_ref=main")
     assert done.status == 1 and "this revision has no forgotten" in done.err
     assert not report.exists()
+
+
+def test_each_side_has_its_revisions_config_and_only_that_code_loads_it(cli, commits):
+    """The working tree's class refuses every file, as it would a network of other features."""
+    Path("conf/engine/mine.yaml").write_text("defaults: [squares]\n")
+    git("add", "-A")
+    git("commit", "-qm", "Add a config")
+    Path("conf/engine/mine.yaml").write_text(f"defaults: [squares]\norder: '{STRONG}'\n")
+    git("commit", "-qam", "Change only the config")
+    with Path("squares.py").open("a") as source:
+        source.write(
+            "    from plyground.settings import loaded\n    net = loaded(lambda _: 1 / 0)\n"
+        )
+    engines = "--config-dir", "conf", "engine@candidate=mine", "engine@baseline=mine"
+    words = "candidate_ref=HEAD", "baseline_ref=HEAD~1", "pairs=1", "opening_moves=0", "workers=2"
+    report = json.loads(play(cli, *engines, *words)[1].read_text())
+    assert report["metrics"]["score"]["value"] == 1
+    assert Path("../run/config.yaml").read_text().count(STRONG) == 1

@@ -89,11 +89,17 @@ class MatchSettings(PlaySettings):
         by_role = zip(ROLES, self.engines, strict=True)
         return {role: engine for role, engine in by_role if isinstance(engine, AtRevision)}
 
+    def unloaded(self) -> list[str]:
+        """A revision may play with a network or a program that the working tree would refuse."""
+        return list(self._revisions)
+
+    def __getstate__(self) -> object:
+        state: Any = super().__getstate__()
+        return state | self._revisions
+
     def input_digests(self) -> dict[str, str]:
-        """A revision's program is not the one that the working tree may hold."""
-        unused = tuple(f"{role}.files." for role in self._revisions)
-        found = {k: v for k, v in super().input_digests().items() if not k.startswith(unused)}
-        return found | {f"{role}_ref": at.checkout.commit for role, at in self._revisions.items()}
+        commits = {f"{role}_ref": at.checkout.commit for role, at in self._revisions.items()}
+        return super().input_digests() | commits
 
     @property
     def limits(self) -> tuple[Limits, Limits]:

@@ -11,7 +11,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from ...runs.result import ELO_CAP, Metric
-from .intervals import Z95, Z_SEQUENTIAL
+from .intervals import FEW_UNITS, Z95, Z_SEQUENTIAL
 
 SCORES = (0.0, 0.25, 0.5, 0.75, 1.0)
 NELO_PER_T = 800 / math.log(10) / math.sqrt(2)
@@ -91,12 +91,15 @@ def elo_metrics(
     ends = (_lowest(shares, [end * s for s in scores], reach) for end in (1, -1))
     low, high = (moments(fitted, scale)[0] for fitted in ends)
     nelo_interval = _nelo_bound(shares, 1, reach, scale), _nelo_bound(shares, -1, reach, scale)
+    lead = mean - 1 / sides
+    if n < FEW_UNITS:  # their own deviation may be far too small, so take that of equal engines
+        deviation = math.hypot(deviation, lead)
     elo_interval = elo_of(low, sides), elo_of(high, sides)
     return {
         "elo": Metric(elo_of(mean, sides), elo_interval, n, cap=ELO_CAP),
         "nelo": Metric(nelo_of(shares, scale), nelo_interval, n),
         "score": Metric(score, (low, high), n),
-        "los": Metric(NormalDist().cdf((mean - 1 / sides) * math.sqrt(total) / deviation), n=n),
+        "los": Metric(NormalDist().cdf(lead * math.sqrt(total) / deviation), n=n),
     }
 
 

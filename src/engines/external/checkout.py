@@ -63,12 +63,14 @@ class Checkout:
         names = (line[3:] for line in _git_lines("status", "--porcelain", folder=self.repository))
         return [name for name in names if not name.endswith(_NOT_CHANGES)]
 
-    def differing(self, pattern: str, word: str) -> list[str]:
-        """The working tree's matching files that hold `word` and differ from the revision's."""
-        diff = "-c", "diff.autoRefreshIndex=false", "diff", "--numstat", "--diff-filter=M"
-        lines = _git_lines(*diff, self.commit, "--", pattern, folder=self.repository)
-        names = (line.split("\t")[2] for line in lines if not line.startswith("0\t0"))
-        return [name for name in names if word.encode() in (self.repository / name).read_bytes()]
+    def read(self, file: Path) -> bytes | None:
+        """A file as the revision has it, or as it is if it lies outside; None if there is none."""
+        if not (place := self.place_of(file)):
+            return file.read_bytes() if file.is_file() else None
+        try:
+            return _git("cat-file", "blob", f"{self.commit}:{place}", folder=self.repository)
+        except UserError:
+            return None
 
     def root(self) -> Path:
         """The built files on this machine. They are removed with the object that unpacked them."""

@@ -82,6 +82,7 @@ def main(root: Path, order_file: Path) -> None:
         reader = _Reader(file)
         reader.root = root
         engine = reader.load()
+    engine.check_ready()
     player = engine.start()
     player.new_game(0)
     _refuse_working_tree(Path(order["repository"]))

@@ -33,11 +33,11 @@ class AtRevision(Engine[Any]):
     def __init__(self, engine: Engine[Any], key: str, ref: str, build: Sequence[str]) -> None:
         self.engine, self._key, self._ref, self._build = engine, key, ref, build
 
-    @property
+    @loaded
     def name(self) -> str:
         return f"{self.engine.name}@{self.checkout.commit[:8]}"
 
-    @property
+    @loaded
     def game(self) -> Game[Any]:
         return self.engine.game
 
@@ -48,19 +48,20 @@ class AtRevision(Engine[Any]):
         except UserError as error:
             raise SettingError(self._key, f"={self._ref} is no revision here; {error}") from None
 
+    def __getstate__(self) -> object:
+        """Without a hosted engine, which pickling would load with the working tree's code."""
+        state: Any = super().__getstate__()
+        return state if isinstance(self.engine, External) else state | {"engine": None}
+
     def check_ready(self) -> None:
-        if not isinstance(self.engine, External):
-            self.engine.check_ready()
         _ = self.warnings
 
     @cached_property
     def warnings(self) -> list[str]:
         """Where what plays is not what the working tree shows. This builds and tries the engine."""
-        found, commit = [], self.checkout.commit[:8]
+        found = []
         if changed := self.checkout.uncommitted():
             found.append(f"uncommitted changes are not included in a revision: {_listed(changed)}")
-        if configs := self.checkout.differing("*conf/engine/*.yaml", type(self.engine).__name__):
-            found.append(f"settings are the working tree's, not {commit}'s, in {_listed(configs)}")
         player = self.start()
         player.close()
         if isinstance(player, _HostedPlayer):
@@ -100,9 +101,7 @@ class AtRevision(Engine[Any]):
         folder = root / self.checkout.working_folder
         if isinstance(self.engine, External):
             words = [str(root / w) if isinstance(w, Path) else w for w in self._arguments]
-            if os.sep in words[0] and not (folder / words[0]).is_file():
-                hint = "" if self._build else "; give the command that makes it as build=[…]"
-                raise RunError(f"{self.name} has no program {self.engine.command[0]}{hint}")
+            self._check_program(words, root, folder)
             return replace(self.engine, command=tuple(words)).start(folder)
         for place, content in self._files.items():
             if not (file := root / place).exists():
@@ -117,6 +116,17 @@ class AtRevision(Engine[Any]):
                 with_stderr(f"{self.name} cannot start: {error}", player.stderr)
             ) from None
         return player
+
+    def _check_program(self, words: list[str], root: Path, folder: Path) -> None:
+        """One from elsewhere, such as an interpreter, needs arguments to reach the revision."""
+        program, is_path = words[0], os.sep in words[0]
+        if is_path and not (folder / program).is_file():
+            hint = "" if self._build else "; give the command that makes it as build=[…]"
+            raise RunError(f"{self.name} has no program {program}{hint}")
+        if not is_path and (folder / program).is_file():
+            raise RunError(f"{program} would not be the revision's; did you mean ./{program}?")
+        if len(words) == 1 and not (is_path and (folder / program).is_relative_to(root)):
+            raise RunError(f"{program} lies outside the repository, so no revision changes it")
 
 
 class _HostedPlayer(JsonPlayer):

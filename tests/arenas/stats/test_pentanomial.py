@@ -140,3 +140,8 @@ def test_zero_variance_keeps_the_value_and_has_no_interval():
     assert metrics["elo"].to_json() == {"value": 0, "ci95": None, "n": 100}
     assert metrics["elo"].cells()[1] == "not enough data"
     assert metrics["nelo"].value is metrics["los"].value is None
+
+
+def test_a_few_pairs_do_not_make_superiority_certain():
+    # The lead is 1/3 and its root mean square 1/√6, so z is 2.
+    assert elo_metrics([0, 0, 2, 0, 4])["los"].value == pytest.approx(0.977, abs=0.001)
