@@ -55,7 +55,8 @@ metrics:
   val_exact: the share of held-out deals whose tricks it gets right
   val_gain: IMPs a held-out decision from taking each other call that it prefers
   samples_per_second: the speed of training
-  promotions: generations that passed the gate
+  training_games: the games that the network learnt from, with those held out
+  promotions: generations whose network was kept; without a gate, all of them
   # Counts
   games: the number of games
   matches: the number of matches

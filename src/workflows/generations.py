@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from typing import Any
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
@@ -118,7 +119,7 @@ class Generations(Job):
         assert champion
         result = _with_history(self.training.conclude(champion, run), history)
         last = max(generation.number for generation in history if generation.promoted)
-        result.metrics["games"] = Metric(last * source.games)
+        result.metrics["training_games"] = Metric(last * source.games)
         if last:
             result.notes[-1:-1] = [
                 f"The network is generation {last}'s. Up to there, self-play made "
@@ -178,10 +179,11 @@ def _with_history(result: Result, history: list[_Generation]) -> Result:
             g.number,
             g.training.get("val_loss", Metric(None)).value,
             f"{g.gate.verdict}, n = {g.gate.headline[1].cells()[2]}" if g.gate else "",
-            ("yes" if g.promoted else "no") if g.number else "",
+            ("yes" if g.promoted else "no") if g.gate else "",
             *(g.strength.cells()[:2] if g.strength else ("", "")),
         )
         for g in history
+        if g.number or g.strength
     ]
     header = ("generation", "val_loss", "gate", "promoted", "strength", "95% interval")
     result.details["generations"] = [
@@ -189,7 +191,9 @@ def _with_history(result: Result, history: list[_Generation]) -> Result:
         | {"strength": g.strength and g.strength.to_json()}
         for g in history
     ]
-    result.sections.insert(0, Table("Generations", header, rows, printed=True))
+    filled = [any(cell != "" for cell in column) for column in zip(*rows, strict=True)]
+    names, *cells = ([*compress(row, filled)] for row in (header, *rows))
+    result.sections.insert(0, Table("Generations", [*map(str, names)], cells, printed=True))
     points = [
         (g.number, s.value, *(s.ci95 or (s.value,) * 2)) for g in history if (s := g.strength)
     ]

@@ -14,7 +14,9 @@ def training_metrics(history: History) -> dict[str, Metric]:
 
 def add_training(result: Result, history: History, data: Dataset | None, games: int | None) -> None:
     """Add a single training's figures to the result of its closing match."""
-    result.metrics |= training_metrics(history) | ({"games": Metric(games)} if games else {})
+    result.metrics |= training_metrics(history) | (
+        {"training_games": Metric(games)} if games else {}
+    )
     if not history.validation():
         result.warnings.append("the last epoch was not validated, so there is no val_loss")
     learnt = f"It learnt from {games:,} games" if games else "It learnt from the table"

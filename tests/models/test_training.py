@@ -135,7 +135,10 @@ def test_the_documented_feature_set_trains_on_old_games(train, tmp_path, monkeyp
 def test_the_report_says_what_it_learnt_from(train):
     ran = train("a", "trainer=scratch")
     page = Path("a/report.html").read_text()
-    assert ran.report["metrics"]["games"]["value"] == 120 and "from 120 games in 3 epochs" in page
+    assert (
+        ran.report["metrics"]["training_games"]["value"] == 120
+        and "from 120 games in 3 epochs" in page
+    )
     assert ">Loss<" not in page
 
 
