@@ -45,7 +45,8 @@ def cli(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("hydra._internal.hydra.Hydra.get_mode", lambda *_, **__: None)
 
     def run(command, *words):
-        quick = [] if command == "ledger" or "--help" in words else ["workers=1", "logger=csv"]
+        is_run = command in ("train", "arena", "gendata", "analyze", "tune")
+        quick = ["workers=1", "logger=csv"] if is_run and "--help" not in words else []
         given = {str(word).split("=")[0] for word in words}
         quick = [word for word in quick if word.split("=")[0] not in given]
         monkeypatch.setattr(sys, "argv", ["plyground", command, *quick, *map(str, words)])

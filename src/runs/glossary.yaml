@@ -80,6 +80,7 @@ endings: # of a metric's name, as regular expressions; {0} is the meaning of the
   _per_divergent: "{name} over the boards whose tables ended differently"
   _unfiltered: "{name} over every deal, kept or not"
   _(\d+)ply: "at {1}-ply: {0}"
+  (?<=elo)_(.+): "{1}: {0}"
   _([12]): "player {1}: {0}"
 
 verdicts:
