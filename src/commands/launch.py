@@ -15,7 +15,7 @@ from omegaconf import DictConfig
 from ..engines.interface import DataSource, Engine
 from ..errors import RunError, UserError
 from ..runs.console import log, logs_unless_refused, show_logs
-from ..runs.folder import Manifest, flatten, stored_settings
+from ..runs.folder import Manifest, flatten, nested
 from ..runs.ledger import Experiment, digest
 from ..runs.lifecycle import OPTION_KEYS, Options, run_job
 from ..runs.result import Result
@@ -99,31 +99,19 @@ def _with_folders(options: Options, sweep: Sweep) -> Options:
 
 
 def _as_begun(settings: dict[str, Any], folder: Path | None, typed: list[str]) -> dict[str, Any]:
-    """A run that another release began goes on with its own config.yaml, but for `typed` keys."""
-    earlier = folder and Manifest.load(folder)
-    if not (folder and earlier) or earlier.code[0].startswith(code_version()):
+    """A run that another release began goes on with its own settings, but for the `typed` keys."""
+    earlier = Manifest.load(folder) if folder else None
+    if not earlier or earlier.code[0].startswith(code_version()):
         return settings
-    own = _overlaid(stored_settings(folder), settings, [*typed, *OPTION_KEYS])
-    was, now = flatten(own), flatten(settings)
-    if kept := [key for key, value in now.items() if was.get(key) != value]:
+    options = {key: value for key, value in settings.items() if key in OPTION_KEYS}
+    was, now = earlier.settings, flatten({k: v for k, v in settings.items() if k not in options})
+    if any(was.get(key, now[key]) != now[key] for key in now if key.endswith("_target_")):
+        return settings  # other classes, so resuming is refused
+    own = {key: was[key] for key in was if not any(t.startswith(f"{key}.") for t in typed)}
+    own |= {key: now[key] for key in typed if key in now}
+    if kept := [key for key in now if own.get(key) != now[key]]:
         log.warning(f"other code began this run, so it keeps its own {', '.join(kept)}")
-    return own
-
-
-def _overlaid(stored: Any, composed: Any, typed: list[str], key: str = "") -> Any:
-    if key in typed and not isinstance(composed, dict):
-        return composed
-    if not (isinstance(stored, dict) and isinstance(composed, dict)):
-        return stored
-    if key in OPTION_KEYS or stored.get("_target_") != composed.get("_target_"):
-        return composed  # if it is another class, resuming is refused
-    keys = {name: f"{key}.{name}".lstrip(".") for name in composed}
-    added = [n for n in composed if any(f"{t}.".startswith(f"{keys[n]}.") for t in typed)]
-    merged = {name: composed[name] for name in added} | stored
-    return merged | {
-        name: _overlaid(stored[name], composed[name], typed, keys[name])
-        for name in stored.keys() & composed.keys()
-    }
+    return nested(own) | options
 
 
 def _games(job: Job) -> list[str]:

@@ -10,8 +10,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
-import yaml
-
 from ..errors import UserError
 from ..migrations.runs import current_manifest, current_settings
 from .files import read_json, write_json
@@ -115,14 +113,6 @@ class Manifest:
 
 def _raised(was: Any, now: Any) -> bool:
     return isinstance(was, int) and isinstance(now, int) and now > was
-
-
-def stored_settings(folder: Path) -> Any:
-    """A run's config.yaml, as today's classes take it."""
-    try:
-        return current_settings(yaml.safe_load((folder / "config.yaml").read_bytes()))
-    except (OSError, yaml.YAMLError) as error:
-        raise UserError(f"cannot read {folder / 'config.yaml'} ({error})") from None
 
 
 def unused_folder(name: str) -> Path:

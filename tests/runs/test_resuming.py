@@ -2,7 +2,6 @@ import json
 from pathlib import Path
 
 import pytest
-import yaml
 
 from plyground.engines.azul.features import SCORED
 from plyground.runs.files import exclusive
@@ -111,10 +110,8 @@ def begun_by_other_code(cli, **changes):
     cli(*MATCH, "pairs=2")
     manifest = json.loads(Path("run/run.json").read_text())
     manifest["settings"] |= changes
-    config = yaml.safe_load(Path("run/config.yaml").read_text()) | changes
     for key in [key for key, value in changes.items() if value is None]:
-        del manifest["settings"][key], config[key]
-    Path("run/config.yaml").write_text(yaml.safe_dump(config))
+        del manifest["settings"][key]
     Path("run/run.json").write_text(json.dumps(manifest | {"code": ["older"]}))
 
 
