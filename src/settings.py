@@ -102,7 +102,8 @@ def _may_hold_inputs(value: Any) -> bool:
     if not isinstance(value, dict | list | tuple):
         return False
     first = next(iter(value.values() if isinstance(value, dict) else value), None)
-    return len(value) < 100 or isinstance(first, Path | Settings) or hasattr(first, "fingerprint")
+    is_input = isinstance(first, Path | Settings) or Entry("", first).fingerprint is not None
+    return is_input or len(value) < 100
 
 
 def _entries(holder: Any, load: bool, prefix: str) -> Iterator[Entry]:

@@ -104,3 +104,13 @@ def test_an_arenas_folder_and_its_ledger(stored, cli):
     engines = {role: counts | {"time_losses": 0} for role, counts in before["engines"].items()}
     assert (after["metrics"], after["engines"]) == (before["metrics"], engines)
     assert before["title"] in cli("ledger", "ledger=ledger.jsonl").out
+
+
+def test_a_sweep_of_the_second_release_resumes_on_its_own_settings(cli, fixtures):
+    shutil.copytree(fixtures / "sweep-1", "sweep")
+    before = json.loads(Path("sweep/0/report.json").read_text())
+    words = ("engine@candidate=azul_classic", "pairs=1", "nodes=200,300", "-m")
+    assert cli("arena", *words, *reopening("sweep")).status == 0
+    after, added = (json.loads(Path(f"sweep/{n}/report.json").read_text()) for n in range(2))
+    assert (after["metrics"], after["code_changed"]) == (before["metrics"], True)
+    assert added["seed"] == before["seed"]

@@ -10,7 +10,7 @@ ELO_CAP = 400 * math.log10(999)
 """About 1,200. Reports store this very number for any Elo that is too large to measure."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Metric:
     """A figure, its 95% interval and its independent units. What isn't finite becomes None."""
 
@@ -25,10 +25,9 @@ class Metric:
     def __post_init__(self) -> None:
         value = self.value if self.value is not None and math.isfinite(self.value) else None
         ci95 = self.ci95 if self.ci95 and all(map(math.isfinite, self.ci95)) else None
-        plain = value if value is None or isinstance(value, int) else float(value)
-        object.__setattr__(self, "value", plain)
-        object.__setattr__(self, "ci95", ci95 and (float(ci95[0]), float(ci95[1])))
-        object.__setattr__(self, "n", None if self.n is None else int(self.n))
+        self.value = value if value is None or isinstance(value, int) else float(value)
+        self.ci95 = ci95 and (float(ci95[0]), float(ci95[1]))
+        self.n = None if self.n is None else int(self.n)
 
     def to_json(self) -> dict[str, Any]:
         return {"value": self.value, "ci95": self.ci95 and list(self.ci95), "n": self.n}
