@@ -1,6 +1,6 @@
 """Checks the back ends, then times batches and whole searches. See docs/gpu.md.
 
-Needs torch, triton, numpy, numba and safetensors, and no install: python benchmarks/inference.py
+It runs from a checkout, with only torch, triton, numpy, numba, pydantic and safetensors.
 """
 
 import argparse
