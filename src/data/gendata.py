@@ -115,20 +115,13 @@ def _check_origin(shard: Shard, origin: dict[str, Any], source: DataSource) -> N
         raise UserError(f"{shard.path} holds more than the {source.games:,} games asked for")
 
 
-def check_no_replay(source: DataSource, run: Run) -> None:
-    """Refuse a replay buffer's settings in a run whose rows go to shards.
-
-    A run that has already begun with them gets a warning, so that it can still be finished.
-    """
-    assert run.folder
+def check_no_replay(source: DataSource) -> None:
+    """Refuse a replay buffer's settings in a run whose rows go to shards."""
     if isinstance(source, ReplaySource) and (names := source.changed_replay_settings()):
-        message = (
+        raise UserError(
             f"data.{names[0]} has no effect here: it is for train's replay buffer, "
             "which is used only with selfplay.generations=0 and no data.dir"
         )
-        if not any(run.folder.rglob("*.safetensors")):
-            raise UserError(message)
-        run.warn(message)
 
 
 def check_data_folder(folder: Path) -> None:

@@ -67,6 +67,7 @@ class RowReader:
             parts = [stored["features"][:, span] for span in self._spans[shard.features]]
             return stored | {"features": np.hstack(parts) if parts[1:] else parts[0]}
         labels = {name: column for name, column in stored.items() if name != "position"}
+        assert self.game.state_type is not None
         states = stored["position"].flatten().view(self.game.state_type)  # a copy, so aligned
         made = self.game.training_rows(states, labels, self._features)
         features, wanted = made.pop("features"), (len(states), len(self._features))

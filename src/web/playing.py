@@ -106,9 +106,10 @@ def scene(view: View, game: SavedGame, look: Look, after: int | None) -> Scene:
             text = view.write(view.rules.play(view.read(last.position), last.move))
     if after is None and (resigned := _resigned(game)):
         score = view.score(view.read(text), resigned)
+    playable = look.playable and after is None and seat_to_move(view, game) == game.seat
+    shown: dict[str, Any] = vars(look) | {"playable": playable}
     return Scene(
-        **vars(look)
-        | {"playable": look.playable and after is None and seat_to_move(view, game) == game.seat},
+        **shown,
         position=_seen(view, game, text),
         last=None if has_secrets(view, game) else last,
         names=game.names,

@@ -37,7 +37,7 @@ class _Report(BaseModel):
     title: str | None = None
     verdict: str | None = None
     metrics: dict[str, _Figure] = {}
-    scorer: str | None = Field(None, validation_alias=AliasPath("versions", "scorer"))
+    scorer: str | None = Field(default=None, validation_alias=AliasPath("versions", "scorer"))
 
 
 class _Sweep(BaseModel):
@@ -226,7 +226,7 @@ def _thinned(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
 
 
 def _headline(report: dict[str, Any]) -> dict[str, Any]:
-    first = next(iter(report.get("metrics", {}).values()), {})
+    first: dict[str, Any] = next(iter(report.get("metrics", {}).values()), {})
     return {key: report.get(key) for key in ("compared", "verdict")} | first
 
 

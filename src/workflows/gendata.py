@@ -29,7 +29,7 @@ class Gendata(Job):
 
     def run(self, run: Run) -> Result:
         assert run.folder
-        check_no_replay(self.data, run)
+        check_no_replay(self.data)
         shards, features = generate(self.data, run.folder, run), self.data.features
         metrics = {
             "rows": Metric(sum(shard.rows for shard in shards), n=self.data.games),

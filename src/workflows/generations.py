@@ -91,7 +91,7 @@ class Generations(Job):
 
     def run(self, run: Run) -> Result:
         model, source = self.training.model, self._source
-        check_no_replay(source, run)
+        check_no_replay(source)
         champion = model.parent or source.network
         start = champion if champion and model.can_start_from(champion) else None
         strength = self._strength(champion, run, 0) if champion else None

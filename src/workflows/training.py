@@ -102,7 +102,7 @@ class Training(Job):
             shards = self.data.write_shards(folder, features, notes.append)
             log.info(*notes)
             return Dataset(shards, notes)
-        check_no_replay(self.data, run)
+        check_no_replay(self.data)
         return Dataset(find_or_generate(self.data, run))
 
     def fit(self, data: Dataset | None, run: Run) -> Fitted:

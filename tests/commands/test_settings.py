@@ -9,9 +9,8 @@ from hydra import compose, initialize_config_module
 
 from plyground.commands.objects import job_of, options_of, settings_of
 from plyground.commands.overrides import prepare
-from plyground.engines.azul.engines import AzulNet
-from plyground.engines.azul.features import BAG
 from plyground.engines.backgammon.features import HANDMADE
+from plyground.engines.inference.net_engine import SHIPPED
 
 ROOT = Path(__file__).parents[2]
 
@@ -132,31 +131,19 @@ def test_every_option_builds(command, group, name):
 @pytest.mark.parametrize("name", options("experiment"))
 def test_every_recipe_builds(name, tmp_path, monkeypatch, random_network):
     monkeypatch.chdir(tmp_path)
-    small = random_network(HANDMADE, (256, 96, 32), head="outcomes")
-    with_bag, shipped = random_network(BAG, (64, 16)), AzulNet()
-    parents = {
-        "azul_first": with_bag,
-        "azul_shipped": with_bag,
-        "azul_outlook_first": shipped.network,
-        "azul_round_end_first": shipped.round_end_network,
-        "azul_round_end": shipped.round_end_network,
-        "backgammon_distilled": small,
-        "backgammon_backed_up": small,
-        "backgammon_large": random_network(HANDMADE, (512, 256, 128), head="outcomes"),
-    }
-    for parent, network in parents.items():
-        Path("outputs", parent).mkdir(parents=True)
-        Path("outputs", parent, "net.safetensors").write_bytes(network.to_bytes())
-    for shards in (
-        "backgammon_backups",
-        "backgammon_backups_2",
-        "backgammon_labels",
-        "backgammon_large_backups",
-        "backgammon_seed",
-    ):
+    large = Path("outputs/backgammon_large/net.safetensors")
+    large.parent.mkdir(parents=True)
+    large.write_bytes(random_network(HANDMADE, (512, 256, 128), head="outcomes").to_bytes())
+    for shards in ("backgammon_labels", "backgammon_large_backups", "backgammon_seed"):
         Path("data", shards).mkdir(parents=True)
+    picker = SHIPPED / "backgammon_picker.safetensors"
+    given = {
+        "backgammon_hard": [f"model.init={large}"],
+        "backgammon_hard_picker": [f"model.init='{picker}'", f"data.net={large}", "data.dir=new"],
+        "backgammon_merged": [f"model.init={large}", f"data.net={large}", "data.dir=new"],
+    }
     command = "tune" if name.endswith("spsa") else "train"
-    assert callable(composed(command, f"experiment={name}").run)
+    assert callable(composed(command, f"experiment={name}", *given.get(name, [])).run)
 
 
 @pytest.mark.parametrize("command", ["train", "arena", "gendata", "analyze", "tune"])

@@ -81,7 +81,11 @@ def board_svg(
         parts += _emptied_factory(position, before, layout)
     for seat, (x, y) in enumerate(layout.boards):
         board = "".join(_player_board(position, before or position, seat, names[seat]))
-        board += "".join(_badge(*at[1:], n) for at, n in (points or {}).items() if at[0] == seat)
+        board += "".join(
+            _badge(row, column, n)
+            for (owner, row, column), n in (points or {}).items()
+            if owner == seat
+        )
         parts.append(f'<g transform="translate({x} {y})">{board}</g>')
     for rank, move in enumerate(moves):
         code = read_move(move)

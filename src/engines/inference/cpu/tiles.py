@@ -57,17 +57,17 @@ def lay_out(hidden: list[QuantisedLayer]) -> tuple[Tiles, list[np.ndarray]]:
     for index, layer in enumerate(hidden):
         padding = [(0, -size % BLOCK) for size in layer.weights.shape]
         weights, biases = np.pad(layer.weights, padding), np.pad(layer.biases, padding[0])
-        outputs, inputs = weights.shape
-        by_block = aligned(weights.reshape(-1, BLOCK, inputs).swapaxes(1, 2))
+        outputs, size = weights.shape
+        by_block = aligned(weights.reshape(-1, BLOCK, size).swapaxes(1, 2))
         offsets = aligned(lows_then_highs(biases.reshape(-1, BLOCK // 2).T).T)
         memory += [by_block, offsets]
-        layers[index] = by_block.ctypes.data, offsets.ctypes.data, inputs, outputs, layer.shift
+        layers[index] = by_block.ctypes.data, offsets.ctypes.data, size, outputs, layer.shift
     # The spare columns take a list's overrun, and keep the rows out of each other's cache sets.
     width = max(layers["inputs"].max(), layers["outputs"].max()) + BLOCK // 2
-    rooms = [aligned(np.zeros((_TILE, width), np.int16)) for _ in range(3)]
+    inputs, places, amounts = (aligned(np.zeros((_TILE, width), np.int16)) for _ in range(3))
     counts, is_difference = np.zeros(_TILE, np.int64), np.zeros(_TILE, np.bool_)
     steps = hidden[0].steps.astype(np.int16)
-    return Tiles(layers, steps, SET_BITS, *rooms, counts, is_difference), memory
+    return Tiles(layers, steps, SET_BITS, inputs, places, amounts, counts, is_difference), memory
 
 
 @inline

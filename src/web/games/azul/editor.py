@@ -23,7 +23,7 @@ _Colour = Literal["blue", "yellow", "red", "black", "white"]
 
 class _Line(BaseModel):
     color: _Colour | None = None
-    count: int = Field(0, ge=0, le=SIZE)
+    count: int = Field(default=0, ge=0, le=SIZE)
 
 
 class _Player(BaseModel):
