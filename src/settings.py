@@ -58,9 +58,9 @@ class loaded(functools.cached_property[T]):
     """
 
 
-@functools.cache
 def _loaded_names(kind: type) -> list[str]:
-    return [name for name, member in inspect.getmembers_static(kind) if isinstance(member, loaded)]
+    members = {name: each for base in reversed(kind.__mro__) for name, each in vars(base).items()}
+    return sorted(name for name, member in members.items() if isinstance(member, loaded))
 
 
 class Entry(NamedTuple):
@@ -111,9 +111,10 @@ def _entries(holder: Any, load: bool, prefix: str) -> Iterator[Entry]:
         items = holder.items() if isinstance(holder, dict) else enumerate(holder)
         yield from (Entry(f"{prefix}{name}", item) for name, item in items)
         return
+    kind: Any = type(holder)
     for field in dataclasses.fields(holder) if dataclasses.is_dataclass(holder) else ():
         key, value = prefix + field.name, getattr(holder, field.name, None)
-        if field.init and (parameter := parameters(type(holder)).get(field.name)):
+        if field.init and (parameter := parameters(kind).get(field.name)):
             yield Entry(key, value, alternatives(parameter.annotation), parameter.default)
         elif field.init or load:
             yield Entry(key, value)

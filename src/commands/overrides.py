@@ -75,7 +75,7 @@ def restore_text(config: DictConfig, words: list[str]) -> dict[str, str]:
 
     The answer has those values, by key.
     """
-    restored = {}
+    restored: dict[str, str] = {}
     for key, word in {key_of(word): word for word in words if is_override(word)}.items():
         for text in word.partition("=")[2].split(","):
             with suppress(HydraException, OmegaConfBaseException, ImportError):

@@ -65,8 +65,8 @@ class Sweep:
                 job_of(settings)
         self.swept_keys = [o.get_key_element() for o in overrides if o.is_sweep_override()]
         self.folder = Path(state.sweep.dir)
-        begun = [manifest for _, manifest in self._runs()] or [Manifest.load(self.folder / "0")]
-        self.seed = begun[0].seed if begun[0] else self.seed
+        begun = next((run for _, run in self._runs()), None) or Manifest.load(self.folder / "0")
+        self.seed = begun.seed if begun else self.seed
 
     def _runs(self) -> list[tuple[Path, Manifest]]:
         found = []

@@ -54,8 +54,8 @@ class Manifest:
             return None
         try:
             content = current_manifest(read_json(path, FORMAT), path)
-            settings = flatten(current_settings(nested(content["settings"])))
-            return cls(**content | {"settings": settings})
+            content["settings"] = flatten(current_settings(nested(content["settings"])))
+            return cls(**content)
         except (TypeError, AttributeError, KeyError) as error:
             raise UserError(f"{path} is damaged ({error})") from None
 

@@ -38,15 +38,15 @@ def _digest(files: Iterable[Path]) -> str:
 
 def users_files(job: Any, config: dict[str, Any]) -> list[Path]:
     """The user's code in a job: its classes, functions and .py files, and all that those import."""
-    files, modules = list[Path](), set()
+    files, modules = list[Path](), set[str]()
     for value in (job, *(entry.value for entry in walk(job, load=True))):
         if isinstance(value, Path):
             files.append(value)
         elif callable(value):
-            modules.add(getattr(unwrapped(value)[0], "__module__", None))
+            modules.add(getattr(unwrapped(value)[0], "__module__", None) or "builtins")
         modules.add(type(value).__module__)
-    targets = [value for key, value in config.items() if key.endswith("_target_")]
-    for name in {*targets, *modules} - {None}:
+    targets = [value for key, value in config.items() if key.endswith("_target_") and value]
+    for name in {*targets, *modules}:
         if not name.startswith("plyground."):
             own_file = getattr(sys.modules.get(name), "__file__", None)  # a script has no spec
             files += [*module_files(name), Path(own_file or "")]
