@@ -9,6 +9,7 @@ import pytest
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.game import BACKGAMMON, Position, Stakes
 from plyground.engines.backgammon.rollout import BgRollout
+from plyground.engines.backgammon.rollout.decision import cut_off_error
 from plyground.engines.backgammon.rollout.games import play_out, stratified_dice
 from plyground.engines.backgammon.rules.board import ROLL_CHANCES, ROLLS, START, make_board
 from plyground.engines.backgammon.rules.moves import legal_results
@@ -79,9 +80,10 @@ def exact_equity(board):
 @pytest.mark.parametrize(
     "letters", ["-AA-AAB------------ab-a-a-", "-DCA----------------a--bd-"], ids=["six", "eight"]
 )
-def test_a_bear_offs_interval_covers_the_truth(letters):
+@pytest.mark.parametrize("truncate", [None, 7])
+def test_a_bear_offs_interval_covers_the_truth(letters, truncate):
     position = BACKGAMMON.parse(f"XGID={letters}:0:0:1:21:0:0:0:0:0")
-    for choice in roll_out(position, top=2, games=144, cubeful=False).choices:
+    for choice in roll_out(position, top=2, games=144, cubeful=False, truncate=truncate).choices:
         low, high = choice.ci95
         assert low < -exact_equity(BACKGAMMON.play(position, choice.move).board) < high < low + 0.02
 
@@ -89,7 +91,15 @@ def test_a_bear_offs_interval_covers_the_truth(letters):
 def test_a_value_that_is_cut_off_is_not_called_exact():
     best, second = roll_out(Position(START.tobytes(), (3, 1)), 2, games=36, truncate=1).choices
     low, high = second.details["loss_ci95"]
-    assert best.standard_error >= 0.01 and low + 0.005 < best.value - second.value < high - 0.005
+    assert best.standard_error >= 0.03 and low + 0.06 < best.value - second.value < high - 0.06
+
+
+def test_a_cut_off_counts_for_more_at_a_doubled_cube_and_does_not_cancel_against_a_drop():
+    games, drop = np.random.default_rng(0).normal(0, 0.1, 400), np.ones(400)
+    alone = cut_off_error(7, games)
+    assert cut_off_error(7, 2 * games) == pytest.approx(2 * alone, rel=0.01)
+    assert cut_off_error(7, games, games[::-1]) < alone == cut_off_error(7, games, drop)
+    assert cut_off_error(None, games) < cut_off_error(7, drop) < cut_off_error(3, drop)
 
 
 def test_a_double_that_is_passed_has_an_exact_value_and_the_take_an_interval():

@@ -27,18 +27,32 @@ from ..search.values import (
 _Z95 = 1.959964
 _PLAY_ERROR = 0.0002
 """The least standard error. Even where no luck is left, the games' moves are not all perfect."""
-_CUT_OFF_ERROR, _CUT_OFF_LOSS_ERROR = 0.01, 0.005
-"""What games that end at the network's value add to it: for a value, and for the gap between two
-candidates, in which much of the network's error cancels."""
+_CUT_OFF_SHARE, _CUT_OFF_CORRELATION = 0.3, 0.75
+_LONG_ENOUGH, _LONG_ERROR, _ONE_TURN_ERROR = 7, 0.002, 0.04
+
+
+def cut_off_error(truncate: int | None, one: np.ndarray, other: np.ndarray | None = None) -> float:
+    """The standard error that more games cannot shrink: of the mean of `one`, or of its gap to
+    that of `other`. benchmarks/backgammon_cut_off.py measures it.
+
+    Less their luck, games differ only where the network disagrees with itself. So their deviation
+    shows how well it knows such positions, at this cube and score. Short games show too little.
+    """
+    if truncate is None:
+        return _PLAY_ERROR
+    first, second = one.std(), 0 if other is None else other.std()
+    variance = first**2 + second**2 - 2 * _CUT_OFF_CORRELATION * first * second
+    least = _LONG_ERROR if truncate >= _LONG_ENOUGH else _ONE_TURN_ERROR / math.sqrt(truncate)
+    return math.hypot(_CUT_OFF_SHARE * math.sqrt(variance), least)
 
 
 class Rollout:
     """The candidates are `moves` if there are dice; else playing on, and a double that is taken."""
 
     def __init__(
-        self, position: Position, moves: Sequence[Choice], cubeful: bool, truncated: bool = False
+        self, position: Position, moves: Sequence[Choice], cubeful: bool, truncate: int | None
     ) -> None:
-        self.position, self._moves, self._truncated = position, moves, truncated
+        self.position, self._moves, self._truncate = position, moves, truncate
         played = position if cubeful else replace(position, stakes=None)
         self._stakes = played.stakes
         if position.dice:
@@ -58,6 +72,11 @@ class Rollout:
     @property
     def nodes(self) -> int:
         return int(sum(values[:, NODES].sum() for values in self._values))
+
+    @property
+    def equities(self) -> list[np.ndarray]:
+        """Each candidate's, game by game."""
+        return [values[:, EQUITY] for values in self._values]
 
     def add(self, results: np.ndarray) -> None:
         """Take [G, K, 8] further results of `play_out`, for the `running` candidates."""
@@ -90,7 +109,7 @@ class Rollout:
         for mean in means:  # less their luck, the rarest outcomes can come out below zero
             mean[CHANCES] = mean[CHANCES].clip(0, 1)
         answer = self._of_moves if self.position.dice else self._before_roll
-        analysis = answer(means, [values[:, EQUITY] for values in self._values])
+        analysis = answer(means, self.equities)
         details = {**analysis.details, "games": self.games}
         best = analysis.choices[: top or None]
         others = [one for one in analysis.choices[len(best) :] if one.move in included]
@@ -128,7 +147,8 @@ class Rollout:
         for choice in choices:
             own, best, details = samples[choice.move], choices[0], None
             if choice is not best:
-                error = self._widened(_error_of_gap(samples[best.move], own), _CUT_OFF_LOSS_ERROR)
+                both = samples[best.move], own
+                error = math.hypot(_error_of_gap(*both), cut_off_error(self._truncate, *both))
                 loss = (best.value or 0) - (choice.value or 0)
                 details = {"loss_ci95": [loss - _Z95 * error, loss + _Z95 * error]}
             is_dropped = not self.position.dice and choice.move != ROLL and not np.ptp(own)
@@ -142,10 +162,7 @@ class Rollout:
         return [mean - _Z95 * error, mean + _Z95 * error]
 
     def _error(self, equities: np.ndarray) -> float:
-        return self._widened(_standard_error(equities), _CUT_OFF_ERROR)
-
-    def _widened(self, of_dice: float, if_cut_off: float) -> float:
-        return math.hypot(of_dice, if_cut_off if self._truncated else _PLAY_ERROR)
+        return math.hypot(_standard_error(equities), cut_off_error(self._truncate, equities))
 
 
 def _scaled(taken: np.ndarray, value: float) -> np.ndarray:

@@ -123,7 +123,7 @@ class RolloutPlayer(Player[Position]):
     def _begin(self, position: Position, moves: Sequence[Choice]) -> Rollout:
         if position.is_over:
             raise UserError("the game is over")
-        return Rollout(position, moves, self.engine.cubeful, bool(self.engine.truncate))
+        return Rollout(position, moves, self.engine.cubeful, self.engine.truncate)
 
     def _rounds(self, rollout: Rollout, in_blocks: bool) -> Iterator[None]:
         """Add games, a block at a time in this process, or else as many as the next look needs."""
