@@ -1,6 +1,7 @@
 import datetime
 import io
 import json
+import os
 import shutil
 import sqlite3
 import zipfile
@@ -14,7 +15,16 @@ from plyground.engines.openspiel.game import OpenSpielGame
 from plyground.engines.openspiel.mcts import OpenSpielMcts
 from plyground.errors import UserError
 from plyground.workflows import library as shelf
-from plyground.workflows.library import Drill, Library, Match, NoSuchReview, Turn, drill, judging
+from plyground.workflows.library import (
+    Drill,
+    Library,
+    Match,
+    NoSuchReview,
+    Turn,
+    drill,
+    importing,
+    judging,
+)
 
 GAME = OpenSpielGame("tic_tac_toe")
 JUDGE = Judge(engine=OpenSpielMcts(plays=GAME), budget=Budget(nodes=1000))
@@ -57,6 +67,62 @@ def test_an_import_that_is_stopped_loses_nothing(library, monkeypatch):
     asked.clear()
     *_, last = shelf.add_matches(library, matches, JUDGE)
     assert len(asked) == 3 and library.review(last.key).moves == len(BLUNDERS)
+
+
+def read_json_match(content):
+    return match_of(json.loads(content))
+
+
+def zipped(members, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", method) as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+def ends_of(library, files):
+    work = shelf.add_files(library, files, read_json_match, JUDGE)
+    return {one.name: one.problem for one in work if one.key or one.problem}
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_damaged_zip_file_is_named_and_the_rest_go_on(library, method):
+    good = zipped({"a": "[4, 0]"}, method)
+    files = [(f"{at}.zip", good[:at] + b"\xff" + good[at + 1 :]) for at in range(len(good))]
+    ends = ends_of(library, [*files, ("good.zip", good)])
+    assert len(ends) == len(files) + 1 and ends["good.zip/a"] is None and any(ends.values())
+    assert len(library.summaries()) == 1
+
+
+def test_no_member_of_a_zip_file_is_passed_over_in_silence(library, monkeypatch):
+    monkeypatch.setattr(importing, "MAX_BYTES", 10)
+    ends = ends_of(library, [("z.zip", zipped({"../up": "[4]", "long": " " * 11, ".hid": ""}))])
+    assert ends.keys() == {"z.zip/../up", "z.zip/long"} and ends["z.zip/../up"] is None
+    assert "longer than the limit" in ends["z.zip/long"]
+
+
+def test_zip_files_are_not_all_open_at_once(library, tmp_path):
+    files = [(f"{number}.zip", tmp_path / f"{number}.zip") for number in range(50)]
+    for _, path in files:
+        path.write_bytes(zipped({"a": "[4]"}))
+    before = len(os.listdir("/dev/fd"))  # noqa: PTH208
+    work = shelf.add_files(library, files, read_json_match, JUDGE)
+    assert len(os.listdir("/dev/fd")) < before + 10  # noqa: PTH208
+    assert sum(bool(one.key) for one in work) == 50
+
+
+def test_a_match_is_judged_again_once_the_users_engine_is_edited(library, tmp_path, monkeypatch):
+    source = tmp_path / "own_judge.py"
+    source.write_text(f"from {OpenSpielMcts.__module__} import *\nclass Own(OpenSpielMcts): ...\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    judge = Judge(engine=__import__("own_judge").Own(plays=GAME), budget=JUDGE.budget)
+
+    def is_known():
+        return [*shelf.add_matches(library, [match_of([4])], judge)][-1].known
+
+    assert not is_known() and is_known()
+    source.write_text(source.read_text() + "EDITED = True\n")
+    assert not is_known()
 
 
 def test_a_missed_problem_comes_back_sooner_than_a_solved_one(library, monkeypatch):

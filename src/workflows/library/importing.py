@@ -3,18 +3,19 @@
 import hashlib
 import io
 import json
-import zipfile
+import lzma
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path, PurePath
 from typing import NamedTuple, TypeAlias
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from ...arenas.moves.grader import Judge
 from ...errors import UserError
 from ...migrations.reviews import upgraded
 from ...runs.executor import Executor
-from ...runs.versions import fingerprints
+from ...runs.versions import fingerprints, users_files
 from ...settings import walk
 from .judging import Progress, judge_matches
 from .records import Match, Review, Turn, digest
@@ -23,10 +24,12 @@ from .store import Library
 GRADING = "review/2"
 """Its version rises when a change to the grader makes the kept reviews out of date."""
 MAX_BYTES, MAX_FILES = 16 * 2**20, 20_000
+_TOO_LONG = f"it is longer than the limit of {MAX_BYTES:,} bytes"
 _AT_ONCE = 16
 """The matches whose turns the workers are sent together."""
 _SAME_ANSWERS = ("threads", "batch")
 """An engine's settings that do not change what it finds."""
+_UNREADABLE = ValueError, OSError, EOFError, RuntimeError, BadZipFile, zlib.error, lzma.LZMAError
 File: TypeAlias = tuple[str, bytes | Path]
 """A name, with the content or where to find it."""
 
@@ -60,7 +63,8 @@ def add_files(
     executor: Executor | None = None,
 ) -> Iterator[Progress]:
     """A zip file stands for the files in it."""
-    loaders = [loader for file in files for loader in _loaders(*file)]
+    open_zip = lru_cache(maxsize=1)(_open_zip)  # a process may have only so many files open
+    loaders = [loader for file in files for loader in _loaders(*file, open_zip)]
     if len(loaders) > MAX_FILES:
         raise UserError(f"{len(loaders):,} files are more than the limit of {MAX_FILES:,} at once")
     work, known = _Import(library, judge, executor, len(loaders)), library.files()
@@ -68,34 +72,42 @@ def add_files(
     def entry(name: str, load: Callable[[], bytes]) -> _Entry:
         try:
             if len(content := load()) > MAX_BYTES:
-                raise UserError(f"it is longer than the limit of {MAX_BYTES:,} bytes")
+                raise UserError(_TOO_LONG)
             file = digest(hashlib.sha256(content).hexdigest(), work.judge_id)
             if key := known.get(file):
                 return _Entry(name, key=key)
             return _Entry(name, read(content).model_copy(update={"source": name}), file)
-        except (UserError, OSError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-            return _Entry(name, problem=getattr(error, "strerror", None) or str(error))
+        except _UNREADABLE as error:
+            reason = getattr(error, "strerror", None) or str(error) or "it is cut short"
+            return _Entry(name, problem=reason)
 
     return work.run(entry(name, load) for name, load in loaders)
 
 
 def is_hidden(path: PurePath) -> bool:
-    return any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
+    return any(part.startswith((".", "__MACOSX")) for part in path.parts if part != "..")
 
 
-def _loaders(name: str, content: bytes | Path) -> list[tuple[str, Callable[[], bytes]]]:
+def _open_zip(content: bytes | Path) -> ZipFile:
+    return ZipFile(content if isinstance(content, Path) else io.BytesIO(content))
+
+
+def _loaders(
+    name: str, content: bytes | Path, open_zip: Callable[[bytes | Path], ZipFile]
+) -> list[tuple[str, Callable[[], bytes]]]:
     """Each gives one byte more than `MAX_BYTES` at most."""
     name = name.encode(errors="replace").decode()  # a file's name need not be text
 
-    def source() -> io.BufferedIOBase:
-        return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
-
     def load() -> bytes:
-        with source() as file:
+        with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as file:
             return file.read(MAX_BYTES + 1)
 
-    def load_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-        with archive.open(member) as file:
+    def load_member(member: ZipInfo) -> bytes:
+        if member.file_size > MAX_BYTES:  # bzip2 would unpack it whole, however little is read
+            raise UserError(_TOO_LONG)
+        if member.flag_bits & 1:
+            raise UserError("it needs a password")
+        with open_zip(content).open(member) as file:
             return file.read(MAX_BYTES + 1)
 
     def refuse(reason: str) -> bytes:
@@ -104,12 +116,12 @@ def _loaders(name: str, content: bytes | Path) -> list[tuple[str, Callable[[], b
     if not name.lower().endswith(".zip"):
         return [(name, load)]
     try:
-        archive = zipfile.ZipFile(content if isinstance(content, Path) else io.BytesIO(content))
-    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile) as error:
+        members = open_zip(content).infolist()
+    except _UNREADABLE as error:
         return [(name, partial(refuse, f"it cannot be read as a zip file ({error})"))]
     return [
-        (f"{name}/{member.filename}", partial(load_member, archive, member))
-        for member in archive.infolist()
+        (f"{name}/{member.filename}", partial(load_member, member))
+        for member in members
         if not (member.is_dir() or is_hidden(PurePath(member.filename)))
     ] or [(name, partial(refuse, "it holds no file"))]
 
@@ -132,7 +144,8 @@ class _Import:
             if not (entry.is_group or entry.value == entry.default)
             and not entry.key.endswith(_SAME_ANSWERS)
         ]
-        self.judge_id = digest(GRADING, judge.engine.name, settings, fingerprints(judge))
+        code = [hashlib.sha256(file.read_bytes()).hexdigest() for file in users_files(judge, {})]
+        self.judge_id = digest(GRADING, judge.engine.name, settings, fingerprints(judge), *code)
 
     def run(self, entries: Iterable[_Entry]) -> Iterator[Progress]:
         for entry in entries:

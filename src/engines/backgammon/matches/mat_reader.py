@@ -34,10 +34,10 @@ _CELL = re.compile(
 
 def read_mat(text: str) -> WrittenMatch:
     """`UserError` if the text is no match. A line that cannot be read gives a warning."""
-    if max(text.count("\n"), text.count("\r")) > _MOST_LINES:
+    if len(lines := text.splitlines()) > _MOST_LINES:
         raise UserError(f"it has more than the limit of {_MOST_LINES:,} lines")
     reader = _Reader()
-    for number, line in enumerate(text.splitlines(), 1):
+    for number, line in enumerate(lines, 1):
         try:
             reader.read(_in_columns(line[:_LONGEST_LINE]), number)
         except UserError as error:
