@@ -140,7 +140,7 @@ def test_steps_alone_can_end_a_run_and_val_loss_stays_the_headline(train, data):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("logger=tensorboard logger.nmae=x", "logger cannot be built"),
+        ("logger=tensorboard +logger.nmae=x", "logger cannot be built"),
         ("trainer.val_check_interval=1000", "Lightning refuses"),
         ("callbacks=early_stopping callbacks.early_stopping.monitor=x", "Lightning refuses"),
     ],
