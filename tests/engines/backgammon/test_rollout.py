@@ -194,9 +194,9 @@ def test_even_the_first_games_are_shared_among_a_hundred_workers():
     chunks = []
 
     class Counting(ThreadPoolExecutor):
-        def submit(self, function, order, games):
+        def submit(self, function, order, setup, games):
             chunks.append(games)
-            return super().submit(function, order, games)
+            return super().submit(function, order, setup, games)
 
     class HundredWorkers(Pool):
         def open(self, workers):
