@@ -69,6 +69,24 @@ def test_an_import_that_is_stopped_loses_nothing(library, monkeypatch):
     assert len(asked) == 3 and library.review(last.key).moves == len(BLUNDERS)
 
 
+def test_a_copy_that_lacks_turns_in_the_middle_is_the_same_match(library):
+    game = OpenSpielGame("connect_four")
+    moves = [0, 1, 2] * 3 + [4, 5, 6] * 2
+
+    def add(key, moves, without=()):
+        turns = [turn for n, turn in enumerate(match_of(moves).turns) if n not in without]
+        match = Match(game=game.name, names=["Ann", "Bob"], turns=turns)
+        review = shelf.Review(game=game.name, names=match.names, key=key, judge="", judgements=[])
+        library.add(review, match.course())
+
+    add("whole", moves)
+    add("with a gap", moves, without=(5, 6))
+    add("another", [*moves[:-1], 3])
+    assert {one.key for one in library.summaries()} == {"whole", "another"}
+    library.delete("whole")
+    assert [one.key for one in library.summaries()] == ["another"]
+
+
 def read_json_match(content):
     return match_of(json.loads(content))
 

@@ -3,6 +3,7 @@
 import datetime
 import hashlib
 import json
+import re
 from collections.abc import Collection, Sequence
 from typing import Any, Self, TypeAlias
 
@@ -15,6 +16,8 @@ SPLITS = ("kind", "phase", "score")
 """The fields of a `Judgement` that a player's losses are split by."""
 Splits: TypeAlias = dict[str, dict[str, tuple[int, float]]]
 """The decisions and the loss, by each of `SPLITS` and then by its value."""
+_MARK = 4
+"""The characters of each turn in a course."""
 _TELLING_TURNS = 12
 """Different matches may well begin alike for fewer turns than this."""
 
@@ -68,14 +71,28 @@ class Match(Heading):
     warnings: list[str] = []  # about what could not be read
 
     def course(self) -> str:
-        """The same for one match in any file. An unfinished copy's is the start of the whole's."""
+        """The same for one match in any file, or `is_part` of that if the file lacks some turns."""
         grader = grader_of(self.game)
         played = (grader.without_seats(t.position, t.move) for t in self.turns if t.move)
-        marks = [digest(text, length=4) for text in played if text]
+        marks = [digest(text, length=_MARK) for text in played if text]
         names = sorted(map(plain_name, self.names))
         if len(marks) < _TELLING_TURNS:
             return digest(self.game, names, marks)
         return f"{self.game} {''.join(marks)}"
+
+
+def beginning(course: str) -> tuple[str, str]:
+    """The game and the first two turns, which every copy of a match has."""
+    game, _, marks = course.rpartition(" ")
+    return game, marks[: 2 * _MARK]
+
+
+def is_part(course: str, whole: str) -> bool:
+    """Whether it is that match, with any turns left out: by its end, or after a fault in a game."""
+    if beginning(course) != beginning(whole):
+        return False
+    own, later = (iter(re.findall("." * _MARK, one.rpartition(" ")[2])) for one in (course, whole))
+    return all(mark in later for mark in own)
 
 
 class Summary(Heading):

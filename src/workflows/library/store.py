@@ -2,10 +2,10 @@
 
 import sqlite3
 import zlib
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from ...arenas.moves.judgement import Judgement
 from ...errors import UserError
-from .records import Review, Summary
+from .records import Review, Summary, beginning, is_part
 
 FORMAT = 1
 _SECONDS_TO_WAIT = 60  # for another process's transaction
@@ -60,12 +60,13 @@ class Library:
                 for key, course, summary in db.execute(f"{query} ORDER BY rowid", (game,))
                 if keys is None or key in keys
             ]
-        found.sort(key=lambda row: (row[0], bool(row[1].rechecked), row[1].time))
-        kept = [
-            summary
-            for (course, summary), following in zip_longest(found, found[1:])
-            if not (following and following[0].startswith(course))
-        ]
+        found.sort(key=lambda row: (len(row[0]), bool(row[1].rechecked), row[1].time))
+        kept, wholes = [], defaultdict[tuple[str, str], list[str]](list)
+        for course, summary in reversed(found):
+            alike = wholes[beginning(course)]
+            if not any(is_part(course, whole) for whole in alike):
+                alike.append(course)
+                kept.append(summary)
         return sorted(kept, key=lambda summary: summary.time, reverse=True)
 
     def review(self, key: str) -> Review:
@@ -93,8 +94,9 @@ class Library:
     def delete(self, key: str) -> None:
         """With the other reviews of its match, which `summaries` hides behind it."""
         with self._open() as db:
-            course = self._column(db, "course", key)
-            db.execute("DELETE FROM reviews WHERE instr(?, course) = 1", (course,))
+            whole = str(self._column(db, "course", key))
+            db.create_function("is_part", 2, is_part)
+            db.execute("DELETE FROM reviews WHERE is_part(course, ?)", (whole,))
 
     def twin_keys(self, twins: str) -> list[str]:
         with self._open() as db:
