@@ -58,7 +58,7 @@ def test_new_game_forgets_earlier_searches(ask):
         ([], "a JSON object"),
         ({}, "needs position"),
         ({"position": POSITION, "top": -1}, "top"),
-        ({"position": POSITION, "time_ms": 1e308}, "time_ms must be from"),
+        ({"position": POSITION, "time_ms": 1e308}, "time_ms must be at most"),
         ({"position": POSITION, "nodes": "many"}, "nodes"),
         ({"position": Azul().dump(Azul().initial())}, "no move to make"),
         ({"position": POSITION | {"factories": [["red"] * 5] * 5}}, "factory 1 holds 5 tiles"),
