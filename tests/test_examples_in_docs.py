@@ -86,7 +86,7 @@ def folder(cli, page, tmp_path_factory, monkeypatch):
         ):
             write(folder / name, content)
     monkeypatch.chdir(folder)
-    for path in (folder, folder / "my_game", ROOT / "examples/own_game"):
+    for path in (folder, folder / "my_game", ROOT / "examples", ROOT / "examples/own_game"):
         monkeypatch.syspath_prepend(path)
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO()))
     monkeypatch.setattr(sys, "stdout", sys.stdout)  # serving the protocol swaps it

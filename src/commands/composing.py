@@ -1,6 +1,7 @@
 """Handing a command's words to Hydra, and putting its refusals in one line."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -79,19 +80,21 @@ def _one_line(error: Exception) -> str:
         group, _, name = error.missing_cfg_file.rpartition("/")
         return f"there is no {group} called {name}; {nearest(name, error.options)}"
     if isinstance(error.__cause__, ConfigAttributeError | ConfigKeyError):
-        return _no_such_key(error.__cause__)
+        typed = re.match("Could not override '(.*)'", str(error))
+        return _no_such_key(typed[1] if typed else str(error.__cause__.full_key), error.__cause__)
     lines = (line.strip() for line in str(error).strip().splitlines())
     return " ".join(line for line in lines if not line.startswith(("object_type", "reference_")))
 
 
-def _no_such_key(error: OmegaConfBaseException) -> str:
-    key = str(error.full_key)
-    prefix = key.removesuffix(str(error.key))
+def _no_such_key(key: str, error: OmegaConfBaseException) -> str:
+    """`error` is about the first part of `key` that is missing."""
+    prefix = str(error.full_key).removesuffix(str(error.key))
     beside: Any = OmegaConf.to_container(error.parent_node)
     beside.pop("hydra", None)
     groups = [] if prefix else [each.name for each in CONF_FOLDER.iterdir() if each.is_dir()]
     known = [prefix + name for name in (*flatten(beside), *beside, *groups) if name != "_target_"]
-    same_name = [name for name in known if name.endswith(f".{error.key}")]
+    known = [name for name in known if not f"{key}.".startswith(f"{name}.")]  # not its own group
+    same_name = [name for name in known if name.split(".")[-1] == key.split(".")[-1]]
     if close := closest(key, known) or min(same_name, key=len, default=None):
         return f"there is no setting {key}; did you mean {close}?"
     return f"there is no setting {key}; --help lists them, and a + before a key adds it"

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 
 from .. import __version__
@@ -24,11 +25,13 @@ COMMANDS = {
 
 def main(command: str | None = None) -> None:
     """Run a command on the process's arguments."""
-    # By default, a quarter of a short command's time goes to looking for garbage among its imports.
-    gc.set_threshold(500_000)
-    atexit.register(gc.freeze)
     with exit_on_error():
         _dispatch(*([command] if command else []), *sys.argv[1:])
+
+
+def _skip_last_collections() -> None:
+    if "triton" not in sys.modules:  # it would report its objects as leaked
+        gc.freeze()
 
 
 def _dispatch(command: str = "--help", *arguments: str) -> None:
@@ -42,6 +45,10 @@ def _dispatch(command: str = "--help", *arguments: str) -> None:
     if command not in COMMANDS:
         raise UserError(f"there is no command {command}; {nearest(command, COMMANDS)}")
     show_logs()
+    gc.set_threshold(500_000)  # the default scans the imports for garbage again and again
+    if command == "analyze":  # a short answer is nearly all start and exit
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads spin
+        atexit.register(_skip_last_collections)
     if command == "ledger":
         from .ledger import list_ledger
 

@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -54,8 +55,10 @@ def test_optuna_draws_its_trials_from_large_ranges(cli, monkeypatch):
 
 @pytest.mark.parametrize("launcher", ["joblib", "submitit_local"])
 def test_a_launchers_sweep_has_one_seed_and_a_table(cli, launcher):
-    ran = cli(*MATCH, "max_moves=1,2", f"hydra/launcher={launcher}", "-m")
-    assert [line.split()[:2] for line in ran.out.splitlines()[-2:]] == [["1", "elo"], ["2", "elo"]]
+    # In its own process, because importing submitit closes every logging handler's stream.
+    words = (*MATCH, "max_moves=1,2", f"hydra/launcher={launcher}", "workers=1", "logger=csv", "-m")
+    out = subprocess.check_output([sys.executable, "-m", "plyground", *words], text=True)
+    assert [line.split()[:2] for line in out.splitlines()[-2:]] == [["1", "elo"], ["2", "elo"]]
     reports = [json.loads(path.read_text()) for path in Path().glob("outputs/*/?/report.json")]
     assert (len(reports), len({report["seed"] for report in reports})) == (2, 1)
 

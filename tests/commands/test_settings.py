@@ -60,7 +60,7 @@ ROOT = Path(__file__).parents[2]
         ("gendata engine@data.engine=azul_random", "data.engine must value positions"),
         ("tune steps.weights.token=3", "a + before a key adds it"),
         ("train scheduler=constant model.final_lr_ratio=0.5", "model.final_lr_ratio would do"),
-        ("train optimizer=sgd +optimizer.lr=0.1 model.lr=0.2", "model.lr would do nothing"),
+        ("train optimizer=sgd optimizer.lr=0.1 model.lr=0.2", "model.lr would do nothing"),
         ("train model=backgammon_value model.optimizer=adamw optimizer=sgd", "would do nothing"),
         ("trian", "did you mean train?"),
     ],
@@ -105,9 +105,11 @@ def options(group):
 
 NEEDS = {
     "openspiel": ["game=tic_tac_toe"],
+    **{name: ["game=connect_four"] for name in ("own", "mcts", "random")},
     "external": [f"engine.command=['{sys.executable}']", "engine.plays=azul"],
     "dask": ["executor.address=unused"],
 }
+NEED_A_FILE = ("table", "epbot", "openspiel_net", "own_net", "puretd", "backgammon_puretd")
 OPTIONS = [
     (command, group, name)
     for command, groups in {
@@ -118,7 +120,7 @@ OPTIONS = [
     }.items()
     for group in groups
     for name in options(group)
-    if name not in ("table", "epbot", "openspiel_net", "puretd", "backgammon_puretd")  # need a file
+    if name not in NEED_A_FILE
 ]
 
 
@@ -147,12 +149,17 @@ def test_every_recipe_builds(name, tmp_path, monkeypatch, random_network):
 
 
 @pytest.mark.parametrize("command", ["train", "arena", "gendata", "analyze", "tune"])
-def test_the_examples_in_the_help_are_valid(cli, command, monkeypatch):
+def test_the_examples_in_the_help_are_valid(cli, command):
     shown = cli(command, "--help")
     examples = re.findall(rf"python {command}\.py (.*)", shown.out)
     assert shown.status == 0
     assert len(examples) >= 2
-    monkeypatch.chdir(ROOT)
+    Path("examples").symlink_to(ROOT / "examples")
+    Path("my_matches").mkdir()
+    Path("my_matches/one.mat").write_text(
+        " 1 point match\n\n Game 1\n My Name : 0                    Bob : 0\n"
+        "  1) 31: 8/5 6/5                 42: 8/4 6/4\n      Wins 1 point\n"
+    )
     for example in examples:
         assert callable(composed(command, *shlex.split(example, comments=True)).run)
 
