@@ -47,7 +47,7 @@ class BgExpert(Engine[Position]):
 
 class ExpertPlayer(Player[Position]):
     """A move that was rolled out has an interval. Any other keeps its searched distance from the
-    search's best move, so that all listed values compare."""
+    search's best move, so that all listed values compare. A budget limits only the rollout."""
 
     def __init__(self, rollout: BgRollout, margin: float) -> None:
         self._rollouts, self._margin = rollout.start(), margin

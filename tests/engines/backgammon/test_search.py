@@ -114,9 +114,12 @@ def test_threads_change_no_answer(stakes):
     assert (alone.clock, shared.clock) == ("cpu", "wall")
 
 
-def test_a_budget_stops_every_thread():
+def test_time_stops_every_thread_and_nodes_give_one_answer():
     position = Position(START.tobytes()).with_dice(6, 2)
-    assert 10**5 <= BgNet(threads=2).start().analyze(position, Budget(nodes=10**5), 3).nodes < 1.1e5
+    alone, shared = (BgNet(threads=threads).start() for threads in (1, 2))
+    assert shared.analyze(position, Budget(time_ms=30), top=0).depth < 4
+    nodes = Budget(nodes=10**5)
+    assert shared.analyze(position, nodes, 3) == alone.analyze(position, nodes, 3)
 
 
 def test_batches_and_the_cache_change_no_answer(search, small_net, positions):

@@ -95,6 +95,8 @@ class Search(Ranker):
         """The filter below the root."""
         self.open_helpers: Callable[[], list[Ranker]] | None = None
         """If set, it makes a ranker for each further thread, when they are first needed."""
+        self.counts_nodes = False
+        """Under a budget of nodes it uses one thread, so that its answer repeats."""
         self.offload: Offload | None = None
         """If set, it takes every job that it covers."""
         self.values(START[None], 1)  # compiles
@@ -163,7 +165,7 @@ class Search(Ranker):
         prune: bool = False,
     ) -> Moves:
         """Many jobs are shared with the `helpers`. A job's moves are the same whoever ranks it."""
-        if len(boards) < 2 * _JOBS_A_THREAD or not self.helpers:
+        if self.counts_nodes or len(boards) < 2 * _JOBS_A_THREAD or not self.helpers:
             return super().rank(boards, dice, keep, limit, scoring, prune)
         shares = min(1 + len(self.helpers), len(boards) // _JOBS_A_THREAD)
 

@@ -54,12 +54,12 @@ class _Meter:
     @contextmanager
     def watching(self, search: Search) -> Iterator[None]:
         """The block ends early, and quietly, when the budget is spent."""
-        search.watch = self.count
+        search.watch, search.counts_nodes = self.count, self.most_nodes < np.inf
         try:
             with suppress(_BudgetSpentError):
                 yield
         finally:
-            search.watch = None
+            search.watch, search.counts_nodes = None, False
 
 
 class NetPlayer(Player[Position]):
