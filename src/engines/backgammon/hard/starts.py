@@ -66,13 +66,30 @@ def _prime(setup: _Setup) -> None:
     setup.scatter(_ATTACKER, range(max(low - 3, 1), min(low + length + 6, BAR)))
 
 
-def _back_game(setup: _Setup) -> None:
-    """Two or three anchors in the attacker's home, with good timing or bad."""
+def _make_anchors(setup: _Setup) -> None:
     anchors = setup.rng.choice(
         5, 2 + (setup.rng.random() < 0.2), False, [0.26, 0.27, 0.24, 0.15, 0.08]
     )
     for anchor in anchors:
         setup.put(_DEFENDER, BAR - 1 - anchor, 2)
+
+
+def _early_back_game(setup: _Setup) -> None:
+    """The anchors are made, and both sides still have much of the opening's shape."""
+    _make_anchors(setup)
+    setup.put(_ATTACKER, HOME, 2)
+    setup.put(_ATTACKER, 8, 2)
+    setup.put(_DEFENDER, HOME, 2)
+    setup.scatter(_DEFENDER, range(BAR - HOME - 1, BAR + 1), setup.number(0, 5))
+    setup.scatter(_ATTACKER, range(_MIDPOINT, BAR + 1), setup.number(0, 3))
+    for side in (_ATTACKER, _DEFENDER):
+        setup.make_points(side, (5, _MIDPOINT, 7, 4), 0.55)
+        setup.scatter(side, (4, 5, 6, 6, 7, 8, 8, 9, 10, 11, _MIDPOINT, _MIDPOINT))
+
+
+def _back_game(setup: _Setup) -> None:
+    """Two or three anchors in the attacker's home, with good timing or bad."""
+    _make_anchors(setup)
     setup.scatter(_DEFENDER, range(BAR - HOME, BAR + 1), setup.number(0, 3))
     setup.make_points(_DEFENDER, (6, 5, 4, 8, 7), 0.6)
     setup.scatter(_ATTACKER, range(BAR - HOME, BAR), max(setup.number(-3, 2), 0))
@@ -101,10 +118,11 @@ def _stacks(setup: _Setup) -> None:
 
 
 _KINDS: dict[Callable[[_Setup], None], float] = {
-    _prime: 0.3,
-    _back_game: 0.45,
-    _containment: 0.17,
-    _stacks: 0.08,
+    _prime: 0.15,
+    _early_back_game: 0.35,
+    _back_game: 0.3,
+    _containment: 0.15,
+    _stacks: 0.05,
 }
 
 
