@@ -174,7 +174,7 @@ def _with_history(result: Result, history: list[_Generation]) -> Result:
     if not promoted:
         result.metrics |= {key: Metric(None) for key in result.metrics if key.startswith("val_")}
         result.warnings.append("no generation passed the gate: the network is the first parent")
-    rows = [
+    rows: list[tuple[str | float | None, ...]] = [
         (
             g.number,
             g.training.get("val_loss", Metric(None)).value,

@@ -62,7 +62,10 @@ class HardPositions(ReplaySource):
 
     @loaded
     def engine(self) -> BgNet:
-        return BgNet(net=self.net, picker=self.picker, picker_keep=3, backend="cpu")
+        # A short list misses more for the side with more choice, and a label adds up the misses.
+        return BgNet(
+            net=self.net, picker=self.picker, picker_keep=8, picker_margin=0.12, backend="cpu"
+        )
 
     @loaded
     def opening_engine(self) -> BgNet:
