@@ -15,6 +15,7 @@ from plyground.commands.main import main
 from plyground.engines.inference.backends import has_nvidia_gpu
 from plyground.engines.inference.heads import NAMED
 from plyground.engines.inference.network import Network
+from plyground.models.int8 import with_int8_layers
 
 os.environ.update(WANDB_MODE="offline", WANDB_ERROR_REPORTING="false")
 if not has_nvidia_gpu():  # Triton reads this once, on import
@@ -70,14 +71,14 @@ def cli(tmp_path, monkeypatch, capsys):
 def random_network():
     """Makes a network for a feature set, with about half of its neurons active."""
 
-    def make(features, hidden, head="scalar", scale=1.0, seed=0, extra_heads=()):
+    def make(features, hidden, head="scalar", scale=1.0, seed=0, extra_heads=(), int8=False):
         rng = np.random.default_rng(seed)
         buckets = 1 if features.bucket is None else features.limits[features.bucket] + 1
         width = sum(each.width for each in (NAMED.get(head, head), *extra_heads))
         sizes = [len(features), *hidden, buckets * width]
         weights = [rng.normal(0, (2 / i) ** 0.5, (o, i)) for i, o in pairwise(sizes)]
         weights[0] /= features.typical
-        return Network(
+        network = Network(
             game=features.game,
             features=features.name,
             weights=tuple(w.astype(np.float32) for w in weights),
@@ -88,5 +89,9 @@ def random_network():
             scale=scale,
             bucket=features.bucket,
         )
+        if not int8:
+            return network
+        rows = rng.integers(0, network.limits, (4000, len(features)), np.uint8, endpoint=True)
+        return with_int8_layers(network, rows * (rng.random(rows.shape) < rng.random((4000, 1))))
 
     return make

@@ -12,6 +12,7 @@ from plyground.data.shards import Shard
 from plyground.engines.azul.engines import AzulNet
 from plyground.engines.azul.features import SCORED
 from plyground.engines.azul.game import Azul
+from plyground.engines.inference.cpu.backend import CpuEvaluator
 from plyground.engines.inference.module_network import load_network
 from plyground.engines.inference.network import Network
 from plyground.errors import UserError
@@ -65,6 +66,14 @@ def test_a_network_with_two_heads(fixtures, raw_rows):
     assert [(head.name, head.width) for head in network.heads] == [("scalar", 1), ("policy", 3)]
     expected = [evaluate_as_the_docs_say(path.read_bytes(), x) for x in raw_rows.tolist()]
     assert network.reference(raw_rows)[:, 0] == pytest.approx(expected)
+
+
+def test_an_int8_network(fixtures, raw_rows):
+    path = fixtures / "network-3/int8.safetensors"
+    expected = [evaluate_as_the_docs_say(path.read_bytes(), x) for x in raw_rows.tolist()]
+    assert (network := Network.load(path)).int8
+    assert network.reference(raw_rows)[:, 0] == pytest.approx(expected)
+    assert CpuEvaluator(network)(raw_rows)[:, 0] == pytest.approx(expected, abs=0.05)
 
 
 def test_a_network_of_a_users_module(fixtures, raw_rows):

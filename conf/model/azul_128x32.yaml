@@ -17,6 +17,7 @@ model:
   final_lr_ratio: 0.02
   weight_decay: 0.1
   init: null # a network to fine-tune
+  int8: false # true ends the training by fitting int8 layers, which are faster on the CPU
   architecture: null # a partial of your own nn.Module
   loss: null # in place of the squared error: +model.loss._target_=torch.nn.HuberLoss
 

@@ -20,6 +20,7 @@ model:
   final_lr_ratio: 0.0
   weight_decay: 0.01
   init: null # a network to fine-tune
+  int8: false # true ends the training by fitting int8 layers, which are faster on the CPU
   architecture: null # a partial of your own nn.Module
 
 trainer:

@@ -13,6 +13,7 @@ model:
   final_lr_ratio: 0.0
   weight_decay: 1.0
   init: null # a network to fine-tune
+  int8: false # true ends the training by fitting int8 layers, which are faster on the CPU
 
 trainer:
   max_epochs: 16

@@ -17,6 +17,7 @@ model:
   weight_decay: 0.05
   architecture: null # a module of your own; it needs trainer=lightning
   init: null # a network to go on from
+  int8: false # true ends the training by fitting int8 layers, which are faster on the CPU
 
 trainer:
   max_epochs: 1 # a generation

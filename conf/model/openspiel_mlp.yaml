@@ -19,6 +19,7 @@ model:
   final_lr_ratio: 0.05
   weight_decay: 0.2
   init: null # a network to go on from
+  int8: false # true ends the training by fitting int8 layers, which are faster on the CPU
 
 trainer:
   max_epochs: 1 # a generation

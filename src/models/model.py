@@ -24,7 +24,7 @@ from .optimization import Optimization
 if TYPE_CHECKING:
     from .module import NetworkModule
 
-MAX_LAYERS, MAX_WIDTH = 64, 16_384
+MAX_LAYERS, MAX_WIDTH, MAX_INT8_WIDTH = 64, 16_384, 2048
 MAX_WEIGHTS = MAX_BYTES // 4
 """As many as a network file holds."""
 Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
@@ -66,12 +66,19 @@ class Model(Settings, ABC):
     """A network to start from, in place of random weights."""
     architecture: Callable[..., Any] | None = None
     """Makes an `nn.Module` of your own, in place of the multi-layer perceptron."""
+    int8: bool = False
+    """Training ends by fitting int8 layers between the first and the last, for the CPU's speed."""
 
     def __post_init__(self) -> None:
         if self.architecture is not None:
             _check_architecture(self.architecture)
         if not 1 <= len(self.hidden) <= MAX_LAYERS:
             raise SettingError("hidden", f"must list 1 to {MAX_LAYERS} sizes, such as [64,16]")
+        if self.int8 and self.architecture is not None:
+            raise SettingError("int8", "must be false with an architecture of your own")
+        if self.int8 and (len(self.hidden) < 2 or max(self.hidden) > MAX_INT8_WIDTH):
+            wanted = f"two hidden layers or more, of at most {MAX_INT8_WIDTH:,} neurons"
+            raise SettingError("int8", f"needs {wanted}, not {list(self.hidden)}")
         sizes = pairwise([len(self.feature_set), *self.hidden])
         if (weights := sum(inputs * outputs for inputs, outputs in sizes)) > MAX_WEIGHTS:
             raise SettingError(
@@ -138,6 +145,10 @@ class Model(Settings, ABC):
     @property
     def value_head(self) -> Head:
         return SCALAR
+
+    def features_in(self, columns: Columns) -> np.ndarray:
+        """The network's inputs, uint8 [..., F], in some of the data."""
+        return columns["features"]
 
     def _untrained(self) -> Network:
         """A network with this model's inputs and value, and of its kind."""

@@ -54,6 +54,7 @@ metrics:
   val_trick_error: the mean error of the network's tricks, on held-out deals
   val_exact: the share of held-out deals whose tricks it gets right
   val_gain: IMPs a held-out decision from taking each other call that it prefers
+  int8_error: how far int8 layers move the network's value on average, on held-out games
   samples_per_second: the speed of training
   training_games: the games that the network learnt from, with those held out
   promotions: generations whose network was kept; without a gate, all of them

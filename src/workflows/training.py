@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import field, replace
-from typing import Any
+from typing import Any, cast
+
+import numpy as np
 
 from ..data.dataset import Dataset
-from ..data.gendata import check_data_folder, check_no_replay, find_or_generate
+from ..data.gendata import check_data_folder, check_no_replay, find_or_generate, start_games
+from ..data.shards import joined
 from ..data.table.source import TableData
 from ..engines.inference.backends import check_exportable
 from ..engines.inference.network import Network
@@ -13,20 +16,23 @@ from ..engines.interface import DataSource
 from ..engines.selfplay import ReplaySource
 from ..errors import RunError, UserError
 from ..models.checkpoint import Fitted, History
+from ..models.int8 import mean_error, with_int8_layers
 from ..models.margin import MarginModel
 from ..models.model import Model, TakesNetwork
 from ..models.optimization import Parts
 from ..models.trainer import Trainer
 from ..runs.console import log
 from ..runs.files import write_atomically
-from ..runs.result import Result
+from ..runs.result import Metric, Result
 from ..runs.run import Job, Run
+from ..runs.seeds import derive
 from ..runs.versions import described
 from ..settings import checked, unwrapped, with_defaults
 from .training_report import add_training
 
 NETWORK = "net.safetensors"
 _TRIAL_GAMES = 40
+_INT8_ROWS, _INT8_GAMES = 2**15, 500  # more would hardly lower the error
 
 
 @checked
@@ -82,8 +88,10 @@ class Training(Job):
         job = self._shortened() if self.is_trial else self
         data = None if job._replays() else job.dataset(run)
         fitted = job.fit(data, run)
-        result = job.conclude(job.export(fitted, data, run), run)
+        result = job.conclude(network := job.export(fitted, data, run), run)
         add_training(result, fitted.history, data, job._games(fitted.history, data))
+        if network.int8:
+            result.metrics["int8_error"] = Metric(network.training["int8_error"])
         return result
 
     def _games(self, history: History, data: Dataset | None) -> int | None:
@@ -130,15 +138,31 @@ class Training(Job):
         assert run.folder
         facts = {"seed": run.seed, "code": run.executor.code, "rows": data and data.training_rows}
         facts |= self._recipe() | fitted.history.validation()
-        network = replace(
-            fitted.network, training=facts | {"inputs": self.model.feature_set.labels}
-        )
+        network = fitted.network
         try:
+            if self.model.int8:
+                learnt, held_out = self._rows_for_int8(network, data, derive(run.seed, "int8"))
+                network = with_int8_layers(network, learnt)
+                facts["int8_error"] = mean_error(network, fitted.network, held_out)
             check_exportable(network)
         except UserError as error:
             raise RunError(f"not exported: {error}") from None
+        network = replace(network, training=facts | {"inputs": self.model.feature_set.labels})
         write_atomically(run.folder / NETWORK, network.to_bytes())
         return network
+
+    def _rows_for_int8(self, network: Network, data: Dataset | None, seed: int) -> list[np.ndarray]:
+        """Features to fit int8 layers on, and those of other games to measure them on."""
+        if data:
+            size = min(_INT8_ROWS, data.training_rows)
+            parts = [next(data.training(size, seed)), next(data.validation(_INT8_ROWS))]
+        else:
+            source = cast(ReplaySource, self.data).played_by(network)
+            play, games = start_games(source, seed), min(_INT8_GAMES, source.games)
+            parts = [joined(play(range(games))), joined(play(range(games, games + 1 + games // 8)))]
+        rng, width = np.random.default_rng(seed), len(self.model.feature_set)
+        rows = (self.model.features_in(part).reshape(-1, width) for part in parts)
+        return [rng.permutation(each)[:_INT8_ROWS] for each in rows]
 
     def conclude(self, network: Network, run: Run) -> Result:
         """Make `network` the run's own, and play the closing match."""

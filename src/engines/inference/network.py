@@ -20,8 +20,8 @@ from ...errors import UserError
 from .features import FeatureSet
 from .heads import NAMED, OUTCOMES, SCALAR, Head, head_named
 
-FORMAT = 2
-"""Format 2 lists its heads, and format 1 names its only one."""
+FORMAT = 3
+"""Format 1 names its only head, and 2 lists its heads. 3 is written for int8 networks alone."""
 _DIGESTED_BY_NAME = ((SCALAR,), (OUTCOMES,))  # so that they have one fingerprint in both formats
 MODULE_KIND = "module_network"
 """The `kind` of a file that holds the weights of a user's own module."""
@@ -48,6 +48,7 @@ class Network:
     bucket: int | None = None  # the feature whose value picks a slice of the last layer
     training: dict[str, Any] = field(default_factory=dict)
     extra_heads: tuple[Head, ...] = ()
+    int8: bool = False  # the CPU takes the layers between the first and the last in 8 bits
 
     def __post_init__(self) -> None:
         if isinstance(self.head, Head) and self.head in NAMED.values():
@@ -112,7 +113,8 @@ class Network:
     def fingerprint(self) -> str:
         """The SHA-256 of everything that decides the outputs."""
         heads = self.head if self.heads in _DIGESTED_BY_NAME else json.dumps(self._listed_heads())
-        digest = hashlib.sha256(f"{heads} {float(self.scale)!r} {self.bucket}".encode())
+        text = f"{heads} {float(self.scale)!r} {self.bucket}{' int8' * self.int8}"
+        digest = hashlib.sha256(text.encode())
         for _, tensor in sorted(self._tensors().items()):
             digest.update(tensor.tobytes())
         return digest.hexdigest()
@@ -141,7 +143,8 @@ class Network:
         """The contents of the network file."""
         header: dict[str, Any] = {
             "kind": "network",
-            "format": FORMAT,
+            "format": FORMAT if self.int8 else 2,
+            "int8": self.int8,
             "game": self.game,
             "features": self.features,
             "activation": "relu6",
@@ -177,6 +180,7 @@ class Network:
                 head=heads[0],
                 extra_heads=tuple(heads[1:]),
                 training=header["training"],
+                int8=header["format"] >= 3 and header["int8"],
             )
             if network.fingerprint != header["sha256"]:
                 raise UserError("its weights do not match their checksum: the file was altered")

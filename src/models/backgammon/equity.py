@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from pydantic import NonNegativeFloat
 
-from ...engines.backgammon.features import BOARDS
+from ...engines.backgammon.features import BOARDS, encode
 from ...engines.inference.heads import NAMED, Head
-from ...engines.interface import DataSource
+from ...engines.interface import Columns, DataSource
 from ...errors import SettingError, UserError
 from ...settings import checked
 from ..model import Model, Rows
@@ -49,6 +49,9 @@ class EquityModel(Model):
 
     def check_source(self, source: DataSource) -> None:
         _check_boards(source.features.game, source.features.name)
+
+    def features_in(self, columns: Columns) -> np.ndarray:
+        return encode(columns["boards"], self.feature_set)
 
     def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
         _check_boards(data.game, data.features)

@@ -45,10 +45,12 @@ int main(void) {
 """
 
 
-@pytest.fixture(params=[*KINDS, "shipped"])
+@pytest.fixture(params=[*KINDS, "int8", "shipped"])
 def network(request, random_network, cli):
     if request.param == "shipped":
         made = Network.load(SHIPPED / "azul.safetensors")
+    elif request.param == "int8":
+        made = random_network(PLAIN, (40, 20, 9), "outcomes", int8=True)
     else:
         features, hidden, head, others = KINDS[request.param]
         made = random_network(features, hidden, head, scale=2.5, extra_heads=others)

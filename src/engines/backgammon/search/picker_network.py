@@ -16,14 +16,13 @@ from numba.extending import intrinsic
 
 from ...compiler.jit import Record, inline, int64, lowest_bit
 from ...inference.cpu import forward
-from ...inference.cpu.quantise import MAX_ACTIVATION, QuantisedLayer
+from ...inference.cpu.products import add_dot
+from ...inference.cpu.quantise import QuantisedLayer
 from ...inference.cpu.simd import (
     I32,
     add,
-    add_dot,
     aligned,
     byte_at,
-    clip_to_pairs,
     different_bytes,
     lane_at,
     load,
@@ -33,8 +32,7 @@ from ...inference.cpu.simd import (
 from ..features import BOARD_ONLY
 from ..rules.board import BAR, CHECKERS, MOVER, OFF, OTHER, SHAPE, rearmost
 
-_BLOCK, _LANE, _OUTPUTS = 64, forward.LANE, 8
-_HALF = _BLOCK // 2
+_BLOCK, _LANE, _OUTPUTS = forward.BLOCK, forward.LANE, 8
 _COUNTS = CHECKERS + 1
 
 
@@ -137,20 +135,18 @@ def _softmax_mean(typing_context: Any, sums: Any, unit: Any, payoffs: Any) -> An
 
 
 @inline
-def _sums_of(layers: PickerLayers, board: int, changes: int, at: int) -> tuple[Any, Any]:
+def _sums_of(layers: PickerLayers, board: int, changes: int, at: int) -> Any:
     """A block's sums for the board at an address, whose bytes `changes` differ from the base."""
-    sums, base = int64(layers.base_sums.ctypes.data) + at, int64(layers.base.ctypes.data)
+    base = int64(layers.base.ctypes.data)
     rows, row_bytes = int64(layers.by_place.ctypes.data) + at, layers.by_place.strides[0]
-    low, high = load(sums, _HALF), load(sums + _HALF * _LANE, _HALF)
+    sums = load(int64(layers.base_sums.ctypes.data) + at, _BLOCK)
     while changes:
         byte = lowest_bit(changes)
         changes &= changes - 1
         now = rows + (byte * _COUNTS + int64(byte_at(board + byte))) * row_bytes
         was = rows + (byte * _COUNTS + int64(byte_at(base + byte))) * row_bytes
-        low = _subtract(add(low, load(now, _HALF)), load(was, _HALF))
-        high = add(high, load(now + _HALF * _LANE, _HALF))
-        high = _subtract(high, load(was + _HALF * _LANE, _HALF))
-    return low, high
+        sums = _subtract(add(sums, load(now, _BLOCK)), load(was, _BLOCK))
+    return sums
 
 
 @inline
@@ -159,9 +155,7 @@ def set_base(layers: PickerLayers, board: np.ndarray) -> None:
     address, base = int64(board.ctypes.data), int64(layers.base.ctypes.data)
     changes, sums = different_bytes(address, base), int64(layers.base_sums.ctypes.data)
     for at in range(0, layers.by_place.strides[0], _BLOCK * _LANE):
-        low, high = _sums_of(layers, address, changes, at)
-        store(sums + at, low)
-        store(sums + at + _HALF * _LANE, high)
+        store(sums + at, _sums_of(layers, address, changes, at))
     store(base, load(address, 16))
 
 
@@ -176,13 +170,11 @@ def equity(net: Record, layers: PickerLayers, board: np.ndarray, payoffs: int) -
     )
     biases = int64(layers.first_biases.ctypes.data) + race * row_bytes
     for at in range(0, row_bytes, _BLOCK * _LANE):
-        low, high = _sums_of(layers, address, changes, at)
-        low = add(low, load(biases + at, _HALF))
-        high = add(high, load(biases + at + _HALF * _LANE, _HALF))
-        store(first.output + (at >> 1), clip_to_pairs(low, high, first.shift, MAX_ACTIVATION))
+        sums = add(_sums_of(layers, address, changes, at), load(biases + at, _BLOCK))
+        forward.activate(first, at // _LANE, sums)
     inputs, weights = forward.last_hidden(net), int64(layers.last_weights[race].ctypes.data)
-    sums = load(int64(layers.last_biases[race].ctypes.data), _OUTPUTS)
+    logits = load(int64(layers.last_biases[race].ctypes.data), _OUTPUTS)
     for pair in range(layers.last_weights.shape[1]):
         both = lane_at(inputs + pair * _LANE)
-        sums = add_dot(sums, load(weights + pair * _OUTPUTS * _LANE, _OUTPUTS), both)
-    return _softmax_mean(sums, net.unit, payoffs)
+        logits = add_dot(logits, load(weights + pair * _OUTPUTS * _LANE, _OUTPUTS), both)
+    return _softmax_mean(logits, net.unit, payoffs)

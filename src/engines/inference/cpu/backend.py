@@ -8,7 +8,8 @@ from ..evaluator import Evaluator
 from ..heads import Head
 from ..network import Network
 from . import forward, tiles
-from .quantise import ACTIVATION_BITS, QuantisedLayer, quantise
+from .products import PAIR, QUAD, diagonals
+from .quantise import QuantisedLayer, output_unit, quantise
 from .simd import aligned, lows_then_highs
 
 _ACTIVATIONS = {"softmax": forward.SOFTMAX, "sigmoid": forward.SIGMOID}
@@ -22,13 +23,21 @@ def _padded(values: np.ndarray, *shape: int) -> np.ndarray:
     return np.pad(values, [(0, new - old) for new, old in zip(shape, values.shape, strict=True)])
 
 
-def _block_by_pair(weights: np.ndarray) -> np.ndarray:
-    """From [neuron, input pair, 2] to the rows that the forward pass reads in turn."""
+def _in_blocks(values: np.ndarray, blocks: list[slice]) -> np.ndarray:
+    """A value for each neuron, padded, and in the order of the sums."""
+    padded = _padded(values, blocks[-1].stop)
+    return np.concatenate([lows_then_highs(padded[block]) for block in blocks])
+
+
+def _by_input(weights: np.ndarray) -> np.ndarray:
+    """From a block's [neuron, lane of inputs, group] to the order in which they are read."""
+    neurons, lanes, group = weights.shape
     rows = lows_then_highs(weights).swapaxes(0, 1)
-    if len(weights) > forward.LATER_MULTIPLE:
-        return rows
-    row, neuron = np.indices(rows.shape[:2])
-    return rows[row ^ neuron % 8, neuron]  # a narrow block goes by diagonals
+    if not forward.is_dense(neurons, group):
+        return rows.ravel()
+    span = forward.BLOCK // neurons
+    by_step = rows.reshape(lanes // span, span, neurons, group)
+    return by_step[:, diagonals(span, neurons), np.arange(neurons)].ravel()
 
 
 class CpuEvaluator(Evaluator):
@@ -44,8 +53,9 @@ class CpuEvaluator(Evaluator):
         """The int32 in an accumulator."""
         layers = [self._first(first)]
         for layer in middle:
-            layers.append(self._middle(layer, inputs=2 * int(layers[-1]["outputs"])))
-        layers.append(self._last(last, inputs=2 * int(layers[-1]["outputs"])))
+            layers.append(self._middle(layer, inputs=int(layers[-1]["outputs"])))
+            layers[-2]["gives_bytes"] = layers[-1]["factors"] != 0
+        layers.append(self._last(last, inputs=int(layers[-1]["outputs"])))
 
         self.net = np.zeros(1, forward.NET)
         self.net["layers"] = self._keep(np.stack(layers))
@@ -59,9 +69,9 @@ class CpuEvaluator(Evaluator):
         self.net["bucket"] = -1 if network.bucket is None else network.bucket
         self.net["heads"] = self._keep(np.stack([self._head(head) for head in network.heads]))
         self.net["head_count"], self.net["head_width"] = len(network.heads), network.head_width
-        self.net["unit"] = network.scale / 2.0 ** (ACTIVATION_BITS + last.shift)
+        self.net["unit"] = output_unit(network, last)
         self._tiles = None
-        if middle and min(network.hidden) >= tiles.BLOCK:
+        if middle and min(network.hidden) >= tiles.MIN_WIDTH:
             self._tiles, memory = tiles.lay_out([first, *middle])
             self._memory += memory
         for count in (0, 1):  # compiles, so that no search pays for that
@@ -85,31 +95,34 @@ class CpuEvaluator(Evaluator):
         points = self._keep(np.array(head.points)) if head.points else 0
         return np.array((head.width, activation, points, head.offset), forward.HEAD)
 
-    def _layer(self, weights: np.ndarray, biases: np.ndarray, **sizes: int) -> np.ndarray:
+    def _layer(
+        self, source: QuantisedLayer, weights: np.ndarray, biases: np.ndarray, inputs: int
+    ) -> np.ndarray:
         layer = np.zeros((), forward.LAYER)
         layer["weights"], layer["biases"] = self._keep(weights), self._keep(biases)
         # The next layer looks for active pairs 64 at a time, and must find none in the padding.
         layer["output"] = self._keep(np.zeros(_round_up(len(biases), 64), np.int32))
-        for name, size in sizes.items():
-            layer[name] = size
+        layer["inputs"], layer["outputs"] = inputs, len(biases)
+        layer["shift"], layer["ceiling"] = source.shift, source.ceiling
         return layer
 
     def _first(self, layer: QuantisedLayer) -> np.ndarray:
-        inputs = len(layer.steps)
+        inputs, blocks = len(layer.steps), forward.blocks(self.width, forward.BLOCK)
         weights = _padded(layer.weights, self.width, inputs).T
-        biases = lows_then_highs(_padded(layer.biases, self.width))
-        outputs = self.width // 2
-        return self._layer(weights, biases, inputs=inputs, outputs=outputs, shift=layer.shift)
+        return self._layer(layer, weights, _in_blocks(layer.biases, blocks), inputs)
 
     def _middle(self, layer: QuantisedLayer, inputs: int) -> np.ndarray:
         width = _round_up(len(layer.biases), forward.LATER_MULTIPLE)
-        weights = _padded(layer.weights, width, inputs).reshape(width, inputs // 2, 2)
-        blocks, padded = forward.blocks(width), _padded(layer.biases, width)
-        by_pair = np.concatenate([_block_by_pair(weights[block]).ravel() for block in blocks])
-        biases = np.concatenate([lows_then_highs(padded[block]) for block in blocks])
-        pairs = {"inputs": inputs // 2, "outputs": width // 2}
-        return self._layer(by_pair, biases, **pairs, shift=layer.shift)
+        weights, factors = layer.for_processor()
+        group, widest = (PAIR, 64) if factors is None else (QUAD, 32)
+        lanes, blocks = _round_up(inputs // group, 8), forward.blocks(width, widest)
+        by_lane = _padded(weights, width, lanes * group).reshape(width, lanes, group)
+        stored = np.concatenate([_by_input(by_lane[block]) for block in blocks])
+        record = self._layer(layer, stored, _in_blocks(layer.biases, blocks), lanes)
+        if factors is not None:
+            record["factors"] = self._keep(_in_blocks(factors, blocks))
+        return record
 
     def _last(self, layer: QuantisedLayer, inputs: int) -> np.ndarray:
         weights = _padded(layer.weights, len(layer.biases), inputs)
-        return self._layer(weights, layer.biases, inputs=inputs // 2)
+        return self._layer(layer, weights, layer.biases, inputs // PAIR)

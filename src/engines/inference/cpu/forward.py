@@ -4,8 +4,8 @@ A search keeps an *accumulator*, the first layer's int32 sums, for each position
 move `change`s the features, calls `update` to get the next accumulator, then `scalar_output`.
 Integer sums make that exactly equal to starting afresh.
 
-Sums are stored as the low neurons and then the high ones (see `simd`), so that neither widening
-the weights nor narrowing the activations needs a further shuffle.
+Sums are stored as the low neurons of a block and then its high ones (see `simd`), so that neither
+widening the weights nor narrowing the activations needs a further shuffle.
 """
 
 import math
@@ -16,25 +16,29 @@ from typing import Any
 import numpy as np
 
 from ...compiler.jit import Record, array_at, inline, int64, kernel, lowest_bit
-from .quantise import MAX_ACTIVATION
+from .processor import AVX512, MULTIPLIES_BYTES, REGISTER_LANES
+from .products import PAIR, QUAD, add_dense, add_dot
 from .simd import (
     add,
-    add_dot,
     byte_at,
     clip_to_pairs,
+    fold,
     interleave,
     lane_at,
     load,
+    multiply,
     nonzero_bytes,
     nonzero_lanes,
     record_reader,
     store,
-    swap,
+    to_bytes,
     total,
+    zeros,
 )
 
 LANE = 4  # bytes
-_REGISTER = 8 * LANE
+BLOCK = 8 * REGISTER_LANES
+"""The most sums that stay in registers."""
 FIRST_MULTIPLE, LATER_MULTIPLE = 32, 16  # widths are padded to these
 
 
@@ -42,9 +46,13 @@ def _words(*names: str) -> list[tuple[str, str]]:
     return [(name, "i8") for name in names]
 
 
-# `weights`, `biases` and `output` are addresses; `inputs` and `outputs` count pairs, but the
-# first layer's `inputs` counts features.
-LAYER = np.dtype(_words("weights", "biases", "output", "inputs", "outputs", "shift"))
+LAYER = np.dtype(
+    [
+        *_words("weights", "biases", "output", "factors"),  # addresses; `factors` is 0 for int16
+        *_words("inputs", "outputs"),  # features or lanes of activations; and neurons
+        *_words("shift", "ceiling", "gives_bytes"),  # of its activations
+    ]
+)
 CHANGE = np.dtype([("feature", "i4"), ("amount", "i4")])
 NET = np.dtype(
     [
@@ -73,80 +81,89 @@ def _scaled(net: Record, entry: Record) -> int:
     return entry.amount * lane_at(net.steps + entry.feature * LANE)
 
 
-def _first_block(lanes: int) -> Callable[..., None]:
+@inline
+def activate(layer: Record, neuron: int, sums: Any) -> None:
+    """Write the activations of the block that begins at `neuron`."""
+    pairs = clip_to_pairs(sums, layer.shift, layer.ceiling)
+    if layer.gives_bytes:
+        store(layer.output + neuron, to_bytes(pairs))
+    else:
+        store(layer.output + 2 * neuron, pairs)
+
+
+def _first_block(neurons: int) -> Callable[..., None]:
+    lanes = neurons // 2
+
     @inline
-    def block(net: Record, count: int, source: int, extra: int, target: int, at: int) -> None:
-        first = layer_at(net.layers, 0)
-        half, weights = first.outputs * LANE, first.weights + at
-        low = add(load(source + at, lanes), load(extra + at, lanes))
-        high = add(load(source + half + at, lanes), load(extra + half + at, lanes))
+    def block(net: Record, count: int, source: int, extra: int, target: int, neuron: int) -> None:
+        first, at = layer_at(net.layers, 0), neuron * LANE
+        row_bytes, weights = 2 * first.outputs, first.weights + 2 * neuron
+        sums = add(load(source + at, neurons), load(extra + at, neurons))
         for i in range(count + 1 >> 1):
             one, other = change_at(net.changes, 2 * i), change_at(net.changes, 2 * i + 1)
-            ones = load(weights + one.feature * half, lanes)
-            others = load(weights + other.feature * half, lanes)
+            ones = load(weights + one.feature * row_bytes, lanes)
+            others = load(weights + other.feature * row_bytes, lanes)
             amounts = _scaled(net, one) & 0xFFFF | _scaled(net, other) << 16
-            low = add_dot(low, interleave(ones, others, 0), amounts)
-            high = add_dot(high, interleave(ones, others, 1), amounts)
-        output, shift = first.output, first.shift
-        store(target + at, low)
-        store(target + half + at, high)
-        store(output + at, clip_to_pairs(low, high, shift, MAX_ACTIVATION))
+            sums = add_dot(sums, interleave(ones, others), amounts)
+        store(target + at, sums)
+        activate(first, neuron, sums)
 
     return block
 
 
-def _wide_block(lanes: int) -> Callable[..., None]:
-    half = lanes * LANE
-
+def _sparse_block(neurons: int) -> Callable[..., Any]:
     @inline
-    def block(layer: Record, inputs: int, at: int) -> None:
-        biases, weights = layer.biases + 2 * at, layer.weights + 2 * at * layer.inputs
-        low, high = load(biases, lanes), load(biases + half, lanes)
+    def block(layer: Record, inputs: int, neuron: int) -> Any:
+        weights = layer.weights + neuron * layer.inputs * LANE
+        sums = load(layer.biases + neuron * LANE, neurons)
         for base in range(0, layer.inputs, 64):
             start = inputs + base * LANE
             active = nonzero_lanes(start) | nonzero_lanes(start + 32 * LANE) << 32
             while active:  # most activations are zero, and skipping them pays at this width
                 i = base + lowest_bit(active)
                 active &= active - 1
-                pair, row = lane_at(inputs + i * LANE), weights + i * 2 * half
-                low = add_dot(low, load(row, lanes), pair)
-                high = add_dot(high, load(row + half, lanes), pair)
-        store(layer.output + at, clip_to_pairs(low, high, layer.shift, MAX_ACTIVATION))
+                row = load(weights + i * neurons * LANE, neurons)
+                sums = add_dot(sums, row, lane_at(inputs + i * LANE))
+        return sums
 
     return block
 
 
-_first_32, _first_16 = _first_block(32), _first_block(16)
-_wide_32, _wide_16 = _wide_block(32), _wide_block(16)
+def _dense_block(neurons: int, group: int) -> Callable[..., Any]:
+    span = BLOCK // neurons
+
+    @inline
+    def block(layer: Record, inputs: int, neuron: int) -> Any:
+        weights, rows = layer.weights + neuron * layer.inputs * LANE, zeros(BLOCK)
+        for step in range(layer.inputs // span):
+            lanes = load(inputs + step * span * LANE, span)
+            rows = add_dense(rows, weights + step * BLOCK * LANE, lanes, group)
+        sums = fold(rows, neurons)
+        if group == QUAD:
+            sums = multiply(sums, load(layer.factors + neuron * LANE, neurons))
+        return add(sums, load(layer.biases + neuron * LANE, neurons))
+
+    return block
 
 
-@inline
-def _add_diagonals(sums: Any, weights: int, pairs: Any) -> Any:
-    sums = add_dot(sums, load(weights, 8), pairs)
-    sums = add_dot(sums, load(weights + 2 * _REGISTER, 8), swap(pairs, 1))
-    sums = add_dot(sums, load(weights + 4 * _REGISTER, 8), swap(pairs, 2))
-    return add_dot(sums, load(weights + 6 * _REGISTER, 8), swap(pairs, 3))
+def is_dense(neurons: int, group: int) -> bool:
+    """Whether a later layer's block takes all inputs, rather than look for those that are not 0."""
+    return group == QUAD or neurons <= (32 if AVX512 else 16)
 
 
-@inline
-def _narrow_block(layer: Record, inputs: int, at: int) -> Any:
-    """Loads are the limit here, so inputs are shuffled in a register rather than broadcast.
-
-    Of each eight rows of weights, row `r` has in lane `i` the weights of input pair `i ^ r`.
-    """
-    biases, weights = layer.biases + 2 * at, layer.weights + 2 * at * layer.inputs
-    low, high = load(biases, 8), load(biases + _REGISTER, 8)
-    for group in range(layer.inputs >> 3):
-        near, row = load(inputs + group * _REGISTER, 8), weights + group * 16 * _REGISTER
-        far, later = swap(near, 4), row + 8 * _REGISTER
-        low = _add_diagonals(_add_diagonals(low, row, near), later, far)
-        high = _add_diagonals(_add_diagonals(high, row + _REGISTER, near), later + _REGISTER, far)
-    return clip_to_pairs(low, high, layer.shift, MAX_ACTIVATION)
+def _later_block(neurons: int, group: int) -> Callable[..., Any]:
+    return _dense_block(neurons, group) if is_dense(neurons, group) else _sparse_block(neurons)
 
 
-def blocks(width: int) -> list[slice]:
-    """The neurons of a later layer that are summed together, and so are stored together."""
-    sizes = [64] * (width // 64) + [size for size in (32, 16) if width & size]
+_BYTES = QUAD if MULTIPLIES_BYTES else PAIR
+_first_widest, _first_64, _first_32 = map(_first_block, (BLOCK, 64, 32))
+_pairs_64, _pairs_32, _pairs_16 = (_later_block(neurons, PAIR) for neurons in (64, 32, 16))
+_quads_32, _quads_16 = (_later_block(neurons, _BYTES) for neurons in (32, 16))
+
+
+def blocks(width: int, widest: int) -> list[slice]:
+    """The neurons of a layer that are summed together, and so are stored together."""
+    sizes = [widest] * (width // widest) + [size for size in (64, 32, 16) if width % widest & size]
     return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
 
 
@@ -157,12 +174,13 @@ def update(net: Record, count: int, source: int, extra: int, target: int) -> Non
     The accumulator at `extra` is added too: changes that many moves share, or `net.zeros`.
     """
     change_at(net.changes, count).amount = 0  # changes are taken two at a time
-    at, end = 0, layer_at(net.layers, 0).outputs * LANE
-    while at + 32 * LANE <= end:
-        _first_32(net, count, source, extra, target, at)
-        at += 32 * LANE
-    if at < end:
-        _first_16(net, count, source, extra, target, at)
+    width = layer_at(net.layers, 0).outputs
+    for neuron in range(0, width & -BLOCK, BLOCK):
+        _first_widest(net, count, source, extra, target, neuron)
+    if width & BLOCK - 1 & 64:
+        _first_64(net, count, source, extra, target, width & -128)
+    if width & 32:
+        _first_32(net, count, source, extra, target, width & -64)
 
 
 @inline
@@ -191,15 +209,19 @@ def last_hidden(net: Record) -> int:
     inputs = layer_at(net.layers, 0).output
     for index in range(1, net.depth - 1):
         layer = layer_at(net.layers, index)
-        at, end = 0, layer.outputs * LANE
-        while at + 32 * LANE <= end:
-            _wide_32(layer, inputs, at)
-            at += 32 * LANE
-        if at + 16 * LANE <= end:
-            _wide_16(layer, inputs, at)
-            at += 16 * LANE
-        if at < end:
-            store(layer.output + at, _narrow_block(layer, inputs, at))
+        width = layer.outputs
+        if MULTIPLIES_BYTES and layer.factors:
+            for neuron in range(0, width & -32, 32):
+                activate(layer, neuron, _quads_32(layer, inputs, neuron))
+            if width & 16:
+                activate(layer, width & -32, _quads_16(layer, inputs, width & -32))
+        else:
+            for neuron in range(0, width & -64, 64):
+                activate(layer, neuron, _pairs_64(layer, inputs, neuron))
+            if width & 32:
+                activate(layer, width & -64, _pairs_32(layer, inputs, width & -64))
+            if width & 16:
+                activate(layer, width & -32, _pairs_16(layer, inputs, width & -32))
         inputs = layer.output
     return inputs
 
@@ -208,8 +230,8 @@ def last_hidden(net: Record) -> int:
 def last_layer_output(net: Record, inputs: int, index: int) -> float:
     """One number of the last layer, before any activation, from `last_hidden`'s address."""
     last = layer_at(net.layers, net.depth - 1)
-    sums, row = load(net.zeros, 8), last.weights + index * last.inputs * LANE
-    for at in range(0, last.inputs * LANE, _REGISTER):
+    sums, row = zeros(8), last.weights + index * last.inputs * LANE
+    for at in range(0, last.inputs * LANE, 8 * LANE):
         sums = add_dot(sums, load(row + at, 8), load(inputs + at, 8))
     return (total(sums) + lane_at(last.biases + index * LANE)) * net.unit
 
@@ -217,19 +239,11 @@ def last_layer_output(net: Record, inputs: int, index: int) -> float:
 @inline
 def scalar_output(net: Record) -> float:
     """The value, in points, of the latest `update`, for a scalar head with one output layer."""
-    second = layer_at(net.layers, 1)
-    if net.depth == 3 and second.outputs * LANE == _REGISTER:  # the rest stays in registers
-        active, last = (
-            _narrow_block(second, layer_at(net.layers, 0).output, int64(0)),
-            layer_at(net.layers, 2),
-        )
-        sums = add_dot(load(net.zeros, 8), load(last.weights, 8), active)
-        return (total(sums) + lane_at(last.biases)) * net.unit
     return last_layer_output(net, last_hidden(net), int64(0))
 
 
 @inline
-def _activate(activation: int, numbers: np.ndarray) -> None:
+def _apply(activation: int, numbers: np.ndarray) -> None:
     if activation == SIGMOID:
         for k in range(len(numbers)):
             numbers[k] = 1 / (1 + math.exp(-numbers[k]))
@@ -266,7 +280,7 @@ def write_heads(net: Record, inputs: int, bucket: int, out: np.ndarray) -> None:
         numbers = out[first : first + head.width]
         for k in range(head.width):
             numbers[k] = last_layer_output(net, inputs, neuron + k)
-        _activate(head.activation, numbers)
+        _apply(head.activation, numbers)
         if head.points:
             points, value = array_at(head.points, head.width, np.float64), head.offset
             for k in range(head.width):

@@ -7,11 +7,11 @@ import numpy as np
 
 from ...compiler.jit import array_at, inline, int64, subroutine
 from ..network import Network
-from .quantise import ACTIVATION_BITS, MAX_ACTIVATION, quantise
+from .quantise import output_unit, quantise
 from .simd import aligned, record_reader
 
 _ADDRESSES = ("weights", "biases", "steps", "sums", "active")
-_SIZES = ("inputs", "outputs", "shift", "depth")  # `depth` counts the network's layers
+_SIZES = ("inputs", "outputs", "shift", "ceiling", "depth")  # `depth` counts the network's layers
 PLAIN = np.dtype([*((name, "i8") for name in _ADDRESSES + _SIZES), ("unit", "f8")])
 """A layer. The first has its weights by input, and the others by output."""
 _layer_at = record_reader(PLAIN)
@@ -23,12 +23,13 @@ class PlainNetwork:
     def __init__(self, network: Network) -> None:
         self.network, self._memory = network, list[np.ndarray]()
         self._layers = np.zeros(len(network.weights), PLAIN)
-        for index, (weights, biases, steps, shift) in enumerate(quantise(network)):
+        for index, layer in enumerate(quantise(network)):
+            weights, biases, steps = layer.weights, layer.biases, layer.steps
             room = np.zeros_like(biases), np.zeros_like(biases, np.int16)
             parts = [aligned(p) for p in (weights if index else weights.T, biases, steps, *room)]
             self._memory += parts
-            sizes = *weights.T.shape, shift, len(self._layers)
-            unit = network.scale / 2.0 ** (ACTIVATION_BITS + shift)
+            sizes = *weights.T.shape, layer.shift, layer.ceiling, len(self._layers)
+            unit = output_unit(network, layer)
             self._layers[index] = (*(part.ctypes.data for part in parts), *sizes, unit)
         self.address = self._layers.ctypes.data
 
@@ -61,9 +62,9 @@ def finish(net: int) -> float:
     for index in range(1, depth):
         layer, after = _layer_at(net, index - 1), _layer_at(net, index)
         sums, shift = array_at(layer.sums, layer.outputs, np.int32), np.int32(layer.shift)
-        active = array_at(layer.active, layer.outputs, np.int16)
+        active, ceiling = array_at(layer.active, layer.outputs, np.int16), np.int32(layer.ceiling)
         for j in range(len(sums)):
-            active[j] = min(max(np.int32(sums[j] >> shift), np.int32(0)), np.int32(MAX_ACTIVATION))
+            active[j] = min(max(np.int32(sums[j] >> shift), np.int32(0)), ceiling)
         biases = array_at(after.biases, after.outputs, np.int32)
         results = array_at(after.sums, after.outputs, np.int32)
         for k in range(len(biases)):

@@ -8,7 +8,7 @@ import jinja2
 import numpy as np
 
 from ..cpu.backend import CpuEvaluator
-from ..cpu.quantise import ACTIVATION_BITS, MAX_ACTIVATION, quantise
+from ..cpu.quantise import output_unit, quantise
 from ..network import Network
 
 _TEST_ROWS = 8
@@ -29,8 +29,7 @@ def c_header(network: Network, name: str) -> bytes:
             network=network,
             labels=network.training.get("inputs", ()),
             layers=layers,
-            ceiling=MAX_ACTIVATION,
-            unit=float(network.scale) / 2 ** (ACTIVATION_BITS + layers[-1].shift),
+            unit=output_unit(network, layers[-1]),
             test_rows=rows,
             test_outputs=CpuEvaluator(network)(rows),
         )
