@@ -21,6 +21,7 @@ from .values import (
     NODES,
     VALUE_WIDTH,
     BearoffTable,
+    is_known,
     write_estimate,
     write_known,
     write_opposite,
@@ -147,7 +148,9 @@ def ask(batch: Batch, results: int, cache: Cache, table: BearoffTable) -> int:
         if entry[_KEY] != key or cache.issued[0] - entry[_TICKET] > slots // 2:
             entry[_KEY], entry[_TICKET] = key, cache.issued[0]
             cache.issued[0] += 1
-            if not write_known(board, table, cache.values[entry[_TICKET] & slots - 1]):
+            if is_known(board):
+                write_known(board, table, cache.values[entry[_TICKET] & slots - 1])
+            else:
                 encode_board(board, batch.rows[rows])
                 batch.asked[rows] = result
                 rows += 1

@@ -4,19 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...compiler.jit import inline, int64, kernel
+from ...compiler.jit import Record, inline, int64, kernel
 from ...inference.cpu.backend import CpuEvaluator
 from ...inference.cpu.quantise import quantise
+from ...inference.cpu.simd import load
 from ...inference.network import Network
 from ..cube.payoffs import RESULTS, Scoring
 from ..rules.board import MOVER, OTHER, START
 from ..rules.moves import MAX_RESULTS
 from ..rules.vectors import copy_side
 from .batches import Batch
-from .picker_network import PickerLayers, equity, lay_out, set_base
-from .values import VALUE_WIDTH, WINS, BearoffTable, write_known
+from .picker_network import PickerLayers, lay_out, set_base, softmax_mean, write_logits
+from .values import VALUE_WIDTH, WINS, BearoffTable, is_known, write_known
 
 _CHOSEN = np.float32(np.inf)
+_LOGITS_BYTES = 32
 
 
 class Shortlist(NamedTuple):
@@ -31,6 +33,7 @@ class _Scratch(NamedTuple):
     parent: np.ndarray  # uint8 [2, 32], the board before a move, with its sides turned
     payoffs: np.ndarray  # float32 [8], of the opponent's six results
     value: np.ndarray  # float32 [8]
+    logits: np.ndarray  # int32 [MAX_RESULTS, 8]
     scores: np.ndarray  # float32 [MAX_RESULTS], for the opponent
 
 
@@ -42,8 +45,8 @@ class Picker:
         self._evaluator = CpuEvaluator(network)
         first, *_, last = quantise(network)
         payoffs, value = np.zeros((2, VALUE_WIDTH), np.float32)
-        scores = np.zeros(MAX_RESULTS, np.float32)
-        self._scratch = _Scratch(lay_out(first, last), START.copy(), payoffs, value, scores)
+        results = np.zeros((MAX_RESULTS, 8), np.int32), np.zeros(MAX_RESULTS, np.float32)
+        self._scratch = _Scratch(lay_out(first, last), START.copy(), payoffs, value, *results)
         self._money = Scoring.of([None], [0]).table
 
     def prune(
@@ -69,15 +72,36 @@ def _mark_best(scores: np.ndarray, always: int, keep: int, margin: float) -> Non
     """Set the scores of the shortlist to `_CHOSEN`. Ties go to the earlier result."""
     limit = np.inf
     for rank in range(min(keep, len(scores))):
-        best = 0
+        best, least = 0, scores[0]
         for index in range(1, len(scores)):
-            if scores[index] < scores[best]:
-                best = index
+            best = index if scores[index] < least else best
+            least = min(least, scores[index])
         if rank == 0:
-            limit = scores[best] + margin
-        elif rank >= always and scores[best] > limit:
+            limit = least + margin
+        elif rank >= always and least > limit:
             return
         scores[best] = _CHOSEN
+
+
+@inline
+def _write_scores(
+    net: Record, scratch: _Scratch, boards: np.ndarray, bearoff: BearoffTable
+) -> None:
+    """Each board's equity by `scratch.payoffs`, for the side on roll."""
+    scores, logits = scratch.scores, int64(scratch.logits.ctypes.data)
+    for index in range(len(boards)):
+        scores[index] = np.nan
+        if is_known(boards[index]):
+            write_known(boards[index], bearoff, scratch.value)
+            scores[index] = 0
+            for kind in range(len(RESULTS)):
+                scores[index] += scratch.value[WINS + kind] * scratch.payoffs[kind]
+        else:
+            write_logits(net, scratch.layers, boards[index], logits + index * _LOGITS_BYTES)
+    for index in range(len(boards)):  # in a loop of its own, several softmaxes overlap
+        if np.isnan(scores[index]):
+            sums = load(logits + index * _LOGITS_BYTES, 8)
+            scores[index] = softmax_mean(sums, net.unit, int64(scratch.payoffs.ctypes.data))
 
 
 @kernel
@@ -93,28 +117,20 @@ def _prune(
     keep: int,
     margin: float,
 ) -> int:
-    net, layers, payoffs, value = nets[0], scratch.layers, scratch.payoffs, scratch.value
     start = left = 0
     for job in range(len(parents)):
         end, rough = batch.ends[job], table[rows[job] ^ 1].rough
         scores = scratch.scores[: end - start]
-        copy_side(scratch.parent[MOVER], parents[job, OTHER])
-        copy_side(scratch.parent[OTHER], parents[job, MOVER])
-        set_base(layers, scratch.parent)
-        for kind in range(len(RESULTS)):
-            payoffs[kind] = rough[kind]
+        if len(scores) > always:
+            copy_side(scratch.parent[MOVER], parents[job, OTHER])
+            copy_side(scratch.parent[OTHER], parents[job, MOVER])
+            set_base(scratch.layers, scratch.parent)
+            for kind in range(len(RESULTS)):
+                scratch.payoffs[kind] = rough[kind]
+            _write_scores(nets[0], scratch, batch.boards[start:end], bearoff)
+            _mark_best(scores, always, keep, margin)
         for index in range(len(scores)):
-            board, scores[index] = batch.boards[start + index], 0
-            if len(scores) <= always:
-                continue
-            if write_known(board, bearoff, value):
-                for kind in range(len(RESULTS)):
-                    scores[index] += value[WINS + kind] * rough[kind]
-            else:
-                scores[index] = equity(net, layers, board, int64(payoffs.ctypes.data))
-        _mark_best(scores, always, keep, margin)
-        for index in range(len(scores)):
-            if scores[index] == _CHOSEN:
+            if len(scores) <= always or scores[index] == _CHOSEN:
                 copy_side(batch.boards[left, MOVER], batch.boards[start + index, MOVER])
                 copy_side(batch.boards[left, OTHER], batch.boards[start + index, OTHER])
                 batch.plays[left], batch.jobs[left] = batch.plays[start + index], job

@@ -11,28 +11,31 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
 
 from ...compiler.jit import Record, inline, int64, lowest_bit
 from ...inference.cpu import forward
-from ...inference.cpu.products import add_dot
+from ...inference.cpu.products import PAIR, add_dense, diagonals
 from ...inference.cpu.quantise import QuantisedLayer
 from ...inference.cpu.simd import (
     I32,
     add,
     aligned,
     byte_at,
+    call,
     different_bytes,
-    lane_at,
+    fold,
     load,
     lows_then_highs,
     store,
+    zeros,
 )
 from ..features import BOARD_ONLY
 from ..rules.board import BAR, CHECKERS, MOVER, OFF, OTHER, SHAPE, rearmost
 
 _BLOCK, _LANE, _OUTPUTS = forward.BLOCK, forward.LANE, 8
+_SPAN = 8  # the input pairs that the last layer takes at once
+_LAST_SUMS = _SPAN * _OUTPUTS
 _COUNTS = CHECKERS + 1
 
 
@@ -41,7 +44,7 @@ class PickerLayers(NamedTuple):
 
     by_place: np.ndarray  # int32 [64 × 16, W], by a board's byte and its value
     first_biases: np.ndarray  # int32 [B, W]
-    last_weights: np.ndarray  # int16 [B, input pairs, 8, 2]
+    last_weights: np.ndarray  # int16 [B, steps, 8 diagonals, 8, 2]
     last_biases: np.ndarray  # int32 [B, 8]
     base: np.ndarray  # uint8 [2, 32]
     base_sums: np.ndarray  # int32 [W], its rows of `by_place`
@@ -67,12 +70,13 @@ def lay_out(first: QuantisedLayer, last: QuantisedLayer) -> PickerLayers:
     by_place = _in_blocks(by_place.reshape(-1, len(first.biases)))
 
     by_bucket = last.weights.reshape(2, 6, -1)
-    by_bucket = np.pad(by_bucket, [(0, 0), (0, _OUTPUTS - 6), (0, by_bucket.shape[2] % 2)])
+    by_bucket = np.pad(by_bucket, [(0, 0), (0, _OUTPUTS - 6), (0, -by_bucket.shape[2] % 16)])
+    by_step = by_bucket.reshape(2, _OUTPUTS, -1, _SPAN, PAIR).transpose(0, 2, 3, 1, 4)
     biases = np.pad(last.biases.reshape(2, 6), [(0, 0), (0, 2)])
     return PickerLayers(
         by_place,
         _in_blocks(np.array([first.biases, first.biases + weights["race"]])),
-        aligned(by_bucket.reshape(2, _OUTPUTS, -1, 2).swapaxes(1, 2)),
+        aligned(by_step[:, :, diagonals(_SPAN, _OUTPUTS), np.arange(_OUTPUTS)]),
         aligned(biases),
         np.zeros(SHAPE, np.uint8),
         aligned(by_place[0]),
@@ -91,17 +95,12 @@ def _subtract(typing_context: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
-def _softmax_mean(typing_context: Any, sums: Any, unit: Any, payoffs: Any) -> Any:
+def softmax_mean(typing_context: Any, sums: Any, unit: Any, payoffs: Any) -> Any:
     """The mean of six payoffs, by the softmax of the first six of `sums × unit`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         single = ir.FloatType()
         floats, integers = ir.VectorType(single, _OUTPUTS), args[0].type
-
-        def call(name: str, result: Any, *arguments: Any) -> Any:
-            prototype = ir.FunctionType(result, [argument.type for argument in arguments])
-            function = cgutils.get_or_insert_function(builder.module, prototype, f"llvm.{name}")
-            return builder.call(function, arguments)
 
         def spread(scalar: Any) -> Any:
             first = builder.insert_element(floats(None), scalar, I32(0))
@@ -120,11 +119,11 @@ def _softmax_mean(typing_context: Any, sums: Any, unit: Any, payoffs: Any) -> An
         power = builder.fmul(builder.sitofp(args[0], floats), spread(to_base_2))
         power = builder.fadd(power, floats([0.0] * 6 + [-math.inf] * 2))
         power = greater(builder.fsub(power, in_every_lane(greater, power)), floats([-60.0] * 8))
-        whole = call("rint.v8f32", floats, power)
+        whole = call(builder, "rint.v8f32", floats, power)
         rest, odds = builder.fsub(power, whole), floats(None)
         for degree in range(5, -1, -1):  # the series of 2 ** rest
             term = floats([math.log(2) ** degree / math.factorial(degree)] * 8)
-            odds = call("fmuladd.v8f32", floats, odds, rest, term)
+            odds = call(builder, "fmuladd.v8f32", floats, odds, rest, term)
         exponent = builder.shl(builder.fptosi(whole, integers), integers([23] * 8))
         odds = builder.bitcast(builder.add(builder.bitcast(odds, integers), exponent), floats)
         worth = builder.load(builder.inttoptr(args[2], floats.as_pointer()), align=1)
@@ -160,8 +159,8 @@ def set_base(layers: PickerLayers, board: np.ndarray) -> None:
 
 
 @inline
-def equity(net: Record, layers: PickerLayers, board: np.ndarray, payoffs: int) -> float:
-    """For the side on roll, if its six results are worth the eight float32 at `payoffs`."""
+def write_logits(net: Record, layers: PickerLayers, board: np.ndarray, logits: int) -> None:
+    """Write the last layer's eight int32 sums, for the side on roll, to an address."""
     first, address = forward.layer_at(net.layers, 0), int64(board.ctypes.data)
     changes = different_bytes(address, int64(layers.base.ctypes.data))
     race, row_bytes = (
@@ -173,8 +172,9 @@ def equity(net: Record, layers: PickerLayers, board: np.ndarray, payoffs: int) -
         sums = add(_sums_of(layers, address, changes, at), load(biases + at, _BLOCK))
         forward.activate(first, at // _LANE, sums)
     inputs, weights = forward.last_hidden(net), int64(layers.last_weights[race].ctypes.data)
-    logits = load(int64(layers.last_biases[race].ctypes.data), _OUTPUTS)
-    for pair in range(layers.last_weights.shape[1]):
-        both = lane_at(inputs + pair * _LANE)
-        logits = add_dot(logits, load(weights + pair * _OUTPUTS * _LANE, _OUTPUTS), both)
-    return _softmax_mean(logits, net.unit, payoffs)
+    rows = zeros(_LAST_SUMS)
+    for step in range(layers.last_weights.shape[1]):
+        pairs = load(inputs + step * _SPAN * _LANE, _SPAN)
+        rows = add_dense(rows, weights + step * layers.last_weights.strides[1], pairs, PAIR)
+    last_biases = load(int64(layers.last_biases[race].ctypes.data), _OUTPUTS)
+    store(logits, add(fold(rows, _OUTPUTS), last_biases))

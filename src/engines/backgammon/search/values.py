@@ -80,12 +80,17 @@ def _sum_equity(value: np.ndarray) -> None:
     value[EQUITY] = equity
 
 
+@inline
+def is_known(board: np.ndarray) -> bool:
+    """Whether the game is over, or both sides are home."""
+    mine, his = rearmost(board[MOVER]), rearmost(board[OTHER])
+    return (min(mine, his) == OFF) | (max(mine, his) <= HOME)
+
+
 @subroutine
-def write_known(board: np.ndarray, table: BearoffTable, value: np.ndarray) -> bool:
-    """Write the mover's value of a finished game or a bear-off; False if it is neither."""
+def write_known(board: np.ndarray, table: BearoffTable, value: np.ndarray) -> None:
+    """Write the mover's value of a board that `is_known`."""
     points = points_won(board)
-    if points == 0 and max(rearmost(board[MOVER]), rearmost(board[OTHER])) > HOME:
-        return False
     for column in range(NODES):
         value[column] = 0
     value[NODES] = 1
@@ -102,7 +107,6 @@ def write_known(board: np.ndarray, table: BearoffTable, value: np.ndarray) -> bo
         value[LOSSES + 1] = min(1 - win, chance_sooner(table.all_off[him], table.first_off[me], 0))
         value[WINS], value[LOSSES] = win - value[WINS + 1], 1 - win - value[LOSSES + 1]
     _sum_equity(value)
-    return True
 
 
 @inline
