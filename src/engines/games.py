@@ -41,6 +41,7 @@ GAMES = {
     ),
     "bridge": Entry(
         "engines.bridge.game:Bridge",
+        tables="engines.bridge.formats.answer_tables",
         analyses=(
             ("auction", "workflows.bridge.explain:ExplainAuctions"),
             ("boards", "workflows.bridge.explain:ExplainAuctions"),

@@ -16,6 +16,7 @@ class CardCost(NamedTuple):
     card: str
     seat: int  # of the player who chose it
     role: str  # lead, declarer or defence
+    won: int  # the declarer's tricks once it is played
     tricks: int | None = None  # None from a revoke to the end of its trick
     imps: int | None = None
     better: Sequence[str] = ()  # the cards that would have cost nothing, if this one did
@@ -51,15 +52,13 @@ def card_costs(board: Board, play: Play) -> tuple[list[CardCost], int | None]:
     costs, before = [], Play(play.contract)
     value: int | None
     value, best = best_cards(board.deal, before)
-    declarer = play.contract.declarer
     score = partial(ns_score_contract, play.contract, vulnerability=board.vulnerability)
     for card in play.cards:
         after, better = before.then(card), best
         earlier = value if card in before.legal(board.deal[before.to_play]) else None
         is_spoilt = earlier is None and after.trick
         value, best = (None, []) if is_spoilt else best_cards(board.deal, after)
-        role = "declarer" if before.chooser == declarer else "defence" if before.cards else "lead"
-        cost = CardCost(card, before.chooser, role)
+        cost = CardCost(card, before.chooser, before.role, after.won)
         if earlier is not None and value is not None:
             lost, swing = abs(earlier - value), abs(imps(score(earlier) - score(value)))
             cost = cost._replace(tricks=lost, imps=swing, better=better if lost else ())

@@ -5,8 +5,13 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ...errors import UserError
 from ..inference.features import FeatureSet
+from ..interface import Columns
+from .cardplay.features import CARD_INPUTS, card_features
+from .cardplay.table import TABLE
 from .formats.drawing import draw_play
 from .game import Bridge
 from .laws.cards import PACK, RANKS, SEAT_NAMES, SUITS, Hand, parse_card, parse_hand
@@ -21,6 +26,7 @@ class BridgeWithCards(Bridge):
     """
 
     name = "bridge_cards"
+    state_type = TABLE
     _optional = Bridge._optional | {"play": "", "dummy": ""}
 
     def moves(self, position: State) -> list[str]:
@@ -86,7 +92,28 @@ class BridgeWithCards(Bridge):
         return f"{super().draw(position._replace(hands=left))}\n\n{draw_play(play)}"
 
     def feature_sets(self) -> Sequence[FeatureSet]:
-        return ()
+        return (CARD_INPUTS,)
+
+    def features_of(self, states: np.ndarray, features: FeatureSet) -> np.ndarray:
+        return card_features(states)
+
+    def training_rows(self, states: np.ndarray, labels: Columns, features: FeatureSet) -> Columns:
+        """A double-dummy label holds whichever hands are seen, so the model gets the positions too,
+        and can learn each from other views."""
+        rows = {"position": states.view(np.uint8).reshape(len(states), -1)}
+        return super().training_rows(states, labels | rows, features)
+
+
+class BridgeQuestions(BridgeWithCards):
+    """The game `bridge`, which ends with the auction, for an engine that also answers a card."""
+
+    name = Bridge.name
+
+    def play(self, position: State, move: str) -> State:
+        return super().play(position, move) if position.play else Bridge.play(self, position, move)
+
+    def dump(self, position: State) -> Any:
+        return super().dump(position) if position.play else Bridge.dump(self, position)
 
 
 def _with_play(state: State) -> State:

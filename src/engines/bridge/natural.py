@@ -147,11 +147,10 @@ class NaturalBidder(Bidder):
         return Methods(self.system)
 
     def start(self, opponents: Bidder | None = None) -> "NaturalPair":
-        opponents = opponents or self
-        theirs = (
-            opponents._methods if isinstance(opponents, NaturalBidder) else opponents.start(self)
-        )
-        return NaturalPair(self._methods, theirs)
+        return NaturalPair(self._methods, self._side_of(opponents or self))
+
+    def _side_of(self, opponents: Bidder) -> Side:
+        return opponents._methods if isinstance(opponents, NaturalBidder) else opponents.start(self)
 
 
 class NaturalPair(Pair):

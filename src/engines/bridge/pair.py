@@ -38,6 +38,15 @@ class ExplainedCall(NamedTuple):
         words = f"{rule} ({alert})" if alert not in ("", rule) else rule
         return ", ".join(filter(None, (words, OUTSIDE if self.outside else "")))
 
+    @property
+    def details(self) -> dict[str, Any]:
+        """What an answer says with a listed call."""
+        call = self.to_json()
+        meaning = ": ".join(filter(None, (call["meaning"], call["shown"])))
+        return {k: call[k] for k in ("source", "alert", "outside", "reading")} | {
+            "meaning": meaning
+        }
+
     def to_json(self) -> dict[str, Any]:
         call, source, rule, alert = self.decision
         ranges = {"hcp": self.shown.hcp, **self.shown.length}
@@ -96,9 +105,7 @@ class Pair(Player[State]):
         if hand is None:
             raise UserError(f"it is {SEATS[position.to_move]}'s turn, and that hand is not given")
         decision = self.decide(hand, position.auction)
-        call = self.explain(position.auction, decision.call, decision).to_json()
-        details = {key: call[key] for key in ("source", "alert", "outside", "reading")}
-        details["meaning"] = ": ".join(filter(None, (call["meaning"], call["shown"])))
+        details = self.explain(position.auction, decision.call, decision).details
         return Analysis([Choice(decision.call, details=details)])
 
     def deepen(self, position: State, top: int = 1) -> Iterator[Analysis]:

@@ -88,7 +88,17 @@ def load_network(source: Path | Network, architecture: Callable[..., Any] | None
         return source
     if architecture is None:
         return Network.load(source)
-    with reading_network(source) as (header, tensors):
+    network = read_module_network(source, architecture)
+    try:
+        network.build()  # refuses an architecture that these weights do not fit
+    except UserError as error:
+        raise UserError(f"{source}: {error}") from None
+    return network
+
+
+def read_module_network(path: Path, architecture: Callable[..., Any]) -> ModuleNetwork:
+    """The weights in a file, without making the module, and so without torch."""
+    with reading_network(path) as (header, tensors):
         if header["kind"] != MODULE_KIND:
             raise UserError("it holds Plyground's own layers, so it takes no architecture")
         if header["format"] != FORMAT:
@@ -106,7 +116,6 @@ def load_network(source: Path | Network, architecture: Callable[..., Any] | None
         )
         if network.fingerprint != header["sha256"]:
             raise UserError("its weights do not match their checksum: the file was altered")
-        network.build()  # refuses an architecture that these weights do not fit
     return network
 
 

@@ -1,9 +1,12 @@
 """The settings of the bridge models."""
 
+from collections.abc import Callable
+from dataclasses import field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ...engines.bridge.cardplay.network import CARD_HEADS, card_layers
 from ...engines.bridge.learning.tricks import TRICKS_HEAD
 from ...engines.bridge.policy.judge import CALL_HEAD
 from ...errors import SettingError, UserError
@@ -62,3 +65,30 @@ class PolicyModel(_BridgeModel):
 
         centre, loss = self._centre(data, "calls"), {"perfect_defence": self.perfect_defence}
         return self.new_module(PolicyModule, optimization, (CALL_HEAD,), 2.0, centre, **loss)
+
+
+@checked
+class CardsModel(Model):
+    """A merit for each card, ranked as the solver's tricks rank the cards."""
+
+    warm_up_steps = 100
+
+    architecture: Callable[..., Any] | None = field(default=card_layers, repr=False)
+    other_views: Share = 0.5
+    """The share of the rows in which the mover sees other hands than it did at the table."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.architecture is not card_layers:
+            raise SettingError("architecture", "cannot be set: bridge_net runs our own layers")
+        if len(self.hidden) < 2:
+            raise SettingError("hidden", "needs a suit's width, any blocks', and an option's")
+
+    def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
+        from .modules import CardsModule
+
+        data.use_features(self.feature_set, self.game)  # type: ignore[attr-defined]
+        return self.new_module(CardsModule, optimization, CARD_HEADS, other_views=self.other_views)
+
+    def check_engine(self, key: str, engine: Any) -> None:
+        raise UserError(f"{key} cannot get a card network: use arena=cards candidate.card_net=NET")

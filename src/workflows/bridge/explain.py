@@ -128,7 +128,11 @@ def _board_record(pair: Pair, game: PbnGame) -> Record:
     theirs = None
     if given:
         calls = explain_board(pair, board, given)[1][: len(given.calls)]
-        noted = [call.to_json() | {"note": notes.get(turn)} for turn, call in enumerate(calls)]
+        costs = review.calls(game, solved.tricks)
+        noted = [
+            call.to_json() | {"note": notes.get(turn)} | cost
+            for turn, (call, cost) in enumerate(zip(calls, costs, strict=True))
+        ]
         theirs = _outcome(given, solved) | {"calls": noted}
     if game.result and not (given and given.is_over):
         contract = _scored(game.result.contract, solved, board.vulnerability)
@@ -204,6 +208,7 @@ def _calls_table(title: str, calls: Sequence[Record], printed: bool) -> Table:
         "alert": [call["alert"] or "" for call in calls],
         "known of the hand": [call["shown"] for call in calls],
         "we would call": [call["instead"]["call"] if call["instead"] else "" for call in calls],
+        "cost in IMPs": [str(call.get("imps") or "") for call in calls],
         "the file's note": [call.get("note") or "" for call in calls],
     }
     used = {name: cells for name, cells in columns.items() if any(cells)}

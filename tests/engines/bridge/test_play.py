@@ -158,7 +158,7 @@ def test_a_revoke_is_named_and_the_later_tricks_are_judged():
 
 
 def test_a_session_s_costs_are_added_up_by_player(tmp_path):
-    (tmp_path / "my.lin").write_text(as_lin(PLAY.cards))
+    (tmp_path / "my.lin").write_text(as_lin(PLAY.cards).replace("4Sppp", "6Sppp"))
     result = ExplainAuctions(engine=NaturalBidder(), boards=tmp_path / "my.lin").run(Run(1))
     [board], players = result.details["boards"], result.details["players"]
     lost = {
@@ -167,6 +167,8 @@ def test_a_session_s_costs_are_added_up_by_player(tmp_path):
     assert board["tricks"]["S"]["N"] + lost["e"] + lost["w"] - lost["n"] == PLAY.won
     worst = next(each for each in result.sections if each.title == "The costliest cards")
     assert worst.rows[0][-2] == max(card["imps"] for card in board["played"]["cards"]) > 0
+    calls = next(each for each in result.sections if each.title == "The costliest calls")
+    assert sum(row[-2] for row in calls.rows) == sum(total["call_imps"] for total in players) > 0
 
 
 def test_championship_boards_are_legal_and_cost_what_dds_found(reference_data):

@@ -43,6 +43,13 @@ class Play(NamedTuple):
         """Who chooses that card: the declarer plays for dummy."""
         return self.contract.declarer if self.to_play == self.dummy else self.to_play
 
+    @property
+    def role(self) -> str:
+        """The chooser's task: `lead` for the opening lead, or else `declarer` or `defence`."""
+        if self.chooser == self.contract.declarer:
+            return "declarer"
+        return "defence" if self.cards else "lead"
+
     def left(self, hand: Hand) -> list[str]:
         return [card for card in hand.cards if card not in self.cards]
 
