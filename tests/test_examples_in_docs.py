@@ -6,6 +6,7 @@ differs only in its numbers has run. Files that a page leaves to the reader get 
 
 import gzip
 import io
+import json
 import os
 import re
 import shlex
@@ -43,6 +44,8 @@ MATCH = """ 1 point match
   1) 31: 8/5 6/5                 42: 8/4 6/4
       Wins 1 point
 """
+PLAYED = {"deal": "N:AQ2.K53.J97.KQ42 KJ9.QT8.AT53.T98 T8643.A74.KQ2.A5 -", "play": "CT CA C3"}
+PLAYED |= {"dealer": "N", "vulnerability": "None", "auction": "1NT AP", "tricks": 8}
 STAND_INS = {
     r"\.mat$": MATCH,
     r"\.pbn$": (ROOT / "examples/boards.pbn").read_text(),
@@ -50,6 +53,7 @@ STAND_INS = {
     r"\.csv$": "game,a,eval\n" + "".join(f"{n},{n % 5},{n % 3}\n" for n in range(40)),
     r"^openings": " ".join((ROOT / "examples/azul.json").read_text().split()),
     r"^solved": '{"position": {"history": [3]}, "best": [3]}',
+    r"^played": json.dumps(PLAYED),
     r"\.jsonl|^FILE$": (FIXTURES / "backgammon_decisions.jsonl").read_text(),
 }
 WRITTEN = ("out", "to", "annotated", "anki", "xgids", "library", "ledger")
@@ -117,7 +121,8 @@ def with_stand_ins(word, line):
         game = "backgammon" if re.search("backgammon|bg_|money|=moves", line) else "azul"
         path = path / "checkpoints/epoch-001.safetensors" if key == "nets" else path
         path.parent.mkdir(parents=True, exist_ok=True)
-        shipped = SHIPPED / f"{'bridge' if 'bridge' in line else game}.safetensors"
+        game = "bridge_cards" if "cards" in line else "bridge" if "bridge" in line else game
+        shipped = SHIPPED / f"{game}.safetensors"
         trained = Path().glob("outputs/*-train/net.safetensors") if value == "NET" else ()
         shutil.copy(min(trained, default=shipped), path)
     elif key == "match" and value.endswith("/"):

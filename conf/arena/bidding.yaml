@@ -15,7 +15,7 @@ dealer: null # N, E, S or W; null rotates, or follows the file
 vulnerability: null # None, NS, EW or All; null rotates, or follows the file
 filter: null # keep only deals on which the knob can fire; null does so for rare knobs
 advertise: true # the opponents are told our conventions
-scorer: ns_score_contract # ns_score_pd ranks the worst boards by it; single_dummy_leads leads blind
+scorer: ns_score_contract # ns_score_pd ranks the worst boards by it; single_dummy plays the cards out; single_dummy_leads leads blind
 worst: 10 # boards shown in the report and written to worst_boards.pbn
 sprt: # off until elo0 and elo1 are set; boards is then the most that are played
   elo0: null

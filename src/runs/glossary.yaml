@@ -35,7 +35,8 @@ metrics:
   # Bridge
   imps_plain: IMPs won a board, with contracts doubled as at the table
   imps_pd: IMPs won a board against perfect defence, which doubles all that fails
-  imps_double_dummy: IMPs won a board if the opening lead sees all hands
+  imps_double_dummy: IMPs won a board if every player sees all hands
+  imps_double_dummy_pd: the same against perfect defence
   matchpoints_plain: percentage points over a 50% game, with contracts doubled as at the table
   matchpoints_pd: percentage points over a 50% game against perfect defence
   points_plain: points won a board, with contracts doubled as at the table
@@ -46,6 +47,20 @@ metrics:
   confirmed_plain: IMPs a board of the best value, measured again on fresh deals
   confirmed_pd: the same against perfect defence
   value: IMPs a board to the rows when both sides choose their methods best
+  imps: IMPs won a board, when each engine declares the contract once
+  tricks: tricks won a board, when each engine declares the contract once
+  lead_error: double-dummy tricks lost by the opening lead
+  declarer_error: double-dummy tricks lost a card as declarer, forced cards included
+  defence_error: double-dummy tricks lost a card in defence after the lead, forced cards included
+  declaring_loss: tricks lost a board when declaring against perfect defence
+  defending_loss: tricks lost a board when defending against a perfect declarer
+  tricks_over_double_dummy: the declarer's tricks above double dummy, when it plays all four hands
+  over_double_dummy_notrump_partscores: tricks_over_double_dummy in 1NT and 2NT
+  over_double_dummy_notrump_games: tricks_over_double_dummy in 3NT to 5NT
+  over_double_dummy_suit_partscores: tricks_over_double_dummy in suit part-scores
+  over_double_dummy_suit_games: tricks_over_double_dummy in suit games
+  over_double_dummy_slams: tricks_over_double_dummy in slams
+  ms_per_card: CPU milliseconds a card, forced cards included
   # Training
   val_loss: the training objective on held-out games; lower is better
   val_mse_margin: the mean squared error against the final margin, on held-out games
@@ -53,6 +68,7 @@ metrics:
   val_sibling_error: the mean error of the difference between two moves, in points
   val_trick_error: the mean error of the network's tricks, on held-out deals
   val_exact: the share of held-out deals whose tricks it gets right
+  val_tricks_lost: double-dummy tricks lost by its card, in held-out positions whose options differ
   val_gain: IMPs a held-out decision from taking each other call that it prefers
   int8_error: how far int8 layers move the network's value on average, on held-out games
   samples_per_second: the speed of training
@@ -76,6 +92,8 @@ endings: # of a metric's name, as regular expressions; {0} is the meaning of the
   /(.+): "{1}: {0}"
   _baseline: "the baseline's: {0}"
   _advantage: "the baseline's less the candidate's, so above 0 is a gain, in {name}"
+  _recorded: "the file's players': {0}"
+  _difference: "the candidate's less the file's players', in {name}"
   _luck_adjusted: "{0}, less the luck of the dice"
   _per_fired: "{name} over the boards on which the change came up"
   _per_divergent: "{name} over the boards whose tables ended differently"

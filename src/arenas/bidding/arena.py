@@ -10,16 +10,18 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
+from ...engines.bridge.cardplay.network import open_card_network
 from ...engines.bridge.epbot import EPBot
 from ...engines.bridge.laws.cards import SEATS, Board, format_deal
 from ...engines.bridge.laws.holdings import holdings_of
 from ...engines.bridge.pbn import load_pbn
 from ...engines.bridge.scoring import SCORER_VERSION
+from ...engines.inference.module_network import ModuleNetwork
 from ...errors import SettingError, UserError
 from ...runs.files import write_atomically
 from ...runs.result import Histogram, Result
 from ...runs.run import Run
-from ...settings import checked
+from ...settings import checked, loaded
 from ..match.loop import Match
 from ..stats.sprt import Sprt
 from . import sections
@@ -34,6 +36,10 @@ from .tally import Tally
 from .verdict import judge
 
 WORST_BOARDS = "worst_boards.pbn"
+_BLIND_NOTES = {
+    "single_dummy": "Both scorings count the tricks when the card network plays all four hands.",
+    "single_dummy_leads": "Both scorings count the tricks after a blind opening lead.",
+}
 
 
 @checked
@@ -42,9 +48,9 @@ class BiddingArena(Comparison):
 
     deals: Path | None = None
     """A PBN or LIN file, played whole in place of `boards` from the seed."""
-    scorer: Literal["ns_score_contract", "ns_score_pd", "ns_score_bid", "single_dummy_leads"] = (
-        "ns_score_contract"
-    )
+    scorer: Literal[
+        "ns_score_contract", "ns_score_pd", "ns_score_bid", "single_dummy", "single_dummy_leads"
+    ] = "ns_score_contract"
     sprt: Sprt = field(default_factory=Sprt)
     worst: Annotated[int, Field(ge=0, le=10_000)] = 10
     """How many of the worst boards are shown and written as PBN."""
@@ -55,7 +61,7 @@ class BiddingArena(Comparison):
         if self.scorer == "ns_score_bid":
             raise UserError(
                 "scorer=ns_score_bid prices a call and ignores the doubles that were made, so it "
-                "cannot compare two bidders; use ns_score_contract or single_dummy_leads"
+                "cannot compare two bidders; use ns_score_contract or single_dummy"
             )
         if not self.swapped and self.reference == EPBot():
             raise UserError(
@@ -78,7 +84,11 @@ class BiddingArena(Comparison):
 
     @property
     def _blind(self) -> bool:
-        return self.scorer == "single_dummy_leads"
+        return self.scorer in _BLIND_NOTES
+
+    @loaded
+    def card_network(self) -> ModuleNetwork | None:
+        return open_card_network(None) if self.scorer == "single_dummy" else None
 
     @cached_property
     def _file(self) -> tuple[list[Board], list[str]]:
@@ -113,7 +123,7 @@ class BiddingArena(Comparison):
 
         tally = partial(Tally, self.filtered, self.change.additive, self.scale)
         match = Match(tally, self.sprt, "boards")
-        play = partial(DuplicatePlay, self, boards, self._blind)
+        play = partial(DuplicatePlay, self, boards, self._blind, self.card_network)
         match.play(run, play, len(boards), read, isolate=self.needs_own_process)
         result = self._report(run, match)
         if len(copies) < len(from_file):
@@ -137,14 +147,14 @@ class BiddingArena(Comparison):
         return title + "".join(f", {key}={value}" for key, value in conditions.items() if value)
 
     def _report(self, run: Run, match: Match[Tally]) -> Result:
-        scorer = "single_dummy_leads" if self._blind else "double_dummy"
+        scorer = self.scorer if self._blind else "double_dummy"
         tally = match.scorer
         result = match.result(self.titled(self._title()), f"{scorer}/{SCORER_VERSION}")
         metrics, change, scale = result.metrics, self.change, self.scale
         if not self.sprt:
             result.notes += judge(metrics, change.additive, scale)[1]
         if self._blind:
-            result.notes.append("Both scorings count the tricks after a blind opening lead.")
+            result.notes.append(_BLIND_NOTES[self.scorer])
         if match.units == len(self._file[0]) and not self.where:
             result.notes.append(f"Every board of {self.deals} was played.")
 
@@ -171,6 +181,7 @@ class BiddingArena(Comparison):
             metrics, fired, change, advertise=self.advertise, blind=self._blind, scale=scale
         )
         result.printed_metrics = [*list(metrics)[:2], *(["llr"] if self.sprt else [])]
+        result.printed_metrics += [name for name in metrics if "double_dummy" in name]
         result.sections.append(
             sections.split_table("The swing a board, by vulnerability", by_board)
         )

@@ -31,14 +31,15 @@ def biases(
     if change.obstructive and not blind:
         yield (
             "the knob is obstructive: double dummy charges its overbids in full and sees nothing "
-            "of what it hides or of the lead that it directs, so try scorer=single_dummy_leads "
+            "of what it hides or of the lead that it directs, so try scorer=single_dummy "
             "before you hold a loss against it"
         )
     divergent = [difference for difference in differences if difference.record.divergent]
-    if 2 * (count := sum(map(_declarer_only, divergent))) > len(divergent):
+    if not blind and 2 * (count := sum(map(_declarer_only, divergent))) > len(divergent):
         yield (
             f"{count:,} of {len(divergent):,} divergent boards differ in the declarer only, and "
-            "double dummy sees little of the gain from putting the right hand on play"
+            "double dummy sees little of the gain from putting the right hand on play: try "
+            "scorer=single_dummy"
         )
     yield from _missing_continuations(divergent, change, scale)
     if change.knobs:

@@ -5,12 +5,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ...engines.bridge.cardplay.network import CardNetwork
+from ...engines.bridge.cardplay.single_dummy import ToPlay, play_out
 from ...engines.bridge.deals.double_dummy import TrickCache
-from ...engines.bridge.laws.auction import Auction
 from ...engines.bridge.laws.cards import SEATS, Board, format_deal
 from ...engines.bridge.pair import BidBoard
 from ...engines.bridge.sampler import single_dummy_leads
 from ...engines.bridge.scoring import imps
+from ...engines.inference.module_network import ModuleNetwork
 from ...runs.seeds import derive
 from .boards import Boards
 from .comparison import Comparison
@@ -18,13 +20,24 @@ from .scales import SCORINGS
 
 Record: TypeAlias = dict[str, Any]
 """A line of records.jsonl."""
+_Played: TypeAlias = dict[int, tuple[int, str]]
+"""By table, the declarer's tricks and the opening lead."""
 
 
 class DuplicatePlay:
     """Plays the boards whose places it is given."""
 
-    def __init__(self, comparison: Comparison, boards: Boards, blind: bool = False) -> None:
+    def __init__(
+        self,
+        comparison: Comparison,
+        boards: Boards,
+        blind: bool = False,
+        card_network: ModuleNetwork | None = None,
+    ) -> None:
+        """With `blind`, a board whose auctions differ is played with hidden cards: all of them by
+        `card_network`, or without one the opening lead alone."""
         self._tables, self._boards, self._blind = comparison.start_tables(), boards, blind
+        self._network = card_network and CardNetwork(card_network)
 
     def __call__(self, places: range) -> list[Record]:
         boards = self._boards.at(places)
@@ -32,9 +45,26 @@ class DuplicatePlay:
 
     def play(self, boards: Sequence[Board], solved: Sequence[TrickCache]) -> list[Record]:
         first, second = (ours.bid_against(theirs, boards) for ours, theirs in self._tables)
-        return list(map(self._record, boards, solved, first, second))
+        played = self._play_blind(boards, first, second)
+        return list(map(self._record, boards, solved, played, first, second))
 
-    def _record(self, board: Board, solved: TrickCache, *bid: BidBoard) -> Record:
+    def _play_blind(self, boards: Sequence[Board], *bid: Sequence[BidBoard]) -> list[_Played]:
+        to_play = {
+            (place, index): ToPlay(board.deal, auction, self._tables[index])
+            for place, (board, (first, _), (second, _)) in enumerate(zip(boards, *bid, strict=True))
+            for index, auction in enumerate((first, second))
+            if self._blind and first != second and auction.contract
+        }
+        if self._network:
+            results = [(n, cards[0]) for n, cards in play_out(self._network, [*to_play.values()])]
+        else:
+            results = [self._lead_blind(boards[place], one) for (place, _), one in to_play.items()]
+        played: list[_Played] = [{} for _ in boards]
+        for (place, index), result in zip(to_play, results, strict=True):
+            played[place][index] = result
+        return played
+
+    def _record(self, board: Board, solved: TrickCache, played: _Played, *bid: BidBoard) -> Record:
         """A swing is the candidate's gain: North-South's score at table 1 less that at table 2."""
         auctions, decisions = zip(*bid, strict=True)
         contracts = [auction.contract for auction in auctions]
@@ -62,8 +92,11 @@ class DuplicatePlay:
         if self._blind:
             first, second = scores("plain")
             record["imps_double_dummy"] = imps(first - second)
-            if fired:
-                tricks = [self._lead_blind(board, auctions[i], i, tables[i]) for i in (0, 1)]
+            if self._network:
+                first, second = scores("pd")
+                record["imps_double_dummy_pd"] = imps(first - second)
+            for index, result in played.items():
+                tricks[index], tables[index]["lead"] = result
         for name in SCORINGS:
             first, second = scores(name)
             record |= {f"points_{name}": first - second, f"imps_{name}": imps(first - second)}
@@ -72,11 +105,10 @@ class DuplicatePlay:
                     table |= {"tricks": taken, f"ns_{name}": points}
         return record
 
-    def _lead_blind(self, board: Board, auction: Auction, index: int, table: Record) -> int:
-        if auction.contract is None:
-            return 0
-        defenders = self._tables[index][1 - auction.contract.declarer % 2]
+    def _lead_blind(self, board: Board, table: ToPlay) -> tuple[int, str]:
+        assert table.auction.contract
+        defenders = table.pairs[1 - table.auction.contract.declarer % 2]
         # One seed for both tables, so that a leader who knows the same leads the same.
         rng = np.random.default_rng(derive(self._boards.seeded.seed, "lead", board.number))
-        _, tricks, table["lead"] = single_dummy_leads(board, auction, defenders, rng)
-        return tricks
+        _, tricks, lead = single_dummy_leads(board, table.auction, defenders, rng)
+        return tricks, str(lead)

@@ -6,6 +6,8 @@ import pytest
 from endplay import dds, types
 
 from plyground.arenas.bidding.arena import BiddingArena
+from plyground.engines.bridge.cardplay.network import CardNetwork, open_card_network
+from plyground.engines.bridge.cardplay.single_dummy import ToPlay, play_out
 from plyground.engines.bridge.deals import double_dummy
 from plyground.engines.bridge.deals.dealing import SeededBoards
 from plyground.engines.bridge.laws.auction import parse_auction
@@ -214,6 +216,24 @@ def test_under_blind_leads_boards_diverge_when_their_auctions_do(tmp_path):
     assert [table["contract"] for table in record["tables"]] == ["3NT N"] * 2
     assert all(table["lead"] in read_pbn(deals)[0].deal[1].cards for table in record["tables"])
     assert (result.scorer, result.metrics["imps_double_dummy"].value) == ("single_dummy_leads/1", 0)
+
+
+def test_under_single_dummy_the_network_plays_and_double_dummy_stands_beside_it(tmp_path):
+    result, records = play(
+        arena("weak_twos", boards=8, filter=True, scorer="single_dummy"), tmp_path
+    )
+    seeing = arena("weak_twos", boards=8, filter=True).run(Run(1)).metrics
+    assert result.metrics["imps_double_dummy"].value == seeing["imps_plain"].value
+    assert result.metrics["imps_double_dummy_pd"].value == seeing["imps_pd"].value
+    network = CardNetwork(open_card_network(None))
+    record = next(record for record in records if record["divergent"])
+    on, off = (NaturalBidder({"weak_twos": is_on}) for is_on in (True, False))
+    board, table = SeededBoards(1).board(record["board"]), record["tables"][0]
+    auction = parse_auction(table["auction"], board.dealer, board.vulnerability)
+    [(tricks, cards)] = play_out(
+        network, [ToPlay(board.deal, auction, [on.start(off), off.start(on)])]
+    )
+    assert (table["tricks"], table["lead"], result.scorer) == (tricks, cards[0], "single_dummy/1")
 
 
 def test_workers_and_extending_a_run_change_no_figure(cli, tmp_path, leaping):

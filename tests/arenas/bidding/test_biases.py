@@ -59,7 +59,7 @@ def test_a_healthy_run_gets_no_warning():
 @pytest.mark.parametrize(
     ("records", "settings", "sign"),
     [
-        (HEALTHY, {"knob": "weak_twos"}, "single_dummy_leads"),
+        (HEALTHY, {"knob": "weak_twos"}, "scorer=single_dummy"),
         (HEALTHY + [record(1, other="4S E")] * 41, {}, "declarer only"),
         (
             HEALTHY + [record(-4, answer="floor"), record(-9, answer="floor")] * 8,
