@@ -19,14 +19,14 @@ from ...engines.bridge.laws.cards import (
     parse_seat,
     parse_vulnerability,
 )
-from ...engines.bridge.pbn import parse_pbn
+from ...engines.bridge.pbn import PbnGame, parse_pbn
 from ...errors import UserError
 from ...runs.seeds import fresh_seed
 from ..opponents import offer
 from ..services import Shared, Upload
 
 router = APIRouter(prefix="/api/bridge")
-_one_at_a_time = threading.Lock()  # EPBot cannot be called from two threads
+one_at_a_time = threading.Lock()  # EPBot cannot be called from two threads
 
 
 class DealRequest(BaseModel):
@@ -55,8 +55,9 @@ def read_boards(content: Upload) -> dict[str, Any]:
             "vulnerability": game.board.vulnerability,
             "auction": str(game.auction or ""),
             "notes": game.notes,
-            "contract": game.result and _in_words(game.result.contract),
+            "contract": game.result and in_words(game.result.contract),
             "tricks": game.result and game.result.tricks,
+            "played": _played(game),
         }
         for game in file.games
     ]
@@ -72,7 +73,7 @@ def explain(shared: Shared, request: DealRequest) -> dict[str, Any]:
     deal = parse_deal(text) if text else SeededBoards(fresh_seed()).board(1).deal
     board = Board(1, deal, parse_seat(request.dealer), parse_vulnerability(request.vulnerability))
     given = parse_auction(request.auction, board.dealer, board.vulnerability)
-    with _one_at_a_time:
+    with one_at_a_time:
         auction, calls = explain_board(bidder.start(), board, given)
     return {
         "deal": format_deal(deal),
@@ -80,11 +81,24 @@ def explain(shared: Shared, request: DealRequest) -> dict[str, Any]:
         "hands": [{"suits": hand.holdings, "hcp": hand.hcp} for hand in deal],
         "calls": [call.to_json() | {"seat": call.seat} for call in calls],
         "given": len(given.calls),
-        "contract": _in_words(auction.contract),
+        "contract": in_words(auction.contract),
     }
 
 
-def _in_words(contract: Contract | None) -> str:
+def _played(game: PbnGame) -> dict[str, Any] | None:
+    """What the review of a board needs besides the deal and the auction."""
+    if not game.result:
+        return None
+    return {
+        "contract": str(game.result.contract or "Pass"),
+        "tricks": game.result.tricks,
+        "cards": " ".join(card or "-" for card in game.play.cards[:52]),
+        "leader": game.play.leader,
+        "players": [name[:100] for name in game.players],
+    }
+
+
+def in_words(contract: Contract | None) -> str:
     if contract is None:
         return "Passed out"
     return f"{contract.bid}{contract.penalty} by {SEAT_NAMES[contract.declarer]}"

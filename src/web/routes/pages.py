@@ -15,7 +15,7 @@ router = APIRouter()
 _TEMPLATES = Jinja2Templates(Path(__file__).parents[1] / "templates")
 _MENU = ("play", "analyse", "bridge", "review", "study", "runs")
 _SECTIONS = {name: name for name in _MENU} | {"game": "play", "reviewed": "review", "run": "runs"}
-_SECTIONS |= {"compare": "runs", "drill": "study"}
+_SECTIONS |= {"compare": "runs", "drill": "study", "deal": "bridge", "played": "bridge"}
 
 
 @router.get("/")

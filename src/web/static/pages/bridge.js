@@ -1,32 +1,20 @@
 // Step through a deal's auction, with each call explained. The address holds the deal.
 
 import { get, post } from "../parts/api.js";
-import { address, byId, fillField, html, isTyped, query, reporting, setOptions, shortcuts, showWarnings, table } from "../parts/dom.js";
+import { SEATS, SUITS, auctionTable, moveText, suit } from "../parts/bridge.js";
+import { address, byId, fillField, html, isTyped, query, reporting, setOptions, shortcuts, showWarnings } from "../parts/dom.js";
 
 const FIELDS = ["deal", "dealer", "vulnerability", "auction", "bidder"];
-const SEATS = ["North", "East", "South", "West"];
-const SUITS = { S: "♠", H: "♥", D: "♦", C: "♣" };
 let explained;
 let current = 0;
 let boards = []; // of the PBN file
 let asking = new AbortController();
 let filed = {}; // the file's board that is shown, if one is
 
-const suit = (letter) => html("span", { class: "HD".includes(letter) && "red-suit" }, SUITS[letter]);
-const callText = (call) => (/^\d[SHDC]$/.test(call) ? [call[0], suit(call[1])] : [call]);
-
 function handBox(hand, seat, isCalling) {
   return html("div", { class: `hand hand-${SEATS[seat][0]} ${isCalling ? "calling" : ""}` },
     html("h3", {}, html("span", {}, SEATS[seat]), html("span", {}, `${hand.hcp} HCP`)),
     Object.keys(SUITS).map((letter, index) => html("div", {}, suit(letter), ` ${hand.suits[index] || "–"}`)));
-}
-
-function auctionTable() {
-  const cells = explained.calls.map(({ call, alert }, index) =>
-    html("button", { "aria-current": index === current && "step", onclick: () => go(index) }, callText(call), alert ? "!" : ""));
-  cells.unshift(...Array((explained.calls[0].seat + 1) % 4).fill("")); // West has the first column
-  const rounds = Array.from({ length: Math.ceil(cells.length / 4) }, (_, round) => cells.slice(4 * round, 4 * round + 4));
-  return table([SEATS[3], ...SEATS.slice(0, 3)], rounds, { class: "auction" });
 }
 
 const fact = (label, text) => html("p", {}, `${label}: `, html("strong", {}, text));
@@ -45,16 +33,16 @@ function go(index) {
     html("div", { class: "deal-facts" },
       filed.contract && fact("In the file", filed.contract + (filed.tricks == null ? "" : `, ${filed.tricks} tricks`)),
       fact(whoseContract(), explained.contract), html("div", {}, `Vulnerable: ${explained.vulnerability}`)));
-  byId("calls").replaceChildren(auctionTable());
+  byId("calls").replaceChildren(auctionTable(explained.calls, explained.calls[0].seat, current, go));
   if (hadFocus) byId("calls").querySelector("[aria-current]").focus();
   const line = (label, text) => text && html("div", {}, html("span", { class: "quiet" }, `${label}: `), text);
   byId("meaning").replaceChildren(html("div", { class: `verdict ${instead ? "doubtful" : ""}` },
-    html("strong", {}, `${SEATS[seat]}: `, callText(call)),
+    html("strong", {}, `${SEATS[seat]}: `, moveText(call)),
     current < explained.given ? null : html("span", { class: "quiet" }, " (the bidder's call)"),
     rule ? html("div", {}, rule) : null,
     outside ? html("div", {}, "This call lies outside the bidder's system.") : null,
     line("Alert", alert), line("Shown so far", shown), line("The file's note", filed.notes?.[current]),
-    line("The bidder would call", instead && callText(instead.call))));
+    line("The bidder would call", instead && moveText(instead.call))));
   byId("previous").disabled = current === 0;
   byId("next").disabled = current === explained.calls.length - 1;
 }
@@ -73,6 +61,9 @@ async function explain(request = fieldValues()) {
   const board = boards[byId("boards").selectedIndex];
   if (board?.deal !== explained.deal) byId("boards").selectedIndex = -1;
   filed = board?.deal === explained.deal ? { ...board, notes: board.auction === request.auction && board.notes } : {};
+  const { deal, dealer, vulnerability, auction, played } = filed;
+  byId("review").hidden = !played;
+  byId("review").href = address("/played", { deal, dealer, vulnerability, auction, ...played });
   fillField(byId("deal"), explained.deal, request.deal);
   history.replaceState(null, "", address("/bridge", { ...request, deal: explained.deal }));
   byId("hands").hidden = byId("bidding").hidden = false;
