@@ -68,9 +68,9 @@ def test_opponents_who_are_not_told_read_its_calls_by_the_rules():
 def test_the_values_in_play_are_those_of_the_network_file():
     network, node = NetBidder().network, RULES.node(parse_auction("1H 1S 2H"), 1)
     found, rng = choices(node), np.random.default_rng(0)
-    rows = rng.integers([[len(found)], [560], [20]], size=(3, 300))
+    rows = rng.integers([len(found), 560, 20], size=(300, 3))
     features = CallFeatures(node.position, found)
-    inputs = np.hstack([features.public[rows[0]], features.of_hands(rows)])
+    inputs = features.of_rows(rows)
     assert call_values(network, features, rows) == pytest.approx(
         network.reference(inputs), abs=1e-3
     )

@@ -109,7 +109,7 @@ class CallRollouts(DataSource):
 
         def rows_of(layout: np.ndarray, made: np.ndarray) -> np.ndarray:
             both = np.tile(layout, 2)
-            return np.array([made.ravel(), shapes[both], hcps[both]])
+            return np.column_stack([made.ravel(), shapes[both], hcps[both]])
 
         if self.network:
             values = call_values(self.network, inputs, rows_of(layout, made))[:, 0].reshape(2, -1)
@@ -127,8 +127,7 @@ class CallRollouts(DataSource):
         used, places = np.unique(layout, return_inverse=True)
         chances = trick_chances(self.tricks_network, layouts[used])[places]
         gains = expected_imps(contracts[0], contracts[1], chances, p.auction.vulnerability)
-        columns = np.hstack([inputs.public[made.ravel()], inputs.of_hands(rows_of(layout, made))])
-        features = np.stack(np.split(columns, 2), axis=1)
+        features = np.stack(np.split(inputs.of_rows(rows_of(layout, made)), 2), axis=1)
         honours = honour_signs(p, hands[layout])
         return {"features": features, "honours": honours, "gains": -gains if seat % 2 else gains}
 

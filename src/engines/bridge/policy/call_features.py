@@ -40,7 +40,8 @@ _CALL |= {"level": (1, 7), "jump": (0, 3), "below_game": (0, 4)}
 _CALL |= {f"shows_hcp_{part}": (0, 22) for part in ("low", "high", "mean")} | _STRAIN
 
 PUBLIC_INPUTS = ScaledFeatures("public", _POSITION | _prefixed("call", _CALL))
-HAND_INPUTS = ScaledFeatures("hand", HAND_RANGES)
+_HAND_INPUTS = ScaledFeatures("hand", HAND_RANGES)
+_HAND_SCALE = _HAND_INPUTS.low.astype(np.float32), _HAND_INPUTS.factor.astype(np.float32)
 CALL_INPUTS = ScaledFeatures("calls", _POSITION | _prefixed("call", _CALL) | HAND_RANGES)
 
 
@@ -58,10 +59,14 @@ class CallFeatures:
         self._given = p.figures, p.facts.strain_number, p.facts.their_suit_bits, records
 
     def of_hands(self, rows: np.ndarray) -> np.ndarray:
-        """[row, feature] the others, for [3, row] a choice's index, a shape's, and the points."""
-        values = np.empty((rows.shape[1], len(HAND_RANGES)), np.float32)
-        write_hand_features(*self._given, rows, values)
-        return HAND_INPUTS.encode(values)
+        """[row, feature] the others, for [row, 3] a choice's index, a shape's, and the points."""
+        values = np.empty((len(rows), len(HAND_RANGES)), np.float32)
+        write_hand_features(*self._given, *_HAND_SCALE, rows, values)
+        return values
+
+    def of_rows(self, rows: np.ndarray) -> np.ndarray:
+        """[row, feature] all the inputs, as bytes."""
+        return np.hstack([self.public[rows[:, 0]], self.of_hands(rows).astype(np.uint8)])
 
 
 def _strain_values(figures: list, strain: str) -> list[float]:

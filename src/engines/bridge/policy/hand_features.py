@@ -130,12 +130,19 @@ def write_hand_features(
     contract_strain: int,
     their_suits: int,
     choices: np.ndarray,
+    low: np.ndarray,
+    factor: np.ndarray,
     rows: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Write [row, feature] values, not yet scaled. `rows` is [3, row]: choice, shape and points."""
+    """Write [row, feature] bytes as floats, scaled as `ScaledFeatures.encode` does it.
+    `rows` is [row, 3]: choice, shape and points."""
     for row in range(len(out)):
-        choice, shape, hcp = choices[rows[0, row]], rows[1, row], rows[2, row]
+        choice, shape, hcp = choices[rows[row, 0]], rows[row, 1], rows[row, 2]
         values = _values(figures, contract_strain, their_suits, choice, shape, hcp)
+        scaled = out[row]
         for column in range(len(values)):
-            out[row, column] = values[column]
+            scaled[column] = values[column]
+        for column in range(len(values)):
+            byte = np.floor((scaled[column] - low[column]) * factor[column] + np.float32(0.5))
+            scaled[column] = min(max(byte, np.float32(0)), np.float32(255))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...compiler.jit import kernel, popcount
+from ...compiler.jit import kernel, lowest_bit, popcount
 from ...inference.heads import Head
 from ...inference.module_network import ModuleNetwork
 from ...inference.network import CEILING, Network
@@ -39,23 +39,30 @@ _SAMPLE_SLACK = 0.4  # IMPs
 
 def call_values(network: Network, features: CallFeatures, rows: np.ndarray) -> np.ndarray:
     """[row, 3] the network's outputs for `rows`, which are as in `CallFeatures.of_hands`."""
-    inputs = features.of_hands(rows)
     if isinstance(network, ModuleNetwork):
-        return network.reference(np.hstack([features.public[rows[0]], inputs])).astype(np.float32)
+        return network.reference(features.of_rows(rows)).astype(np.float32)
     # The first layer's sum over the public inputs is the same for all the rows of a choice.
     first, split = network.weights[0], features.public.shape[1]
     of_choice = features.public.astype(np.float32) @ first[:, :split].T + network.biases[0]
-    of_hands = np.ascontiguousarray(first[:, split:].T)
-    values = np.empty((rows.shape[1], CALL_HEAD.width), np.float32)
-    for start in range(0, len(values), _ROWS_AT_ONCE):
-        part = slice(start, start + _ROWS_AT_ONCE)
-        x = inputs[part].astype(np.float32) @ of_hands
-        x += of_choice[rows[0, part]]
-        for weight, bias in zip(network.weights[1:], network.biases[1:], strict=True):
-            x = x.clip(np.float32(0), np.float32(CEILING), out=x) @ weight.T
-            x += bias
-        values[part] = x
-    return values * np.float32(network.scale)
+    weights = [np.ascontiguousarray(w.T) for w in (first[:, split:], *network.weights[1:])]
+    biases = [of_choice, *(bias[None] for bias in network.biases[1:-1])]
+    values = np.empty((len(rows), CALL_HEAD.width), np.float32)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        part = rows[start : start + _ROWS_AT_ONCE]
+        x = features.of_hands(part)
+        for weight, bias in zip(weights, biases, strict=False):
+            _activate(x := x @ weight, bias, part)
+        np.matmul(x, weights[-1], out=values[start : start + _ROWS_AT_ONCE])
+    return (values + network.biases[-1]) * np.float32(network.scale)
+
+
+@kernel
+def _activate(sums: np.ndarray, biases: np.ndarray, rows: np.ndarray) -> None:
+    """Finish a hidden layer in place. `biases` has one row for all, or one for each choice."""
+    for row in range(len(sums)):
+        x, bias = sums[row], biases[min(rows[row, 0], len(biases) - 1)]
+        for unit in range(len(x)):
+            x[unit] = min(max(x[unit] + bias[unit], np.float32(0)), np.float32(CEILING))
 
 
 class _Picked(NamedTuple):
@@ -100,9 +107,10 @@ def _pick(
     margin: float,
 ) -> _Picked:
     """Compare the choices in their [choice, shape] `cells`."""
-    keys = np.flatnonzero(np.unpackbits(cells.view(np.uint8), bitorder="little").view(bool))
-    values = call_values(network, features, np.array([*np.divmod(keys >> 6, GRID[1]), keys & 63]))
-    picks, made = np.full((len(keys), _KINDS), _NO_DEPARTURE, np.int8), np.zeros_like(cells)
+    rows = np.empty((np.bitwise_count(cells).sum(), 3), np.int64)
+    _list_rows(cells, rows)
+    values = call_values(network, features, rows)
+    picks, made = np.full((len(rows), _KINDS), _NO_DEPARTURE, np.int8), np.zeros_like(cells)
     _compare(
         cells,
         np.array([CALL_NUMBERS[choice.meaning.call] for choice in found]),
@@ -115,7 +123,20 @@ def _pick(
         made,
     )
     departs = picks.view(np.int64)[:, 0] != _NO_DEPARTURE  # all eight bytes at once
-    return _Picked(made, keys[departs], picks[departs])
+    return _Picked(made, rows[departs] @ (_SHAPE_COUNT * 64, 64, 1), picks[departs])
+
+
+@kernel
+def _list_rows(cells: np.ndarray, rows: np.ndarray) -> None:
+    """Write the choice, the shape and the points of each of the [choice, shape] `cells`."""
+    row = 0
+    for choice in range(len(cells)):
+        for shape in range(_SHAPE_COUNT):
+            left = cells[choice, shape]
+            while left:
+                rows[row, 0], rows[row, 1], rows[row, 2] = choice, shape, lowest_bit(left)
+                left &= left - 1
+                row += 1
 
 
 class _Picks(Departures):

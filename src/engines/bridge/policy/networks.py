@@ -24,13 +24,13 @@ class ScaledFeatures:
         self.feature_set = FeatureSet(
             "bridge", name, tuple(ranges), (255,) * count, (96.0,) * count
         )
-        self._low, high = np.array(list(ranges.values())).T
-        self._factor = 255 / (high - self._low)
+        self.low, high = np.array(list(ranges.values())).T
+        self.factor = 255 / (high - self.low)
 
     def encode(self, values: np.ndarray) -> np.ndarray:
         """`values` has the features, in order, as its last dimension."""
-        scaled = values - self._low.astype(np.result_type(values, np.float32))
-        scaled *= self._factor.astype(scaled.dtype)
+        scaled = values - self.low.astype(np.result_type(values, np.float32))
+        scaled *= self.factor.astype(scaled.dtype)
         scaled += 0.5
         return np.clip(scaled, 0, 255, out=scaled).astype(np.uint8)
 
