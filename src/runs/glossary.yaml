@@ -43,6 +43,10 @@ metrics:
   points_pd: points won a board against perfect defence
   fired_rate: the share of boards on which the changed agreement came up
   divergent_rate: the share of boards whose two tables ended differently
+  outside_rate: the share of the candidate's bids and doubles whose hand is outside what EPBot takes them to show
+  outside_rate_network: the same for only those calls that the network made in place of the rules'
+  baseline_outside_rate: the share of the baseline's bids and doubles whose hand is outside what EPBot takes them to show
+  baseline_outside_rate_network: the same for only those calls that the network made in place of the rules'
   kept_rate: the share of deals that the filter kept
   confirmed_plain: IMPs a board of the best value, measured again on fresh deals
   confirmed_pd: the same against perfect defence

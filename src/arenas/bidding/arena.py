@@ -182,6 +182,7 @@ class BiddingArena(Comparison):
         )
         result.printed_metrics = [*list(metrics)[:2], *(["llr"] if self.sprt else [])]
         result.printed_metrics += [name for name in metrics if "double_dummy" in name]
+        result.printed_metrics += [name for name in metrics if "outside_rate" in name]
         result.sections.append(
             sections.split_table("The swing a board, by vulnerability", by_board)
         )

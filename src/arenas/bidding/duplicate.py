@@ -16,6 +16,7 @@ from ...engines.inference.module_network import ModuleNetwork
 from ...runs.seeds import derive
 from .boards import Boards
 from .comparison import Comparison
+from .misreading import count_outside
 from .scales import SCORINGS
 
 Record: TypeAlias = dict[str, Any]
@@ -38,6 +39,7 @@ class DuplicatePlay:
         `card_network`, or without one the opening lead alone."""
         self._tables, self._boards, self._blind = comparison.start_tables(), boards, blind
         self._network = card_network and CardNetwork(card_network)
+        self._swapped = comparison.swapped
 
     def __call__(self, places: range) -> list[Record]:
         boards = self._boards.at(places)
@@ -83,6 +85,8 @@ class DuplicatePlay:
             "divergent": fired if self._blind else contracts[0] != contracts[1],
             "tables": tables,
         }
+        if outside := count_outside(board, bid, self._tables, self._swapped):
+            record["outside"] = outside
         differ = contracts[0] != contracts[1]
         tricks = [solved.of(contract) if differ else 0 for contract in contracts]
 

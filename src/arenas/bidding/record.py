@@ -1,13 +1,14 @@
 """A line of the bidding arena's records.jsonl, as its figures and its report read it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 from ...engines.bridge.laws.auction import Auction
 from ...engines.bridge.laws.cards import Board, parse_deal, parse_seat
 from ...engines.bridge.pair import Decision
 from ...engines.bridge.scoring import matchpoints
+from .misreading import Counts
 from .scales import SCORINGS
 
 
@@ -44,6 +45,7 @@ class BoardRecord:
     """The candidate's gain in each measure, such as `imps_plain`."""
     copy_of: str | None
     """The `deal_key` of a deal that is played more than once."""
+    outside: Counts = field(default_factory=dict)
 
     @classmethod
     def read(
@@ -62,6 +64,7 @@ class BoardRecord:
             tables=[TableRecord(**table) for table in line["tables"]],
             swings=swings,
             copy_of=key if repeated and (key := deal_key(line["deal"])) in repeated else None,
+            outside=line.get("outside", {}),
         )
 
     @property

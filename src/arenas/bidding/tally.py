@@ -5,6 +5,7 @@ from collections import defaultdict
 from ...runs.result import Metric, Verdict
 from ..match.loop import Scorer
 from ..stats.sprt import RunningMean, Sprt
+from .misreading import OutsideRates
 from .record import BoardRecord
 from .scales import IMPS, Scale
 from .swings import DEALT, DIVERGENT, FIRED, PLAYED, Swings
@@ -24,6 +25,7 @@ class Tally(Scorer[BoardRecord]):
         self._swings: dict[str, Swings] = {}
         self._leads = {name: RunningMean(scale.large) for name in scale.swings}
         self._repeated: set[str | None] = set()
+        self._outside = OutsideRates()
 
     def add(self, unit: BoardRecord) -> None:
         dropped, self.dealt = unit.dealt - self.dealt - 1, unit.dealt
@@ -36,6 +38,7 @@ class Tally(Scorer[BoardRecord]):
         if not unit.copy_of or unit.copy_of not in self._repeated:
             self._repeated.add(unit.copy_of)
             self._divergent_deals += unit.divergent
+            self._outside.add(unit.outside)
             for name, lead in self._leads.items():
                 lead.add(unit.swings[name])
 
@@ -52,6 +55,7 @@ class Tally(Scorer[BoardRecord]):
             {name + end: swings[name].mean(level) for end, level in levels.items() for name in own}
             | {name: swings[name].mean(PLAYED) for name in swings if name not in own}
             | {name: swings[own[0]].rate(*classes) for name, classes in rates.items()}
+            | self._outside.metrics()
         )
 
     def running_metrics(self) -> dict[str, Metric]:

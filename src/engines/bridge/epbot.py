@@ -24,7 +24,7 @@ _SYSTEMS = get_args(System)
 _CODES = {PASS: 0, DOUBLE: 1, REDOUBLE: 2} | {bid: 5 + height for height, bid in enumerate(BIDS)}
 _CALLS = {code: call for call, code in _CODES.items()}
 _VULNERABILITIES = {"None": 0, "EW": 1, "NS": 2, "All": 3}
-_POINT_RANGE = slice(402, 404)
+_POINT_RANGE, _FORCED_TO = slice(402, 404), 411  # places among a seat's features
 _ANY_HAND = parse_hand("A32.K32.Q32.J432")  # EPBot reads an auction alike whatever it holds
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -138,6 +138,8 @@ class _Seat:
 
 
 class _EPBotPair(Pair):
+    reads_by_card = True
+
     def __init__(self, library: ctypes.CDLL, ours: EPBot, theirs: Bidder) -> None:
         self._players = [_Seat(library, seat, ours, theirs) for seat in range(4)]
         self._listeners = [_Seat(library, side, ours, theirs) for side in range(2)]
@@ -157,10 +159,16 @@ class _EPBotPair(Pair):
         with self._listener(auction, side) as listener:
             return tuple(self._reading(listener, seat) for seat in range(4))
 
-    def read_caller(self, auction: Auction) -> Reading:
+    def read_caller(self, auction: Auction, *, opponent: bool = False) -> Reading:
+        seat = auction.seat(len(auction.calls) - 1)
+        with self._listener(auction, (seat + opponent) % 2) as listener:
+            return self._reading(listener, seat)
+
+    def is_forcing(self, auction: Auction) -> bool:
         seat = auction.seat(len(auction.calls) - 1)
         with self._listener(auction, seat % 2) as listener:
-            return self._reading(listener, seat)
+            forced_to = listener.numbers("get_info_feature", seat)[_FORCED_TO]
+        return auction.calls[-1] in BIDS and forced_to > _CODES[auction.calls[-1]]
 
     def describe(self, auction: Auction, call: str) -> Decision:
         with self._listener(auction.then(call), auction.to_call % 2) as listener:
@@ -176,6 +184,9 @@ class _EPBotPair(Pair):
     def _reading(listener: _Seat, seat: int) -> Reading:
         low, high = listener.numbers("get_info_feature", seat)[_POINT_RANGE]
         least, most = (listener.numbers(f"get_info_{end}_length", seat) for end in ("min", "max"))
-        return ranges(
-            (low, high), dict(zip(SUITS[::-1], zip(least, most, strict=True), strict=True))
-        )
+        return _ranges((low, high), tuple(zip(least, most, strict=True)))
+
+
+@functools.lru_cache(maxsize=2048)
+def _ranges(points: tuple[int, int], lengths: tuple[tuple[int, int], ...]) -> Reading:
+    return ranges(points, dict(zip(SUITS[::-1], lengths, strict=True)))

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from ...errors import UserError
 from ..interface import Analysis, Budget, Choice, Player
@@ -71,6 +71,9 @@ BidBoard: TypeAlias = tuple[Auction, tuple[Decision, ...]]
 class Pair(Player[State]):
     """A started bidder, able to sit in any seat. Its answers depend on their arguments alone."""
 
+    reads_by_card: ClassVar[bool] = False
+    """It is told its opponents' convention card and not their readings, so it can be misled."""
+
     @abstractmethod
     def decide(self, hand: Hand, auction: Auction) -> Decision:
         """The next call of an unfinished auction, by the player who holds `hand`."""
@@ -79,10 +82,14 @@ class Pair(Player[State]):
     def read(self, auction: Auction, side: int) -> tuple[Reading, ...]:
         """What the calls show of each seat's hand, as this pair sees it when it sits as `side`."""
 
-    def read_caller(self, auction: Auction) -> Reading:
-        """What the player who made the last call has shown, if that player is of this pair."""
+    def read_caller(self, auction: Auction, *, opponent: bool = False) -> Reading:
+        """What the player who made the last call has shown: one of this pair, or an `opponent`."""
         seat = auction.seat(len(auction.calls) - 1)
-        return self.read(auction, seat % 2)[seat]
+        return self.read(auction, (seat + opponent) % 2)[seat]
+
+    def is_forcing(self, auction: Auction) -> bool:
+        """Whether the last call, if it is this pair's, obliges partner to call again."""
+        return False
 
     def describe(self, auction: Auction, call: str) -> Decision:
         """What `call` would mean as this pair's next call, to someone who cannot see the hand."""

@@ -121,6 +121,12 @@ def test_it_takes_every_card_that_the_knobs_can_make(library):
         assert shown.hcp.min == min(max(low, 12), 15)
 
 
+@pytest.mark.parametrize(("calls", "forces"), [("1C P 1H", True), ("1S P 2S", False)])
+def test_we_know_which_of_its_calls_force(library, calls, forces):
+    position = NaturalBidder().start(EPBot(library)).node(parse_auction(calls), 1).position
+    assert bool(position.said(1).force) == forces
+
+
 def test_we_read_its_conventions(library):
     pair = NaturalBidder().start(EPBot(library))
     assert pair.read(parse_auction("1S 2S"), 0)[1].length["H"].min == 5

@@ -15,7 +15,7 @@ from ..pair import Decision, Pair
 from .agreed_rules import AgreedRules, Option
 from .agreements import Indices, System, TableIndex
 from .options import Options, find_options
-from .position import KnobValues, Meaning, Position
+from .position import Force, KnobValues, Meaning, Position
 
 _NODES_KEPT = 2**11  # at 25 to 50 kB each; a worker that grows by 300 MB is restarted
 
@@ -100,7 +100,9 @@ class Node:
     def explain(self, call: str) -> tuple[Meaning, Reading]:
         """What `call` would mean here, and all that it would leave known of the caller's hand."""
         if isinstance(self._side, Pair):
-            return Meaning(call), self._side.read_caller(self.position.auction.then(call))
+            auction = self.position.auction.then(call)
+            force = Force.ROUND if self._side.is_forcing(auction) else Force.NONE
+            return Meaning(call, force=force), self._side.read_caller(auction)
         meaning, shown = self.explain_rules(call)
         if self.departures and (cells := self.departures.shown_by(call)) is not None:
             return meaning, Reading(cells)
