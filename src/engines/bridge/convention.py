@@ -22,6 +22,7 @@ from .hand_sets.valuation import (
 )
 from .laws.auction import DOUBLE, PASS, REDOUBLE
 from .laws.cards import MAJORS, MINORS, SUIT_NAMES, SUITS
+from .rulebook.floor.reasons import ACE_ASK
 from .rulebook.outlook import Outlook
 from .rulebook.position import Force, Position
 from .rulebook.rules import Convention, Knob, Rule

@@ -27,13 +27,17 @@ KnobSettings: TypeAlias = dict[str, bool | int | float]
 _NOTRUMP_KNOBS = {"notrump_min": Knob(15, 10, 19), "notrump_max": Knob(17, 10, 19)}
 
 # The system as EPBot would put it. What is not named here stays as on EPBot's own 2/1 card.
-_PLAYED = ("Blackwood 0123", "Blackwood without K and Q", "Weak Jump Shifts 3")
+_PLAYED = (
+    *("Blackwood 0123", "Blackwood without K and Q", "Inviting Jump Shifts"),
+    *("Fourth suit game force", "Responsive double"),
+)
 _NOT_PLAYED = (
     *("Blackwood 0314", "BROMAD", "Drury", "Forcing 1NT", "Gerber", "Lebensohl after 1NT"),
     *("Lebensohl after 1m", "Lebensohl after double", "Michaels Cuebid", "Multi-Landy", "Namyats"),
-    *("Reverse Bergen", "SMOLEN", "Splinter", "Support double redouble", "Texas"),
+    *("Reverse Bergen", "SMOLEN", "Support 1NT", "Mixed raise", "Exclusion", "Unusual 1NT"),
     *("1N-2S transfer to clubs", "1N-3C transfer to diamonds", "Transfers if RHO doubles"),
     *("Transfers if RHO bids clubs", "Minor Suit Transfers after 2NT", "Fit showing jumps"),
+    *("Unusual 4NT", "Two way game tries"),
 )
 _EPBOT_RANGES = (12, 13, 14, 15)
 

@@ -163,13 +163,13 @@ def test_a_filtered_run_has_every_fired_board_of_the_unfiltered_one(tmp_path):
 def test_where_chooses_the_deals_and_a_filter_counts_only_those(tmp_path, monkeypatch):
     monkeypatch.setattr(double_dummy, "declarer_tricks", lambda deal, strain, declarer: 8)
     where = "hcp(north) >= 15"
-    result, kept = play(arena("weak_twos", boards=4, filter=True, where=where), tmp_path / "a")
+    result, kept = play(arena("weak_twos", boards=8, filter=True, where=where), tmp_path / "a")
     strong = [
         n for n in range(1, kept[-1]["board"] + 1) if SeededBoards(1).board(n).deal[0].hcp > 14
     ]
     whole, met = play(arena("weak_twos", boards=len(strong), where=where), tmp_path / "b")
     assert [record["board"] for record in met] == strong
-    assert result.metrics["kept_rate"].value == 4 / len(strong)
+    assert result.metrics["kept_rate"].value == 8 / len(strong)
     assert result.metrics["imps_plain_unfiltered"].value == whole.metrics["imps_plain"].value != 0
     assert result.title.endswith(f", where {where}")
     deals = as_file(tmp_path / "d.pbn", met)

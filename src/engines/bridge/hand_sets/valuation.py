@@ -67,6 +67,11 @@ def good_suit(suit: str) -> Constraint:
     return honours(lambda hand: hand[suit][1:2] in tuple("KQJT") and hand[suit][0] in "AKQ")
 
 
+def worth_a_jump(suit: str) -> Constraint:
+    """Seven cards, or a good six."""
+    return (length[suit] >= 7) | ((length[suit] >= 6) & good_suit(suit))
+
+
 @functools.cache
 def stopper(*suits: str) -> Constraint:
     """The ace, Kx, Qxx or Jxxx in each of `suits`."""

@@ -9,7 +9,7 @@ from ..laws.auction import PASS
 from .agreed_rules import NO_RULES, SYSTEM, AgreedRules, merged
 from .facts import FACTS, Facts
 from .position import KnobValues, Position
-from .rules import Convention, FactsTable, Pattern, Rule, SystemBook, Table
+from .rules import Book, Convention, FactsTable, Pattern, Rule, SystemBook, Table
 
 
 class Played(NamedTuple):
@@ -46,10 +46,10 @@ class _Entry(NamedTuple):
 
 @functools.cache
 def _narrow_tables(
-    books: tuple[SystemBook, ...],
+    books: tuple[Book, ...],
 ) -> tuple[tuple[FactsTable, ...], set[str], set[Table]]:
     return (
-        tuple(table for book in books for table in book.facts_tables),
+        tuple(t for book in books if isinstance(book, SystemBook) for t in book.facts_tables),
         {name for book in books for name in book.answered},
         {table for book in books for table in book.narrow},
     )
@@ -58,14 +58,15 @@ def _narrow_tables(
 class TableIndex:
     """One side's tables that match an auction so far. `after` follows the auction by a call."""
 
-    def __init__(self, entries: list[_Entry], books: tuple[SystemBook, ...] = ()) -> None:
+    def __init__(self, entries: list[_Entry], books: tuple[Book, ...] = ()) -> None:
         self._entries, self._books = entries, books
         self.settled = all(entry.patterns is None for entry in entries)
         matching = [entry for entry in entries if entry.patterns is None or () in entry.patterns]
         self._system = [entry.table for entry in matching if entry.source == SYSTEM]
-        self._conventions = [entry for entry in matching if entry.source != SYSTEM]
         self._facts_tables, self.answered, narrow = _narrow_tables(books)
         """`answered` are the names of partner's rules that have a table to answer them."""
+        self._conventions = [entry for entry in matching if entry.source != SYSTEM]
+        self._unprompted = [entry for entry in self._conventions if entry.table not in narrow]
         self.needs_position = any(entry.table not in narrow for entry in matching)
         """If not, and partner's call is not among the `answered`, `plain_rules` will do."""
 
@@ -84,7 +85,7 @@ class TableIndex:
                 for book, source, knobs in books
                 for patterns, table in book.tables
             ],
-            ours.books,
+            tuple(book for book, _, _ in books),
         )
 
     def after(self, call: str) -> "TableIndex":
@@ -104,7 +105,8 @@ class TableIndex:
         for table in self._system:
             base += table(position)
         added: list[tuple[Rule, str]] = []
-        for entry in self._conventions:
+        is_answer = position.said(2).name in self.answered
+        for entry in self._conventions if is_answer else self._unprompted:
             added += [(r, entry.source) for r in entry.table(position.with_knobs(entry.knobs))]
         return merged(tuple(base), tuple(added))
 

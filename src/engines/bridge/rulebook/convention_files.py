@@ -78,7 +78,9 @@ def checked(convention: object, path: str) -> Convention:
         raise UserError(f"{path} has no rules: put @CONVENTION.book.after(...) on a function")
     books = Book(), Book()
     for copy, book in zip(books, (convention.book, convention.defence), strict=True):
-        copy.tables = [(patterns, _checked_table(table, path)) for patterns, table in book.tables]
+        tables = {table: _checked_table(table, path) for _, table in book.tables}
+        copy.tables = [(patterns, tables[table]) for patterns, table in book.tables]
+        copy.answered, copy.narrow = book.answered, {tables[table] for table in book.narrow}
     return replace(convention, book=books[0], defence=books[1])
 
 

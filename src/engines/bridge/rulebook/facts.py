@@ -44,6 +44,7 @@ class Facts(NamedTuple):
     closed: int  # partner has placed the contract, and nobody has bid since
     partner_acted: int  # has done anything but pass
     partner_alerted: int
+    partner_doubled: int  # with the last call
     acted: int
     just_doubled: int  # the caller's last call was a double
     their_suit_bits: int  # the suits that an opponent has shown and we have not
@@ -131,6 +132,7 @@ def write_facts(said: np.ndarray, figures: np.ndarray, vulnerable: bool, f: Reco
     f.calls, f.vulnerable = min(calls, 5), vulnerable
     f.last_chance = calls > 0 and call_of(partners) == PASS and call_of(rhos) == PASS
     f.acted, f.partner_acted, f.partner_alerted = acted & 1, acted >> 2 & 1, is_alerted(partners)
+    f.partner_doubled = call_of(partners) == DOUBLE
     f.just_doubled = call_of(_said(said, int64(4))) == DOUBLE
     f.game_forced = forces_game and not bid_game
     stands = call_of(rhos) < ONE_CLUB

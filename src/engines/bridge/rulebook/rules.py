@@ -1,5 +1,6 @@
 """Rules, and the books that say where in an auction they apply."""
 
+import functools
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -85,6 +86,9 @@ class Book:
 
     def __init__(self) -> None:
         self.tables: list[tuple[list[Pattern], Table]] = []
+        self.answered: set[str] = set()
+        self.narrow: set[Table] = set()
+        """Tables without patterns that most positions can skip."""
 
     def after(self, *patterns: str) -> Callable[[Table], Table]:
         """Decorate a function that yields the rules for the next call after any of `patterns`."""
@@ -101,25 +105,24 @@ class Book:
         """Decorate a function that is asked in every position, and itself says if it applies."""
         return self.after()(table)
 
-
-class SystemBook(Book):
-    """A book of the system's, with two narrow kinds of `anywhere` that most positions can skip."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.answered: set[str] = set()
-        self.facts_tables: list[FactsTable] = []
-        self.narrow: set[Table] = set()
-
     def answering(self, *names: str) -> Callable[[Table], Table]:
         """Decorate a table for wherever partner's last call was by a rule of one of these names."""
 
         def register(table: Table) -> Table:
+            answers = functools.wraps(table)(lambda p: table(p) if p.said(2).name in names else ())
             self.answered.update(names)
-            self.narrow.add(self.anywhere(lambda p: table(p) if p.said(2).name in names else ()))
+            self.narrow.add(self.anywhere(answers))
             return table
 
         return register
+
+
+class SystemBook(Book):
+    """A book of the system's, which may also have tables that look at the facts alone."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.facts_tables: list[FactsTable] = []
 
     def while_partner_is_silent(self, table: FactsTable) -> FactsTable:
         """Decorate a table for wherever partner has only passed. It is given the facts alone."""

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from ..hand_sets.constraints import ANY, every, hcp, length, some
-from ..hand_sets.valuation import best_suit, good_suit, needed, points, semi_balanced, stopper
+from ..hand_sets.constraints import ANY, NEVER, every, hcp, length, some
+from ..hand_sets.valuation import balanced, best_suit, good_suit, needed, points, shortest, stopper
 from ..laws.auction import DOUBLE, HEIGHT, PASS, REDOUBLE
 from ..laws.cards import MAJORS, SUITS
 from ..rulebook.facts import Facts
+from ..rulebook.floor.reasons import TAKEOUT
 from ..rulebook.outlook import Outlook
 from ..rulebook.position import Force, Position
 from ..rulebook.rules import Rule, SystemBook
-from .overcalls import TAKEOUT
+from .rebids import raises
 from .responses import major_to_show
 
 BOOK = SystemBook()
@@ -26,10 +27,11 @@ def _raises(p: Position, suit: str, invite: float) -> Iterator[Rule]:
     if suit in MAJORS:
         yield Rule(f"4{suit}", us.trumps(suit, 10) & (value >= 6) & (hcp <= 9), "preemptive raise")
     if HEIGHT.get(cue, len(HEIGHT)) < HEIGHT[f"3{suit}"]:
-        good = us.trumps(suit) & (value >= invite) & (hcp >= 8)
+        good = us.trumps(suit) & (value >= invite) & (hcp >= (9 if suit in MAJORS else 10))
         yield Rule(cue, good, "good raise", Force.ROUND, "support, at least inviting game")
         if p.level(suit) <= 2:
-            yield Rule(f"3{suit}", us.trumps(suit, 9) & value.between(4, 7.75), "preemptive raise")
+            weak = value.between(4, 7.75) if suit in MAJORS else (value >= 4) & (hcp <= 7)
+            yield Rule(f"3{suit}", us.trumps(suit, 9) & weak, "preemptive raise")
             yield Rule(f"2{suit}", us.trumps(suit) & (value >= invite - 5), "single raise")
         else:
             yield Rule(f"3{suit}", us.trumps(suit) & (value >= invite - 4), "single raise")
@@ -42,19 +44,23 @@ def responder_in_competition(p: Position) -> Iterator[Rule]:
     no_fit = length[opened] <= 2 if opened in MAJORS else ANY
     if opened in MAJORS:
         yield from _raises(p, opened, 10)
-    for rule in _over_a_double(new) if p.calls[1] == DOUBLE else _over_an_overcall(p, new):
+    for rule in _over_a_double(p, new) if p.calls[1] == DOUBLE else _over_an_overcall(p, new):
         yield rule._replace(when=rule.when & no_fit)
     if opened not in MAJORS:
+        prefers_notrump = balanced & stopped & (hcp >= 7) if p.their_suits else NEVER
         for rule in _raises(p, opened, 11):
-            yield rule._replace(when=rule.when & ~(stopped & semi_balanced))
-    yield Rule("1NT", no_fit & hcp.between(7, 10) & stopped, "natural")
+            yield rule._replace(when=rule.when & ~prefers_notrump)
+    yield Rule("1NT", no_fit & hcp.between(7, 10) & stopped & (shortest >= 1), "natural")
 
 
-def _over_a_double(new: tuple[str, ...]) -> Iterator[Rule]:
+def _over_a_double(p: Position, new: tuple[str, ...]) -> Iterator[Rule]:
     for major in (suit for suit in new if suit in MAJORS):
         shown = major_to_show(major) if "H" in new else length[major] >= 4
         yield Rule(f"1{major}", shown & (hcp >= 6), "new suit", Force.ROUND)
     yield Rule(REDOUBLE, hcp >= 10, "the balance of power")
+    yield Rule("1D", (length["D"] >= 5) & best_suit("D") & (hcp >= 6), "new suit", Force.ROUND)
+    for suit in (suit for suit in new if p.level(suit) == 2):
+        yield Rule(p.bid(suit), (length[suit] >= 6) & (hcp >= 6), "long suit, not forcing")
 
 
 def _over_an_overcall(p: Position, new: tuple[str, ...]) -> Iterator[Rule]:
@@ -67,11 +73,13 @@ def _over_an_overcall(p: Position, new: tuple[str, ...]) -> Iterator[Rule]:
             NEGATIVE,
             Force.ROUND,
         )
+    for major in (major for major in majors if p.level(major) >= 3):
+        yield Rule(f"4{major}", (length[major] >= 7) & hcp.between(7, 11), "to play")
     for suit in (suit for suit in new if p.level(suit) <= 3):
         level = p.level(suit)
-        when = (length[suit] >= (4 if p.calls[1] == "1D" and level == 1 else 5)) & (
-            hcp >= {1: 6, 2: 10, 3: 12}[level]
-        )
+        least = {1: 6, 2: 10, 3: 12}[level]
+        when = (length[suit] >= (4 if p.calls[1] == "1D" and level == 1 else 5)) & (hcp >= least)
+        when |= (length[suit] >= 6) & (hcp >= least - 1 - (suit in MAJORS))
         when &= best_suit(suit, majors if level == 1 else new)
         if suit not in MAJORS:
             when &= (hcp >= 13) | ~four_in_a_major
@@ -80,6 +88,16 @@ def _over_an_overcall(p: Position, new: tuple[str, ...]) -> Iterator[Rule]:
     if p.calls[1] != "1D":
         shape = four_in_a_major if majors else every(*(length[suit] >= 4 for suit in new))
         yield Rule(DOUBLE, shape & (hcp >= 4 + 2 * int(p.calls[1][0])), NEGATIVE, Force.ROUND)
+
+
+@BOOK.after("1x (Pass|X|1D) 1M (1S|2x)")
+def support_double(p: Position) -> Iterator[Rule]:
+    """While two of responder's major is still available, a double shows three and a raise four."""
+    major = p.calls[2][1]
+    if p.level(major) == 2 and p.partner.length[major].min == 4:
+        yield from raises(p, major)
+        alert = "three-card support"
+        yield Rule(DOUBLE, length[major] == 3, "support double", Force.ROUND, alert)
 
 
 @BOOK.after("1NT (2x|3x)")

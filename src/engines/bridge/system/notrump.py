@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..hand_sets.constraints import ANY, Constraint, hcp, length
-from ..hand_sets.valuation import best_suit, flat, four_card_major, needed, points
+from ..hand_sets.valuation import best_suit, flat, four_card_major, longest, needed, points
 from ..laws.auction import DOUBLE, PASS
 from ..laws.cards import MAJORS, MINORS
 from ..rulebook.outlook import Outlook
@@ -54,7 +54,8 @@ def responses(p: Position) -> Iterator[Rule]:
         five = (length[major] >= 5) & best_suit(major, MAJORS)
         yield Rule(f"3{major}", five & game, "five-card major", Force.GAME)
         yield Rule(f"2{major}", five & ~invite, "to play", Force.CLOSE)
-    yield stayman(p, invite & four_card_major & ~flat)
+    hope = invite | (hcp >= needed(3, "NT") - p.partner.hcp.high) if room else invite
+    yield stayman(p, hope & four_card_major & ~flat)
     for minor in MINORS if room else ():
         long = (length[minor] >= 6) & us.possible(minor, needed(6, minor))
         yield Rule(f"3{minor}", long, "slam try in a minor", Force.GAME)
@@ -98,6 +99,12 @@ def five_cards_after_stayman(p: Position) -> Iterator[Rule]:
             no_fit = length[answer] <= 3 if answer in MAJORS else ANY
             five = (length[major] >= 5) & no_fit & ~strength(p).game & (hcp <= 12)
             yield Rule(f"2{major}", five, "invites with five")
+
+
+@BOOK.after(*after_notrump("(Pass) 2C (Pass|X) 2D (Pass)", "(Pass) 3C (Pass|X) 3D (Pass)"))
+def no_major_found(p: Position) -> Iterator[Rule]:
+    slam = Outlook(p).likely("NT", needed(6, "NT"))
+    yield Rule("4NT", strength(p).slam_try & ~slam & (longest <= 4), "invites 6NT")
 
 
 @BOOK.after("1NT (X)")

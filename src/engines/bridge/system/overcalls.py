@@ -4,32 +4,32 @@ import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..hand_sets.constraints import NEVER, Constraint, every, hcp, length
+from ..hand_sets.constraints import NEVER, Constraint, every, hcp, length, some
 from ..hand_sets.valuation import (
     balanced,
     best_suit,
     good_suit,
     longest,
     points,
+    second_longest,
     semi_balanced,
     stopper,
 )
 from ..laws.auction import DOUBLE, LOWEST_LEVELS, PASS
 from ..laws.cards import MAJORS, SUITS
 from ..rulebook.facts import Facts
+from ..rulebook.floor.reasons import TAKEOUT
 from ..rulebook.position import Force
 from ..rulebook.rules import Rule, SystemBook
 
 BOOK = SystemBook()
 
-TAKEOUT = "takeout double"
-
 # The high-card points for an overcall at each level, by the length of the suit.
 _OVERCALL = {
     1: {5: 8, 6: 7},
     2: {5: 11, 6: 9, 7: 8},
-    3: {5: 15, 6: 12, 7: 10},
-    4: {6: 14, 7: 11, 8: 8},
+    3: {5: 14, 6: 11, 7: 9},
+    4: {5: 17, 6: 13, 7: 11, 8: 8},
     5: {7: 14, 8: 11},
     6: {7: 20, 8: 17},
 }
@@ -96,12 +96,13 @@ def _over_a_suit(p: _Situation, suits: tuple[str, ...], shift: int) -> Iterator[
 
     if p.calls <= 3:
         yield from _notrump_overcalls(p, level)
-    if level <= 3:
-        yield double(hcp >= (18 if level == 1 else 20))
+    if level <= 3:  # two long suits are hard to show after a double
+        too_strong = (hcp >= (18 if level == 1 else 20)) & (second_longest <= 4) & (longest <= 7)
+        yield double(too_strong | (hcp >= 22))
     majors = [suit for suit in suits if suit in MAJORS]
     for major in majors:
         preempt = (length[major] >= 8) & hcp.between(6, 14)
-        strong = (length[major] >= 6) & (points[major] >= 21)
+        strong = (length[major] >= 6) & (points[major] >= (21 if level == 2 else 19.5))
         yield Rule(f"4{major}", preempt if level == 1 else strong, "jump to game")
     for suit in suits if level == 1 and not p.last_chance else ():
         weak = hcp.between(7 if p.vulnerable else 5, 10) & good_suit(suit)
@@ -115,11 +116,22 @@ def _over_a_suit(p: _Situation, suits: tuple[str, ...], shift: int) -> Iterator[
     for minor in (suit for suit in suits if suit not in MAJORS):
         yield from _overcalls(p, minor, suits, shift)
     yield double(classic | (takeout_shape(p) & (length[named] <= 1) & (hcp >= 9 + level + shift)))
+    if level <= 3 and len(p.their_suits) == 1:
+        yield double(_off_shape(p, suits) & (hcp >= 11 + 2 * level + shift))
     yield double((hcp >= 15 + level + shift) & (length[named] <= 3))
     if level == 4:
         yield double(hcp >= 19)
     if level >= 5 and named in p.their_suits:
         yield Rule(DOUBLE, hcp >= 16 + shift, "penalty double")
+
+
+def _off_shape(p: _Situation, suits: tuple[str, ...]) -> Constraint:
+    """Three cards in their suit will do with a four-card major; in the last seat, so will a
+    doubleton in a minor."""
+    majors = [suit for suit in suits if suit in MAJORS]
+    support = (length[suit] >= (2 if p.last_chance and suit not in MAJORS else 3) for suit in suits)
+    four = some(*(length[major] >= 4 for major in majors))
+    return every(length[p.their_suits[0]] <= 3, four, *support)
 
 
 def _overcalls(p: _Situation, suit: str, suits: tuple[str, ...], shift: int) -> Iterator[Rule]:

@@ -7,8 +7,10 @@ from ..hand_sets.valuation import (
     SLAM_IN_VIEW,
     balanced,
     best_suit,
+    good_suit,
     needed,
     points,
+    second_longest,
     semi_balanced,
     stopper,
 )
@@ -26,7 +28,7 @@ def openers_rebids(p: Position) -> Iterator[Rule]:
     opened, answer = p.calls[0][1], p.calls[2][1:]
     new = tuple(s for s in SUITS if s not in (opened, answer, *p.their_suits))
     if answer in MAJORS:
-        yield from _raises(p, answer)
+        yield from raises(p, answer)
     for major in ("H", "S"):
         if major in new:
             yield Rule(f"1{major}", (length[major] >= 4) & (hcp <= 18), "second suit")
@@ -42,7 +44,7 @@ def openers_rebids(p: Position) -> Iterator[Rule]:
         yield Rule(PASS, balanced, "balanced")
     yield Rule("1NT", balanced & (in_range if weak else ANY), "balanced")
     if answer == "D":
-        yield from _raises(p, answer)
+        yield from raises(p, answer)
     if opened in MAJORS:
         yield Rule(f"4{opened}", (length[opened] >= 6) & (points[opened] >= 21.5), "to play")
     for suit in new:
@@ -73,12 +75,23 @@ def openers_rebids(p: Position) -> Iterator[Rule]:
     yield Rule(f"2{opened}", ANY, "nothing else to rebid")
 
 
-def _raises(p: Position, suit: str) -> Iterator[Rule]:
+def raises(p: Position, suit: str) -> Iterator[Rule]:
     support = length[suit] >= (3 if p.partner.length[suit].min >= 5 else 4)
     if suit in MAJORS:
         yield Rule(f"4{suit}", support & (points[suit] >= 19.5), "raise to game")
     yield Rule(f"3{suit}", support & (points[suit] >= 16.5), "jump raise")
     yield Rule(f"2{suit}", support, "single raise")
+
+
+@BOOK.after("1M (Pass) 2m (Pass)", "1S (Pass) 2H (Pass)")
+def jump_rebid(p: Position) -> Iterator[Rule]:
+    major, answer = p.calls[0][1], p.calls[2][1]
+    if p.game_forced:
+        one_suit = (
+            (length[major] >= 6) & (second_longest <= 4) & (length[answer] <= 2 + (answer != "H"))
+        )
+        strong = good_suit(major) & (hcp + length[major] >= 22)
+        yield Rule(f"3{major}", one_suit & strong, "jump rebid", Force.GAME)
 
 
 @BOOK.after("1x (Pass) 1M (Pass) 1NT|2NT (Pass)")

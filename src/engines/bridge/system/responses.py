@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..hand_sets.constraints import ANY, Constraint, hcp, length
-from ..hand_sets.valuation import balanced, best_suit, longest, points
+from ..hand_sets.valuation import balanced, best_suit, longest, points, worth_a_jump
 from ..laws.auction import PASS
 from ..laws.cards import MAJORS, MINORS, SUITS
 from ..rulebook.position import Force, Position
@@ -45,6 +45,9 @@ def to_a_major(p: Position) -> Iterator[Rule]:
         held = {"H": (length["H"] >= 5) & best_suit("H", ("H", *MINORS)), "C": ANY}
         diamonds = (length["D"] >= 4) & ((length["D"] > length["C"]) | (length["D"] >= 5))
         yield Rule(f"2{suit}", forcing & held.get(suit, diamonds), "two over one", Force.GAME)
+    for suit in () if p.passed_hand else SUITS[SUITS.index(major) + 1 :]:
+        long = worth_a_jump(suit) & (hcp + length[suit] >= 16) & best_suit(suit)
+        yield Rule(f"3{suit}", long, "invites with a long suit")
     yield Rule("1NT", _RESPONDS, "no raise and no new suit")
     yield Rule(PASS, ANY, "too weak to respond")
 
@@ -63,7 +66,7 @@ def to_a_minor(p: Position) -> Iterator[Rule]:
     yield Rule("1D", _RESPONDS & longer & (~balanced | (hcp >= 11)), "new suit", Force.ROUND)
     if minor == "D":
         yield Rule("2C", longer & (hcp >= 12), "two over one", Force.GAME)
-        yield Rule("3C", (length["C"] >= 6) & hcp.between(10, 11), "invites with a long suit")
+        yield Rule("3C", worth_a_jump("C") & hcp.between(10, 11), "invites with a long suit")
     alert = "10+ points with support"
     good = (hcp >= 11) | ((hcp >= 10) & (length[minor] >= 5))
     yield Rule(

@@ -20,6 +20,7 @@ from .plan import (
     either,
     enough,
     fewest,
+    for_notrump,
     hcp,
     likely,
     lowest_level,
@@ -42,6 +43,11 @@ from .writing import (
 
 
 @subroutine
+def _no_major_fit(p: Record) -> int:
+    return other_shapes(p, either(p, p.fit[SPADES], p.fit[HEARTS]))
+
+
+@subroutine
 def slams(p: Record, strain: int) -> None:
     if p.ours and p.level >= 6:
         return
@@ -49,11 +55,17 @@ def slams(p: Record, strain: int) -> None:
     values = sure(p, strain, slam - 3)
     if values != NEVER:
         values = both(p, values, likely(p, strain, slam))
+    # Over partner's no-trump 4NT invites slam, unless there is room to agree a suit first.
+    quantitative = p.ours and p.strain == NOTRUMP and p.level <= 3 and not p.partner_alerted
+    quantitative &= p.level == 3 or not p.game_forced
     if strain == NOTRUMP:
         grand = sure(p, NOTRUMP, needed(7, NOTRUMP))
         rule(p, bid(7, NOTRUMP), grand, reasons.GRAND_SLAM_ON_POWER)
         rule_with_stoppers(p, bid(6, NOTRUMP), both(p, values, NO_VOID), reasons.SLAM_ON_POWER)
-    elif lowest_level(p, NOTRUMP) <= 4:
+        if quantitative:
+            hope = both(p, sure(p, NOTRUMP, slam - 3.5), likely(p, NOTRUMP, slam - 2))
+            rule(p, bid(4, NOTRUMP), both(p, hope, _no_major_fit(p)), reasons.INVITES_SLAM)
+    elif not quantitative and (p.free | p.forcing) >> bid(4, NOTRUMP) & 1:
         # With enough aces of our own, a low answer keeps us below slam in a minor.
         aces = 2 if strain == CLUBS else 1 if strain == DIAMONDS else 0
         when, excused = both(p, p.fit[strain], values), NEVER if aces else ANY
@@ -101,10 +113,9 @@ def descriptions(p: Record) -> None:
         return
     values, slammish = p.game_values, likely(p, NOTRUMP, float(SLAM_IN_VIEW))
     if not p.game_forced:
-        if not p.ours and p.partner[POINTS, LOW] < 10:
-            return
-        no_major = other_shapes(p, either(p, p.fit[SPADES], p.fit[HEARTS]))
-        values = both(p, values, either(p, slammish, no_major))
+        if not p.ours and (p.partner[POINTS, LOW] < 10 or p.partner_doubled):
+            return  # a new suit only competes
+        values = both(p, values, either(p, slammish, _no_major_fit(p)))
     # Each pair of suits is taken cheapest first.
     _describe_majors(p, (SPADES, HEARTS) if p.strain == HEARTS else (HEARTS, SPADES), values)
     for suit in (DIAMONDS, CLUBS) if p.strain == CLUBS else (CLUBS, DIAMONDS):
@@ -115,6 +126,9 @@ def descriptions(p: Record) -> None:
                 news = either(p, news, trumps(p, suit, 8))
             call, excused = cheapest_bid(p, suit), ANY if cheap else either(p, SHAPELY, slammish)
             when = both(p, values, news)
+            if not (p.ours or p.game_forced):  # there is no weaker way to show the suit
+                long = both(p, cards(p, suit, int64(6)), likely(p, suit, needed(5, suit) - 1.5))
+                when = either(p, when, both(p, long, _no_major_fit(p)))
             rule_without_stoppers(p, call, when, excused, reasons.MORE_OF_THE_SHAPE)
 
 
@@ -136,7 +150,7 @@ def _describe_majors(p: Record, majors: tuple[int, int], values: int) -> None:
             more = both(p, values, cards(p, suit, shown + 1))
             if shown >= 4 and most(p.partner, suit) + shown >= 7:
                 rule(p, call, more, reasons.EXTRA_LENGTH)
-            elif most(p.partner, suit) > fewest(p.partner, suit) >= 4:
+            elif most(p.partner, suit) > fewest(p.partner, suit) >= 4 and suit != p.strain:
                 rule(p, call, both(p, more, trumps(p, suit, 7)), reasons.DELAYED_SUPPORT)
 
 
@@ -144,7 +158,7 @@ def _describe_majors(p: Record, majors: tuple[int, int], values: int) -> None:
 def _minor_game(p: Record, suit: int) -> int:
     """The hands with a fit in `suit` and the values for eleven tricks."""
     when = both(p, p.fit[suit], sure(p, suit, 27.0))
-    return when if when == NEVER else both(p, when, likely(p, suit, needed(5, suit)))
+    return when if when == NEVER else both(p, when, likely(p, suit, needed(5, suit) + 0.5))
 
 
 @subroutine
@@ -158,7 +172,7 @@ def other_games(p: Record) -> None:
     if p.game_forced:
         rule_with_stoppers(p, bid(2, NOTRUMP), ANY, reasons.KEEPS_ROOM)
     elif lowest_level(p, NOTRUMP) == 3:
-        notrump = likely(p, NOTRUMP, needed(3, NOTRUMP) - 0.25)
+        notrump = likely(p, NOTRUMP, for_notrump(p, 3) - 0.25)
     rule_with_stoppers(p, bid(3, NOTRUMP), notrump, reasons.GAME_IN_NOTRUMP)
     for suit, game in minors:
         rule(p, bid(5, suit), game, reasons.GAME_IN_A_MINOR)

@@ -1,10 +1,12 @@
 """The order in which the floor writes its rules."""
 
+import math
+
 import numpy as np
 
 from ....compiler.jit import Record, highest_bit, subroutine
-from ...hand_sets.reading import FIGURES_SHAPE, partners_points
-from ..facts import ME, PARTNER, PASS
+from ...hand_sets.reading import FIGURES_SHAPE, MEAN, MIN, partners_points
+from ..facts import LHO, ME, PARTNER, PASS, RHO
 from . import reasons
 from .games import descriptions, major_game, other_games, slams
 from .partscores import compelled, competition, doubles, invitations, preferences
@@ -17,8 +19,10 @@ from .plan import (
     SHAPE_COUNT,
     SPADES,
     both,
+    cards,
+    either,
     enough,
-    needed,
+    for_notrump,
     rank,
     ranks_first,
     start_ranking,
@@ -36,12 +40,14 @@ def _learn(p: Record, f: Record, figures: np.ndarray, hands: np.ndarray) -> None
     p.in_game, p.game_forced, p.forced = f.in_game, f.game_forced, f.forced
     p.partner_acted, p.partner_alerted = f.partner_acted, f.partner_alerted
     p.vulnerable, p.needs_stopper = f.vulnerable, f.needs_stopper
+    p.partner_doubled = f.partner_doubled
     for suit in range(4):
         p.theirs[suit] = f.their_suit_bits >> suit & 1
     for row in range(FIGURES_SHAPE[0]):
         for column in range(FIGURES_SHAPE[1]):
             p.me[row, column] = figures[ME, row, column]
             p.partner[row, column] = figures[PARTNER, row, column]
+    p.their_trumps = figures[LHO, 1 + p.strain, MIN] + figures[RHO, 1 + p.strain, MIN]
     p.partners_share, p.partners_mean = _partners_points(figures)
     for shape in range(SHAPE_COUNT):
         p.too_many[shape] = highest_bit(hands[shape]) + 1
@@ -49,14 +55,16 @@ def _learn(p: Record, f: Record, figures: np.ndarray, hands: np.ndarray) -> None
 
 @subroutine
 def _find_fits(p: Record) -> None:
-    """The hands with eight trumps in each suit, where it is our better major or our best suit."""
+    """The hands with eight trumps in each suit, where it is our better major or our best suit.
+    A suit of six cards or more is a fit opposite what partner has on average."""
     start_ranking(p)
     for first in range(0, 4, 2):  # the majors, and then the minors as well
         for suit in range(first, first + 2):
             if not p.theirs[suit]:
                 rank(p, suit, 0.0)
         for suit in range(first, first + 2):
-            eight = NEVER if p.theirs[suit] else trumps(p, suit, 8)
+            alone = cards(p, suit, max(6, math.ceil(7.75 - p.partner[1 + suit, MEAN])))
+            eight = NEVER if p.theirs[suit] else either(p, trumps(p, suit, 8), alone)
             p.fit[suit] = both(p, eight, ranks_first(p, suit))
 
 
@@ -78,11 +86,11 @@ def write_rules(
     p: Record, f: Record, figures: np.ndarray, hands: np.ndarray, reserved: int
 ) -> None:
     """Fill `p.rules` with rules that cover all `hands`, and make none of the `reserved` calls."""
-    p.row_count, p.rule_count, p.free = FIXED_ROWS, 0, f.legal & ~reserved
+    p.row_count, p.rule_count, p.free, p.forcing = FIXED_ROWS, 0, f.legal & ~reserved, 0
     if f.level and not f.closed:
         _learn(p, f, figures, hands)
         _find_fits(p)
-        p.game_values = ANY if p.game_forced else enough(p, NOTRUMP, needed(3, NOTRUMP) - 0.25)
+        p.game_values = ANY if p.game_forced else enough(p, NOTRUMP, for_notrump(p, 3) - 0.25)
         for agreed in (True, False):
             _slams_and_major_games(p, agreed)
             if agreed:

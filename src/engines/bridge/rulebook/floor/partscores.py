@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ....compiler.jit import Record, lowest_bit, subroutine
+from ....compiler.jit import Record, int64, lowest_bit, subroutine
 from ...hand_sets.reading import MEAN
 from ..facts import DOUBLE, ONE_CLUB
 from . import reasons
@@ -22,6 +22,7 @@ from .plan import (
     cards,
     either,
     fewest,
+    for_notrump,
     hcp,
     is_major,
     likely,
@@ -46,9 +47,31 @@ _FEWEST_TRUMPS = np.array([5, 4, 3, 0, 0, 0, 0])
 
 
 @subroutine
+def _has_fit(p: Record) -> bool:
+    most = 0
+    for suit in range(4):
+        most = max(most, fewest(p.me, suit) + fewest(p.partner, suit))
+    return most >= 8 or p.game_forced
+
+
+@subroutine
+def _takeout_double(p: Record) -> None:
+    """They have a fit and we have found none: short trumps, values, and no suit to bid."""
+    no_bid = either(p, p.fit[SPADES], p.fit[HEARTS])
+    for suit in range(4):
+        no_bid = either(p, no_bid, cards(p, suit, int64(4 if suit == p.strain else 6)))
+    values = both(p, hcp(p, 7.0), likely(p, HIGH_CARDS, 17.0 + 2 * p.level))
+    short = either(p, other_shapes(p, cards(p, p.strain, int64(3))), likely(p, HIGH_CARDS, 24.0))
+    shape = both(p, short, other_shapes(p, no_bid))
+    rule(p, DOUBLE, both(p, values, shape), reasons.TAKEOUT_DOUBLE)
+
+
+@subroutine
 def doubles(p: Record) -> None:
     if p.ours or p.doubled:
         return
+    if p.strain != NOTRUMP and p.level <= 3 and p.their_trumps >= 7 and not _has_fit(p):
+        _takeout_double(p)
     beaten = NEVER
     if p.strain == NOTRUMP:
         beaten = likely(p, HIGH_CARDS, _BEATS_NOTRUMP[p.level - 1])
@@ -77,7 +100,7 @@ def invitations(p: Record) -> None:
     hope = possible(p, NOTRUMP, needed(3, NOTRUMP) + 0.25)
     notrump = both(p, NO_VOID, other_shapes(p, either(p, p.fit[SPADES], p.fit[HEARTS])))
     if lowest_level(p, NOTRUMP) <= 2:
-        values = both(p, hope, sure(p, NOTRUMP, needed(2, NOTRUMP) - 0.5))
+        values = both(p, hope, sure(p, NOTRUMP, for_notrump(p, 2) - 0.5))
         rule_with_stoppers(p, bid(2, NOTRUMP), both(p, notrump, values), reasons.INVITES_IN_NOTRUMP)
     for suit in (DIAMONDS, CLUBS):
         _raises(p, suit, hope)
@@ -97,7 +120,7 @@ def preferences(p: Record) -> None:
     """Move our partscore to a better fit."""
     a_level = 0.4 if p.strain == NOTRUMP else 0.8
     start_ranking(p)
-    rank(p, p.strain, 7.2 if p.strain == NOTRUMP else 0.0)
+    rank(p, p.strain, 7.0 if p.strain == NOTRUMP else 0.0)
     for suit in range(4):
         if _can_prefer(p, suit):
             rank(p, suit, -0.4 - a_level * (lowest_level(p, suit) - p.level))
@@ -146,7 +169,8 @@ def compelled(p: Record) -> None:
     for strain in range(5):
         if _can_name(p, strain):
             cost = 0.9 * lowest_level(p, strain)
-            rank(p, strain, 7.0 - cost + 1.2 * p.game_forced if strain == NOTRUMP else -cost)
+            notrump = 8.2 if p.game_forced else 5.5 if p.needs_stopper else 7.0
+            rank(p, strain, notrump - cost if strain == NOTRUMP else -cost)
     for strain in range(5):
         if _can_name(p, strain):
             rule(p, cheapest_bid(p, strain), ranks_first(p, strain), reasons.CHEAPEST_FIT)

@@ -50,11 +50,14 @@ PLAN = np.dtype(
         ("forced", np.bool_),
         ("partner_acted", np.bool_),
         ("partner_alerted", np.bool_),
+        ("partner_doubled", np.bool_),
         ("needs_stopper", np.bool_),
         ("theirs", np.uint8, 5),  # by strain, 1 if it is one of their suits
+        ("their_trumps", np.float64),  # the fewest cards that they have in the contract's suit
         ("fit", np.int64, 4),  # by suit: the row of hands with eight trumps in their best suit
         ("game_values", np.int64),  # a row
         ("free", np.int64),  # bits by call: those that are legal and have no other meaning here
+        ("forcing", np.int64),  # bits by call: those that are left to the floor's forcing rules
         ("rules", np.int64, (MOST_RULES, 4)),
         ("rule_count", np.int64),
     ],
@@ -98,6 +101,12 @@ def _never_inline(typing_context: Any) -> Any:
 @inline
 def needed(level: int, strain: int) -> float:
     return _NEEDED[level - 1, strain]
+
+
+@inline
+def for_notrump(p: Record, level: int) -> float:
+    """`needed`, and more when the opponents have a suit to run."""
+    return needed(level, NOTRUMP) + 0.5 * p.needs_stopper
 
 
 @inline

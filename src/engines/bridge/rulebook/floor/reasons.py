@@ -8,7 +8,7 @@ from ...hand_sets.valuation import aces, stopper
 from ...laws.auction import PASS
 from ..meanings import Force, Meaning
 
-ACE_ASK = "ace ask"
+ACE_ASK, TAKEOUT = "ace ask", "takeout double"
 
 
 REASONS: list[Meaning] = []
@@ -24,6 +24,7 @@ NOTHING_TO_ADD = _numbered("nothing to add")
 ASKS_FOR_ACES = _numbered(ACE_ASK, Force.ROUND, "asks for aces")
 GRAND_SLAM_ON_POWER = _numbered("grand slam on power")
 SLAM_ON_POWER = _numbered("slam on power")
+INVITES_SLAM = _numbered("invites 6NT")
 SLAM_WITH_A_FIT = _numbered("slam with a fit")
 PREFERS_THE_MAJOR = _numbered("prefers the major")
 SETS_TRUMPS = _numbered("sets trumps, with slam in mind")
@@ -37,6 +38,7 @@ GAME_IN_A_MINOR = _numbered("game in a minor")
 KEEPS_ROOM = _numbered("no-trump, keeping room")
 GAME_IN_NOTRUMP = _numbered("game in no-trump")
 CUE_BID = _numbered("cue bid", Force.GAME, "asks for a stopper")
+TAKEOUT_DOUBLE = _numbered(TAKEOUT, Force.ROUND)
 PENALTY_DOUBLE = _numbered("penalty double", Force.CLOSE)
 INVITES_WITH_A_FIT = _numbered("invites with a fit")
 INVITES_IN_NOTRUMP = _numbered("invites in no-trump")

@@ -37,10 +37,11 @@ def is_free(p: Record, call: int) -> bool:
 
 @subroutine
 def _add(p: Record, call: int, reason: int, honours: int, may: int, must: int) -> None:
-    if not is_free(p, call):
+    if not (is_free(p, call) or (IS_FORCING[reason] and p.forcing >> call & 1)):
         return
-    if IS_FORCING[reason] and not p.game_forced:
-        p.free ^= 1 << call  # even if no hand makes it, the call keeps this meaning
+    if IS_FORCING[reason] and not p.game_forced:  # even if no hand makes it, the call now forces
+        p.free &= ~(1 << call)
+        p.forcing |= 1 << call
     if may != NEVER:
         fields = p.rules[p.rule_count]
         fields[CODE], fields[HONOURS] = CODES[reason] + call, honours
