@@ -30,9 +30,9 @@ class TricksModule(NetworkModule):
 
 
 class PolicyModule(NetworkModule):
-    def __init__(self, *, perfect_defence: float, **shared: Any) -> None:
+    def __init__(self, *, perfect_defence: float, outside_cost: float, **shared: Any) -> None:
         super().__init__(**shared)
-        self.perfect_defence = perfect_defence
+        self.perfect_defence, self.outside_cost = perfect_defence, outside_cost
 
     def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
         """`gain` is the IMPs a row from taking each alternative that the network prefers."""
@@ -42,6 +42,8 @@ class PolicyModule(NetworkModule):
         ahead = ahead[:, 0] + (ahead[:, 1:] * batch["honours"]).sum(dim=1)
         plain, perfect_defence = batch["gains"].unbind(1)
         gains = plain.lerp(perfect_defence, self.perfect_defence)
+        if self.outside_cost:
+            gains = gains - self.outside_cost * batch["outside"]
         return {
             "loss": (ahead - gains).square().mean(),
             "gain": (gains * (ahead > 0)).mean(),

@@ -5,6 +5,7 @@ from dataclasses import field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from pydantic import NonNegativeFloat
 
 from ...engines.bridge.cardplay.network import CARD_HEADS, card_layers
 from ...engines.bridge.learning.tricks import TRICKS_HEAD
@@ -59,11 +60,16 @@ class PolicyModel(_BridgeModel):
 
     perfect_defence: Share = 0.25
     """The weight of perfect-defence scoring in the gains; plain scoring has the rest."""
+    outside_cost: NonNegativeFloat = 0
+    """The IMPs that are charged for a bid or double that `data.listener` would misread."""
 
     def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
         from .modules import PolicyModule
 
-        centre, loss = self._centre(data, "calls"), {"perfect_defence": self.perfect_defence}
+        centre = self._centre(data, "calls")
+        if self.outside_cost and "outside" not in next(data.whole_columns()):
+            raise SettingError("outside_cost", "needs rollouts that were made with a data.listener")
+        loss = {"perfect_defence": self.perfect_defence, "outside_cost": self.outside_cost}
         return self.new_module(PolicyModule, optimization, (CALL_HEAD,), 2.0, centre, **loss)
 
 

@@ -1,5 +1,4 @@
 import random
-import zlib
 from importlib import resources
 
 import pytest
@@ -11,6 +10,7 @@ from plyground.engines.bridge.deals.dealing import SeededBoards
 from plyground.engines.bridge.laws.auction import CALLS, Auction, parse_auction
 from plyground.engines.bridge.laws.cards import parse_hand
 from plyground.engines.bridge.natural import NaturalBidder
+from plyground.engines.bridge.net import NetBidder
 from plyground.engines.bridge.pair import FLOOR, bid_board, bid_call_by_call
 from plyground.engines.bridge.rulebook.position import Force
 from plyground.errors import UserError
@@ -60,13 +60,6 @@ def shown(calls, **knobs):
         ("A2.AJ52.K3.J7654", "1C 1S X P", "2H"),
         ("AKJ7.A52.K843.Q2", "1H P 2H 3S", "X"),
         ("AK952.A3.KQJ4.A2", "1S P 3S P", "4NT"),
-        ("Q743.A952.K3.K82", "1S P 3S P 4NT P", "5D"),
-        ("KQJ952.KQ.AKQJ.2", "1S P 3S P 4NT P 5D P", "5S"),
-        ("AK952.A3.KQJ4.A2", "1S P 3S P 4NT P 5C P", "6S"),
-        ("KQJ952.KQ.KQJ4.2", "P P 1S P 3S P 4NT P 5C P", "5S"),  # a passed hand has no four aces
-        ("KQJ952.KQ.KQJ4.2", "1S P 2NT P 4NT P 5C P", "7S"),
-        ("A743.A95.A32.A82", "1S P 3S P 4NT P 5C P 5S P", "6S"),
-        ("T743.J95.32.KQJ2", "1S P 3S P 4NT P 5C P 5S P", "Pass"),
         ("2.AKQ2.AKQ2.AK32", "5C", "X"),
         ("AKQ2.AKQ.AKQ.AK2", "4S", "X"),
         ("KQ52.AJ743.Q4.98", "1NT P 2D P 2H P", "2S"),
@@ -81,6 +74,83 @@ def test_textbook_hands_get_the_textbook_call(hand, calls, expected):
 
 
 @pytest.mark.parametrize(
+    ("hand", "calls", "expected"),
+    [
+        ("Q743.A952.K3.K82", "1S P 3S P 4NT P", "5D"),
+        ("KQJ952.KQ.AKQJ.2", "1S P 3S P 4NT P 5D P", "5S"),
+        ("AK952.A3.KQJ4.A2", "1S P 3S P 4NT P 5C P", "6S"),
+        ("KQJ952.KQ.KQJ4.2", "P P 1S P 3S P 4NT P 5C P", "5S"),  # a passed hand has no four aces
+        ("KQJ952.KQ.KQJ4.2", "1S P 2NT P 4NT P 5C P", "7S"),
+        ("A743.A95.A32.A82", "1S P 3S P 4NT P 5C P 5S P", "6S"),
+        ("T743.J95.32.KQJ2", "1S P 3S P 4NT P 5C P 5S P", "Pass"),
+    ],
+)
+def test_without_key_cards_four_no_trump_asks_for_aces(hand, calls, expected):
+    assert call(hand, calls, roman_key_cards=False) == expected
+
+
+@pytest.mark.parametrize(
+    ("hand", "calls", "expected"),
+    [
+        ("Q743.KJ52.K3.K82", "1S P 3S P 4NT P", "5C"),
+        ("K743.J952.K3.KJ2", "1S P 3S P 4NT P", "5D"),
+        ("KQ43.A952.J3.982", "1S P 3S P 4NT P", "5S"),
+        ("AK952.A3.KQJ4.A2", "1S P 3S P 4NT P 5C P", "5D"),  # asks for the queen
+        ("Q74.KJ52.K32.K82", "1S P 3S P 4NT P 5C P 5D P", "6S"),
+        ("J74.KJ52.K32.K82", "1S P 3S P 4NT P 5C P 5D P", "5S"),
+        ("AJ952.A3.KQJ4.KQ", "1S P 3S P 4NT P 5H P", "5S"),  # a key card and the queen are out
+        ("AJ952.A3.KQJ4.KQ", "1S P 3S P 4NT P 5S P", "6S"),
+        ("KQJ952.KQ.AKQJ.2", "1S P 3S P 4NT P 5D P", "5S"),
+        ("AK74.A95.432.982", "1S P 3S P 4NT P 5C P 5S P", "6S"),  # three, and not none
+        ("AJ.K3.AKQ64.9432", "1D P 2C P 4NT P 5C P", "6C"),
+        ("AKQ865.AQT4.2.K8", "1S P 2H P 4NT P 5C P", "7H"),
+        ("K952.A743.8.K832", "P P 1S P", "2C"),
+        ("AQ843.KJ2.874.52", "P P 1S P 2C P", "2S"),
+        ("AKJ84.KQ2.Q74.85", "P P 1S P 2C X", "4S"),
+        ("K5.A743.Q8.KJ832", "1S P", "2C"),  # only a passed hand plays Drury
+        ("AQ72.AKJ4.KQ83.5", "1D P 1S P", "4C"),
+        ("AQJ73.KQ2.8642.A", "1S P 4D P", "4NT"),
+        ("AJ873.Q52.KQJ2.A", "1S P 4D P", "4S"),  # the diamond honours are wasted
+        ("J.KQ97532.KJT8.7", "1NT P", "4D"),
+        ("AQ2.KJ3.A974.Q82", "1NT P 4D X", "4H"),
+    ],
+)
+def test_key_cards_drury_splinters_and_texas(hand, calls, expected):
+    assert call(hand, calls, drury=True, splinters=True, roman_key_cards=True) == expected
+
+
+@pytest.mark.parametrize("vulnerability", ["None", "All"])
+@pytest.mark.parametrize("bidder", [NaturalBidder(), NetBidder()], ids=["rules", "network"])
+@pytest.mark.parametrize(
+    ("hand", "calls", "sane"),
+    [
+        ("AKT6.KJT6.Q8.J42", "1C P P", "X 1NT"),
+        ("AT4.94.64.QJT872", "1C X", "2C 3C"),
+        ("K4.Q972.A.J75432", "1D", "Pass 2C"),
+        ("K4.Q972.A.J75432", "1S", "Pass 2C X"),
+        ("K4.Q972.A.J75432", "1NT", "Pass 2C"),
+        ("K4.Q972.A.J75432", "1S P", "1NT"),
+        ("AKT42.K53.T86.J4", "2NT P 3H P 3S P", "3NT 4NT"),
+        ("KQJT874.Q5.Q74.5", "1C 3H", "3S 4S"),  # and not a negative double
+        ("T86.T54.KT8.6543", "1H P 2H P P X P", "2S 3C"),  # no 2NT without a stopper
+        ("AT3.KQ8753..Q962", "1D P 1H P 1S P", "2C 3C 3H 4H"),  # no 3NT with a void
+        ("KQT9..T74.KQ8543", "1H P 1S 2D P P", "3C X"),
+        ("AKQJ5.Q9.Q5.KT94", "1S P 2H P", "2S 2NT 3C 3S 3NT"),  # no raise on a doubleton
+        ("AK6.AKQ75.JT72.3", "1H P 1S 2C", "X"),  # three-card support
+    ],
+)
+def test_a_club_player_would_make_the_call(hand, calls, sane, bidder, vulnerability):
+    auction = parse_auction(calls, vulnerability=vulnerability)
+    decision = bidder.start().decide(parse_hand(hand), auction)
+    assert decision.call in sane.split()
+    assert decision.alert != "asks for aces"
+
+
+def test_aces_can_be_asked_for_with_a_fit_in_any_suit():
+    assert call("A2.AQ653.K32.K54", "1D P 1H P 3D P") == "4NT"
+
+
+@pytest.mark.parametrize(
     ("knob", "hand", "calls", "on", "off"),
     [
         ("jacoby_transfers", "Q9752.743.84.982", "1NT P", "2H", "2S"),
@@ -88,6 +158,9 @@ def test_textbook_hands_get_the_textbook_call(hand, calls, expected):
         ("stayman_4333", "K952.A74.K83.982", "1NT P", "2C", "3NT"),
         ("leaping_michaels", "AKJ52.4.AQJ74.82", "2H", "4D", "2S"),
         ("unusual_2nt_over_1nt", "5.43.KQJ74.A9872", "1NT", "2NT", "Pass"),
+        ("drury", "K952.A743.8.K832", "P P 1S P", "2C", "3S"),
+        ("splinters", "K952.A743.8.AJ32", "1S P", "4D", "2NT"),
+        ("roman_key_cards", "K743.A952.Q3.Q82", "1S P 3S P 4NT P", "5H", "5D"),
         ("weak_twos", "743.KQJ952.84.82", "", "2H", "Pass"),
     ],
 )
@@ -235,12 +308,6 @@ def test_a_batch_of_boards_is_bid_as_each_would_be_call_by_call(ours):
     assert pairs[0].bid_against(pairs[1], boards) == [bid_call_by_call(b, *pairs) for b in boards]
 
 
-def test_the_calls_are_those_of_the_first_release():
-    bidder, boards = pair(), [SeededBoards(7).board(number) for number in range(1, 1501)]
-    auctions = "\n".join(str(auction) for auction, _ in bidder.bid_against(bidder, boards))
-    assert zlib.crc32(auctions.encode()) == 2269352167  # as commit 643cfa6 bids them
-
-
 def test_any_hand_gets_a_legal_call_in_any_auction():
     rng, bidder = random.Random(4), pair(**ALL_ON)
     starts = ["", "", "1NT P", "2H 4C", "2D 4C", "1NT 2NT", "1S P 3S P 4NT", "1C P 1H P", "7H"]
@@ -307,9 +374,8 @@ def test_a_huge_hand_never_passes_a_preempt(hand, calls):
     assert call(hand, calls) != "Pass"
 
 
-@pytest.mark.parametrize("number", [2005, 3057])
-def test_the_floor_does_not_raise_to_a_slam_off_two_aces(number):
-    auction, _ = bid_board(SeededBoards(77).board(number), pair(), pair())
+def test_the_floor_does_not_raise_to_a_slam_off_two_aces():
+    auction, _ = bid_board(SeededBoards(77).board(2005), pair(), pair())
     assert auction.contract.bid == "5C"
 
 

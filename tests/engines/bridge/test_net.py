@@ -155,6 +155,16 @@ def test_a_game_s_rows_depend_on_its_seed_alone():
         assert all((a[name] == b[name]).all() for name in ("features", "honours", "gains"))
 
 
+def test_a_listener_marks_the_calls_that_it_misreads_and_training_is_refused_without_one(cli):
+    """The rules' own calls are never outside their readings, and other calls often are."""
+    [rows] = CallRollouts(games=1, layouts=8, listener=NaturalBidder()).start()([2])
+    assert len(rows["outside"]) == len(rows["gains"])
+    assert set(rows["outside"].tolist()) == {0, 1}
+    words = ("data.games=3", "data.layouts=6", "trainer.batch_size=8", "model.outside_cost=1")
+    done = cli("train", "model=bridge_policy", *words, "seed=1", "workers=1", "logger=csv")
+    assert (done.status, "data.listener" in done.err) == (2, True)
+
+
 def test_the_policy_trains_by_self_play_and_then_bids(cli):
     words = ("data.games=3", "data.layouts=6", "model.hidden=[8]", "trainer.batch_size=8")
     words += ("trainer.max_epochs=1", "selfplay.generations=2", "match.boards=3")

@@ -18,14 +18,15 @@ from ...inference.network import Network
 from ...interface import Columns, DataSource
 from ...selfplay import Share
 from ..batch.bidding import bid_out
+from ..bidder import Bidder
 from ..deals.dealing import deal_of
 from ..hand_sets.valuation import stopper
-from ..laws.auction import CALL_NUMBERS
+from ..laws.auction import CALL_NUMBERS, PASS
 from ..laws.cards import VULNERABILITIES, Board
 from ..laws.holdings import HCP, hand_of, holdings_of, shape_indices
 from ..natural import NaturalBidder, NaturalPair
 from ..net import NetBidder
-from ..pair import FLOOR, bid_board
+from ..pair import FLOOR, Pair, bid_board
 from ..policy.alternatives import Choice, choices, may_depart
 from ..policy.call_features import CALL_INPUTS, CallFeatures
 from ..policy.honours import honour_signs
@@ -43,7 +44,8 @@ _HOPELESS, _HOPELESS_SHARE, _FEW_HANDS = -1.25, 0.08, 4
 class CallRollouts(DataSource):
     """A row has `features` [2, F] of an alternative call and of the rules' call, the hand's
     `honours` [2], and `gains` [2]: the caller's expected IMPs from the alternative, on plain
-    scoring and with perfect defence."""
+    scoring and with perfect defence. With a `listener` it also has `outside`: 1 if only the
+    alternative is a bid or double that the listener misreads, and -1 if only the rules' call is."""
 
     tabular = False
     features = CALL_INPUTS.feature_set
@@ -57,6 +59,8 @@ class CallRollouts(DataSource):
     """For each position."""
     agreed_share: Share = 0.4
     """The share of the turns that are rolled out, where a rule and not the floor made the call."""
+    listener: Bidder | None = None
+    """An opponent who reads the calls by standard methods, such as EPBot."""
 
     @loaded
     def tricks_network(self) -> Network:
@@ -73,9 +77,10 @@ class CallRollouts(DataSource):
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
         pair = self.bidder.start()
-        return lambda seeds: [self._game(pair, np.random.default_rng(seed)) for seed in seeds]
+        listeners = self.listener.start(self.bidder) if self.listener else None
+        return lambda seeds: [self._game(pair, listeners, np.random.default_rng(s)) for s in seeds]
 
-    def _game(self, pair: NaturalPair, rng: np.random.Generator) -> Columns:
+    def _game(self, pair: NaturalPair, listeners: Pair | None, rng: np.random.Generator) -> Columns:
         deal = deal_of(rng.permutation(52).reshape(4, 13))
         board = Board(1, deal, 0, VULNERABILITIES[rng.integers(4)])
         auction, decisions = bid_board(board, pair, pair)
@@ -86,18 +91,24 @@ class CallRollouts(DataSource):
                 "honours": np.empty((0, 2), np.int8),
                 "gains": np.empty((0, 2), np.float32),
             }
+            | ({"outside": np.empty(0, np.int8)} if listeners else {})
         ]
         for turn, node in enumerate(nodes):
             ruled = node.decide_by_rules(deal[turn % 4])
             wanted = ruled.source == FLOOR or rng.random() < self.agreed_share
             if wanted and may_depart(node.position, ruled) and (found := choices(node)):
                 layouts = _layouts(board, nodes[: turn + 1], self.layouts, rng)
-                if len(layouts) and (rows := self._rows(node, found, layouts, rng)):
+                if len(layouts) and (rows := self._rows(node, found, layouts, listeners, rng)):
                     parts.append(rows)
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def _rows(
-        self, node: Node, found: list[Choice], layouts: np.ndarray, rng: np.random.Generator
+        self,
+        node: Node,
+        found: list[Choice],
+        layouts: np.ndarray,
+        listeners: Pair | None,
+        rng: np.random.Generator,
     ) -> Columns | None:
         p, seat = node.position, node.position.auction.to_call
         hands = layouts[:, seat]
@@ -120,16 +131,24 @@ class CallRollouts(DataSource):
 
         calls = np.array([choice.meaning.call for choice in found])[made]
         contracts = np.empty((*made.shape, 3), np.int64)
+        outside = np.zeros(made.shape, np.int8)
         for call in np.unique(calls).tolist():
             sides, rows = np.nonzero(calls == call)
             bidding, places = np.unique(layout[rows], return_inverse=True)
             contracts[sides, rows] = _contracts_after(node, call, layouts[bidding])[places]
+            if listeners and call != PASS:
+                heard = listeners.read_caller(p.auction.then(call), opponent=True).cells
+                outside[sides, rows] = ~heard[shapes[layout[rows]]] >> hcps[layout[rows]] & 1
         used, places = np.unique(layout, return_inverse=True)
         chances = trick_chances(self.tricks_network, layouts[used])[places]
         gains = expected_imps(contracts[0], contracts[1], chances, p.auction.vulnerability)
         features = np.stack(np.split(inputs.of_rows(rows_of(layout, made)), 2), axis=1)
-        honours = honour_signs(p, hands[layout])
-        return {"features": features, "honours": honours, "gains": -gains if seat % 2 else gains}
+        return {
+            "features": features,
+            "honours": honour_signs(p, hands[layout]),
+            "gains": -gains if seat % 2 else gains,
+            "outside": outside[0] - outside[1],
+        }
 
 
 def _layouts(board: Board, nodes: list[Node], count: int, rng: np.random.Generator) -> np.ndarray:
@@ -168,7 +187,9 @@ def _comparisons(
         stopped = not p.facts.needs_stopper or stopper(*p.their_suits).holds(hand)
         for other, call in enumerate(calls):
             if is_open[other, index] and call != ruled.call and (stopped or call[1:] != "NT"):
-                rows.append((index, other, own))
+                honours = found[other].honours
+                if honours is None or honours(hand):
+                    rows.append((index, other, own))
     columns = np.array(rows, np.int64).reshape(-1, 3).T
     return columns[0], columns[1:]
 

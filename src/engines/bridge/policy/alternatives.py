@@ -5,7 +5,7 @@ They are natural: a bid names a strain in which a fit is likely, and a double sh
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -25,8 +25,9 @@ from ..hand_sets.constraints import (
     unpack,
 )
 from ..hand_sets.reading import CHANCES, Reading
-from ..hand_sets.valuation import needed, shortest
+from ..hand_sets.valuation import needed, shortest, worth_a_jump
 from ..laws.auction import DOUBLE, GAME_LEVEL, PASS, STRAINS_FROM_SPADES
+from ..laws.cards import Hand
 from ..pair import FLOOR, Decision
 from ..rulebook.floor.reasons import ACE_ASK
 from ..rulebook.outlook import Outlook
@@ -50,6 +51,7 @@ class Choice(NamedTuple):
     cells: Cells
     ruled: bool = False  # the rules make it with these hands
     by_floor: bool = False
+    honours: Callable[[Hand], bool] | None = None  # a test that a hand of `cells` must also pass
 
 
 def choices(node: Node) -> list[Choice]:
@@ -70,7 +72,7 @@ def choices(node: Node) -> list[Choice]:
             continue
         cells = _union(rivals) & plausible.may & common
         if cells.any() and (choice := _alternative(node, call, cells)):
-            others.append(choice)
+            others.append(choice._replace(honours=plausible.holds) if plausible.test else choice)
     own = []
     for (call, by_floor), cells in ruled.items():
         cells = cells & _union([other.cells for other in others if other.meaning.call != call])
@@ -80,15 +82,22 @@ def choices(node: Node) -> list[Choice]:
 
 
 def may_depart(position: Position, ruled: Decision) -> bool:
-    """Whether the network is asked. Openings, agreed artificial calls and their answers stand."""
+    """Whether the network is asked. Openings, agreed artificial calls and their answers stand,
+    and so does partner's verdict on a slam."""
     if position.contract is None:
+        return False
+    if position.facts.closed and position.ours and position.contract.level >= 5:
         return False
     return ruled.source == FLOOR or not (ruled.alert or position.said(2).alert)
 
 
 def _alternative(node: Node, call: str, cells: Cells) -> Choice | None:
     meaning, shown = node.explain_rules(call)
-    if meaning.name != ACE_ASK and (meaning.alert or call == "4NT"):
+    if meaning.name == ACE_ASK:
+        us = Outlook(node.position)
+        fits = (us.trumps(suit) | (length[suit] >= 7) for suit in length)
+        cells = cells & some(*fits).may
+    elif meaning.alert or (call == "4NT" and not meaning.name):
         return None
     agreed = any(option.decision.source != FLOOR for option, _ in node.options_for(call))
     if agreed and call != PASS:
@@ -119,14 +128,16 @@ def _plausible(p: Position) -> Iterator[tuple[str, Constraint]]:
     assert p.contract is not None
     us = Outlook(p)
     if not p.forced or (p.contract.penalty == DOUBLE and not p.ours):
-        yield PASS, ANY
+        level, strain, _, _ = p.contract
+        passes_out = p.calls[1:] == (PASS, PASS) and level == 1 and strain != "NT"
+        yield PASS, (hcp <= 12) | (length[strain] >= 4) if passes_out else ANY
     if not p.ours:
         yield DOUBLE, (hcp >= 5) & us.likely(None, 20 - p.contract.level)
     for strain in STRAINS_FROM_SPADES:
         if strain not in p.their_suits:
             yield from _plausible_bids(p, us, strain)
     if p.ours:
-        yield "4NT", some(*(us.likely(suit, needed(6, suit) - 4) for suit in length))
+        yield "4NT", some(*(us.likely(each, needed(6, each) - 4) for each in STRAINS_FROM_SPADES))
 
 
 def _plausible_bids(p: Position, us: Outlook, strain: str) -> Iterator[tuple[str, Constraint]]:
@@ -146,7 +157,9 @@ def _plausible_bids(p: Position, us: Outlook, strain: str) -> Iterator[tuple[str
         trumps = max(_SACRIFICE_TRUMPS, level + 4.5)
         sacrifice = held >= math.ceil(trumps - partners.mean) if outbids else NEVER
         short = 3.5 if level >= 6 else 5 if outbids else 4
-        yield (
-            f"{level}{strain}",
-            fit & (sacrifice | us.likely(strain, needed(level, strain) - short)),
-        )
+        when = fit & (sacrifice | us.likely(strain, needed(level, strain) - short))
+        if cheapest < level < 4 and max(partners.low, p.me.length[strain].low) < 3:
+            when &= worth_a_jump(strain)
+        if level >= 6 or (p.game_forced and p.said(2).call[1:] == strain and level < 4):
+            when &= us.trumps(strain) | (held >= 6)  # partner will count on eight trumps
+        yield f"{level}{strain}", when

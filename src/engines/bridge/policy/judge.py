@@ -28,8 +28,8 @@ from .honours import honour_signs
 
 CALL_HEAD = Head("call", 3)
 """A call's value in IMPs, and what each of the two `honour_signs` adds to it."""
-_KINDS = 8  # of hand in a cell. The bits are the two signs, and whether their suits are stopped
-_STOPPED = 4
+_KINDS = 18  # of hand in a cell: each pair of signs, with their suits open and then stopped
+_STOPPED = 9
 _SHAPE_COUNT = GRID[1]
 _NO_DEPARTURE = -1
 _ROWS_AT_ONCE = 256  # so that a layer's outputs stay in the processor's cache
@@ -111,18 +111,17 @@ def _pick(
     _list_rows(cells, rows)
     values = call_values(network, features, rows)
     picks, made = np.full((len(rows), _KINDS), _NO_DEPARTURE, np.int8), np.zeros_like(cells)
+    departs = np.zeros(len(rows), bool)
     _compare(
         cells,
         np.array([CALL_NUMBERS[choice.meaning.call] for choice in found]),
-        sum(not choice.ruled for choice in found),
+        np.array([choice.honours is not None for choice in found if not choice.ruled]),
         values,
         float(margin),
         0 if position.facts.needs_stopper else _STOPPED,
         np.empty_like(cells),
-        picks,
-        made,
+        (picks, departs, made),
     )
-    departs = picks.view(np.int64)[:, 0] != _NO_DEPARTURE  # all eight bytes at once
     return _Picked(made, rows[departs] @ (_SHAPE_COUNT * 64, 64, 1), picks[departs])
 
 
@@ -143,7 +142,7 @@ class _Picks(Departures):
     def __init__(self, node: Node, found: list[Choice], cells: np.ndarray, picked: _Picked) -> None:
         self._position = node.position
         made, self._keys, self._picks = picked
-        self._meanings = [choice.meaning for choice in found]
+        self._choices = [(choice.meaning, choice.honours) for choice in found]
         self._ruled = {
             (choice.meaning.call, choice.by_floor): index
             for index, choice in enumerate(found)
@@ -175,10 +174,12 @@ class _Picks(Departures):
             return ruled
         controls, leaning = honour_signs(p, holdings_of([hand]))[0].tolist()
         stopped = not p.facts.needs_stopper or stopper(*p.their_suits).holds(hand)
-        pick = self._picks[row, (controls > 0) + 2 * (leaning > 0) + _STOPPED * stopped]
+        pick = self._picks[row, controls + 1 + 3 * (leaning + 1) + _STOPPED * stopped]
         if pick == _NO_DEPARTURE:
             return ruled
-        call, name, _, alert = self._meanings[pick]
+        (call, name, _, alert), honours = self._choices[pick]
+        if honours and not honours(hand):
+            return ruled
         return Decision(call, NETWORK, f"{name or 'natural'}, in place of {ruled.call}", alert)
 
 
@@ -186,17 +187,18 @@ class _Picks(Departures):
 def _compare(
     cells: np.ndarray,
     calls: np.ndarray,
-    others: int,
+    needs_honours: np.ndarray,
     values: np.ndarray,
     margin: float,
     first_kind: int,
     starts: np.ndarray,
-    picks: np.ndarray,
-    made: np.ndarray,
+    out: tuple[np.ndarray, np.ndarray, np.ndarray],
 ) -> None:
-    """For each row of a ruled call and each kind of hand, write in `picks` the best of the first
-    `others` choices, if it is better by `margin`. `made` gets the cells that make each choice."""
-    row = 0
+    """For each row of a ruled call and each kind of hand, write in `picks` the best alternative,
+    if it is better by `margin`. The alternatives come first, and have a place in `needs_honours`.
+    `departs` marks the rows with a pick, and `made` gets the cells that make each choice."""
+    picks, departs, made = out
+    row, others = 0, len(needs_honours)
     for choice in range(len(cells)):
         for shape in range(_SHAPE_COUNT):
             starts[choice, shape] = row
@@ -205,16 +207,21 @@ def _compare(
         for shape in range(_SHAPE_COUNT):
             row, left = starts[ruled, shape], cells[ruled, shape]
             while left:
-                bit = left & -left
-                for kind in range(first_kind, _KINDS):
-                    controls, leaning = (kind & 1) * 2 - 1, (kind & 2) - 1
+                bit, rivals = left & -left, 0
+                for other in range(others):  # those that are better for some kind
+                    if cells[other, shape] & bit and calls[other] != calls[ruled]:
+                        at = starts[other, shape] + popcount(cells[other, shape] & bit - 1)
+                        swing = abs(values[at, 1] - values[row, 1])
+                        swing += abs(values[at, 2] - values[row, 2])
+                        if values[at, 0] + swing > values[row, 0] + margin:
+                            rivals |= 1 << other
+                for kind in range(first_kind if rivals else _KINDS - 1, _KINDS):
+                    controls, leaning = kind % 3 - 1, kind // 3 % 3 - 1
                     best = values[row, 0] + controls * values[row, 1] + leaning * values[row, 2]
                     best, pick = best + margin, ruled
                     for other in range(others):
-                        barred = calls[other] == calls[ruled] or (
-                            STRAIN_OF[calls[other]] == NOTRUMP and kind < _STOPPED
-                        )
-                        if cells[other, shape] & bit and not barred:
+                        barred = STRAIN_OF[calls[other]] == NOTRUMP and kind < _STOPPED
+                        if rivals >> other & 1 and not barred:
                             at = starts[other, shape] + popcount(cells[other, shape] & bit - 1)
                             value = values[at, 0] + controls * values[at, 1]
                             value += leaning * values[at, 2]
@@ -222,6 +229,7 @@ def _compare(
                                 best, pick = value, other
                     made[pick, shape] |= bit
                     if pick != ruled:
-                        picks[row, kind] = pick
+                        picks[row, kind], departs[row] = pick, True
+                        made[ruled, shape] |= bit * needs_honours[pick]
                 left ^= bit
                 row += 1
