@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test benchmark install
+.PHONY: run test benchmark install test-triton
 
 run: install  ## generate positions, train a network and measure it
 	$(BIN)/python train.py model=azul_128x32
@@ -15,6 +15,15 @@ test: install
 
 benchmark: install
 	$(BIN)/python benchmarks/run.py
+
+# The kernels' tests on another Triton than the one that is installed.
+TRITON ?= 3.8.0
+KERNEL_TESTS := tests/engines/inference tests/engines/backgammon/device
+test-triton: install
+	$(BIN)/python -m pip install --quiet --no-deps --target build/triton-$(TRITON) triton==$(TRITON)
+	PYTHONPATH=build/triton-$(TRITON) $(BIN)/pytest -q $(KERNEL_TESTS) -k 'triton or device'
+
+include benchmarks/gpu.mk
 
 install: .venv/installed
 

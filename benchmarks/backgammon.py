@@ -3,6 +3,7 @@
 Both get the same boards from self-play, each once, so that neither answers from its cache. They
 take turns on short stretches, so that a busy machine slows both alike. The last rows set bg_net's
 cubeful search beside its cubeless one. gnubg-nn is not the GNU Backgammon program, which is faster.
+With `--against`, it times 2-ply decisions beside a git revision and its own networks instead.
 """
 
 import argparse
@@ -22,6 +23,8 @@ from plyground.engines.backgammon.game import Position, Stakes, stacked
 from plyground.engines.backgammon.gnubg import GnubgSearch, library_boards
 from plyground.engines.backgammon.rules.moves import legal_results
 from plyground.engines.backgammon.sources import SelfPlay
+from plyground.engines.external.revision import AtRevision
+from plyground.engines.inference.cpu.processor import instructions
 from plyground.engines.interface import Budget
 
 STRETCHES = 20
@@ -82,6 +85,23 @@ def with_cube(engine: BgNet, positions: list[Position]) -> list[float]:
     return seconds_each(*map(entrant, [None, *STAKES.values()]))
 
 
+def against_revision(engine: BgNet, ref: str, positions: list[Position]) -> None:
+    """Each player times its own searches, so the other one's pipe costs it nothing."""
+    players = engine.start(), AtRevision(BgNet(backend="cpu", ply=2), "--against", ref, ()).start()
+    totals = np.zeros(2)
+    for player in players:
+        player.analyze(positions[-1], Budget())  # compiles what is left to compile
+    for stretch in np.array_split(np.arange(len(positions) - 1), STRETCHES):
+        for number, player in enumerate(players):
+            began = player.seconds()
+            for index in stretch:
+                player.analyze(positions[index], Budget())
+            totals[number] += player.seconds() - began
+    players[1].close()
+    ours, theirs = 1000 * totals / (len(positions) - 1)
+    print(f"ms a move at 2-ply: {ours:.2f}, and {theirs:.2f} at {ref}: {ours / theirs:.2f} of it")
+
+
 def decisions(boards: np.ndarray, count: int) -> list[Position]:
     """Boards with dice that give a choice."""
     dice = map(tuple, np.random.default_rng(count).integers(1, 7, (2 * count, 2)).tolist())
@@ -93,10 +113,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--net", type=Path, help="a network file (default: the shipped one)")
     parser.add_argument("--quick", action="store_true", help="a fifth of the work")
+    parser.add_argument("--against", metavar="REF", help="a git revision of this repository")
     options = parser.parse_args()
     share = 5 if options.quick else 1
     engines = {ply: BgNet(net=options.net, backend="cpu", ply=ply) for ply in MOVES}
-    library, boards = GnubgSearch().library, self_play(900 // share)
+    boards = self_play(900 // share)
+    print(f"bg_net uses {instructions()}")
+    if options.against:
+        return against_revision(engines[2], options.against, decisions(boards, 1000 // share))
+    library = GnubgSearch().library
 
     print(f"{'backgammon, one core':<24}{'bg_net':>12}{'gnubg-nn':>12}{'speed-up':>10}")
     ours, theirs = evaluations(engines[0], library, boards[: BOARDS // share])

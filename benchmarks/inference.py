@@ -1,4 +1,4 @@
-"""Checks the back ends, then times batches and whole searches. See docs/gpu.md.
+"""Checks the back ends, times batches and whole searches, and prints the tables of docs/gpu.md.
 
 It runs from a checkout, with only torch, triton, numpy, numba, pydantic and safetensors.
 """
@@ -10,9 +10,10 @@ import os
 import statistics
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from importlib.metadata import version
 
 import numpy as np
 import torch
@@ -24,6 +25,7 @@ from plyground.engines.azul.engines import AzulNet
 from plyground.engines.backgammon import features as backgammon
 from plyground.engines.backgammon.game import BACKGAMMON, stacked
 from plyground.engines.inference.backends import choose_backend, open_evaluator
+from plyground.engines.inference.cpu.processor import instructions
 from plyground.engines.inference.evaluator import Evaluator
 from plyground.engines.inference.heads import NAMED
 from plyground.engines.inference.network import Network
@@ -34,10 +36,10 @@ MODELS = {
     "azul_128x32": (azul.SCORED, (128, 32), "scalar"),
     "azul_64x16": (azul.SCORED, (64, 16), "scalar"),
     "azul_32x16": (azul.SCORED, (32, 16), "scalar"),
-    "backgammon_value": (backgammon.HANDMADE, (256, 96, 32), "outcomes"),
-    "backgammon_large": (backgammon.HANDMADE, (512, 256, 128), "outcomes"),
+    "backgammon_256x96x32": (backgammon.HANDMADE, (256, 96, 32), "outcomes"),
+    "backgammon_512x256x128": (backgammon.HANDMADE, (512, 256, 128), "outcomes"),
 }
-GPU_ROWS, CPU_ROWS = (2**8, 2**12, 2**16, 2**20, 2**22), (2**8, 2**12, 2**16)
+GPU_ROWS, CPU_ROWS = (2**8, 2**16, 2**22), (2**8, 2**12, 2**16)
 SAMPLE_ROWS = 1021  # a prime, so that repeating the sample fills every place in a tile
 TOLERANCE = 0.005
 SEARCH_TOLERANCE = 0.1  # points
@@ -73,7 +75,13 @@ def sample_rows(name: str) -> np.ndarray:
 
 
 def show(*cells: object) -> None:
-    print(f"{cells[0]!s:<34}" + "".join(f"{cell!s:>13}" for cell in cells[1:]), flush=True)
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def begin_table(title: str, *columns: str) -> None:
+    print(f"\n### {title}\n")
+    show(*columns)
+    print("|---" * len(columns) + "|")
 
 
 def worst_error(evaluator: Evaluator, sample: np.ndarray, sizes: Sequence[int]) -> float:
@@ -143,7 +151,7 @@ def ceilings() -> tuple[float, float]:
     return 2 * len(source) / copy, 2 * len(matrix) ** 3 / gpu_seconds([lambda: matrix @ matrix])
 
 
-def time_on_gpu(kernel, sample: np.ndarray, sizes: Sequence[int], rates: Sequence[float]) -> None:
+def time_on_gpu(name: str, kernel, sample: np.ndarray, sizes: Sequence[int], rates: tuple) -> None:
     network, device = kernel.network, kernel.device
     eager = TorchEvaluator(network, dtype=torch.float16).forward
     row_bytes = sample.shape[1] + 4 * network.outputs
@@ -160,65 +168,48 @@ def time_on_gpu(kernel, sample: np.ndarray, sizes: Sequence[int], rates: Sequenc
             for forward in (kernel.forward, eager, compiled)
         )
         times = gpu_seconds(ours), gpu_seconds(theirs), graph_seconds(ours), graph_seconds(fused)
-        floor = size * row_floor
-        show(
-            f"  {size} rows",
-            *(f"{1e6 * seconds:.1f}" for seconds in (*times, floor)),
-            f"{times[1] / times[0]:.2f}x",
-            f"{times[3] / times[2]:.2f}x",
-            f"{floor / times[2]:.0%}",
-            "/".join(str(int(part)) for part in kernel.blocks_for(size)),
-        )
+        ratios = f"{times[1] / times[0]:.1f}×", f"{times[3] / times[2]:.1f}×"
+        share = f"{size * row_floor / times[2]:.0%}"
+        show(f"`{name}`", f"{size:,}", f"{1e6 * times[2]:,.1f}", *ratios, share)
 
 
-def time_on_cpu(simd: Evaluator, sample: np.ndarray, sizes: Sequence[int]) -> None:
+def speed_ups_on_cpu(simd: Evaluator, sample: np.ndarray, sizes: Sequence[int]) -> Iterator[str]:
     eager = TorchEvaluator(simd.network, on_gpu=False)
     for size in sizes:
         rows = sample[np.arange(size) % len(sample)]
         ours, theirs = cpu_seconds(partial(simd, rows), partial(eager, rows))
-        cells = (f"{1e9 * seconds / size:.0f}" for seconds in (ours, theirs))
-        show(f"  {size} rows", *cells, f"{theirs / ours:.2f}x")
+        yield f"{theirs / ours:.1f}×"
 
 
-def check_and_time_batches(args: argparse.Namespace, backends: list[str], on_gpu: bool) -> bool:
+def check_and_time_batches(args: argparse.Namespace, backends: list[str], on_gpu: bool) -> None:
     samples = {name: sample_rows(name) for name in args.models}
     opened = {n: {b: open_evaluator(random_network(n), b) for b in backends} for n in samples}
-    sizes, right = [1, SAMPLE_ROWS, *([2**16 - 1, 2**20 + 1] if on_gpu else [])], True
-    print(f"\nWorst error against float64, relative to the largest output (at most {TOLERANCE})")
-    show("", *backends)
+    sizes = [1, SAMPLE_ROWS, *([2**16 - 1, 2**20 + 1] if on_gpu else [])]
+    timed = CPU_ROWS if on_gpu else args.rows or CPU_ROWS
+    columns = [f"Error, `{b}`" for b in backends] + [f"`cpu` over torch, {n:,} rows" for n in timed]
+    begin_table("Errors, and the CPU path", "Model", *columns)
     for name, sample in samples.items():
         errors = [worst_error(evaluator, sample, sizes) for evaluator in opened[name].values()]
-        show(name, *(f"{error:.1e}" for error in errors))
-        right &= all(error <= TOLERANCE for error in errors)
-    if not right:
-        return False
-
-    print("\nBatches on one CPU thread, in nanoseconds a row")
-    show("", "SIMD", "torch", "speed-up")
-    for name, sample in samples.items():
-        show(name)
-        time_on_cpu(opened[name]["cpu"], sample, CPU_ROWS if on_gpu else args.rows or CPU_ROWS)
+        speed_ups = speed_ups_on_cpu(opened[name]["cpu"], sample, timed)
+        show(f"`{name}`", *(f"{error:.1e}" for error in errors), *speed_ups)
+        if not all(error <= TOLERANCE for error in errors):
+            sys.exit(f"A back end's error is above {TOLERANCE}, so nothing more is timed.")
     if on_gpu:
         rates = ceilings()
-        print(f"\nThe GPU copies {rates[0] / 1e9:.0f} GB/s and does {rates[1] / 1e12:.0f} TFLOP/s")
-        print("Batches in its memory, in microseconds; compiled runs in a CUDA graph")
-        columns = "triton, eager, in a graph, compiled, floor, vs eager, vs compiled, of floor"
-        show("", *columns.split(", "), "blocks")
+        columns = "Model", "Rows", "Kernel, µs", "Over eager", "Over compiled"
+        begin_table("Batches on the GPU", *columns, "Of the floor's rate")
         for name, sample in samples.items():
-            show(name)
-            time_on_gpu(opened[name]["triton"], sample, args.rows or GPU_ROWS, rates)
-    return True
+            time_on_gpu(name, opened[name]["triton"], sample, args.rows or GPU_ROWS, rates)
+        print(f"\nThe floor is at {rates[0] / 1e9:,.0f} GB/s and {rates[1] / 1e12:.0f} TFLOP/s.")
 
 
 def time_azul(args: argparse.Namespace, on_gpu: bool) -> None:
     alpha_beta = AzulNet(net=args.azul_net, backend="cpu", depth=3)
-    print("\nAzul at 3 plies, against the CPU path; the gap is between their values, in points")
-    show("", "workers", "searches/s", "ratio", "worst gap")
     alpha_beta.start()  # compiles once, rather than in every worker
     baseline = searches.rate(
         partial(searches.start_searches, alpha_beta), args.workers, args.seconds
     )
-    show("CPU path", args.workers, f"{baseline:.0f}", "1.00x")
+    show("Azul, 3 plies", "CPU", args.workers, f"{baseline:,.0f}", "1.00×", "", "")
     others = [("cpu", args.workers), ("torch", args.workers)]
     if on_gpu:
         others += [("triton", workers) for workers in sorted({1, args.workers})]
@@ -229,12 +220,11 @@ def time_azul(args: argparse.Namespace, on_gpu: bool) -> None:
             sys.exit(f"Azul on {backend} is {gap:.3f} points from the CPU path.")
         start = partial(searches.start_searches, replace(engine, backend=backend))
         rate = searches.rate(start, workers, args.seconds)
-        show(f"batched {backend}", workers, f"{rate:.0f}", f"{rate / baseline:.2f}x", f"{gap:.4f}")
+        figures = f"{rate:,.0f}", f"{rate / baseline:.2f}×", f"{gap:.4f}", ""
+        show("Azul, 3 plies", f"batched, `{backend}`", workers, *figures)
 
 
 def time_backgammon(args: argparse.Namespace, on_gpu: bool, interpreted: bool) -> None:
-    print("\nBackgammon searches and self-play games; the last column is the network kernel's time")
-    show("", "workers", "a second", "ratio", "worst gap", "share")
     paths = backgammon_searches.paths(args.workers, on_gpu, interpreted)
     for row in backgammon_searches.measure(args.backgammon_net, paths, args.seconds, on_gpu):
         show(*row)
@@ -258,14 +248,18 @@ def main() -> None:
 
     backends, network = ["cpu", "torch"], random_network(args.models[0])
     on_gpu = choose_backend(network) == "triton"
-    print(f"torch {torch.__version__}, {cores} cores")
+    print(f"torch {torch.__version__}, {cores} cores, {instructions()}")
     try:
         backends.append(choose_backend(network, "triton"))
-        print(torch.cuda.get_device_name() if on_gpu else "Triton's interpreter stands in")
+        place = torch.cuda.get_device_name() if on_gpu else "its interpreter, so no GPU figures"
+        print(f"Triton {version('triton')} on {place}")
     except UserError as error:
         print(f"No GPU figures. {error}")
-    if args.only in (None, "batches") and not check_and_time_batches(args, backends, on_gpu):
-        sys.exit("A back end gives wrong values, so nothing was timed.")
+    if args.only in (None, "batches"):
+        check_and_time_batches(args, backends, on_gpu)
+    if args.only != "batches":
+        columns = "Search", "Path", "Workers", "A second", "Over the CPU"
+        begin_table("Whole searches", *columns, "Worst gap, points", "In the network")
     if args.only in (None, "searches", "azul"):
         time_azul(args, on_gpu)
     if args.only in (None, "searches", "backgammon"):

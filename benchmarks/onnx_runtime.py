@@ -2,12 +2,14 @@
 
 Each takes batches of 256 rows from self-play: in the order in which a search meets them, with
 siblings together, and shuffled. ONNX Runtime gets the exported network in float32, and as its own
-tools quantise it to int8. The error is the mean one in points, against float64.
+tools quantise it to int8. The error is the mean one in points, against the same file in float64.
 """
 
+import argparse
 import logging
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,11 +18,14 @@ import onnxruntime
 from llvmlite import binding
 from onnxruntime import quantization
 from support.cpu_time import nanoseconds_each
+from support.script import run_script
 
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.features import encode
 from plyground.engines.backgammon.sources import best_results
 from plyground.engines.backgammon.training_games import sibling_groups
+from plyground.engines.inference.cpu.backend import CpuEvaluator
+from plyground.engines.inference.cpu.processor import instructions
 from plyground.engines.inference.export.onnx_model import onnx_model
 from plyground.engines.inference.network import Network
 
@@ -69,15 +74,17 @@ def evaluate_all(evaluate: Evaluate, rows: np.ndarray) -> int:
 
 
 def main() -> None:
-    search = BgNet(backend="cpu").start().search
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--net", type=Path, help="a network file (default: the shipped one)")
+    search = BgNet(net=parser.parse_args().net, backend="cpu").start().search
     groups = np.concatenate(sibling_groups(range(100), partial(best_results, search), 4, 0.1))
     rows = encode(groups).reshape(-1, len(search.evaluator.network.limits))[: BATCH * BATCHES]
     network, shuffled = search.evaluator.network, np.random.default_rng(0).permutation(rows)
-    entrants = {"backend=cpu, int16": search.evaluator, **sessions(network, shuffled[:2000])}
-    features = binding.get_host_cpu_features()
-    present = [name for name in ("avx2", "avxvnni", "avx512vnni", "dotprod") if features.get(name)]
-    print(f"{binding.get_host_cpu_name()}, with {', '.join(present)}; we use AVX2 at most")
-    print(f"ONNX Runtime {onnxruntime.__version__}; µs a row, and as a multiple of ours")
+    entrants = {"backend=cpu, int8": search.evaluator} if network.int8 else {}
+    entrants["backend=cpu, int16"] = CpuEvaluator(replace(network, int8=False))
+    entrants |= sessions(network, shuffled[:2000])
+    print(f"{binding.get_host_cpu_name()}; we use {instructions()}")
+    print(f"ONNX Runtime {onnxruntime.__version__}; µs a row, and as a multiple of the first")
     print(f"{'':<30}{'siblings':>16}{'shuffled':>16}{'error':>10}")
     times = [
         nanoseconds_each(*(partial(evaluate_all, each, order) for each in entrants.values()))
@@ -90,4 +97,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run_script(main)

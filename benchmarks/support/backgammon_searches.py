@@ -20,6 +20,7 @@ from . import searches
 
 TOLERANCE = 0.02  # points; a near-tie on a shortlist can move a value by more than rounding does
 CHECKED_TURNS = 20
+NETWORK_KERNELS = ("evaluate_boards", "write_rows", "forward")
 
 
 class Path(NamedTuple):
@@ -32,14 +33,14 @@ class Path(NamedTuple):
 
 
 def paths(workers: int, on_gpu: bool, interpreted: bool) -> list[Path]:
-    cpu = Path("CPU path", "cpu", "host", workers, 60, 125)
+    cpu = Path("CPU", "cpu", "host", workers, 60, 125)
     if interpreted:
         return [cpu, Path("device search, interpreted", "cpu", "device", 1, 1, 1)]
     if not on_gpu:
         return [cpu]
     return [
         cpu,
-        Path("host search, kernel", "triton", "host", workers, 256, 2000),
+        Path("host search, `triton`", "triton", "host", workers, 256, 2000),
         Path("device search", "triton", "device", 1, 16_384, 20_000),
     ]
 
@@ -92,19 +93,19 @@ def start_games(source: SelfPlay, size: int, worker: int) -> Callable[[], int]:
 
 
 def network_share(work: Callable[[], int]) -> float:
-    """The share of `work`'s wall time that the GPU spends in the network kernel."""
+    """The share of `work`'s wall time that the GPU spends on features and networks."""
     work()
     began = time.perf_counter()
     work()
     seconds = time.perf_counter() - began  # timed apart, since the profiler slows the host
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
         work()
-    events = (event for event in profile.key_averages() if "evaluate_boards" in event.key)
+    events = (event for event in profile.key_averages() if event.key in NETWORK_KERNELS)
     return sum(event.device_time_total for event in events) / 1e6 / seconds
 
 
 def measure(net: str | None, chosen: list[Path], seconds: float, on_gpu: bool) -> Iterator[tuple]:
-    """Rows of a table: job and path, workers, rate, ratio, worst gap, and the network's share."""
+    """Rows of a table: job, path, workers, rate, ratio, worst gap, and the network's share."""
     turns = played_turns(net, max(2000, *(path.turns for path in chosen)))
     checked = [column[: CHECKED_TURNS if on_gpu else 2] for column in turns]
     for job in ("1-ply", "2-ply", "games"):
@@ -126,10 +127,11 @@ def measure(net: str | None, chosen: list[Path], seconds: float, on_gpu: bool) -
             baseline = baseline or rate
             share = f"{network_share(start(0)):.0%}" if on_gpu and path.search == "device" else ""
             yield (
-                f"{job}, {path.label}",
+                f"Backgammon, {job}",
+                path.label,
                 path.workers,
-                f"{rate:.1f}",
-                f"{rate / baseline:.2f}x",
+                f"{rate:,.1f}",
+                f"{rate / baseline:.2f}×",
                 gap,
                 share,
             )

@@ -21,7 +21,7 @@ _DAMPING = 0.003  # as a share of the inputs' mean variance
 
 def with_int8_layers(network: Network, rows: np.ndarray) -> Network:
     """A network that gives nearly the same for positions like `rows`, uint8 [N, F]."""
-    network = replace(_filling_their_range(network, rows), int8=True)
+    network = replace(_filling_their_range(network.centred(), rows), int8=True)
     weights, biases, last = list(network.weights), list(network.biases), len(network.hidden)
     sums = wanted = rows.astype(np.float32) @ weights[0].T + biases[0]
     for index in range(1, last + 1):

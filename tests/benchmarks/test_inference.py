@@ -13,6 +13,6 @@ def test_the_benchmark_runs_without_the_other_dependencies():
     )
     words = "--only", "batches", "--models", "azul_32x16", "--rows", "300"
     printed = subprocess.check_output([sys.executable, "-c", program, *words], cwd=BENCHMARKS)
-    errors = next(line for line in printed.splitlines() if line.startswith(b"azul_32x16"))
-    assert all(0 < float(error) < 0.005 for error in errors.split()[1:])
+    errors = next(line for line in printed.splitlines() if line.startswith(b"| `azul_32x16`"))
+    assert all(0 < float(error) < 0.005 for error in errors.split(b"|")[2:-2])
     assert b"300 rows" in printed

@@ -7,7 +7,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -133,6 +133,20 @@ class Network:
         for weight, bias in zip(self.weights[:-1], self.biases[:-1], strict=True):
             x = np.clip(x @ weight.T + bias, 0, CEILING)
         return x @ self.weights[-1].T + self.biases[-1]
+
+    def centred(self) -> "Network":
+        """The same function with smaller weights, which round better: a softmax ignores what its
+        numbers have in common, so training lets that drift."""
+        last = np.column_stack([self.weights[-1], self.biases[-1]]).astype(np.float64, order="C")
+        by_bucket, start = last.reshape(self.buckets, self.head_width, -1), 0
+        for head in self.heads:
+            own, start = by_bucket[:, start : start + head.width], start + head.width
+            if head.activation == "softmax":
+                own -= np.median(own, axis=1, keepdims=True)
+        weights, biases = last[:, :-1].astype(np.float32), last[:, -1].astype(np.float32)
+        return replace(
+            self, weights=(*self.weights[:-1], weights), biases=(*self.biases[:-1], biases)
+        )
 
     def require(self, features: FeatureSet) -> None:
         """Refuse a network whose inputs are not `features`."""

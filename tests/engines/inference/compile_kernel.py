@@ -18,6 +18,8 @@ import triton
 import triton.language as tl
 from triton.backends.compiler import GPUTarget
 
+from plyground.engines.inference.triton.assembler import safe_assembly
+
 
 def with_mock_tensors(argument):
     if isinstance(argument, tuple):
@@ -35,7 +37,9 @@ def compiled(kernel, arguments, options, capability):
         get_current_target=lambda: GPUTarget("cuda", capability, 32),
     )
     triton.runtime.driver.set_active(driver)
-    return kernel.warmup(*with_mock_tensors(arguments), grid=(1,), **options)
+    resident = dict(zip(kernel.arg_names, arguments, strict=True)).get("RESIDENT")
+    with safe_assembly(streams=not resident):
+        return kernel.warmup(*with_mock_tensors(arguments), grid=(1,), **options)
 
 
 def resources(code):

@@ -9,14 +9,12 @@ import torch
 from plyground.engines.inference import heads
 from plyground.engines.inference.backends import open_evaluator
 from plyground.engines.inference.features import FeatureSet
-from plyground.engines.inference.triton.layout import Blocks, lay_out, shape_of
+from plyground.engines.inference.triton.layout import Blocks, candidates, lay_out, shape_of
 from plyground.errors import UserError
 
 triton_backend = pytest.importorskip("plyground.engines.inference.triton.backend")
 TritonEvaluator, RESIDENT = triton_backend.TritonEvaluator, Blocks(64, 4, 3, True)
-STREAMING = (
-    Blocks(32, 2, 1, False) if triton_backend.has_faulty_wgmma() else Blocks(64, 4, 1, False)
-)
+STREAMING = Blocks(64, 4, 1, False)
 
 
 def feature_set(size, bucket=None):
@@ -95,6 +93,13 @@ def test_a_tensor_on_the_device_is_answered_there(random_network, backend):
 def test_any_number_of_rows(random_network, blocks, count):
     network = random_network(feature_set(40), (20,), "outcomes")
     assert_fills_only_its_output(TritonEvaluator(network, blocks=blocks), count)
+
+
+def test_large_tiles_of_a_network_with_wide_later_layers(random_network):
+    network = random_network(feature_set(64), (200, 256, 128), "outcomes")
+    largest = max(candidates(shape_of(network), 227 * 2**10))
+    assert largest.rows == 128
+    assert_fills_only_its_output(TritonEvaluator(network, blocks=largest), 300)
 
 
 def test_a_wide_first_layer_is_taken_in_slices(random_network):

@@ -9,19 +9,18 @@ from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 
 from plyground.commands.objects import instantiate
-from plyground.engines.azul.features import SCORED
 from plyground.engines.backgammon.features import HANDMADE
 from plyground.engines.inference.backends import has_nvidia_gpu
 from plyground.engines.inference.triton.layout import candidates, shape_of
 
 TritonEvaluator = pytest.importorskip("plyground.engines.inference.triton.backend").TritonEvaluator
+assembler = pytest.importorskip("plyground.engines.inference.triton.assembler")
 MODELS = sorted(
     file.name.removesuffix(".yaml")
     for file in (resources.files("plyground.conf") / "model").iterdir()
     if file.name.endswith(".yaml")
 )
 SHARED_BYTES = {80: 163 * 2**10, 90: 227 * 2**10}  # the most that a program may have
-MATRIX_INSTRUCTION = {80: "mma.sync.aligned.m16n8k16", 90: "wgmma.mma_async"}
 
 
 @pytest.fixture(scope="module", params=MODELS)
@@ -54,33 +53,27 @@ def compiled(compile_for_gpus):
     return lambda cases: zip(cases, compile_for_gpus([launch_of(*c) for c in cases]), strict=True)
 
 
-def test_streaming_avoids_wgmma_where_the_assembler_gets_it_wrong(random_network, compiled):
-    shape = shape_of(random_network(SCORED, (600, 40)))
-    cases = [(shape, blocks, 90) for blocks in candidates(shape, SHARED_BYTES[90], True)]
-    assert cases
-    for _, kernel in compiled(cases):
-        assert MATRIX_INSTRUCTION[80] in kernel["ptx"] and "wgmma" not in kernel["ptx"]
-
-
-def test_the_large_backgammon_network_fits_the_registers(random_network, compiled):
-    shape = shape_of(random_network(HANDMADE, (512, 256, 128), "outcomes"))
+def check_machine_code(shape, compiled, spilled_bytes):
     cases = [(shape, b, gpu) for gpu, room in SHARED_BYTES.items() for b in candidates(shape, room)]
-    assert [kernel["stack"] for _, kernel in compiled(cases)] == [0, 0]
-
-
-def test_every_configuration_compiles_to_matrix_instructions_and_fits(network, compiled):
-    shape = shape_of(network)
-    choices = [(gpu, False) for gpu in SHARED_BYTES] + [(90, True)]
-    cases = {
-        (shape, b, gpu) for gpu, old in choices for b in candidates(shape, SHARED_BYTES[gpu], old)
-    }
     assert {gpu for *_, gpu in cases} == set(SHARED_BYTES)
-    for (_, blocks, gpu), kernel in compiled(list(cases)):
-        case = f"{blocks} on sm_{gpu}"
-        assert MATRIX_INSTRUCTION[gpu if blocks.rows >= 64 else 80] in kernel["ptx"], case
+    for (_, blocks, gpu), kernel in compiled(cases):
+        case, is_safe = f"{blocks} on sm_{gpu}", blocks.resident or not assembler.has_faulty_wgmma()
+        uses_wgmma = gpu == 90 and blocks.rows >= 64 and is_safe
+        assert ("wgmma.mma_async" in kernel["ptx"]) == uses_wgmma, case
+        assert uses_wgmma or "mma.sync.aligned.m16n8k16" in kernel["ptx"], case
         assert kernel["shared"] <= SHARED_BYTES[gpu], case
-        assert kernel["stack"] <= 256, f"{case} spills registers"
+        assert kernel["stack"] <= spilled_bytes, f"{case} spills registers"
         assert not kernel["recompiled"], case
         if blocks.stages > 1:
             wide_copy = rf"cp\.async\.c[ag]\.shared\.global .*, {shape.ALIGN:#x}\b"
             assert re.search(wide_copy, kernel["ptx"]), case
+
+
+def test_the_large_backgammon_network_compiles_to_large_tiles(random_network, compiled):
+    shape = shape_of(random_network(HANDMADE, (512, 256, 128), "outcomes"))
+    assert candidates(shape, SHARED_BYTES[90])[0].rows == 128
+    check_machine_code(shape, compiled, spilled_bytes=0 if assembler.has_faulty_wgmma() else 64)
+
+
+def test_every_configuration_compiles_to_matrix_instructions_and_fits(network, compiled):
+    check_machine_code(shape_of(network), compiled, spilled_bytes=256)

@@ -1,6 +1,7 @@
 """Static values and feature rows of boards on the device. Shapes: N boards, F features."""
 
 import functools
+from abc import ABC, abstractmethod
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +9,9 @@ import torch
 
 from ...inference.features import FeatureSet
 from ...inference.network import Network
-from ...inference.triton.backend import has_faulty_wgmma
-from ...inference.triton.layout import Shape, lay_out, shape_of
+from ...inference.triton.assembler import safe_assembly
+from ...inference.triton.backend import TUNED_ROWS, TritonEvaluator
+from ...inference.triton.layout import lay_out, shape_of
 from ..features import FEATURE_SETS, escape_table
 from ..rules.board import BAR
 from ..rules.vectors import LANES
@@ -25,6 +27,8 @@ _SIDES = ("mover", "other")
 _INPUT_LANES = (len(PLANES) + 1) * len(_SIDES) * LANES
 _WIDEST_SLICE = 128
 _VALUES_BLOCK = Block(items=64)
+# The largest tiles that fit in the registers.
+_SMALL_NETWORK_BLOCK, _LARGE_NETWORK_BLOCK = Block(64, 4, stages=2), Block(32, 8, stages=2)
 
 
 @functools.cache
@@ -65,7 +69,7 @@ def _bearoffs() -> tuple[torch.Tensor, ...]:
 
 
 def encode(boards: torch.Tensor, features: FeatureSet) -> torch.Tensor:
-    """uint8 [..., F], equal to `features.encode`'s rows. Only training needs them."""
+    """uint8 [..., F], equal to `features.encode`'s rows."""
     flat = boards.reshape(-1, *PACKED_SHAPE).contiguous()
     rows = empty(torch.uint8, *boards.shape[:-2], len(features))
     arguments = _escapes(), _columns_of(features), rows, len(features), _needs_all_counts(features)
@@ -73,18 +77,55 @@ def encode(boards: torch.Tensor, features: FeatureSet) -> torch.Tensor:
     return rows
 
 
-def _block_for(shape: Shape, all_counts: bool) -> Block:
-    """The largest tile that fits in the registers. One of under 64 rows never uses `wgmma`."""
-    if all_counts or max(shape.WIDTHS[1:]) > 32 or has_faulty_wgmma():
-        return Block(items=32, warps=8, stages=2)
-    return Block(items=64, warps=4, stages=2)
-
-
-class BoardNetwork:
-    """A network that `choice.check_search` accepts, laid out for `evaluate_boards`."""
+class BoardNetwork(ABC):
+    """A network that `choice.check_search` accepts. `tuning.py` chooses between the subclasses."""
 
     def __init__(self, network: Network) -> None:
-        features = next(one for one in FEATURE_SETS if one.name == network.features)
+        self.network = network
+        self.features = next(one for one in FEATURE_SETS if one.name == network.features)
+
+    @abstractmethod
+    def write_outputs(self, boards: torch.Tensor, out: torch.Tensor) -> None: ...
+
+    def outputs(self, boards: torch.Tensor) -> torch.Tensor:
+        """float32 [N, K], as an `Evaluator` gives them for the boards' rows."""
+        out = empty(torch.float32, len(boards), self.network.outputs)
+        self.write_outputs(boards.contiguous(), out)
+        return out
+
+    def values(
+        self, boards: torch.Tensor, picks: bool = False
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        """Each board's static value [N, 8] for the side on roll, and its key for `select_best`.
+
+        A network that only `picks` may count gammons that cannot happen, as it does on the host.
+        """
+        boards, count = boards.contiguous(), len(boards)
+        values, keys = empty(torch.float32, count, VALUE_WIDTH), empty(torch.int64, count)
+        arguments = self.outputs(boards), _bearoffs(), values, keys, self.network.outputs, picks
+        launch(write_values, _VALUES_BLOCK, count, boards, *arguments)
+        return values, keys
+
+
+class TwoKernels(BoardNetwork):
+    """The features pass through memory, which leaves the network the registers for large tiles."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        self._evaluator = TritonEvaluator(network)
+
+    def write_outputs(self, boards: torch.Tensor, out: torch.Tensor) -> None:
+        size = TUNED_ROWS[-1]  # bounds the memory for rows
+        for part, results in zip(boards.split(size), out.split(size), strict=True):
+            self._evaluator.forward(encode(part, self.features), results)
+
+
+class OneKernel(BoardNetwork):
+    """The features stay in registers, so a large network reads its weights for every 32 boards."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__(network)
+        features = self.features
         lanes = list(_lanes_of(features))
         first = np.zeros((len(network.biases[0]), _INPUT_LANES), np.float32)
         limits = np.zeros(_INPUT_LANES, np.uint8)
@@ -98,25 +139,11 @@ class BoardNetwork:
         weights, biases = lay_out(spread, self.shape)
         weights[0] = weights[0][self.shape.ALIGN :]  # boards have no neighbours' bytes to skip
         self._layers = tuple(map(send, weights)), tuple(map(send, biases)), float(network.scale)
-        self._outputs, self._all_counts = network.outputs, _needs_all_counts(features)
-        self._block = _block_for(self.shape, self._all_counts)
+        self._all_counts = _needs_all_counts(features)
+        is_large = self._all_counts or max(self.shape.WIDTHS[1:]) > 32
+        self._block = _LARGE_NETWORK_BLOCK if is_large else _SMALL_NETWORK_BLOCK
 
-    def outputs(self, boards: torch.Tensor) -> torch.Tensor:
-        """float32 [N, K], as an `Evaluator` gives them for the boards' rows."""
-        out = empty(torch.float32, len(boards), self._outputs)
+    def write_outputs(self, boards: torch.Tensor, out: torch.Tensor) -> None:
         arguments = _escapes(), *self._layers, out, self.shape, self._all_counts
-        launch(evaluate_boards, self._block, len(boards), boards.contiguous(), *arguments)
-        return out
-
-    def values(
-        self, boards: torch.Tensor, picks: bool = False
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        """Each board's static value [N, 8] for the side on roll, and its key for `select_best`.
-
-        A network that only `picks` may count gammons that cannot happen, as it does on the host.
-        """
-        boards, count = boards.contiguous(), len(boards)
-        values, keys = empty(torch.float32, count, VALUE_WIDTH), empty(torch.int64, count)
-        arguments = self.outputs(boards), _bearoffs(), values, keys, self._outputs, picks
-        launch(write_values, _VALUES_BLOCK, count, boards, *arguments)
-        return values, keys
+        with safe_assembly(streams=True):
+            launch(evaluate_boards, self._block, len(boards), boards, *arguments)

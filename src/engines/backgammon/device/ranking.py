@@ -9,7 +9,9 @@ from ..search import batches
 from ..search.values import EQUITY, LOSSES, NODES, WINS
 from .boards import fetch_boards
 from .kernels.values import select_best
-from .runtime import ONE_A_ROW, arange, empty, fetch, indices_of, launch
+from .runtime import Block, arange, empty, fetch, indices_of, launch
+
+_SELECT_BLOCK = Block(items=8)  # with 16, ptxas 12.8 spills a register
 
 
 class Moves(NamedTuple):
@@ -58,7 +60,7 @@ def best_indices(keys: torch.Tensor, starts: torch.Tensor, keep: int) -> torch.T
     kept_starts = torch.zeros_like(starts)
     kept_starts[1:] = starts.diff().clamp(max=keep).cumsum(0)
     kept = empty(torch.int64, count if keep == 1 else int(kept_starts[-1]))
-    launch(select_best, ONE_A_ROW, count, keys, starts, kept_starts, kept)
+    launch(select_best, _SELECT_BLOCK, count, keys, starts, kept_starts, kept)
     return kept
 
 

@@ -15,11 +15,11 @@ from ..search.picker import Shortlist
 from ..search.values import NODES, VALUE_WIDTH
 from .boards import finished
 from .moves import Results, TooManyResults, generate
-from .network import BoardNetwork
+from .network import BoardNetwork, OneKernel
 from .ranking import Moves, best_indices, opposite, starts_of
 from .rolls import mean_over_rolls
 from .runtime import free_bytes, indices_of, send
-from .self_check import check_kernels
+from .tuning import tuned
 
 _BYTES_A_RESULT = 1024
 """About four times what one takes, to leave room for the levels above it and for training."""
@@ -42,8 +42,8 @@ class DeviceSearch:
         picker: tuple[Network, Shortlist] | None = None,
         most_results: int | None = None,
     ) -> None:
-        self.network, self.replies = _checked(network), replies
-        self._picker = (_checked(picker[0]), picker[1]) if picker else None
+        self.network, self.replies = _laid_out(network), replies
+        self._picker = (_laid_out(picker[0]), picker[1]) if picker else None
         most_results = most_results or free_bytes() // _BYTES_A_RESULT
         self._most_results = min(max(most_results, _FEWEST_RESULTS), _MOST_RESULTS)
         self._most_boards = self._most_results // _RESULTS_A_BOARD
@@ -132,11 +132,8 @@ class DeviceSearch:
         return moves
 
 
-def _checked(network: Network) -> BoardNetwork:
-    laid_out = BoardNetwork(network)
-    if not INTERPRETED:
-        check_kernels(network, laid_out)
-    return laid_out
+def _laid_out(network: Network) -> BoardNetwork:
+    return OneKernel(network) if INTERPRETED else tuned(network)
 
 
 def _best(

@@ -12,11 +12,11 @@ import numpy as np
 import torch
 import triton
 import triton.testing
-from triton.backends.nvidia.compiler import get_ptxas
 
 from ....errors import RunError, UserError
 from ..device import DeviceEvaluator
 from ..network import Network
+from .assembler import safe_assembly
 from .kernel import forward
 from .language import INTERPRETED
 from .layout import Blocks, candidates, lay_out, shape_of
@@ -43,17 +43,6 @@ _tuned: dict[tuple[object, ...], list[_Plan]] = {}
 """Plans hold no weights, so self-play's many networks of one shape are tuned once."""
 
 
-def has_faulty_wgmma() -> bool:
-    """Whether this is a Hopper GPU and Triton's ptxas is older than 13.3.
-
-    Such a ptxas may read a matrix's address from a register that it never set, or reuse registers
-    that `wgmma` is still reading. The first ends the CUDA context, so the tuner cannot just try.
-    """
-    if INTERPRETED or torch.cuda.get_device_capability()[0] != 9:
-        return False
-    return tuple(map(int, get_ptxas(90).version.split(".")[:2])) < (13, 3)
-
-
 class TritonEvaluator(DeviceEvaluator):
     """Runs on the GPU, or under `TRITON_INTERPRET=1` on the CPU. `blocks` replaces the tuning."""
 
@@ -72,7 +61,7 @@ class TritonEvaluator(DeviceEvaluator):
             self._gpu = cast(Any, torch.cuda.get_device_properties(self.device))  # stubs lack some
             if (key := (self.device, self.shape, blocks)) not in _tuned:
                 room = self._gpu.shared_memory_per_block_optin
-                choices = candidates(self.shape, room, has_faulty_wgmma())
+                choices = candidates(self.shape, room)
                 _tuned[key] = self._tune([blocks] if blocks else choices)
                 torch.cuda.empty_cache()  # the tuner's 400 MB: other workers share the GPU
             self._plans = _tuned[key]
@@ -121,9 +110,10 @@ class TritonEvaluator(DeviceEvaluator):
     def _compile(self, blocks: Blocks, rows: torch.Tensor, out: torch.Tensor) -> _Plan:
         """Launching the compiled kernel itself skips Triton's dispatch, and cannot recompile."""
         arguments = rows, out, 0, *self._constants, blocks.rows, blocks.resident
-        kernel = forward[(self.shape.PHASES,)](
-            *arguments, num_warps=blocks.warps, num_stages=blocks.stages, enable_fp_fusion=True
-        )
+        with safe_assembly(streams=not blocks.resident):
+            kernel = forward[(self.shape.PHASES,)](
+                *arguments, num_warps=blocks.warps, num_stages=blocks.stages, enable_fp_fusion=True
+            )
         gpu, threads = self._gpu, 32 * blocks.warps
         together = min(
             gpu.regs_per_multiprocessor // (threads * 8 * -(-kernel.n_regs // 8)),

@@ -5,6 +5,7 @@ Shapes: I inputs of a layer, O its outputs.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -57,8 +58,9 @@ class Blocks(NamedTuple):
 # The fastest on an H100 come first, since only the first few that fit are timed.
 _RESIDENT = [(64, 4, 2), (128, 4, 3), (128, 8, 3), (128, 4, 2), (128, 8, 2), (64, 4, 3)]
 _STREAMING = [(128, 8, 3), (64, 4, 3), (64, 4, 2), (64, 4, 1)]
-_SMALL_STREAMING = [(32, 2, 3), (32, 2, 1)]  # too few rows and warps for `wgmma`
-_WIDE_STREAMING = [(32, 8, 3)]  # for later layers over 128 wide, where the others spill
+# For later layers over 128 wide, where fewer warps spill. A tile reads all the weights once.
+_WIDE_STREAMING = [(128, 8, 3), (64, 8, 3), (32, 8, 3)]
+_WIDE_SLICE = 64  # leaves the registers for a large tile's sums of such a layer
 _CANDIDATES = 4
 
 
@@ -70,10 +72,14 @@ def _weight_bytes(*widths: int) -> int:
     return 2 * sum(inputs * outputs for inputs, outputs in pairwise(widths))
 
 
-def shape_of(network: Network, loads: tuple[int, ...] = (16, 8), widest: int = MAX_WIDTH) -> Shape:
+def _is_wide(later: Sequence[int]) -> bool:
+    return max(later) > MAX_WIDTH // 2
+
+
+def shape_of(network: Network, loads: tuple[int, ...] = (16, 8), widest: int = 0) -> Shape:
     """The constants for `network`, whose rows are read in one of `loads`, sizes in bytes.
 
-    No slice of its first layer is wider than `widest`. `UnfitError` if the kernel cannot run it.
+    `widest`, if set, limits a slice of its first layer. `UnfitError` if the kernel cannot run it.
     """
     first, *middle, last = (_round_up(len(bias)) for bias in network.biases)
     later = [*middle, 1 << (last - 1).bit_length()]  # the head is one piece
@@ -90,6 +96,7 @@ def shape_of(network: Network, loads: tuple[int, ...] = (16, 8), widest: int = M
         )
     if max(np.abs(weight).max() for weight in network.weights) > np.finfo(np.float16).max:
         raise UnfitError("the network has a weight too large for the Triton kernel's float16")
+    widest = widest or (_WIDE_SLICE if _is_wide(later) else MAX_WIDTH)
     widest = min(widest, _SLICE_BYTES // (2 * later[0]) // _MIN_SIDE * _MIN_SIDE)
     slices = math.ceil(first / widest)
     part = _round_up(math.ceil(first / slices))
@@ -110,11 +117,8 @@ def shape_of(network: Network, loads: tuple[int, ...] = (16, 8), widest: int = M
     )
 
 
-def candidates(shape: Shape, shared_bytes: int, faulty_wgmma: bool = False) -> list[Blocks]:
-    """The configurations to time on a GPU that gives a program so much shared memory.
-
-    `faulty_wgmma`: its assembler gets Hopper's matrix instruction wrong in a streaming program.
-    """
+def candidates(shape: Shape, shared_bytes: int) -> list[Blocks]:
+    """The configurations to time on a GPU that gives a program so much shared memory."""
 
     def fits(blocks: Blocks) -> bool:
         buffers = max(1, blocks.stages - 1)
@@ -128,9 +132,7 @@ def candidates(shape: Shape, shared_bytes: int, faulty_wgmma: bool = False) -> l
             and _weight_bytes(shape.WINDOW, *shape.WIDTHS) + tiles <= shared_bytes
         )
 
-    streaming = _SMALL_STREAMING if faulty_wgmma else _STREAMING
-    if max(shape.WIDTHS[1:]) > MAX_WIDTH // 2:
-        streaming = _WIDE_STREAMING
+    streaming = _WIDE_STREAMING if _is_wide(shape.WIDTHS[1:]) else _STREAMING
     known = [Blocks(*b, True) for b in _RESIDENT] + [Blocks(*b, False) for b in streaming]
     return list(filter(fits, known))[:_CANDIDATES]
 
@@ -152,6 +154,7 @@ def lay_out(network: Network, shape: Shape) -> tuple[list[np.ndarray], list[np.n
 
     The first has `ALIGN` rows of zeros in front, for the bytes before a row in its window.
     """
+    network = network.centred()
     layers = [_on_grid(network), *zip(network.weights[1:], network.biases[1:], strict=True)]
     sizes = pairwise((shape.ALIGN + _round_up(shape.WINDOW, STEP), *shape.WIDTHS))
     weights: list[np.ndarray] = []

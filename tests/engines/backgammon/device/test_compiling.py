@@ -13,6 +13,7 @@ from plyground.engines.backgammon.device.search import DeviceSearch
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.features import BOARD_ONLY, HANDMADE
 from plyground.engines.backgammon.search.picker import Shortlist
+from plyground.engines.inference.triton.assembler import has_faulty_wgmma
 
 SHARED_BYTES = 99 * 2**10  # the most that the smallest GPUs give a program
 
@@ -49,7 +50,7 @@ def test_every_kernel_compiles_without_spills(launches, random_network, compile_
     shipped = BgNet(backend="cpu")
     released = random_network(HANDMADE, (256, 96, 32), "outcomes")
     for other in filter(None, (released, shipped.network, shipped.picker_network)):
-        network.BoardNetwork(other).outputs(boards)
+        network.OneKernel(other).outputs(boards)
     network.encode(boards, HANDMADE)
 
     modules = [
@@ -60,22 +61,13 @@ def test_every_kernel_compiles_without_spills(launches, random_network, compile_
     wanted = {one.fn.__name__ for one in known if one.arg_names[:1] == ["count"]}
     assert {name for _, name, *_ in launches} == wanted
 
-    cases = [(*launch, gpu) for launch in launches for gpu in (80, 90)]
+    cases, spills = [(*launch, gpu) for launch in launches for gpu in (80, 90)], []
     for (_, name, arguments, _, gpu), code in zip(cases, compile_for_gpus(cases), strict=True):
         case = f"{name}{arguments[-3:]} on sm_{gpu}"
-        assert code["stack"] == 0, f"{case} spills registers"
+        spills += [f"{case} spills {code['stack']} bytes"] * (code["stack"] > 0)
         assert code["shared"] <= SHARED_BYTES and not code["recompiled"], case
         if name == "evaluate_boards":
-            uses_wgmma = gpu == 90 and arguments[-1] >= 64
-            assert ("wgmma.mma_async" if uses_wgmma else "mma.sync") in code["ptx"], case
-
-
-def test_wgmma_is_avoided_where_the_assembler_gets_it_wrong(
-    launches, random_network, compile_for_gpus, monkeypatch
-):
-    monkeypatch.setattr(network, "has_faulty_wgmma", lambda: True)
-    picker = random_network(BOARD_ONLY, (128, 32), "outcomes")
-    network.BoardNetwork(picker).outputs(starting_boards(1))
-    (code,) = compile_for_gpus([(*launch, 90) for launch in launches])
-    assert "mma.sync" in code["ptx"] and "wgmma" not in code["ptx"]
-    assert code["stack"] == 0
+            uses_wgmma = gpu == 90 and arguments[-1] >= 64 and not has_faulty_wgmma()
+            assert ("wgmma.mma_async" in code["ptx"]) == uses_wgmma, case
+            assert uses_wgmma or "mma.sync" in code["ptx"], case
+    assert not spills

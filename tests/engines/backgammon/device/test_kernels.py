@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from plyground.engines.backgammon import features
-from plyground.engines.backgammon.device import self_check
+from plyground.engines.backgammon.device import tuning
 from plyground.engines.backgammon.device.boards import fetch_boards, send_boards
 from plyground.engines.backgammon.device.moves import generate
-from plyground.engines.backgammon.device.network import BoardNetwork, encode
+from plyground.engines.backgammon.device.network import OneKernel, TwoKernels, encode
 from plyground.engines.backgammon.device.runtime import fetch, send
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.game import BACKGAMMON, stacked
@@ -72,11 +72,12 @@ def test_inputs_equal_the_hosts(boards, feature_set):
     np.testing.assert_array_equal(found, features.encode(both, feature_set))
 
 
-def test_the_shipped_networks_match_float64(boards):
+@pytest.mark.parametrize("way", [OneKernel, TwoKernels])
+def test_the_shipped_networks_match_float64(boards, way):
     engine, boards = BgNet(backend="cpu"), np.tile(boards, (4, 1, 1))  # more than one program takes
     for network in filter(None, (engine.network, engine.picker_network)):
         rows = features.encode(boards, BACKGAMMON.feature_set(network.features))
-        found = fetch(BoardNetwork(network).outputs(send_boards(boards)))
+        found = fetch(way(network).outputs(send_boards(boards)))
         np.testing.assert_allclose(found, network.reference(rows), atol=0.01)
 
 
@@ -87,7 +88,7 @@ def test_static_values_follow_the_rules_and_the_bearoff_table(random_network, bo
     no_gammon = BACKGAMMON.parse("mxmAQ4PbAQAAAA").board
     some = np.concatenate([boards[::3], scattered_boards(300), won, [no_gammon]])
     some = np.concatenate([some, turned(some)])
-    found = fetch(BoardNetwork(network).values(send_boards(some))[0])
+    found = fetch(OneKernel(network).values(send_boards(some))[0])
     wanted = BgNet(net=network, backend="torch").start().search.values(some)
     np.testing.assert_allclose(found, wanted, atol=0.01)
     is_known = (some[:, :, 0] == 15).any(axis=1) | ~some[:, :, 7:].any(axis=(1, 2))
@@ -96,9 +97,16 @@ def test_static_values_follow_the_rules_and_the_bearoff_table(random_network, bo
     np.testing.assert_array_equal(found[~is_known] == 0, wanted[~is_known] == 0)
 
 
-def test_the_check_at_start_catches_a_wrong_kernel(exact_net, random_network, monkeypatch):
-    monkeypatch.setattr(self_check, "_checked", set())
-    another = random_network(features.BOARD_ONLY, exact_net.hidden, "outcomes", seed=1)
+def test_the_tuner_takes_the_faster_way_of_those_that_are_right(exact_net, monkeypatch):
+    def chosen(*wrong_ways):
+        monkeypatch.setattr(tuning, "_chosen", {})
+        for way in wrong_ways:
+            monkeypatch.setattr(way, "write_outputs", lambda self, boards, out: out.zero_())
+        return type(tuning.tuned(exact_net))
+
+    times, results = iter([2.0, 1.0, 2.0]), tuning._checked_results()[::9]
+    monkeypatch.setattr(tuning, "_checked_results", lambda: results)
+    monkeypatch.setattr("triton.testing.do_bench", lambda *_, **__: next(times))
+    assert (chosen(), chosen(TwoKernels)) == (TwoKernels, OneKernel)
     with pytest.raises(RunError, match="wrong values"):
-        self_check.check_kernels(exact_net, BoardNetwork(another))
-    self_check.check_kernels(exact_net, BoardNetwork(exact_net))
+        chosen(OneKernel)
