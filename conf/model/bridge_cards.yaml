@@ -11,11 +11,11 @@ model:
   other_views: 0.5 # the share of rows in which the mover sees other hands than at the table
   lr: 0.004
   final_lr_ratio: 0.0
-  weight_decay: 0.1
+  weight_decay: 0.2
   init: null # a network to fine-tune
 
 trainer:
-  max_epochs: 8
+  max_epochs: 6
   batch_size: 1024
 
 match: null

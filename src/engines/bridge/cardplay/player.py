@@ -23,7 +23,7 @@ from .table import NO_CARD, after_play, new_table
 
 _DRAWN = 4  # layouts that are weighed by the play, for each one that is solved
 _NODES_A_LAYOUT = 14_000  # about 11 ms, so that only the first two tricks run short
-_PRIOR = 6.0  # the network's costs count as so many layouts in which the choice matters
+_PRIOR = 3.0  # tricks for the network's preference, and for each trick of cost that it expects
 _CLEAR = 2.5  # standard errors
 _TRUST, _DOUBT = 0.7, 0.2  # in a reading, if its side's calls fit our system and if they do not
 
@@ -65,7 +65,7 @@ class CardPlayer:
         rng = np.random.default_rng([seed, len(view.play.cards)])
         layouts = self._draw(view, table, readings, rng)
         solved: list[_Solved] = []
-        totals, squares = -_PRIOR * costs[:count], np.ones((count, count))
+        totals, squares = _PRIOR * (opinion.chances[0] - costs)[:count], np.ones((count, count))
         nodes, is_settled = 0, False
         for one in _solve_each(layouts, options[:count]):
             solved.append(one)
