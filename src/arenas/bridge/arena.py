@@ -143,7 +143,7 @@ class CardsArena(Job):
         count = len(given) or self.boards or _FRESH_BOARDS
         match = Match(_Figures, self.sprt, "boards")
         match.play(run, partial(self._worker, run.seed), count, _Board)
-        names = versus(*map(_plainly, (self.candidate, self.baseline))) + pace(self._budget)
+        names = versus(_plainly(self.candidate), _plainly(self.baseline)) + pace(self._budget)
         source = f"of {self.file.name}" if self.file else "that bridge_natural bid"
         result = match.result(f"{names}: the play of {match.units:,} boards {source}", "cards/1")
         result.warnings += warnings

@@ -45,11 +45,10 @@ class Contracted(NamedTuple):
 
 def fresh_board(pair: Pair, seed: int, index: int) -> Contracted:
     """The board of this number, dealt again until it is not passed out."""
-    for again in itertools.count():
-        board = SeededBoards(seed + again).board(index + 1)
-        auction, _ = bid_board(board, pair, pair)
-        if auction.contract:
-            break
+    board = SeededBoards(seed).board(index + 1)
+    auction, _ = bid_board(board, pair, pair)
+    if not auction.contract:
+        return fresh_board(pair, seed + 1, index)
     return Contracted(State(board.deal, auction, Play(auction.contract)))
 
 

@@ -82,7 +82,7 @@ def players(records: Sequence[Record]) -> list[Record]:
 def sections(records: Sequence[Record]) -> list[Section]:
     by_player = [list(total.values()) for total in players(records)]
     header = ("player", "cards", "tricks on lead", "as declarer", "in defence")
-    by_board = [
+    by_board: list[tuple[Any, ...]] = [
         (str(r["board"]), *(sum(m["imps"] for m in moves([r])) for moves in (_judged, _calls)))
         for r in records
     ]

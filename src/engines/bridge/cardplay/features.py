@@ -6,7 +6,7 @@ leaves the mover out. What is hidden enters as a chance or a mean, from `beliefs
 
 import numpy as np
 
-from ...compiler.jit import Record, inline, kernel, popcount, subroutine
+from ...compiler.jit import Record, inline, int64, kernel, popcount, subroutine
 from ...inference.features import FeatureSet
 from .beliefs import BELIEF, form_belief, points_of
 from .table import NOTRUMP, beats, holding, winning_turn, write_options
@@ -61,8 +61,9 @@ def seen_by_mover(tables: np.ndarray) -> np.ndarray:
 def card_features(tables: np.ndarray, seen: np.ndarray | None = None) -> np.ndarray:
     """[table, feature]. `seen` is as `seen_by_mover` gives, which is the default."""
     count = len(tables)
-    parts = np.zeros((count, 1), OF_TABLE), np.zeros((count, 4), OF_SUIT)
-    parts += (np.zeros((count, 13), OF_OPTION),)
+    parts = [
+        np.zeros((count, n), kind) for n, kind in ((1, OF_TABLE), (4, OF_SUIT), (13, OF_OPTION))
+    ]
     seen = seen_by_mover(tables) if seen is None else seen
     _write(tables, seen.astype(np.int64), np.empty(1, BELIEF), np.empty(13, np.int8), *parts)
     return np.concatenate([part.view(np.uint8) for part in parts], axis=1)
@@ -160,11 +161,11 @@ def _write_table(t: Record, b: Record, suits: np.ndarray, out: Record) -> None:
         for side in range(2):
             out.top_tricks[side] += suits[suit].top_tricks[side] // 3
     if t.turn % 4:
-        best, led = winning_turn(t, t.turn & ~3, np.int64(t.turn)), t.cards[t.turn & ~3] // 13
+        best, led = winning_turn(t, t.turn & ~3, int64(t.turn)), t.cards[t.turn & ~3] // 13
         out.is_winning[(t.seats[best] - t.to_play) % 4 - 1] = UNIT
         out.is_ruffed = _byte(t.cards[best] // 13 != led)
         for player in range(1, 4):
-            chance = _can_beat(t, b, player, np.int64(t.cards[best]), led)
+            chance = _can_beat(t, b, player, int64(t.cards[best]), led)
             out.can_beat_winner[player - 1] = _byte(chance)
 
 
@@ -206,7 +207,7 @@ def _write_prospects(t: Record, b: Record, card: int, out: Record) -> None:
     """What may become of the trick after a card."""
     winner, led, is_ours = card, card // 13, True
     if t.turn % 4:
-        best, led = winning_turn(t, t.turn & ~3, np.int64(t.turn)), t.cards[t.turn & ~3] // 13
+        best, led = winning_turn(t, t.turn & ~3, int64(t.turn)), t.cards[t.turn & ~3] // 13
         if not beats(card, t.cards[best], t.trumps):
             winner, is_ours = t.cards[best], t.seats[best] % 2 == t.to_play % 2
     out.is_ruff = _byte(card // 13 != led and card // 13 == t.trumps)
@@ -239,5 +240,5 @@ def _write(
             _write_suit(t, b, suit, suits[suit])
         _write_table(t, b, suits, of_table[row, 0])
         for place in range(write_options(t, cards)):
-            _write_standing(t, b, np.int64(cards[place]), of_options[row, place])
-            _write_prospects(t, b, np.int64(cards[place]), of_options[row, place])
+            _write_standing(t, b, int64(cards[place]), of_options[row, place])
+            _write_prospects(t, b, int64(cards[place]), of_options[row, place])

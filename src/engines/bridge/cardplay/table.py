@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...compiler.jit import Record, inline, kernel, lowest_bit, subroutine
+from ...compiler.jit import Record, inline, int64, kernel, lowest_bit, subroutine
 from ..hand_sets.reading import DISTRIBUTION, MAX, MEAN, MIN, VARIANCE, Reading
 from ..laws.auction import HEIGHT, STRAINS_FROM_SPADES, Auction
 from ..laws.cards import PACK, Hand
@@ -152,5 +152,5 @@ def play_cards(tables: np.ndarray, cards: np.ndarray) -> None:
         if t.turn % 4:
             t.to_play = (t.to_play + 1) % 4
         else:
-            t.to_play = t.seats[winning_turn(t, t.turn - 4, np.int64(t.turn))]
+            t.to_play = t.seats[winning_turn(t, t.turn - 4, int64(t.turn))]
             t.won += t.to_play % 2 == t.declarer % 2

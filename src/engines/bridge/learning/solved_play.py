@@ -47,7 +47,7 @@ class SolvedPlay(DataSource):
     all the other cards. The rest begin in the second, third or fourth trick."""
 
     @loaded
-    def network(self) -> Network | None:  # type: ignore[override]
+    def network(self) -> Network | None:
         return open_card_network(self.net) if self.net else None
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
@@ -78,7 +78,7 @@ class SolvedPlay(DataSource):
 def _contracts(pair: NaturalPair, rngs: Sequence[np.random.Generator]) -> np.ndarray:
     """A table for each generator. Some hands are misread, as they are against other systems."""
     tables = np.zeros(len(rngs), TABLE)
-    while len(waiting := np.flatnonzero(tables["level"] == 0)):
+    while waiting := np.flatnonzero(tables["level"] == 0).tolist():
         boards = [_board(rngs[row]) for row in waiting]
         for row, board, (auction, _) in zip(
             waiting, boards, pair.bid_against(pair, boards), strict=True

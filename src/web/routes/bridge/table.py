@@ -10,11 +10,11 @@ from typing import Annotated, Any, cast
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from ...engines.bridge.card_game import BridgeWithCards
-from ...engines.bridge.deals.double_dummy import best_cards, solve_board
-from ...engines.bridge.explanation import explain_auction
-from ...engines.bridge.laws.auction import parse_auction, parse_contract
-from ...engines.bridge.laws.cards import (
+from ....engines.bridge.card_game import BridgeWithCards
+from ....engines.bridge.deals.double_dummy import best_cards, solve_board
+from ....engines.bridge.explanation import explain_auction
+from ....engines.bridge.laws.auction import parse_auction, parse_contract
+from ....engines.bridge.laws.cards import (
     SEATS,
     Board,
     Deal,
@@ -24,19 +24,19 @@ from ...engines.bridge.laws.cards import (
     parse_seat,
     parse_vulnerability,
 )
-from ...engines.bridge.laws.state import State
-from ...engines.bridge.net import NetBidder, NetPair
-from ...engines.bridge.pbn import PbnGame, TableResult, WrittenPlay
-from ...engines.bridge.scoring import ns_score_contract
-from ...engines.interface import Budget
-from ...engines.protocol.analyst import describe_choice
-from ...errors import UserError
-from ...runs.seeds import derive, fresh_seed
-from ...workflows.bridge import review
-from ..services import Services, Shared
-from .bridge import in_words, one_at_a_time
+from ....engines.bridge.laws.state import State
+from ....engines.bridge.net import NetBidder, NetPair
+from ....engines.bridge.pbn import PbnGame, TableResult, WrittenPlay
+from ....engines.bridge.scoring import ns_score_contract
+from ....engines.interface import Budget
+from ....engines.protocol.analyst import describe_choice
+from ....errors import UserError
+from ....runs.seeds import derive, fresh_seed
+from ....workflows.bridge import review
+from ...services import Services, Shared
+from .auction import in_words, one_at_a_time
 
-router = APIRouter(prefix="/api/bridge")
+router = APIRouter()
 _GAME, _SOUTH = BridgeWithCards(), 2
 _ROBOT, _HINT = Budget(time_ms=1000), Budget(time_ms=4000)
 _HINTS = 4

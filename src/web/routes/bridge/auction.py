@@ -6,11 +6,11 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from ...engines.bridge.bidder import Bidder
-from ...engines.bridge.deals.dealing import SeededBoards
-from ...engines.bridge.explanation import explain_board
-from ...engines.bridge.laws.auction import Contract, parse_auction
-from ...engines.bridge.laws.cards import (
+from ....engines.bridge.bidder import Bidder
+from ....engines.bridge.deals.dealing import SeededBoards
+from ....engines.bridge.explanation import explain_board
+from ....engines.bridge.laws.auction import Contract, parse_auction
+from ....engines.bridge.laws.cards import (
     SEAT_NAMES,
     SEATS,
     Board,
@@ -19,13 +19,13 @@ from ...engines.bridge.laws.cards import (
     parse_seat,
     parse_vulnerability,
 )
-from ...engines.bridge.pbn import PbnGame, parse_pbn
-from ...errors import UserError
-from ...runs.seeds import fresh_seed
-from ..opponents import offer
-from ..services import Shared, Upload
+from ....engines.bridge.pbn import PbnGame, parse_pbn
+from ....errors import UserError
+from ....runs.seeds import fresh_seed
+from ...opponents import offer
+from ...services import Shared, Upload
 
-router = APIRouter(prefix="/api/bridge")
+router = APIRouter()
 one_at_a_time = threading.Lock()  # EPBot cannot be called from two threads
 
 
