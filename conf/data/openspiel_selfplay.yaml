@@ -5,14 +5,20 @@ plays:
 dir: null
 games: null # a generation; by default, as many as make `work`
 work: 2000000 # roughly the positions to evaluate
-net: null # without one, only what the search can prove guides the moves
+net: null # without one, rollouts and proofs guide the moves
 backend: auto
-nodes: 28 # a move
+policy: true # false: a network that gives a value alone, for two seats and nothing hidden
+nodes: 32 # a move
 temperature: 0.1 # how freely it strays from the best move
 random_moves: 0.05
 td_lambda: 0.8 # 0: a played position takes the next search's value; 1: the game's end
-policy: false # begin with rows for a policy head, in a game without chance
-opening_moves: 10 # a game begins with up to so many random moves, which give no rows
-searched_rows: with_chance # or always, never: rows for the positions that a search expanded
+opening_moves: null # a game begins with up to so many random moves: 10, or 0 with hidden cards
 symmetries: true # repeat each row in the board's reflections and rotations that the game allows
+# With a policy head:
+rule: gumbel # or puct
+rollouts: auto # their weight in a position's value; auto: only while the network is worse
+fast_share: 0.0 # playout caps: this share of the moves get fast_nodes, and give no row
+fast_nodes: 8
+# Without one:
+searched_rows: with_chance # or always, never: rows for the positions that a search expanded
 keep_tree: true # a search adds to the tree below the move just played

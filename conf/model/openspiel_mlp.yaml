@@ -12,12 +12,12 @@ model:
     _target_: plyground.engines.openspiel.game.OpenSpielGame
     name: ${game}
   features: observation
-  hidden: [128, 32]
+  hidden: [128, 64]
   value_mix: 1 # the rows have no other label; data.td_lambda mixes in the game's end
-  policy_weight: 0.5 # with data.policy=true
+  policy_weight: 1.0
   lr: 0.003
   final_lr_ratio: 0.05
-  weight_decay: 0.2
+  weight_decay: 0.1
   init: null # a network to go on from
   int8: false # true ends the training by fitting int8 layers, which are faster on the CPU
 

@@ -57,6 +57,7 @@ def check_game(game: Game[P], *, games: int = 5) -> None:
     _require(game.sides[0] == 0, "seat 0 must be on side 0")
     for nonsense in _NONSENSE:
         _require(_refuses(game.parse, nonsense), f"parse({nonsense!r}) must raise UserError")
+    varies = []
     for seed in range(games):
         *positions, last = _random_game(game, seed)
         again = [game.dump(position) for position in _random_game(game, seed)]
@@ -66,10 +67,10 @@ def check_game(game: Game[P], *, games: int = 5) -> None:
             _check_position(game, position)
             if isinstance(game, TreeGame):
                 _check_successors(game, position)
-        varies = [_check_view(game, p, seat) for p in positions for seat in range(game.seats)]
-        _require(any(varies) == game.hides, "hides must say whether sample() varies a position")
+        varies += [_check_view(game, p, seat) for p in positions for seat in range(game.seats)]
         if isinstance(game, TreeGame):
             _check_learnable(game, positions, outcome)
+    _require(any(varies) == game.hides, "hides must say whether sample() varies a position")
 
 
 def _check_result(game: Game[P], last: P) -> Outcome:

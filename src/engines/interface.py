@@ -360,6 +360,10 @@ class DataSource(Settings, ABC):
         """The network that plays the games, if one does."""
         return None
 
+    def findings(self, shards: Sequence[Columns]) -> dict[str, Any]:
+        """JSON values for the file of a network that learnt from these rows, the newest last."""
+        return {}
+
     def played_by(self, network: Network) -> "DataSource":
         """For self-play: the same source with `network` playing, by default as its `net`."""
         return replace(self, net=network)  # type: ignore[call-arg]

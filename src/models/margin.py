@@ -9,8 +9,9 @@ from pydantic import Field
 from ..data.dataset import Dataset
 from ..data.shards import PATTERN
 from ..engines.inference.features import FeatureSet
-from ..engines.inference.heads import SCALAR, Head, policy
+from ..engines.inference.heads import SCALAR, Head, policy, seats
 from ..engines.interface import DataSource
+from ..engines.search.tree import TreeGame
 from ..errors import UserError
 from ..settings import checked
 from .model import Model, Rows, Share
@@ -29,10 +30,12 @@ class Task(NamedTuple):
     target: dict[str, float]  # the weight of each label in the target
     actions: int = 0  # the width of the policy head, if there is one
     policy_weight: float = 0.0
+    values: int = 1  # more is a value for each seat
 
     @property
     def heads(self) -> tuple[Head, ...]:
-        return (SCALAR, policy(self.actions)) if self.actions else (SCALAR,)
+        value = SCALAR if self.values == 1 else seats(self.values)
+        return (value, policy(self.actions)) if self.actions else (value,)
 
 
 @checked
@@ -43,13 +46,19 @@ class MarginModel(Model):
     outcome: Literal["margin", "winner"] = "margin"
     """`winner`: a win counts as the data's mean winning margin, whatever its own."""
     policy_weight: Annotated[float, Field(ge=1e-6, le=1e6)] = 0.5
-    """Data with a `policy` column adds a policy head, whose cross-entropy has this weight."""
+    """Data with a `policy` column adds a policy head, whose cross-entropy has this weight
+    beside the squared error of a value of the usual size."""
     loss: Callable[..., Any] | None = None
     """From values [N] and targets [N], in points, to their mean loss. None is the squared error."""
 
     @property
     def _outcome_label(self) -> str:
         return "margin" if self.outcome == "margin" else "result"
+
+    @property
+    def least_heads(self) -> tuple[Head, ...]:
+        needs_policy = isinstance(self.game, TreeGame) and self.game.needs_policy
+        return self.game.policy_heads if needs_policy else (SCALAR,)
 
     def check_source(self, source: DataSource) -> None:
         super().check_source(source)
@@ -74,12 +83,14 @@ class MarginModel(Model):
         target = {"eval": self.value_mix, self._outcome_label: (1 - self.value_mix) * worth}
         target = {label: weight for label, weight in target.items() if weight}
         values = sum(weight * sample[label].astype(np.float64) for label, weight in target.items())
+        scale = float(np.sqrt(np.mean(np.square(values)))) or 1.0
         task = Task(
             centre=sample["features"].mean(axis=0),
-            scale=float(np.sqrt(np.mean(np.square(values)))) or 1.0,
+            scale=scale,
             target=target,
             actions=sample["policy"].shape[1] if "policy" in sample else 0,
-            policy_weight=self.policy_weight,
+            policy_weight=self.policy_weight * scale**2,
+            values=values[0].size,
         )
         self.check_parent(task.heads)
         return task

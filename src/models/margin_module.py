@@ -34,19 +34,20 @@ class MarginModule(NetworkModule):
             dataset.use_features(self.net.features, self.game)
 
     def targets(self, batch: Batch) -> torch.Tensor:
-        """The value [N] that each row should get."""
+        """The value [N] that each row should get, or [N, seats]."""
         parts = [weight * batch[label].float() for label, weight in self.target.items()]
         return sum(parts[1:], parts[0])
 
     def loss_of(self, outputs: torch.Tensor, batch: Batch) -> torch.Tensor:
         """The mean loss of the heads' numbers [N, W], in training and in validation."""
-        loss = self.value_loss(outputs[:, 0], self.targets(batch))
+        width = self.net.heads[0].width
+        loss = self.value_loss(outputs[:, :width].squeeze(1), self.targets(batch))
         if loss.ndim:
             raise UserError(f"model.loss must give one number, not the shape {list(loss.shape)}")
         if "policy" not in batch:
             return loss
         shares = batch["policy"].float()  # -1 marks an illegal move, which the search never sees
-        logits = outputs[:, 1:].masked_fill(shares < 0, _NEVER)
+        logits = outputs[:, width:].masked_fill(shares < 0, _NEVER)
         return loss + self.policy_weight * self.net.heads[1].loss(logits, shares.clamp(min=0))
 
     def loss(self, batch: Batch) -> torch.Tensor:

@@ -150,17 +150,24 @@ class Model(Settings, ABC):
         """The network's inputs, uint8 [..., F], in some of the data."""
         return columns["features"]
 
+    @property
+    def least_heads(self) -> tuple[Head, ...]:
+        """Those that any network of this model has."""
+        return (self.value_head,)
+
     def _untrained(self) -> Network:
         """A network with this model's inputs and value, and of its kind."""
-        features, head = self.feature_set, self.value_head
+        features, heads = self.feature_set, self.least_heads
         if self.architecture is not None:
             from .nets import OwnNet
 
-            return OwnNet(features, self.hidden, (head,), 1.0, self.architecture).export()
-        sizes = [len(features), *self.hidden, features.buckets * head.width]
+            return OwnNet(features, self.hidden, heads, 1.0, self.architecture).export()
+        sizes = [len(features), *self.hidden, features.buckets * sum(head.width for head in heads)]
         weights = tuple(np.zeros((o, i), np.float32) for i, o in pairwise(sizes))
         biases = tuple(np.zeros(size, np.float32) for size in sizes[1:])
-        return Network.of(features, weights=weights, biases=biases, head=head)
+        return Network.of(
+            features, weights=weights, biases=biases, head=heads[0], extra_heads=heads[1:]
+        )
 
     def module(
         self,

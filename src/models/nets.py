@@ -125,7 +125,8 @@ class OwnNet(Net):
     ) -> None:
         super().__init__(features, heads, scale)
         self._hidden, self._architecture = hidden, architecture
-        self.body = build_module(architecture, len(features), hidden, features.buckets * self.width)
+        outputs = features.buckets * self.width
+        self.body = build_module(architecture, len(features), hidden, outputs, features.board)
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         return self._own_bucket(rows, self.body(rows / self.typical))
@@ -136,6 +137,7 @@ class OwnNet(Net):
             state={name: _array(tensor) for name, tensor in self.body.state_dict().items()},
             typical=_array(self.typical),
             sizes=self._hidden,
+            board=self.features.board,
             architecture=self._architecture,
             training=training or {},
             **self._outputs(),

@@ -1,6 +1,9 @@
 """The description of a network's inputs."""
 
+import math
+
 import numpy as np
+from pydantic import PositiveInt
 
 from ...errors import UserError
 from ...settings import checked
@@ -20,6 +23,8 @@ class FeatureSet:
     limits: tuple[int, ...]  # the greatest value of each, for the overflow check
     typical: tuple[float, ...]  # training divides each by this; export folds it into the weights
     bucket: int | None = None  # the feature whose value picks one of several output layers
+    board: tuple[PositiveInt, PositiveInt, PositiveInt] | None = None
+    """Planes, rows and columns, if the features begin with a board in that order."""
 
     def __post_init__(self) -> None:
         need = f"the {self.game} features '{self.name}' need"
@@ -33,6 +38,8 @@ class FeatureSet:
             raise UserError(f"{need} typical sizes above 0")
         if self.bucket is not None and self.bucket not in range(len(self)):
             raise UserError(f"{need} a bucket that is the index of one of them")
+        if self.board and math.prod(self.board) > len(self):
+            raise UserError(f"{need} {math.prod(self.board)} labels for the board {self.board}")
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -96,6 +96,11 @@ def policy(moves: int) -> Head:
     return Head("policy", moves, "logits")
 
 
+def seats(count: int) -> Head:
+    """Each seat's points less the mean of all seats', beginning with the mover's."""
+    return Head("seats", count)
+
+
 def head_named(name: str) -> Head:
     if name not in NAMED:
         raise UserError(f"its head is {name}, not one of {', '.join(NAMED)}")

@@ -1,6 +1,7 @@
 """A network whose layers are a user's own `nn.Module`. Importing this loads no torch.
 
-Its file holds weights alone. The code comes from the settings, as `architecture`.
+Its file holds weights alone. The code comes from the settings, as `architecture`, unless it is
+Plyground's own `resnet`.
 """
 
 import hashlib
@@ -10,12 +11,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import safetensors.numpy
 
-from ...errors import UserError
+from ...errors import SettingError, UserError
 from ...settings import unwrapped, with_defaults
 from .heads import Head
 from .network import MODULE_KIND, Network, reading_network
@@ -24,6 +25,18 @@ if TYPE_CHECKING:
     from torch import nn
 
 FORMAT = 1
+Board: TypeAlias = tuple[int, int, int]
+
+
+def resnet(inputs: int, hidden: tuple[int, ...], outputs: int, board: Board | None) -> "nn.Module":
+    """The shipped architecture. `hidden` has each block's channels, then a dense layer's size."""
+    from .resnet import Layers
+
+    if board is None:
+        raise UserError("a ResNet needs features that declare their board, and these have none")
+    if len(hidden) < 2 or len(set(hidden[:-1])) > 1:
+        raise SettingError("hidden", "must give each block the same channels, such as [32,32,64]")
+    return Layers(inputs, hidden, outputs, board)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,6 +51,8 @@ class ModuleNetwork(Network):
     sizes: tuple[int, ...]
     """The model's `hidden`, which the architecture gets if it takes it."""
     architecture: Callable[..., Any] = field(repr=False)
+    board: Board | None = None
+    """That of its features, which the architecture gets if it takes it."""
 
     def check_layers(self) -> None:
         for name, tensor in self.state.items():
@@ -51,7 +66,7 @@ class ModuleNetwork(Network):
     def build(self) -> "nn.Module":
         """The module with these weights, ready to evaluate."""
         outputs = self.buckets * self.head_width
-        module = build_module(self.architecture, len(self.limits), self.sizes, outputs)
+        module = build_module(self.architecture, len(self.limits), self.sizes, outputs, self.board)
         load_state(module, self.state)
         return module.eval().requires_grad_(False)
 
@@ -70,6 +85,7 @@ class ModuleNetwork(Network):
     def to_bytes(self) -> bytes:
         header = {"kind": MODULE_KIND, "format": FORMAT, "game": self.game}
         header |= {"features": self.features, "sha256": self.fingerprint, "training": self.training}
+        header |= {"board": self.board, "is_resnet": unwrapped(self.architecture)[0] is resnet}
         metadata = {"plyground": json.dumps(header | self._shape())}
         return safetensors.numpy.save(self._tensors(), metadata)
 
@@ -86,6 +102,8 @@ def load_network(source: Path | Network, architecture: Callable[..., Any] | None
     """The network in a file of either kind, or `source` itself if it is one already."""
     if isinstance(source, Network):
         return source
+    with reading_network(source) as (header, tensors):
+        architecture = architecture or (resnet if header.get("is_resnet") else None)
     if architecture is None:
         return Network.load(source)
     network = read_module_network(source, architecture)
@@ -113,6 +131,7 @@ def read_module_network(path: Path, architecture: Callable[..., Any]) -> ModuleN
             extra_heads=tuple(others),
             sizes=tuple(header["hidden"]),
             architecture=architecture,
+            board=header.get("board") and tuple(header["board"]),
         )
         if network.fingerprint != header["sha256"]:
             raise UserError("its weights do not match their checksum: the file was altered")
@@ -129,14 +148,19 @@ def architecture_name(architecture: Callable[..., Any]) -> str:
 
 
 def build_module(
-    architecture: Callable[..., Any], inputs: int, hidden: tuple[int, ...], outputs: int
+    architecture: Callable[..., Any],
+    inputs: int,
+    hidden: tuple[int, ...],
+    outputs: int,
+    board: Board | None,
 ) -> "nn.Module":
-    """Call `architecture` with those of the three sizes that it takes, and try the module."""
+    """Call `architecture` with those of these sizes that it takes, and try the module."""
     import torch
 
     name = architecture_name(architecture)
     try:
-        module = with_defaults(architecture, inputs=inputs, hidden=hidden, outputs=outputs)()
+        sizes = {"inputs": inputs, "hidden": hidden, "outputs": outputs, "board": board}
+        module = with_defaults(architecture, **sizes)()
         with torch.no_grad():
             shape = list(module.eval()(torch.zeros(2, inputs)).shape)
     except (TypeError, AttributeError, RuntimeError) as error:

@@ -11,11 +11,14 @@ import numpy as np
 import pyspiel
 from open_spiel.python.observation import make_observation
 
+from ...errors import UserError
 from ..compiler.jit import Record, array_at, int64, kernel, subroutine
 from ..inference.cpu.simd import record_reader
+from .loading import hides
 
 TURN = ("seat_1_moved", "seat_1_to_move", "chance_due")
-"""Many tensors do not show whose turn it is, so these follow the tensor."""
+"""Many tensors do not show whose turn it is, so these follow the tensor. With more than two
+seats or with hidden cards, a flag for each seat does instead, and the tensor is the mover's."""
 GAME_OVER = int(pyspiel.PlayerId.TERMINAL)
 _seat_to_move = pyspiel.State.current_player  # binding it to each state is slower
 _ENCODING = np.dtype(
@@ -23,10 +26,26 @@ _ENCODING = np.dtype(
         *[(name, "i8") for name in ("offsets", "factors", "limits")],  # addresses of float32 [T]
         ("size", "i8"),  # T
         ("is_binary", "i8"),
+        ("flags", "i8"),  # the number of seats, or 0 for those of `TURN`
         *[(name, "i8") for name in ("tensors", "seats", "rows", "points")],  # addresses, by move
     ]
 )
 _encoding_at = record_reader(_ENCODING)
+
+
+def observation_of(game: Any) -> Any:
+    """With hidden cards it is the information state if there is one, which forgets nothing."""
+    kind = game.get_type()
+    if hides(game) and kind.provides_information_state_tensor:
+        return make_observation(game, pyspiel.IIGObservationType(perfect_recall=True))
+    if not kind.provides_observation_tensor:
+        raise UserError(f"{kind.short_name} has no observation tensor for a network to learn from")
+    return make_observation(game)
+
+
+def is_by_seat(game: Any) -> bool:
+    """Whether the features are the mover's, and not seat 0's."""
+    return game.num_players() > 2 or hides(game)
 
 
 class Encoder:
@@ -36,7 +55,9 @@ class Encoder:
         """`maps` is float32 [3, T]: each number's offset, its factor, and the greatest result."""
         self._game, self._maps, self._observations = game, maps, list[Any]()
         addresses = [part.ctypes.data for part in maps]
-        self._encoding = np.array([(*addresses, maps.shape[1], is_binary, 0, 0, 0, 0)], _ENCODING)
+        self._flags = game.num_players() if is_by_seat(game) else 0
+        fields = *addresses, maps.shape[1], is_binary, self._flags, 0, 0, 0, 0
+        self._encoding = np.array([fields], _ENCODING)
         self._address = self._encoding.ctypes.data
         self.observers: list[Callable[[Any, int], None]] = []
         """By move, a function that writes a state's tensor, for a seat, to that move's buffer."""
@@ -44,7 +65,7 @@ class Encoder:
 
     def _reserve(self, moves: int) -> None:
         while len(self.observers) < moves:
-            observation = make_observation(self._game)
+            observation = observation_of(self._game)
             self._observations.append(observation)
             # A game in C++ has a Python wrapper here, which would add a third to each call.
             self.observers.append(getattr(observation, "_observation", observation).set_from)
@@ -75,10 +96,13 @@ class Encoder:
         _encode_moves(self._address, mover, len(actions))
         return mover, actions, self.rows, self.points
 
-    def write_one(self, state: Any, moved: int, to_move: int, rows: np.ndarray) -> None:
-        """Fill `rows` [1, F] for an unfinished game. `to_move` is negative if chance is due."""
-        self.observers[0](state, 0)
-        _encode_one(self._address, moved, to_move, rows)
+    def write_one(self, state: Any, moved: int | None, to_move: int, row: int) -> None:
+        """As `Walk.write`. `to_move` is negative if chance is due."""
+        if moved is None:
+            steps = () if self._flags else state.full_history()
+            moved = max(0, steps[-1].player) if steps else 0
+        self.observers[0](state, to_move if self._flags else 0)
+        _encode_one(self._address, moved, to_move, row)
 
 
 @subroutine
@@ -96,7 +120,10 @@ def _encode(encoding: Record, move: int, moved: int, to_move: int, row: np.ndarr
         for i in range(size):
             level = np.rint((tensor[i] + offsets[i]) * factors[i])
             row[i] = np.int32(min(max(level, np.float32(0)), limits[i]))
-    row[size], row[size + 1], row[size + 2] = moved, to_move == 1, to_move < 0
+    if not encoding.flags:
+        row[size], row[size + 1], row[size + 2] = moved, to_move == 1, to_move < 0
+    for seat in range(encoding.flags):
+        row[size + seat] = seat == to_move
 
 
 @kernel
@@ -115,5 +142,7 @@ def _encode_moves(address: int, mover: int, count: int) -> None:
 
 
 @kernel
-def _encode_one(address: int, moved: int, to_move: int, rows: np.ndarray) -> None:
-    _encode(_encoding_at(address, 0), int64(0), moved, to_move, rows[0])
+def _encode_one(address: int, moved: int, to_move: int, row: int) -> None:
+    encoding = _encoding_at(address, 0)
+    size = encoding.size + (encoding.flags or len(TURN))
+    _encode(encoding, int64(0), moved, to_move, array_at(row, size, np.uint8))

@@ -3,7 +3,7 @@
 import functools
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,16 +13,21 @@ from ...errors import UserError
 from ..files.position_json import read_history
 from ..grid import Grid
 from ..inference.features import FeatureSet
-from ..interface import Outcome
+from ..interface import Outcome, ranked
 from ..notation import Notation
+from ..search.policy.walked import MOST_PLIES, Walk, drawn_event
 from ..search.tree import Chances, Successors, TreeGame
-from .encoder import GAME_OVER, Encoder
+from .deck import Deck
+from .encoder import Encoder, is_by_seat
 from .grids import BOARDS, Board
-from .loading import load, parameters_of
+from .loading import hides, load, parameters_of
 from .notation import ChessNotation, SpielNotation
 from .survey import Survey
+from .views import View, read_view, view_of
 
 State: TypeAlias = Any
+"""A `pyspiel.State`, or in a game with hidden cards also a `View`."""
+_STATE = pyspiel.State  # binding a method to each state is slower
 _MAX_POLICY_ACTIONS = 1024  # each row of training data has two bytes for every action
 
 
@@ -41,6 +46,41 @@ class _Children:
 @functools.cache
 def _survey(name: str) -> Survey:
     return Survey(*load(name))
+
+
+@functools.cache
+def _deck(name: str) -> Deck:
+    return Deck(load(name)[0])
+
+
+@functools.cache
+def _sides(name: str) -> tuple[int, ...]:
+    """OpenSpiel does not say who are partners, so some fixed random games show it."""
+    spiel = load(name)[0]
+    if spiel.num_players() == 4:
+        ends = [_play_out(spiel.new_initial_state(), random.Random(n).random) for n in range(8)]
+        if any(map(any, ends)) and all(a == -b == c == -d for a, b, c, d in ends):
+            return 0, 1, 0, 1
+    return tuple(range(spiel.num_players()))
+
+
+def _play_out(position: State, uniform: Callable[[], float]) -> list[float]:
+    """As `Walk.play_out`. It moves in one copy, and asks as little as it can."""
+    state, legal_actions, apply = position.clone(), _STATE.legal_actions, _STATE.apply_action
+    has_chance = state.get_game().max_chance_outcomes() > 0
+    for _ in range(MOST_PLIES):
+        if has_chance and state.is_chance_node():
+            apply(state, drawn_event(state.chance_outcomes(), uniform()))
+        elif actions := legal_actions(state):
+            apply(state, actions[int(uniform() * len(actions))])
+        else:
+            break
+    return state.returns()
+
+
+def _whole(position: State) -> State:
+    """For what every position that fits a view has in common."""
+    return position.state if isinstance(position, View) else position
 
 
 def _agree(given: Any, own: Any) -> bool:
@@ -72,6 +112,38 @@ class OpenSpielGame(TreeGame[State]):
     def name(self) -> str:
         return self._name
 
+    @functools.cached_property
+    def seats(self) -> int:
+        return self.spiel.num_players()
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        return _sides(self._name)
+
+    def with_seats(self, seats: int) -> "OpenSpielGame":
+        if seats != self.seats and "players" in self.spiel.get_type().parameter_specification:
+            stem = self._name.partition("(")[0]
+            raise UserError(
+                f"a network is for one number of seats: use game={stem}(players={seats})"
+            )
+        super().with_seats(seats)
+        return self
+
+    @functools.cached_property
+    def hides(self) -> bool:
+        return hides(self.spiel)
+
+    def seen(self, position: State, seat: int) -> State:
+        """A finished game is shown whole, and so is one that has not been dealt."""
+        if not self.hides or isinstance(position, View) or position.is_terminal():
+            return position
+        if position.is_initial_state() and position.is_chance_node():
+            return position
+        return view_of(_deck(self._name), position, seat)
+
+    def sample(self, view: State, seat: int, seed: int) -> State:
+        return next(view.deals(seed)) if isinstance(view, View) else view
+
     @property
     def survey(self) -> Survey:
         return _survey(self._name)
@@ -99,36 +171,52 @@ class OpenSpielGame(TreeGame[State]):
 
     def chance(self, position: State, seed: int, turn: int) -> State:
         rng = None
-        while position.is_chance_node():
+        while not isinstance(position, View) and position.is_chance_node():
             rng = rng or random.Random(f"{seed} {turn}")
             actions, probabilities = zip(*position.chance_outcomes(), strict=True)
             position = position.child(rng.choices(actions, probabilities)[0])
         return position
 
     def chances(self, position: State) -> Chances | None:
-        if not position.is_chance_node():
+        if isinstance(position, View) or not position.is_chance_node():
             return None
         actions, probabilities = zip(*position.chance_outcomes(), strict=True)
         return Chances(_Children(position, actions), probabilities)
 
     def to_move(self, position: State) -> int:
-        return max(0, position.current_player())
+        return max(0, _whole(position).current_player())
+
+    def actions(self, position: State) -> list[int]:
+        mover = _whole(position).current_player()
+        is_unknown = isinstance(position, View) and position.seat != mover
+        return [] if mover < 0 or is_unknown else _whole(position).legal_actions()
 
     def moves(self, position: State) -> list[str]:
-        return [*map(str, position.legal_actions())] if position.current_player() >= 0 else []
+        return [*map(str, self.actions(position))]
+
+    def move_text(self, move: int) -> str:
+        return str(move)
 
     def play(self, position: State, move: str) -> State:
-        if position.current_player() < 0 or str(move) not in map(str, position.legal_actions()):
+        if isinstance(position, View):
+            raise UserError("a seat's view cannot be played on, since it lacks the other cards")
+        if str(move) not in self.moves(position):
             raise UserError(f"{str(move)[:40]} is not a legal action")
         return position.child(int(move))
 
-    def outcome(self, position: State) -> Outcome | None:
-        if not position.is_terminal():
+    def outcomes(self, position: State) -> tuple[Outcome, ...] | None:
+        if isinstance(position, View) or not position.is_terminal():
             return None
-        points = position.player_return(0)
-        return Outcome(0.5 + ((points > 0) - (points < 0)) / 2, points)
+        return ranked([points + 0.0 for points in position.returns()], self.sides)
+
+    def features_at(self, position: State) -> np.ndarray:
+        row, state = np.zeros(len(self.features), np.uint8), _whole(position)
+        self._encoder.write_one(state, None, state.current_player(), row.ctypes.data)
+        return row
 
     def successors(self, position: State) -> Successors:
+        if is_by_seat(self.spiel):
+            return super().successors(position)
         expansion = self.expand(position)
         assert expansion
         _, actions, rows, points = expansion
@@ -148,23 +236,30 @@ class OpenSpielGame(TreeGame[State]):
 
     @functools.cached_property
     def policy_actions(self) -> int:
-        """Many tensors omit the dice, without which no move can be chosen."""
         actions = self.spiel.num_distinct_actions()
-        return 0 if self.spiel.max_chance_outcomes() or actions > _MAX_POLICY_ACTIONS else actions
+        return actions if actions <= _MAX_POLICY_ACTIONS or is_by_seat(self.spiel) else 0
 
-    def observe(self, position: State, moved: int | None, row: np.ndarray) -> tuple[int, list[int]]:
-        if (seat := position.current_player()) == GAME_OVER:
-            return seat, []
-        if moved is None:
-            history = position.full_history()
-            moved = history[-1].player if history else 0
-        self._encoder.write_one(position, moved, seat, row)
-        return seat, position.legal_actions()
+    @property
+    def search_width(self) -> int:
+        return max(self.policy_actions, self.spiel.max_chance_outcomes())
+
+    def walk(self) -> Walk:
+        functions = _STATE.child, _STATE.current_player, _STATE.legal_actions
+        functions += _STATE.chance_outcomes, _STATE.returns, self._encoder.write_one
+        return Walk(*functions, worlds=self._worlds, play_out=_play_out)
+
+    def _worlds(self, view: State, seed: int) -> tuple[int, Iterator[State]]:
+        if isinstance(view, View):
+            return view.seat, view.deals(seed)
+        return view.current_player(), iter([view])
 
     def parse(self, data: Any) -> State:
-        history = read_history(data)
+        is_view = self.hides and isinstance(data, dict) and "seat" in data
+        history = [] if is_view else read_history(data)
         if not self._is_called(name := data.get("game", self._name)):
             raise UserError(f"the position is of {str(name)[:80]}, and the game is {self._name}")
+        if is_view:
+            return read_view(_deck(self._name), data)
         state = self.initial()
         for index, action in enumerate(history):
             if state.is_terminal():
@@ -184,6 +279,8 @@ class OpenSpielGame(TreeGame[State]):
         return _agree(parameters_of(name), own) and load(name)[1] == self._name
 
     def dump(self, position: State) -> Any:
+        if isinstance(position, View):
+            return {"game": self._name, "seat": position.seat, "history": list(position.history)}
         return {"game": self._name, "history": position.history()}
 
     @property
@@ -195,7 +292,7 @@ class OpenSpielGame(TreeGame[State]):
         return int(move)
 
     def meaning(self, position: State, move: str) -> str:
-        return position.action_to_string(position.current_player(), int(move))
+        return _whole(position).action_to_string(_whole(position).current_player(), int(move))
 
     @property
     def _board(self) -> Board | None:
@@ -214,5 +311,6 @@ class OpenSpielGame(TreeGame[State]):
         return super().clicks(position)
 
     def draw(self, position: State) -> str:
-        seat = position.current_player()
-        return str(position).strip("\n") + (f"\nSeat {seat} to move" if seat >= 0 else "")
+        seat, is_view = _whole(position).current_player(), isinstance(position, View)
+        text = position.state.information_state_string(position.seat) if is_view else str(position)
+        return text.strip("\n") + (f"\nSeat {seat} to move" if seat >= 0 else "")

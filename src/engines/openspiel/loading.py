@@ -13,11 +13,14 @@ from ...errors import UserError, nearest
 
 _TYPE = pyspiel.GameType
 _TRIED_ACTIONS = 20
-_ALSO_OURS = ("backgammon",)  # these keep their brackets, which tell them from Plyground's own
+_ALSO_OURS = (
+    "backgammon",
+    "bridge",
+)  # these keep their brackets, which tell them from Plyground's own
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """OpenSpiel prints each error to stderr before it raises it."""
     saved, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 2)
@@ -31,7 +34,7 @@ def _quietly() -> Iterator[None]:
 
 def _try_out(game: Any) -> None:
     """OpenSpiel accepts parameters such as rows=0, and may crash when such a game is played."""
-    if game.num_players() != 2 or _unfit(game.get_type()):
+    if game.num_players() < 2 or _unfit(game.get_type()):
         return
     if game.get_type().provides_observation_tensor and min(game.observation_tensor_shape()) < 1:
         raise ValueError("these parameters leave it no board")
@@ -49,7 +52,7 @@ def _try_out(game: Any) -> None:
 
 def _open(parameters: dict[str, Any]) -> Any:
     try:
-        with _quietly():
+        with quietly():
             game = pyspiel.load_game(pyspiel.game_parameters_to_string(parameters))
             _try_out(game)
     except Exception as error:  # C++ exceptions arrive as many kinds
@@ -61,7 +64,7 @@ def _open(parameters: dict[str, Any]) -> Any:
 def parameters_of(name: str) -> dict[str, Any]:
     """Those that a game's name spells out, with its short `name`. It does not load the game."""
     try:
-        with _quietly():
+        with quietly():
             parameters = pyspiel.game_parameters_from_string("".join(name.split()))
         short = parameters["name"]
     except Exception:
@@ -88,8 +91,6 @@ def parameters_of(name: str) -> dict[str, Any]:
 def _unfit(kind: Any) -> list[str]:
     faults = {
         "its players do not take turns": kind.dynamics != _TYPE.Dynamics.SEQUENTIAL,
-        "it has hidden information": kind.information == _TYPE.Information.IMPERFECT_INFORMATION,
-        "it is not zero-sum": kind.utility != _TYPE.Utility.ZERO_SUM,
         "it does not list its chance outcomes": (
             kind.chance_mode == _TYPE.ChanceMode.SAMPLED_STOCHASTIC
         ),
@@ -97,15 +98,40 @@ def _unfit(kind: Any) -> list[str]:
     return [fault for fault, found in faults.items() if found]
 
 
+def hides(game: Any) -> bool:
+    return game.get_type().information == _TYPE.Information.IMPERFECT_INFORMATION
+
+
+def _why_no_views(game: Any) -> str | None:
+    state = game.new_initial_state()
+    while state.is_chance_node():
+        state.apply_action(state.legal_actions()[0])
+    try:
+        with quietly():
+            sampler = pyspiel.UniformProbabilitySampler(0, 0, 1)
+            state.resample_from_infostate(state.current_player(), sampler)
+    except pyspiel.SpielError:
+        return "OpenSpiel cannot resample what a seat does not see"
+    if not game.get_type().provides_information_state_string:
+        return "OpenSpiel has no information state that says what a seat knows"
+    return None
+
+
 @functools.lru_cache(maxsize=64)
 def load(name: str) -> tuple[Any, str]:
     """The game, and its name with sorted parameters and without those that change nothing."""
     parameters = parameters_of(name)
     game, short = _open(parameters), parameters["name"]
-    players = game.num_players()
-    faults = _unfit(game.get_type())
-    if players != 2:
-        faults.insert(0, f"it has {players} {'player' if players == 1 else 'players'}, not 2")
+    players, kind = game.num_players(), game.get_type()
+    faults = _unfit(kind)
+    if players == 1:
+        faults.insert(0, "it has 1 player, and a match needs 2 or more")
+    elif kind.utility == _TYPE.Utility.IDENTICAL:
+        faults.append("its players all win or lose together")
+    elif players == 2 and kind.utility != _TYPE.Utility.ZERO_SUM:
+        faults.append("it has two players and is not zero-sum")
+    if not faults and hides(game) and (fault := _why_no_views(game)):
+        faults.append(f"it has hidden information, and {fault}")
     if faults:
         raise UserError(f"{name} cannot be played: {'; '.join(faults)}")
     for key, default in game.get_type().parameter_specification.items():

@@ -12,6 +12,7 @@ from ...errors import UserError
 from ...settings import checked
 from ..interface import Analysis, Budget, Choice, Engine, Player
 from .game import OpenSpielGame, State
+from .ismcts import IsmctsPlayer
 
 _DEFAULT_SIMULATIONS = 2000
 _FEWEST_SIMULATIONS = 2  # the first does not list the moves
@@ -24,7 +25,10 @@ _TRIES = 4  # after which a search that took too long stands
 
 @checked
 class OpenSpielMcts(Engine[State]):
-    """`pyspiel.MCTSBot`: UCT over random rollouts, with its solver. A node is a simulation."""
+    """`pyspiel.MCTSBot`: UCT over random rollouts, with its solver. A node is a simulation.
+
+    With hidden cards it is `pyspiel.ISMCTSBot`.
+    """
 
     name = "openspiel_mcts"
 
@@ -42,6 +46,8 @@ class OpenSpielMcts(Engine[State]):
         return self.plays
 
     def start(self) -> Player[State]:
+        if self.plays.hides:
+            return IsmctsPlayer(self.plays, self.uct_c, self.rollouts)
         return _MctsPlayer(self)
 
 
@@ -66,7 +72,10 @@ class _MctsPlayer(Player[State]):
             root, seconds = self._search(position, seed, budget.nodes or _DEFAULT_SIMULATIONS)
         self._seconds += seconds
         most_points = self._engine.game.max_points
-        choices = [_choice(child, most_points) for child in _ranked(root)[: top or None]]
+        choices = [
+            _choice(child, most_points, self._engine.game.seats)
+            for child in _ranked(root)[: top or None]
+        ]
         return Analysis(choices, root.explore_count)
 
     def _search_for(self, state: State, seed: int, seconds: float, most: int) -> tuple[Any, float]:
@@ -123,7 +132,7 @@ def _ranked(node: Any) -> list[Any]:
     return sorted(node.children, key=merit, reverse=True)
 
 
-def _choice(child: Any, most_points: float) -> Choice:
+def _choice(child: Any, most_points: float, seats: int) -> Choice:
     move = str(child.action)
     if not child.outcome and child.explore_count < _FEWEST_FOR_A_VALUE:
         return Choice(move, None, (move,))
@@ -132,4 +141,6 @@ def _choice(child: Any, most_points: float) -> Choice:
         error = most_points / math.sqrt(child.explore_count)
         return Choice(move, child.total_reward / child.explore_count, (move,), standard_error=error)
     value = child.outcome[child.player]
+    if seats > 2:
+        return Choice(move, value, (move,))
     return Choice(move, value, (move,), "win" if value > 0 else "loss" if value else "draw")

@@ -10,11 +10,10 @@ import random
 from typing import Any
 
 import numpy as np
-from open_spiel.python.observation import make_observation
 
-from ...errors import UserError
 from ..inference.features import FeatureSet
-from .encoder import TURN, Encoder
+from .encoder import TURN, Encoder, is_by_seat, observation_of
+from .loading import hides
 from .symmetries import find_symmetries
 
 FEATURES = "observation"
@@ -28,9 +27,8 @@ class Survey:
     """The `features` of a game, and the `encoder` that writes them."""
 
     def __init__(self, game: Any, name: str) -> None:
-        if not game.get_type().provides_observation_tensor:
-            raise UserError(f"{name} has no observation tensor for a network to learn from")
-        self._game, self._observer = game, make_observation(game)
+        self._game, self._observer = game, observation_of(game)
+        self._by_seat = is_by_seat(game)
         self._low, self._high = np.zeros((2, len(self._observer.tensor)), np.float32)
         self._fractional = np.zeros(len(self._low), bool)
         games = moves = choices = 0
@@ -40,7 +38,8 @@ class Survey:
         self.length, self.branching = moves / games, choices / moves
         """The mean moves in a game, and the mean legal ones in a position."""
 
-        self._warn_if_blind(game.new_initial_state(), name)
+        if not self._by_seat:
+            self._warn_if_blind(game.new_initial_state(), name)
 
         low, high = np.floor(self._low), np.ceil(self._high)
         span = np.maximum(high - low, 1)
@@ -50,11 +49,15 @@ class Survey:
         limits = np.where(wide, 255, _SMALL if wide.any() else 1)
         self._maps = np.array([offsets, factors, limits], np.float32)
         self.encoder = Encoder(game, self._maps, is_binary=not wide.any())
-        limits = np.append(limits, np.ones(len(TURN))).astype(np.uint8)
-        typical = np.append(np.maximum(1, span * factors / 4), np.ones(len(TURN)))
-        labels = (*(f"tensor_{index}" for index in range(len(span))), *TURN)
+        seats = range(game.num_players())
+        flags = [f"seat_{seat}_to_move" for seat in seats] if self._by_seat else TURN
+        limits = np.append(limits, np.ones(len(flags))).astype(np.uint8)
+        typical = np.append(np.maximum(1, span * factors / 4), np.ones(len(flags)))
+        labels = (*(f"tensor_{index}" for index in range(len(span))), *flags)
+        shape = [] if hides(game) else game.observation_tensor_shape()
+        board = (*[1, *shape][-3:],) if len(shape) in (2, 3) else None
         self.features = FeatureSet(
-            name, FEATURES, labels, tuple(limits.tolist()), tuple(typical.tolist())
+            name, FEATURES, labels, tuple(limits.tolist()), tuple(typical.tolist()), board=board
         )
 
     def _watch(self, state: Any, rng: random.Random) -> list[int]:
@@ -66,8 +69,9 @@ class Survey:
             state.apply_action(actions[int(rng.random() * len(actions))])
             if is_move:
                 counts.append(len(actions))
-            if is_move and not state.is_terminal():
-                self._observer.set_from(state, 0)
+            seat = state.current_player()
+            if seat >= 0 if self._by_seat else is_move and not state.is_terminal():
+                self._observer.set_from(state, seat if self._by_seat else 0)
                 tensor = self._observer.tensor
                 np.minimum(self._low, tensor, out=self._low)
                 np.maximum(self._high, tensor, out=self._high)
@@ -96,6 +100,6 @@ class Survey:
         size = self._maps.shape[1]
         return [
             np.append(order, np.arange(size, len(self.features)))
-            for order in find_symmetries(self._game)
+            for order in ([] if self._by_seat else find_symmetries(self._game))
             if np.array_equal(self._maps[:, order], self._maps)
         ]

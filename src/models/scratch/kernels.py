@@ -189,22 +189,23 @@ def run_rows(
     weights: tuple[float, float],
     out: np.ndarray,
 ) -> None:
-    """Write each row's value and policy loss to `out` [N, 2], and add to the gradient.
+    """Write each row's values and policy loss to `out` [N, V + 1], and add to the gradient.
 
     `weights` multiply the value's squared error and the policy's loss; with 0 there is no backward
-    pass. `policies` is [N, A], with A = 0 if there is no policy head. Each row's bucket picks
-    its 1 + A numbers of the last layer.
+    pass. `targets` is [N, V], and `policies` [N, A], with A = 0 if there is no policy head.
+    Each row's bucket picks its V + A numbers of the last layer.
     """
-    last = layers[len(layers) - 1]
+    last, values = layers[len(layers) - 1], targets.shape[1]
     for n in range(len(rows)):
         _forward(layers, rows[n])
         _clear(last.slopes, last.width)
-        value = int64(buckets[n]) * (1 + policies.shape[1])
-        out[n, 0] = _cell_at(last.sums, value).value
+        first = int64(buckets[n]) * (values + policies.shape[1])
+        for k in range(values):
+            out[n, k] = _cell_at(last.sums, first + k).value
+            _cell_at(last.slopes, first + k).value = 2 * weights[0] * (out[n, k] - targets[n, k])
         if policies.shape[1]:
-            out[n, 1] = _policy_loss(last, value + 1, policies[n], scale, weights[1])
+            out[n, values] = _policy_loss(last, first + values, policies[n], scale, weights[1])
         if weights[0]:
-            _cell_at(last.slopes, value).value = 2 * weights[0] * (out[n, 0] - targets[n])
             _backward(layers)
 
 

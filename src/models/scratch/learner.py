@@ -21,7 +21,7 @@ class Learner:
         self._sizes = [
             len(self._features),
             *model.hidden,
-            self._features.buckets * (1 + task.actions),
+            self._features.buckets * (task.values + task.actions),
         ]
         widths = [self._sizes[0], *(-(-size // MULTIPLE) * MULTIPLE for size in self._sizes[1:])]
         self._shapes = [(inputs + 1, width) for inputs, width in pairwise(widths)]
@@ -94,17 +94,19 @@ class Learner:
         policies: np.ndarray | None = None,
         learns: bool = False,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's value in points and its loss, with the rows shared among the threads."""
+        """Each row's first value in points and its loss, with the rows shared among the threads."""
         self._prepare()
         scale, policy_weight = self._task.scale, self._task.policy_weight
+        targets = targets.reshape(len(rows), self._task.values)
         rows, scaled = np.require(rows, requirements=["C", "W"]), targets / np.float32(scale)
         shares = np.asarray(np.empty((len(rows), 0)) if policies is None else policies, np.float32)
         bucket = self._features.bucket
         buckets = np.zeros(len(rows), np.uint8) if bucket is None else rows[:, bucket].copy()
         if buckets.max() >= self._features.buckets:  # compiled code checks no bounds
             raise UserError(f"the bucket feature is {buckets.max()} in the data, above its limit")
-        weights = (scale**2 / len(rows), policy_weight / len(rows)) if learns else (0.0, 0.0)
-        out, size = np.zeros((len(rows), 2), np.float32), -(-len(rows) // len(self._layers))
+        weights = (scale**2 / targets.size, policy_weight / len(rows)) if learns else (0.0, 0.0)
+        out = np.zeros((len(rows), self._task.values + 1), np.float32)
+        size = -(-len(rows) // len(self._layers))
 
         def work(thread: int) -> None:
             part, layers = slice(thread * size, (thread + 1) * size), self._layers[thread]
@@ -124,8 +126,9 @@ class Learner:
         work(0)
         for other in others:
             other.result()
-        values = out[:, 0] * np.float32(scale)
-        return values, np.square(values - targets) + np.float32(policy_weight) * out[:, 1]
+        values = out[:, :-1] * np.float32(scale)
+        errors = np.square(values - targets).mean(axis=1)
+        return values[:, 0], errors + np.float32(policy_weight) * out[:, -1]
 
     def loss_and_gradient(
         self, rows: np.ndarray, targets: np.ndarray, policies: np.ndarray | None = None
@@ -160,6 +163,7 @@ class Learner:
             weights=tuple(matrix[:i, :o].T.copy() for matrix, (i, o) in layers),
             biases=tuple(matrix[-1, :o].copy() for matrix, (_, o) in layers),
             scale=self._task.scale,
+            head=self._task.heads[0],
             extra_heads=self._task.heads[1:],
             training=training or {},
         )

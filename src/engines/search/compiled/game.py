@@ -14,11 +14,14 @@ from ....errors import UserError
 from ....settings import checked, loaded
 from ...files.position_json import read_history
 from ...grid import Grid
+from ...inference.evaluator import Evaluator
 from ...inference.features import FeatureSet
 from ...interface import Columns, Outcome, ranked
+from ..policy.forest import Forest, Rule
 from ..tree import Chances, Successors, TreeGame
 from . import calls
 from .board import Board
+from .forest import CompiledForest
 from .rules import CompiledRules, Rules, compile_rules
 
 _MAX_CHANCE_EVENTS = 1000  # in a row
@@ -221,8 +224,19 @@ class CompiledGame(TreeGame[Position]):
     def to_move(self, position: Position) -> int:
         return position.data.item(self.rules.seat_offset)
 
-    def move_text(self, move: int) -> str:
-        return self.move_names[move] if self.move_names else str(move)
+    def actions(self, position: Position) -> Sequence[int]:
+        return () if position.probabilities else position.actions
+
+    @property
+    def policy_actions(self) -> int:
+        return len(self.move_names) or self.rules.actions
+
+    @property
+    def search_width(self) -> int:
+        return max(self.rules.actions, self.policy_actions)
+
+    def forest(self, rule: Rule, evaluator: Evaluator | None) -> Forest:
+        return CompiledForest(self.rules, self.compiled, self.search_shape, rule, evaluator)
 
     def moves(self, position: Position) -> list[str]:
         return [] if position.probabilities else [*map(self.move_text, position.actions)]

@@ -1,45 +1,55 @@
 """The tree search over a network, as an engine."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from ....errors import UserError
+from ....errors import SettingError, UserError
 from ....settings import checked
 from ...analysis import Proven
 from ...inference.backends import choose_backend, open_evaluator
 from ...inference.cpu.backend import CpuEvaluator
-from ...inference.heads import policy
+from ...inference.heads import SCALAR
 from ...inference.net_engine import NetEngine
 from ...inference.network import Network
 from ...interface import Analysis, Budget, Choice, Player
-from . import minimax, puct
+from ...selfplay import Share
+from ..policy.forest import Forest, Rule, RuleName
+from ..policy.player import PolicyPlayer
+from . import minimax
 from .nodes import Node
-from .policy_tree import PolicyTree
 from .rules import TreeGame
 from .search import search_alone, search_together
 from .tree import Tree
-from .value_tree import ValueTree
 
 _DEFAULT_BUDGET = Budget(nodes=2000)
 _DEVICE_BATCH = 256
 _LEAST_MS = 0.001
-_ROOT_NOISE = 0.25  # in self-play, so that a move which the policy dislikes is still tried
+ROLLOUTS = "rollouts"
+"""The key in a network's `training` with the weight that rollouts should have beside it."""
 
 
 @checked
 class TreeNet(NetEngine[Any]):
+    """The policy search for a network with a policy head, and else the value search."""
+
     plays: TreeGame[Any]
     label: str = "tree_net"
     exploration: Annotated[float, Field(ge=0.001)] = 0.4
     """The bonus for a move that was searched little, as a share of the network's usual value."""
     batch: Annotated[int, Field(ge=1, le=4096)] | None = None
     """The games that it searches at once. By default 256 on torch or triton, and otherwise 1."""
+    rule: RuleName = "puct"
+    """How the policy search shares its simulations among the moves."""
+    rollouts: Literal["auto"] | Share = "auto"
+    """The weight of a random game in a new position's value; `auto` is what training found."""
 
     def __post_init__(self) -> None:
         self.plays.feature_sets()  # refuses a game that has none
+        if self.plays.needs_policy and not self.plays.policy_actions:
+            raise UserError(f"{self.plays.name} needs move_names, which number a policy's moves")
 
     @property
     def name(self) -> str:
@@ -57,26 +67,49 @@ class TreeNet(NetEngine[Any]):
 
     def check_network(self, network: Network) -> None:
         super().check_network(network)
-        game, heads = self.plays, network.extra_heads
-        if (network.features, network.head) != (game.features.name, "scalar"):
-            raise UserError(
-                f"net must have the features '{game.features.name}' and the scalar head"
+        game = self.plays
+        if network.features != game.features.name:
+            raise UserError(f"net must have the features '{game.features.name}'")
+        wanted = game.policy_heads if network.extra_heads or game.needs_policy else (SCALAR,)
+        if network.heads != wanted:
+            found, needed = (
+                [f"{h.name} ({h.width})" for h in hs] for hs in (network.heads, wanted)
             )
-        if heads and not (game.policy_actions and heads == (policy(game.policy_actions),)):
-            raise UserError(f"net has a {heads[0].name} head that {game.name} cannot use")
+            raise UserError(f"net has the heads {found}, and {game.name} needs {needed}")
+
+    def check_ready(self) -> None:
+        super().check_ready()
+        for key in () if self.network.extra_heads else ("rule", "rollouts"):
+            if getattr(self, key) != getattr(TreeNet, key):
+                raise SettingError(key, "applies only to a network with a policy head")
+
+    def forest(self) -> Forest:
+        """Without a network, it values positions by rollouts alone."""
+        network, rollouts = self.network, self.rollouts
+        if rollouts == "auto":
+            rollouts = network.training.get(ROLLOUTS, 0.0) if network else 1.0
+        evaluator = open_evaluator(network, self.backend) if network else None
+        return self.plays.forest(Rule(self.rule, self.exploration, float(rollouts)), evaluator)
 
     def start(self) -> Player[Any]:
         self.check_ready()
-        player = TreePlayer(self, has_policy=bool(self.network.extra_heads))
-        player.compile()
-        return player
+        game = self.plays
+        if not self.network.extra_heads:
+            player = TreePlayer(self)
+            player.compile()
+            return player
+        guided = PolicyPlayer(
+            self.forest(), lambda p: game.seen(p, game.to_move(p)), game.move_text
+        )
+        guided.analyze(game.chance(game.initial(), 0, 0), Budget(nodes=20))  # compiles
+        return guided
 
 
 class TreePlayer(Player[Any]):
-    """Searches positions with one network. Without one, every position is worth 0."""
+    """The value search. Without a network, every position is worth 0."""
 
-    def __init__(self, engine: TreeNet, has_policy: bool, for_training: bool = False) -> None:
-        self._game, self._has_policy, self._for_training = engine.game, has_policy, for_training
+    def __init__(self, engine: TreeNet, for_training: bool = False) -> None:
+        self._game, self._for_training = engine.game, for_training
         self.scale = abs(engine.network.scale) if engine.network else 1.0
         """The usual size of a value, in points."""
         self._exploration = engine.exploration * self.scale
@@ -92,20 +125,16 @@ class TreePlayer(Player[Any]):
             search_together(trees, self.evaluator or self._zeros, budget, self.seconds)
 
     def new_tree(self, position: Any) -> Tree:
-        arguments = self._game, position, self._exploration, self._on_cpu
-        if self._has_policy:
-            return PolicyTree(*arguments, root_noise=_ROOT_NOISE if self._for_training else 0.0)
-        return ValueTree(*arguments, keep_features=self._for_training)
+        return Tree(self._game, position, self._exploration, self._on_cpu, self._for_training)
 
     def _zeros(self, rows: np.ndarray) -> np.ndarray:
-        return np.zeros((len(rows), 1 + self._game.policy_actions), np.float32)
+        return np.zeros((len(rows), 1), np.float32)
 
     def compile(self) -> None:
         self.analyze(self._game.chance(self._game.initial(), 0, 0), Budget(nodes=50))
-        rule: Any = puct if self._has_policy else minimax
-        rule.go_on.compile("(int64, float64)")  # a search may first need these long after it began
-        if rule is minimax:
-            rule.expand_chance.compile("(int64, float64[::1])")
+        rule: Any = minimax  # a search may first need these long after it began
+        rule.go_on.compile("(int64, float64)")
+        rule.expand_chance.compile("(int64, float64[::1])")
 
     def analyze(self, position: Any, budget: Budget, top: int = 1) -> Analysis:
         if top == 1:
@@ -144,7 +173,7 @@ def _report(tree: Tree, listed: Sequence[int] = ()) -> Analysis:
         child, line = children[move], tree.line(move)
         value = min(max(root.sign * child.value, -tree.won), tree.won) + 0.0  # never -0.0
         proven = _verdict(child, value, tree.won)
-        is_shown = child.visits or (tree.has_value(child) and not has_searched)
+        is_shown = child.visits or not has_searched
         choices.append(Choice(line[0], value if is_shown else None, line, proven))
     return Analysis(choices, tree.nodes, len(choices[0].line))
 

@@ -37,7 +37,7 @@ def _best_open_value(tree: Record, node: Record) -> float:
     return best
 
 
-_step = nodes.step_by(_choose_move, _best_open_value, forced_visits=0)
+_step = nodes.step_by(_choose_move, _best_open_value)
 
 
 @inline

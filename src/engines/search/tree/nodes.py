@@ -20,8 +20,7 @@ class Node(NamedTuple):
     """A `NODE`, as Python reads it."""
 
     value: float
-    share: float  # its action's probability, by chance or by the policy head
-    estimate: float  # with a policy head: the network's own value
+    share: float  # its probability, if it is a chance event
     visits: int  # how often a search has changed `value`
     kind: int
     sign: int  # of a decision: 1 if seat 0 is to move, else -1
@@ -42,7 +41,6 @@ TREE = np.dtype(
         ("net", "i8"),  # the address of a `forward.NET`, or 0 if Python brings the outputs
         ("exploration", "f8"),  # in points
         ("won", "f8"),  # the most that a move can be worth
-        ("root_noise", "f8"),  # the share of the root's policy that is spread evenly
         *[(name, "i8") for name in ("used", "slots", "leaf", "root")],
         *[(name, "i8") for name in ("rows", "points")],  # the addresses of the leaf's expansion
         ("focus", "i8"),  # the one child of the root that is searched, or 0 for all
@@ -134,12 +132,11 @@ def _select_event(tree: Record, node: Record) -> int:
 def step_by(
     choose_move: Callable[[Record, Record], int],
     open_value: Callable[[Record, Record], float],
-    forced_visits: int,
 ) -> Callable[[Record, bool], Next]:
     """A function that passes the leaf's value up, if it has a new one, and finds the next leaf.
 
     The rule for decisions is `choose_move` and `open_value`, which is for the mover at a node
-    that is not proven. A root with one move is searched until it has more than `forced_visits`.
+    that is not proven.
     """
 
     @subroutine
@@ -164,7 +161,7 @@ def step_by(
         parent = node = node_at(tree.nodes, tree.root)
         if tree.focus:
             tree.leaf, node = tree.focus, node_at(tree.nodes, tree.focus)
-        is_forced = not tree.focus and node.children == 1 and node.visits > forced_visits
+        is_forced = not tree.focus and node.children == 1 and node.visits > 0
         if node.exact or is_forced:
             return int64(-1), int64(0), int64(0)
         while node.kind != LEAF:

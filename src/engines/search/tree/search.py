@@ -14,7 +14,7 @@ Evaluate: TypeAlias = Callable[[np.ndarray], np.ndarray]
 """From uint8 [N, F] to float32 [N, K]."""
 _SEARCH_SHARE = 0.95  # of a time budget; the answer and freeing the tree take the rest
 _MOST_STEPS_UNTIMED = 16  # reading the clock costs a good part of an expansion
-_FEWEST_NODES = 2  # with a policy head, the first gives no move a value
+_FEWEST_NODES = 2
 
 
 def _limits(budget: Budget) -> tuple[float, float]:
