@@ -11,6 +11,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import pyspiel
@@ -82,8 +83,13 @@ def view_of(deck: Deck, state: Any, seat: int) -> View:
     )
     unseen = {card for card in holders if holders[card] != later.get(card)}
     unseen |= deck.cards - places.keys()
-    partners = {holders.get(card): card for card in sorted(unseen)}
     with quietly():
+        if not unseen:  # with few cards left, the two may agree by chance
+            theirs = sorted((c for c in holders if holders[c] != seat), key=lambda c: places[c][-1])
+            pairs = combinations(theirs[: 2 * len(hands)], 2)
+            apart = ({a, b} for a, b in pairs if holders[a] != holders[b] and can_swap(a, b))
+            unseen = next(apart, set())
+        partners = {holders.get(card): card for card in sorted(unseen)}
         for card, holder in holders.items():
             if holder != seat and card not in unseen:
                 partner = next((partners[other] for other in partners if other != holder), None)
