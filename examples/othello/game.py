@@ -124,6 +124,7 @@ class Othello(CompiledGame):
         limits=(1,) * (len(_LABELS) - 1) + (_PHASES - 1,),
         typical=(1.0,) * (len(_LABELS) - 1) + (2.0,),
         bucket=_LABELS.index("phase"),  # each phase has an output layer of its own
+        board=(len(_PLANES), *BOARD.shape),
     )
     for_mover = True
     symmetries = BOARD.symmetries(features, "square")

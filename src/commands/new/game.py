@@ -93,6 +93,8 @@ class MyGame(CompiledGame):
     layout = BOARD
     move_names = tuple(map("".join, np.array(BOARD.cells)[STEPS]))  # such as a5b4
     # Networks store the name of their features, so change it when you change their meaning.
-    features = FeatureSet(name, "pieces", LABELS, (1,) * len(LABELS), (1.0,) * len(LABELS))
+    features = FeatureSet(
+        name, "pieces", LABELS, (1,) * len(LABELS), (1.0,) * len(LABELS), board=(2, SIZE, SIZE)
+    )
     for_mover = True
     symmetries = BOARD.symmetries(features, "mirror")

@@ -121,5 +121,12 @@ RULES = Rules(
 _NAMES = [f"seat_{seat}_{plane}" for seat in range(2) for plane in _PLANES]
 _CELLS = [(plane, *divmod(bit, STRIDE)) for plane in _NAMES for bit in range(_BITS)]
 _LABELS = (*(f"{plane}_{column}_{row}" for plane, column, row in _CELLS), "seat_1_to_move")
-FEATURES = FeatureSet("connect_four", "lines", _LABELS, (1,) * len(_LABELS), (1.0,) * len(_LABELS))
+FEATURES = FeatureSet(
+    "connect_four",
+    "lines",
+    _LABELS,
+    (1,) * len(_LABELS),
+    (1.0,) * len(_LABELS),
+    board=(len(_NAMES), COLUMNS, STRIDE),
+)
 MIRROR = (*(_CELLS.index((plane, COLUMNS - 1 - c, r)) for plane, c, r in _CELLS), len(_CELLS))

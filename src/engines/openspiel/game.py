@@ -134,11 +134,11 @@ class OpenSpielGame(TreeGame[State]):
         return hides(self.spiel)
 
     def seen(self, position: State, seat: int) -> State:
-        """A finished game is shown whole, and so is one that has not been dealt."""
+        """A finished game is shown whole, and nothing is shown of a deal that is under way."""
         if not self.hides or isinstance(position, View) or position.is_terminal():
             return position
-        if position.is_initial_state() and position.is_chance_node():
-            return position
+        if position.is_chance_node() and all(step.player < 0 for step in position.full_history()):
+            return self.initial()
         return view_of(_deck(self._name), position, seat)
 
     def sample(self, view: State, seat: int, seed: int) -> State:

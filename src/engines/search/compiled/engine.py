@@ -15,26 +15,28 @@ from .player import CompiledPlayer
 
 @checked
 class CompiledNet(AlphaBetaEngine[Position], NetEngine[Position]):
-    """Compiled code cannot call a module of the user's own, so `TreeNet` searches with that."""
+    """Alpha-beta, where that can play. `TreeNet` takes a network with a policy head, or a module
+    that compiled code cannot call."""
 
     plays: CompiledGame
     label: str = "compiled_net"
 
     def __post_init__(self) -> None:
-        if self.plays.seats > 2 or self.plays.hides:
-            raise UserError(
-                f"alpha-beta needs two seats and nothing hidden, unlike {self.plays.name}"
-            )
         super().__post_init__()
         is_own = self.architecture is not None or isinstance(self.net, ModuleNetwork)
-        if is_own and (self.depth or self.has_own_pruning or self.table_mb != CompiledNet.table_mb):
-            raise UserError("depth, search.* and table_mb do not apply to an architecture")
-        if is_own and (self.threads or 1) > 1:
-            raise SettingError("threads", "does not apply to an architecture")
-        if self.backend not in ("auto", "cpu") and not is_own:
-            raise SettingError(
-                "backend", f"={self.backend} needs a batched search, such as TreeNet's"
-            )
+        if is_own or self.plays.needs_policy:
+            self._refuse_alpha_beta_settings()
+
+    def _refuse_alpha_beta_settings(self) -> None:
+        where = "to an architecture, nor to a network with a policy head"
+        if self.depth or self.has_own_pruning or self.table_mb != CompiledNet.table_mb:
+            raise UserError(f"depth, search.* and table_mb do not apply {where}")
+        if (self.threads or 1) > 1:
+            raise SettingError("threads", f"does not apply {where}")
+
+    def _needs_tree(self, network: Network | None) -> bool:
+        has_policy = network is not None and network.heads == self.plays.policy_heads
+        return has_policy or self.plays.needs_policy or isinstance(network, ModuleNetwork)
 
     def check_network(self, network: Network) -> None:
         super().check_network(network)
@@ -42,6 +44,13 @@ class CompiledNet(AlphaBetaEngine[Position], NetEngine[Position]):
             raise UserError(
                 f"the network takes the features '{network.features}', "
                 f"and the rules of {self.plays.name} write '{self.plays.features.name}'"
+            )
+        if self._needs_tree(network):
+            self._refuse_alpha_beta_settings()
+            return TreeNet(plays=self.plays).check_network(network)
+        if self.backend not in ("auto", "cpu"):
+            raise SettingError(
+                "backend", f"={self.backend} needs a batched search, such as TreeNet's"
             )
         first = network.heads[0]
         if not (first.name == "scalar" or first.points):
@@ -57,9 +66,10 @@ class CompiledNet(AlphaBetaEngine[Position], NetEngine[Position]):
 
     @property
     def tree(self) -> TreeNet | None:
-        """The engine that plays in its place, if the network is a module of the user's own."""
-        is_own = isinstance(self.network, ModuleNetwork)
-        return TreeNet(plays=self.game, net=self.network) if is_own else None
+        """The engine that plays in its place, if alpha-beta cannot."""
+        if not self._needs_tree(self.network):
+            return None
+        return TreeNet(plays=self.game, net=self.network, backend=self.backend)
 
     @property
     def batch_size(self) -> int:
@@ -72,7 +82,7 @@ class CompiledNet(AlphaBetaEngine[Position], NetEngine[Position]):
         return CompiledPlayer(self.game, self.network, pruning, self.depth, table_mb)
 
     def check_backend(self, network: Network) -> None:
-        if isinstance(network, ModuleNetwork):
+        if self._needs_tree(network):
             super().check_backend(network)
         elif self.backend == "auto":
             log_choice("cpu", "the single-position search is fastest there")

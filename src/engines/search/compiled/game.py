@@ -43,8 +43,6 @@ class CompiledGame(TreeGame[Position]):
     """A subclass sets `name`, `rules` and `features`."""
 
     rules: ClassVar[Rules]
-    move_names: ClassVar[Sequence[str]] = ()
-    """The text of each move, by its number. Without them a move is its number."""
     symmetries: ClassVar[Sequence[Sequence[int]]] = ()
     for_mover: ClassVar[bool] = False
     """Whether the features and the network's value are the mover's, and not seat 0's."""

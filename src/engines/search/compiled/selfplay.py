@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import NonNegativeInt, PositiveInt
@@ -15,26 +16,43 @@ from ...inference.module_network import ModuleNetwork
 from ...inference.network import Network
 from ...interface import Budget, Columns, DataSource, Player
 from ...selfplay import Found, GameLabeller, Record, Share, lambda_returns, record_games
+from ..tree import TreeSelfPlay
 from .engine import CompiledNet
 from .game import CompiledGame, Position
 from .player import CompiledPlayer
 
+_NODES_A_SIMULATION = 10
+
 
 @checked
 class CompiledSelfPlay(DataSource):
-    """A row with the state of each position played. Labels are for seat 0."""
+    """A row with the state of each position played. Labels are for seat 0.
+
+    A game with more seats or with hidden cards gets the policy search's rows instead.
+    """
 
     plays: CompiledGame
     net: Path | Network | None = None
     """Without one, only what the search can prove guides the moves."""
     nodes: PositiveInt = 1000
-    """For each move."""
+    """For each move. A simulation of the policy search counts as ten."""
     opening_moves: NonNegativeInt = 12
     """A game begins with a random number of random moves, up to this."""
     random_moves: Share = 0.1
     """The share of later moves that are played at random, after the search has labelled them."""
     td_lambda: Share = 0.8
     """The weight in a row's `eval` of the next position's, unless a random move led there."""
+
+    @cached_property
+    def _by_policy(self) -> TreeSelfPlay | None:
+        if not self.plays.needs_policy:
+            return None
+        shared = {
+            key: getattr(self, key) for key in ("plays", "games", "random_moves", "td_lambda")
+        }
+        openings = None if self.plays.hides else min(self.opening_moves, 500)
+        nodes = -(-self.nodes // _NODES_A_SIMULATION)
+        return TreeSelfPlay(net=self.network, nodes=nodes, opening_moves=openings, **shared)
 
     @loaded
     def engine(self) -> CompiledNet:
@@ -46,14 +64,23 @@ class CompiledSelfPlay(DataSource):
         return self.plays.features
 
     @property
-    def positions_of(self) -> CompiledGame:
-        return self.plays
+    def positions_of(self) -> CompiledGame | None:
+        return None if self.plays.needs_policy else self.plays
+
+    @property
+    def batch_size(self) -> int:
+        return self._by_policy.batch_size if self._by_policy else 1
+
+    def findings(self, shards: Sequence[Columns]) -> dict[str, Any]:
+        return self._by_policy.findings(shards) if self._by_policy else {}
 
     @property
     def network(self) -> Network | None:
         return self.engine.network
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
+        if self._by_policy:
+            return self._by_policy.start()
         engine = self.engine.tree or replace(
             self.engine, net=self.network or _network_of_zeros(self.features), table_mb=1
         )

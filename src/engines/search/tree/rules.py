@@ -40,7 +40,7 @@ class TreeGame(Game[P]):
     """
 
     move_names: ClassVar[Sequence[str]] = ()
-    """The text of each move, by its number."""
+    """The text of each move, by its number. A compiled game may do without."""
     for_mover: ClassVar[bool] = False
     """Whether that value is for the side to move instead."""
 
