@@ -8,7 +8,7 @@ work: 2000000 # roughly the positions to evaluate
 net: null # without one, rollouts and proofs guide the moves
 backend: auto
 policy: true # false: a network that gives a value alone, for two seats and nothing hidden
-nodes: 32 # a move
+nodes: 24 # a move
 temperature: 0.1 # how freely it strays from the best move
 random_moves: 0.05
 td_lambda: 0.8 # 0: a played position takes the next search's value; 1: the game's end

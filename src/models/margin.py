@@ -57,8 +57,10 @@ class MarginModel(Model):
 
     @property
     def least_heads(self) -> tuple[Head, ...]:
-        needs_policy = isinstance(self.game, TreeGame) and self.game.needs_policy
-        return self.game.policy_heads if needs_policy else (SCALAR,)
+        if not isinstance(game := self.game, TreeGame):
+            return (SCALAR,)
+        has_policy = game.needs_policy or game.with_features(self.feature_set.name) is not game
+        return game.policy_heads if has_policy else (SCALAR,)
 
     def check_source(self, source: DataSource) -> None:
         super().check_source(source)

@@ -17,6 +17,7 @@ from ..engines.inference.heads import SCALAR, Head
 from ..engines.inference.module_network import ModuleNetwork, architecture_name, load_network
 from ..engines.inference.network import MAX_BYTES, Network
 from ..engines.interface import Columns, DataSource
+from ..engines.search.tree import TreeGame
 from ..errors import SettingError, UserError, nearest
 from ..settings import Settings, checked, loaded, unwrapped, walk
 from .optimization import Optimization
@@ -56,7 +57,8 @@ class Model(Settings, ABC):
     game: Any = None
     """The `Game` that `features` names a set of."""
     features: str | FeatureSet | None = None
-    """A set, the name of one, or `init` for the one that `init` has. None is a game's only one."""
+    """A set, the name of one, or `init` for the one that `init` has. None is that too, or else
+    a game's only one, or the one that it has for a policy head."""
     hidden: tuple[Annotated[int, Field(ge=1, le=MAX_WIDTH)], ...]
     lr: NonNegativeFloat = 1e-3
     final_lr_ratio: Share = 0.1
@@ -104,6 +106,11 @@ class Model(Settings, ABC):
             return self.features
         if self.game is None:
             raise SettingError("game", "must be set, unless features is a FeatureSet")
+        if self.features is None and isinstance(self.game, TreeGame):
+            parent = self._init_network
+            return (
+                self.game.with_features(parent.features) if parent else self.game.policy_game
+            ).features
         if self.features is None:
             if len(sets := self.game.feature_sets()) != 1:
                 raise SettingError(

@@ -17,8 +17,8 @@ from ..inference.cpu.simd import record_reader
 from .loading import hides
 
 TURN = ("seat_1_moved", "seat_1_to_move", "chance_due")
-"""Many tensors do not show whose turn it is, so these follow the tensor. With more than two
-seats or with hidden cards, a flag for each seat does instead, and the tensor is the mover's."""
+"""Many tensors do not show whose turn it is, so these follow seat 0's tensor. The mover's tensor
+is followed by a flag for each seat."""
 GAME_OVER = int(pyspiel.PlayerId.TERMINAL)
 _seat_to_move = pyspiel.State.current_player  # binding it to each state is slower
 _ENCODING = np.dtype(
@@ -43,19 +43,14 @@ def observation_of(game: Any) -> Any:
     return make_observation(game)
 
 
-def is_by_seat(game: Any) -> bool:
-    """Whether the features are the mover's, and not seat 0's."""
-    return game.num_players() > 2 or hides(game)
-
-
 class Encoder:
     """OpenSpiel writes each move's tensor to a buffer of its own, and one call encodes them all."""
 
-    def __init__(self, game: Any, maps: np.ndarray, is_binary: bool) -> None:
+    def __init__(self, game: Any, maps: np.ndarray, is_binary: bool, by_mover: bool) -> None:
         """`maps` is float32 [3, T]: each number's offset, its factor, and the greatest result."""
         self._game, self._maps, self._observations = game, maps, list[Any]()
         addresses = [part.ctypes.data for part in maps]
-        self._flags = game.num_players() if is_by_seat(game) else 0
+        self._flags = game.num_players() if by_mover else 0
         fields = *addresses, maps.shape[1], is_binary, self._flags, 0, 0, 0, 0
         self._encoding = np.array([fields], _ENCODING)
         self._address = self._encoding.ctypes.data

@@ -18,11 +18,11 @@ from ..notation import Notation
 from ..search.policy.walked import MOST_PLIES, Walk, drawn_event
 from ..search.tree import Chances, Successors, TreeGame
 from .deck import Deck
-from .encoder import Encoder, is_by_seat
+from .encoder import Encoder
 from .grids import BOARDS, Board
 from .loading import hides, load, parameters_of
 from .notation import ChessNotation, SpielNotation
-from .survey import Survey
+from .survey import BY_MOVER, Survey
 from .views import View, read_view, view_of
 
 State: TypeAlias = Any
@@ -44,8 +44,8 @@ class _Children:
 
 
 @functools.cache
-def _survey(name: str) -> Survey:
-    return Survey(*load(name))
+def _survey(name: str, by_mover: bool) -> Survey:
+    return Survey(*load(name), by_mover)
 
 
 @functools.cache
@@ -100,7 +100,10 @@ class OpenSpielGame(TreeGame[State]):
         return type(self), (self._name,)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, OpenSpielGame) and other.name == self._name
+        return isinstance(other, OpenSpielGame) and (type(other), other.name) == (
+            type(self),
+            self._name,
+        )
 
     def __hash__(self) -> int:
         return hash(self._name)
@@ -146,11 +149,15 @@ class OpenSpielGame(TreeGame[State]):
 
     @property
     def survey(self) -> Survey:
-        return _survey(self._name)
+        return _survey(self._name, self.needs_policy)
 
     @property
     def features(self) -> FeatureSet:
         return self.survey.features
+
+    @functools.cached_property
+    def policy_game(self) -> "OpenSpielGame":
+        return self if self.needs_policy or not self.policy_actions else _ByMover(self._name)
 
     @property
     def symmetries(self) -> list[np.ndarray]:
@@ -215,7 +222,7 @@ class OpenSpielGame(TreeGame[State]):
         return row
 
     def successors(self, position: State) -> Successors:
-        if is_by_seat(self.spiel):
+        if self.features.name == BY_MOVER:
             return super().successors(position)
         expansion = self.expand(position)
         assert expansion
@@ -237,7 +244,7 @@ class OpenSpielGame(TreeGame[State]):
     @functools.cached_property
     def policy_actions(self) -> int:
         actions = self.spiel.num_distinct_actions()
-        return actions if actions <= _MAX_POLICY_ACTIONS or is_by_seat(self.spiel) else 0
+        return actions if actions <= _MAX_POLICY_ACTIONS or self.needs_policy else 0
 
     @property
     def search_width(self) -> int:
@@ -314,3 +321,17 @@ class OpenSpielGame(TreeGame[State]):
         seat, is_view = _whole(position).current_player(), isinstance(position, View)
         text = position.state.information_state_string(position.seat) if is_view else str(position)
         return text.strip("\n") + (f"\nSeat {seat} to move" if seat >= 0 else "")
+
+
+class _ByMover(OpenSpielGame):
+    """Two seats share what a network learns if it takes the mover's view, as most tensors can."""
+
+    for_mover = True
+
+    @property
+    def survey(self) -> Survey:
+        return _survey(self._name, True)
+
+    @property
+    def policy_game(self) -> OpenSpielGame:
+        return self

@@ -22,7 +22,7 @@ class OpenSpielSelfPlay(TreeSelfPlay):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.games is None:
-            survey = self.plays.survey
+            survey = (self.plays.policy_game if self.policy else self.plays).survey
             nodes = max(self.nodes + survey.branching / 2, survey.branching)
             a_node = 1 + _A_FEATURE * len(survey.features) + _AN_EXPANSION / survey.branching
             if self.policy and self.plays.policy_actions:

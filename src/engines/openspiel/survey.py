@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from ..inference.features import FeatureSet
-from .encoder import TURN, Encoder, is_by_seat, observation_of
+from .encoder import TURN, Encoder, observation_of
 from .loading import hides
 from .symmetries import find_symmetries
 
-FEATURES = "observation"
+FOR_SEAT_0, BY_MOVER = "observation", "mover"
+"""The feature sets: seat 0's tensor just after a move, or the mover's before one."""
 _GAMES, _POSITIONS, _MAX_MOVES = 40, 3000, 1000
 _BLIND = 4  # positions for each tensor
 _LEVELS = 240  # most of a byte, and many small denominators divide it
@@ -26,9 +27,9 @@ _SMALL = 15  # the limit for a number that was never seen above 1, where others 
 class Survey:
     """The `features` of a game, and the `encoder` that writes them."""
 
-    def __init__(self, game: Any, name: str) -> None:
+    def __init__(self, game: Any, name: str, by_mover: bool) -> None:
         self._game, self._observer = game, observation_of(game)
-        self._by_seat = is_by_seat(game)
+        self._by_mover = by_mover
         self._low, self._high = np.zeros((2, len(self._observer.tensor)), np.float32)
         self._fractional = np.zeros(len(self._low), bool)
         games = moves = choices = 0
@@ -38,7 +39,8 @@ class Survey:
         self.length, self.branching = moves / games, choices / moves
         """The mean moves in a game, and the mean legal ones in a position."""
 
-        if not self._by_seat:
+        self._is_plain = game.num_players() == 2 and not hides(game)
+        if self._is_plain and not by_mover:
             self._warn_if_blind(game.new_initial_state(), name)
 
         low, high = np.floor(self._low), np.ceil(self._high)
@@ -48,17 +50,19 @@ class Survey:
         wide = scaled | (span > 1) | (low < 0)
         limits = np.where(wide, 255, _SMALL if wide.any() else 1)
         self._maps = np.array([offsets, factors, limits], np.float32)
-        self.encoder = Encoder(game, self._maps, is_binary=not wide.any())
+        self.encoder = Encoder(game, self._maps, not wide.any(), by_mover)
         seats = range(game.num_players())
-        flags = [f"seat_{seat}_to_move" for seat in seats] if self._by_seat else TURN
+        flags = [f"seat_{seat}_to_move" for seat in seats] if self._by_mover else TURN
         limits = np.append(limits, np.ones(len(flags))).astype(np.uint8)
         typical = np.append(np.maximum(1, span * factors / 4), np.ones(len(flags)))
         labels = (*(f"tensor_{index}" for index in range(len(span))), *flags)
         shape = [] if hides(game) else game.observation_tensor_shape()
         board = (*[1, *shape][-3:],) if len(shape) in (2, 3) else None
-        self.features = FeatureSet(
-            name, FEATURES, labels, tuple(limits.tolist()), tuple(typical.tolist()), board=board
-        )
+        # Many tensors show the pieces by colour, and the value's sign then turns with the seat.
+        bucket = len(labels) - 1 if by_mover and self._is_plain else None
+        sizes = tuple(limits.tolist()), tuple(typical.tolist())
+        kind = BY_MOVER if by_mover else FOR_SEAT_0
+        self.features = FeatureSet(name, kind, labels, *sizes, bucket, board)
 
     def _watch(self, state: Any, rng: random.Random) -> list[int]:
         """Play a game and note its tensors; the number of legal moves at each turn."""
@@ -70,8 +74,8 @@ class Survey:
             if is_move:
                 counts.append(len(actions))
             seat = state.current_player()
-            if seat >= 0 if self._by_seat else is_move and not state.is_terminal():
-                self._observer.set_from(state, seat if self._by_seat else 0)
+            if seat >= 0 if self._by_mover else is_move and not state.is_terminal():
+                self._observer.set_from(state, seat if self._by_mover else 0)
                 tensor = self._observer.tensor
                 np.minimum(self._low, tensor, out=self._low)
                 np.maximum(self._high, tensor, out=self._high)
@@ -100,6 +104,6 @@ class Survey:
         size = self._maps.shape[1]
         return [
             np.append(order, np.arange(size, len(self.features)))
-            for order in ([] if self._by_seat else find_symmetries(self._game))
+            for order in (find_symmetries(self._game) if self._is_plain else ())
             if np.array_equal(self._maps[:, order], self._maps)
         ]

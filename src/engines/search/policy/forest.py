@@ -78,11 +78,11 @@ class Forest(ABC):
         columns = evaluator.network.outputs if evaluator else shape.seats + shape.width
         self.root_rows = self.rows.copy()
         self._outputs = np.zeros((count, columns), np.float32)
-        self._noise, self._points = np.zeros((count, shape.width)), np.zeros((count, shape.seats))
+        self.noise, self._points = np.zeros((count, shape.width)), np.zeros((count, shape.seats))
         self._actions, self._numbers = np.zeros(shape.width, np.int32), np.zeros(shape.width)
         trees["row"], trees["outputs"] = _addresses(self.rows), _addresses(self._outputs)
         trees["root_row"], trees["features"] = _addresses(self.root_rows), shape.features
-        trees["noise"], trees["points"] = _addresses(self._noise), _addresses(self._points)
+        trees["noise"], trees["points"] = _addresses(self.noise), _addresses(self._points)
         trees["actions"], trees["numbers"] = self._actions.ctypes.data, self._numbers.ctypes.data
         for name in ("seats", "width", "hides", "layout", "won"):
             trees[name] = getattr(shape, name)
@@ -148,7 +148,7 @@ class Forest(ABC):
         elif moves:
             for lane in np.flatnonzero(moves):
                 alphas = np.full(moves[lane], _DIRICHLET_WEIGHT / moves[lane])
-                self._noise[lane, : len(alphas)] = np.random.default_rng(seeds[lane]).dirichlet(
+                self.noise[lane, : len(alphas)] = np.random.default_rng(seeds[lane]).dirichlet(
                     alphas
                 )
                 self.trees[lane]["root_noise"] = _DIRICHLET_SHARE

@@ -67,7 +67,7 @@ class TreeNet(NetEngine[Any]):
 
     def check_network(self, network: Network) -> None:
         super().check_network(network)
-        game = self.plays
+        game = self.plays.with_features(network.features) if network.extra_heads else self.plays
         if network.features != game.features.name:
             raise UserError(f"net must have the features '{game.features.name}'")
         wanted = game.policy_heads if network.extra_heads or game.needs_policy else (SCALAR,)
@@ -83,13 +83,24 @@ class TreeNet(NetEngine[Any]):
             if getattr(self, key) != getattr(TreeNet, key):
                 raise SettingError(key, "applies only to a network with a policy head")
 
+    @property
+    def policy_game(self) -> TreeGame[Any]:
+        """The game as the policy search plays it, with the network's features."""
+        return (
+            self.plays.with_features(self.network.features)
+            if self.network
+            else self.plays.policy_game
+        )
+
     def forest(self) -> Forest:
         """Without a network, it values positions by rollouts alone."""
         network, rollouts = self.network, self.rollouts
         if rollouts == "auto":
             rollouts = network.training.get(ROLLOUTS, 0.0) if network else 1.0
         evaluator = open_evaluator(network, self.backend) if network else None
-        return self.plays.forest(Rule(self.rule, self.exploration, float(rollouts)), evaluator)
+        return self.policy_game.forest(
+            Rule(self.rule, self.exploration, float(rollouts)), evaluator
+        )
 
     def start(self) -> Player[Any]:
         self.check_ready()

@@ -107,6 +107,16 @@ class TreeGame(Game[P]):
         return self.seats > 2 or self.hides
 
     @property
+    def policy_game(self) -> "TreeGame[P]":
+        """The same game with the features that suit a policy head, if those are others."""
+        return self
+
+    def with_features(self, name: str) -> "TreeGame[P]":
+        """Itself or `policy_game`, whichever writes the features of this name."""
+        is_own = name == self.features.name or name != self.policy_game.features.name
+        return self if is_own else self.policy_game
+
+    @property
     def policy_heads(self) -> tuple[Head, Head]:
         """Those of a network for the policy search."""
         return seats(self.seats) if self.needs_policy else SCALAR, policy(self.policy_actions)
@@ -137,4 +147,5 @@ class TreeGame(Game[P]):
         return WalkedForest(self.walk(), self.search_shape, rule, evaluator)
 
     def feature_sets(self) -> Sequence[FeatureSet]:
-        return (self.features,)
+        other = self.policy_game
+        return (self.features,) if other is self else (self.features, other.features)

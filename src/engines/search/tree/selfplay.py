@@ -41,8 +41,10 @@ class TreeSelfPlay(DataSource):
     nodes: PositiveInt = 28
     """For each move."""
     rule: RuleName = "gumbel"
-    """Of the policy search, as are the next three. Either has noise at the root."""
+    """Of the policy search, which adds Gumbel or Dirichlet noise at the root."""
     rollouts: Literal["auto"] | Share = "auto"
+    """As `TreeNet`'s; but with a network and nothing hidden `auto` is 0, since their noise costs
+    a short search more than they tell it."""
     fast_share: Annotated[float, Field(ge=0, lt=1)] = 0.0
     """Playout caps: this share of the moves get only `fast_nodes`, and give no row."""
     fast_nodes: PositiveInt = 8
@@ -71,12 +73,13 @@ class TreeSelfPlay(DataSource):
 
     @loaded
     def engine(self) -> TreeNet:
-        search = {"rule": self.rule, "rollouts": self.rollouts}
+        can_do_without = self.rollouts == "auto" and self.net and not self.plays.hides
+        search = {"rule": self.rule, "rollouts": 0.0 if can_do_without else self.rollouts}
         return TreeNet(plays=self.plays, net=self.net, backend=self.backend, **search)
 
     @property
     def features(self) -> FeatureSet:
-        return self.plays.features
+        return (self.engine.policy_game if self.has_policy else self.plays).features
 
     @property
     def network(self) -> Network | None:
@@ -104,8 +107,9 @@ class TreeSelfPlay(DataSource):
         begin: Callable[[Sequence[int]], GameLabeller[Any]]
         if self.has_policy:
             schedule = Schedule(*(getattr(self, name) for name in Schedule._fields))
-            images = images_of(self.plays) if self.symmetries else []
-            begin = partial(PolicyLabeller, self.plays, self.engine.forest(), schedule, images)
+            game = self.engine.policy_game
+            images = images_of(game) if self.symmetries else []
+            begin = partial(PolicyLabeller, game, self.engine.forest(), schedule, images)
         elif self.plays.for_mover:
             raise SettingError(
                 "plays", "sets for_mover, and the value search's rows are for seat 0"
