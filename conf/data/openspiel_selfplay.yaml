@@ -16,7 +16,7 @@ opening_moves: null # a game begins with up to so many random moves: 10, or 0 wi
 symmetries: true # repeat each row in the board's reflections and rotations that the game allows
 # With a policy head:
 rule: gumbel # or puct
-rollouts: auto # their weight in a position's value; auto: only while the network is worse
+rollouts: auto # their weight in a value; auto: without a net, or a weak one with hidden cards
 fast_share: 0.0 # playout caps: this share of the moves get fast_nodes, and give no row
 fast_nodes: 8
 # Without one:

@@ -14,6 +14,6 @@ td_lambda: 0.8 # 0: a played position takes the next search's value; 1: the game
 opening_moves: null # a game begins with up to so many random moves: 10, or 0 with hidden cards
 symmetries: true # repeat each row in the game's symmetries
 rule: gumbel # or puct
-rollouts: auto # their weight in a position's value; auto: only while the network is worse
+rollouts: auto # their weight in a value; auto: without a net, or a weak one with hidden cards
 fast_share: 0.0 # playout caps: this share of the moves get fast_nodes, and give no row
 fast_nodes: 8

@@ -194,9 +194,10 @@ class OpenSpielGame(TreeGame[State]):
         return max(0, _whole(position).current_player())
 
     def actions(self, position: State) -> list[int]:
-        mover = _whole(position).current_player()
-        is_unknown = isinstance(position, View) and position.seat != mover
-        return [] if mover < 0 or is_unknown else _whole(position).legal_actions()
+        if isinstance(position, View):
+            is_own = position.seat == position.state.current_player()
+            return position.state.legal_actions() if is_own else []
+        return position.legal_actions() if position.current_player() >= 0 else []
 
     def moves(self, position: State) -> list[str]:
         return [*map(str, self.actions(position))]
@@ -207,7 +208,7 @@ class OpenSpielGame(TreeGame[State]):
     def play(self, position: State, move: str) -> State:
         if isinstance(position, View):
             raise UserError("a seat's view cannot be played on, since it lacks the other cards")
-        if str(move) not in self.moves(position):
+        if str(move) not in map(str, self.actions(position)):
             raise UserError(f"{str(move)[:40]} is not a legal action")
         return position.child(int(move))
 

@@ -16,7 +16,7 @@ from . import nodes, steps
 from .nodes import NODE, TREE
 
 RuleName: TypeAlias = Literal["gumbel", "puct"]
-_SEARCH_SHARE = 0.97  # of a time budget; the answer takes the rest
+_SEARCH_SHARE = 0.96  # of a time budget; the answer takes the rest
 _FEWEST_NODES = 2  # the first gives no move a value
 _MOST_UNTIMED = 256  # simulations between two looks at the clock
 _MOST_BYTES = 2**30  # of all the trees' nodes; a search that has filled them ends
@@ -75,9 +75,8 @@ class Forest(ABC):
         self.trees = trees = np.zeros(count, TREE)
         self.addresses: list[int] = _addresses(trees).tolist()
         self.rows = np.zeros((count, shape.features), np.uint8)
-        columns = evaluator.network.outputs if evaluator else shape.seats + shape.width
         self.root_rows = self.rows.copy()
-        self._outputs = np.zeros((count, columns), np.float32)
+        self._outputs = np.zeros((count, shape.seats + shape.width), np.float32)
         self.noise, self._points = np.zeros((count, shape.width)), np.zeros((count, shape.seats))
         self._actions, self._numbers = np.zeros(shape.width, np.int32), np.zeros(shape.width)
         trees["row"], trees["outputs"] = _addresses(self.rows), _addresses(self._outputs)
@@ -126,12 +125,14 @@ class Forest(ABC):
     def _advance(self, count: int) -> None:
         """Grow each of the first `count` trees until it waits for outputs, or has to stop."""
 
-    def _waiting_rows(self, lanes: np.ndarray) -> np.ndarray:
-        return self.rows[lanes]
+    def _evaluate(self, lanes: np.ndarray) -> None:
+        """Bring these trees the outputs that they wait for."""
+        assert self.evaluator
+        self._outputs[lanes, : self.evaluator.network.outputs] = self.evaluator(self.rows[lanes])
 
-    @abstractmethod
     def roll_out(self, position: Any, rng: random.Random) -> Sequence[float]:
         """Each seat's points after random moves from a whole position."""
+        raise NotImplementedError
 
     def plant(
         self, positions: Sequence[Any], seeds: Sequence[int], moves: Sequence[int] = ()
@@ -178,9 +179,7 @@ class Forest(ABC):
             self._advance(self._count)
             found = status.tolist()
             if nodes.WAITING in found:
-                assert self.evaluator
-                waiting = np.flatnonzero(status == nodes.WAITING)
-                self._outputs[waiting] = self.evaluator(self._waiting_rows(waiting))
+                self._evaluate(np.flatnonzero(status == nodes.WAITING))
             elif nodes.FULL not in found:
                 return
             for lane in range(self._count) if nodes.FULL in found else ():
@@ -190,7 +189,7 @@ class Forest(ABC):
     def focus(self, move: int) -> None:
         """From now on, the first tree searches only below this child of its root."""
         tree = self.trees[0]
-        tree["focus"], tree["status"] = self.nodes_of(0)[0]["first"] + move, nodes.GROWING
+        tree["focus"], tree["status"] = 1 + move, nodes.GROWING
 
 
 @kernel

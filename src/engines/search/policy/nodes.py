@@ -159,6 +159,26 @@ def _update_decision(tree: Record, node: Record) -> None:
 
 
 @inline
+def _update_between_two(tree: Record, node: Record) -> None:
+    """The same for two seats with nothing hidden, where one number does, in half the time."""
+    total, weight = float(estimate_of(tree, node)[node.seat]), 1
+    best, all_exact = -math.inf, True
+    for index in range(node.children):
+        child = child_of(tree, node, index)
+        if child.exact:
+            best, node.by_chance = max(best, child.value), node.by_chance | child.by_chance
+        else:
+            total, weight, all_exact = (
+                total + child.visits * child.value,
+                weight + child.visits,
+                False,
+            )
+    node.exact = all_exact or best >= tree.won
+    value, values = best if node.exact else max(best, total / weight), values_of(tree, node)
+    values[node.seat], values[1 - node.seat] = value, -value
+
+
+@inline
 def _update_chance(tree: Record, node: Record) -> None:
     """The mean of the events that have been tried."""
     values, weight, proven = values_of(tree, node), 0.0, 0
@@ -191,7 +211,10 @@ def back_up(tree: Record) -> None:
         child, node = node, node_at(tree.nodes, index)
         if node.kind == DECISION:
             child.value = values_of(tree, child)[node.seat]
-            _update_decision(tree, node)
+            if tree.seats == 2 and not tree.hides:
+                _update_between_two(tree, node)
+            else:
+                _update_decision(tree, node)
         else:
             _update_chance(tree, node)
         node.visits += 1

@@ -8,11 +8,11 @@ import numpy as np
 from ...analysis import Proven
 from ...interface import Analysis, Budget, Choice, Player
 from .forest import Forest
-from .nodes import DECISION
-from .results import best_move
+from .results import best_move, write_line
 
 _DEFAULT_BUDGET = Budget(nodes=2000)
 _LEAST_MS = 0.001
+_LONGEST_LINE = 100
 
 
 class PolicyPlayer(Player[Any]):
@@ -23,6 +23,7 @@ class PolicyPlayer(Player[Any]):
     ) -> None:
         self._forest, self._view_of, self._move_text = forest, view_of, move_text
         self.clock = forest.evaluator.clock if forest.evaluator else "cpu"
+        self._line = np.empty(_LONGEST_LINE, np.int32)
 
     def analyze_many(self, positions: Sequence[Any], budget: Budget) -> list[Analysis]:
         forest = self._forest
@@ -42,7 +43,7 @@ class PolicyPlayer(Player[Any]):
         nodes, time_ms = _limited(budget).nodes, budget.time_ms
         self._search([position], Budget(nodes and max(1, nodes // 2), time_ms and time_ms / 2))
         best = best_move(forest.addresses[0])
-        listed = sorted(self._ranking(0, 0), key=lambda move: move != best)[: top or None]
+        listed = sorted(self._ranking(), key=lambda move: move != best)[: top or None]
         # The search hardly looks at a poor move, so the listed ones share the other half.
         for left, move in zip(range(len(listed), 0, -1), listed, strict=True):
             done = int(forest.trees[0]["simulations"])
@@ -51,37 +52,27 @@ class PolicyPlayer(Player[Any]):
             if more_ms is None or more_ms >= _LEAST_MS:
                 forest.focus(move)
                 forest.grow_within(Budget(more_nodes, more_ms), self.seconds, self.seconds())
-        children = self._children(0, 0)
+        children = self._children(0)
         values = np.where(children["visits"] > 0, children["value"], -np.inf)
         return self._report(0, sorted(listed, key=lambda move: -values[move]))
 
-    def _children(self, lane: int, index: int) -> np.ndarray:
+    def _children(self, lane: int) -> np.ndarray:
         nodes = self._forest.nodes_of(lane)
-        first = nodes["first"][index]
-        return nodes[first : first + nodes["children"][index]]
+        return nodes[1 : 1 + nodes["children"][0]]
 
-    def _ranking(self, lane: int, index: int) -> list[int]:
-        """A decision's moves: proven wins, then by visits, and last proven losses."""
-        children, won = self._children(lane, index), self._forest.shape.won
-        proven = children["exact"] * np.trunc(children["value"] / won)
-        if self._forest.nodes_of(lane)["exact"][index]:
+    def _ranking(self) -> list[int]:
+        """The first tree's moves: proven wins, then by visits, and last proven losses."""
+        children = self._children(0)
+        proven = children["exact"] * np.trunc(children["value"] / self._forest.shape.won)
+        if self._forest.nodes_of(0)["exact"][0]:
             proven = np.where(children["exact"], children["value"], -np.inf)
         return np.lexsort((-children["share"], -children["visits"], -proven)).tolist()
 
-    def _line(self, lane: int, index: int) -> tuple[str, ...]:
-        """The move to this node and those expected after it, up to the next chance event."""
-        nodes, line = self._forest.nodes_of(lane), list[str]()
-        while True:
-            node = nodes[index]
-            line.append(self._move_text(int(node["action"])))
-            if node["kind"] != DECISION or node["visits"] < 2:
-                return tuple(line)
-            index = node["first"] + self._ranking(lane, index)[0]
-
     def _report(self, lane: int, listed: Sequence[int]) -> Analysis:
-        nodes, choices = self._forest.nodes_of(lane), []
-        for index in nodes["first"][0] + np.array(listed):
-            child, line = nodes[index], self._line(lane, index)
+        children, choices = self._children(lane), []
+        for place in listed:
+            length = write_line(self._forest.addresses[lane], place, self._line)
+            child, line = children[place], tuple(map(self._move_text, self._line[:length].tolist()))
             value = float(child["value"]) + 0.0 if child["visits"] else None  # never -0.0
             choices.append(Choice(line[0], value, line, self._verdict(child)))
         simulations = int(self._forest.trees[lane]["simulations"])

@@ -4,37 +4,37 @@ import math
 
 import numpy as np
 
-from ...compiler.jit import Record, inline, int64, kernel
-from .nodes import child_of, node_at, numbers_of, tree_at, uniform, values_of
+from ...compiler.jit import Record, inline, int64, kernel, subroutine
+from .nodes import DECISION, child_of, node_at, numbers_of, tree_at, uniform, values_of
 from .selection import best_at_level, improve_logits, softmax
 
 
 @inline
-def _most_visited(tree: Record, root: Record) -> int:
+def _most_visited(tree: Record, node: Record) -> int:
     """Of the open moves; -1 if there is none."""
     best, best_key = -1, (-1.0, 0.0)
-    for index in range(root.children):
-        child = child_of(tree, root, index)
+    for index in range(node.children):
+        child = child_of(tree, node, index)
         key = float(child.visits), float(child.value if child.visits else child.share)
         if key > best_key and not child.exact:
             best, best_key = index, key
-    if best >= 0 and tree.is_gumbel:
-        return best_at_level(tree, root, int64(best_key[0]))
+    if best >= 0 and tree.is_gumbel and node.slot == 0:
+        return best_at_level(tree, node, int64(best_key[0]))
     return best
 
 
-@inline
-def _best_move(tree: Record, root: Record) -> int:
+@subroutine
+def _best_move(tree: Record, node: Record) -> int:
     """A proven move gets no more visits, so it goes by its value. A slow loss beats a quick one."""
-    best, proven, best_key = _most_visited(tree, root), -1, (-math.inf, 0)
-    for index in range(root.children):
-        child = child_of(tree, root, index)
+    best, proven, best_key = _most_visited(tree, node), -1, (-math.inf, 0)
+    for index in range(node.children):
+        child = child_of(tree, node, index)
         key = float(child.value), int64(child.visits if child.value < 0 else -child.visits)
         if child.exact and key > best_key:
             proven, best_key = index, key
     if best < 0 or proven < 0:
         return max(best, proven)
-    rival = child_of(tree, root, best)
+    rival = child_of(tree, node, best)
     bar = rival.value if rival.visits else -tree.won
     return proven if best_key[0] >= bar and best_key[0] > -tree.won else best
 
@@ -60,6 +60,18 @@ def best_move(address: int) -> int:
     """Its place among the root's children."""
     tree = tree_at(address, 0)
     return _best_move(tree, node_at(tree.nodes, 0))
+
+
+@kernel
+def write_line(address: int, place: int, line: np.ndarray) -> int:
+    """Write a root move's action and those expected after it, up to a chance event; their count."""
+    tree = tree_at(address, 0)
+    node, count = child_of(tree, node_at(tree.nodes, 0), place), 1
+    line[0] = node.action
+    while count < len(line) and node.kind == DECISION and node.visits > 1:
+        node = child_of(tree, node, _best_move(tree, node))
+        line[count], count = node.action, count + 1
+    return count
 
 
 @kernel

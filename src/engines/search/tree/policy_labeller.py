@@ -14,7 +14,7 @@ from .images import Image
 from .rules import TreeGame
 
 LAG = "lag"
-"""A column: how much greater the network's squared error was than that of the mean of rollouts."""
+"""A column: how much greater the network's squared error was than it takes to do without rollouts."""
 _TESTED_TURNS = 3  # of each game
 _MOST_IMAGES = 3  # more would cost more training than they save games
 
@@ -31,6 +31,7 @@ class Schedule(NamedTuple):
 
 class _Search(NamedTuple):
     seat: int
+    chosen: int  # the place of the search's move
     values: np.ndarray  # [moves, S]; NaN for a move that was not tried
     guess: float  # the network's own value, for the mover
     row: np.ndarray | None  # None after a fast search, whose policy is too rough to learn
@@ -58,7 +59,8 @@ class PolicyLabeller(GameLabeller[Any]):
 
     def find(self, records: list[Record]) -> list[Found]:
         game, forest, schedule = self.game, self._forest, self._schedule
-        views = [game.seen(record.position, game.to_move(record.position)) for record in records]
+        seats = [game.to_move(record.position) for record in records]
+        views = [game.seen(r.position, seat) for r, seat in zip(records, seats, strict=True)]
         actions = [game.actions(record.position) for record in records]
         # A game's first search is a full one, so that it has a row.
         fast = [bool(r.turns) and r.rng.random() < schedule.fast_share for r in records]
@@ -69,12 +71,12 @@ class PolicyLabeller(GameLabeller[Any]):
         for lane, record in enumerate(records):
             policy = self._no_moves.copy()
             values = np.empty((1 + len(actions[lane]), game.seats), np.float32)
-            action = actions[lane][teach(forest.addresses[lane], self._spread, policy, values)]
+            place = teach(forest.addresses[lane], self._spread, policy, values)
             if record.moves < game.opening_moves:
-                action = record.rng.choice(actions[lane])
+                place = record.rng.randrange(len(actions[lane]))
             row = None if fast[lane] else forest.root_rows[lane].copy()
-            search = _Search(game.to_move(record.position), values[1:], guesses[lane], row, policy)
-            found.append(Found(game.move_text(action), values[0], search))
+            search = _Search(seats[lane], place, values[1:], guesses[lane], row, policy)
+            found.append(Found(game.move_text(actions[lane][place]), values[0], search))
         return found
 
     def label(self, record: Record) -> Columns:
@@ -114,19 +116,27 @@ class PolicyLabeller(GameLabeller[Any]):
         best, played, decays = [turn.found.value for turn in record.turns], [], []
         decay = self._schedule.td_lambda if self._forest.evaluator else 1.0
         for turn in record.turns:
-            value = turn.found.notes.values[self.game.moves(turn.position).index(turn.move)]
+            search = turn.found.notes
+            place = (
+                self.game.moves(turn.position).index(turn.move) if turn.strayed else search.chosen
+            )
+            value = search.values[place]
             is_known = value[0] == value[0]  # not NaN
             played.append(value if is_known else end)
             decays.append(decay * is_known)
         return lambda_returns(best, decays, end, played)[:-1]
 
     def _lag(self, record: Record, index: int, end: np.ndarray) -> float:
-        """The product of two rollouts' errors is on average the squared error of very many."""
+        """The product of two rollouts' errors is on average the squared error of very many.
+
+        A rollout costs several evaluations and is noisy, so the network need only come halfway
+        from knowing nothing to that.
+        """
         turn, forest = record.turns[index], self._forest
         seat, guess, won = turn.found.notes.seat, turn.found.notes.guess, forest.shape.won
         ends = [forest.roll_out(turn.position, record.rng) for _ in range(2)]
         one, other = (points[seat] - sum(points) / len(points) - end[seat] for points in ends)
-        return (max(-won, min(won, guess)) - end[seat]) ** 2 - one * other
+        return (max(-won, min(won, guess)) - end[seat]) ** 2 - (one * other + end[seat] ** 2) / 2
 
 
 def _mirrored(columns: Columns, image: Image) -> Columns:
