@@ -8,5 +8,5 @@ architecture: null # for a net that was trained with a module of your own
 backend: auto # or cpu, torch, triton
 batch: null # games searched at once: 256 on torch and triton, otherwise 1
 exploration: 0.4 # the bonus for a move that was searched little
-rule: puct # or gumbel, for a network with a policy head
+rule: null # for a network with a policy head: puct, or with hidden cards gumbel
 rollouts: auto # their weight in a position's value; auto: only if the network is worse

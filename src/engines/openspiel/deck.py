@@ -1,13 +1,19 @@
 """The cards of an OpenSpiel game, and who is dealt them, as some replays show."""
 
+import functools
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import pyspiel
 
+from .encoder import observation_of
+from .loading import load
+
 _SURVEYED_GAMES, _MOST_ACTIONS = 20, 1000
+_FEWEST_BLOCKS = 8  # a tensor with fewer has no list of tricks
 
 
 class Deck:
@@ -35,6 +41,35 @@ class Deck:
                 return False
             state.apply_action(action)
         return True
+
+    def played(self, state: Any, seat: int) -> list[int]:
+        """Cards that the seat has seen played, as far as its tensor lists them."""
+        if not self.played_blocks:
+            return []
+        self._observation.set_from(state, seat)
+        flags = self._observation.tensor[-self.played_blocks * len(self.cards) :]
+        return (np.flatnonzero(flags != 0) % len(self.cards)).tolist()
+
+    @functools.cached_property
+    def played_blocks(self) -> int:
+        """How many blocks at the tensor's end list the cards played, each with a flag a card."""
+        observation = self._observation = observation_of(self.game)
+        size, count, blocks = len(observation.tensor), len(self.cards), 0
+        for seed in range(_SURVEYED_GAMES if self.are_moves else 0):
+            rng, state = random.Random(seed), self.game.new_initial_state()
+            while not state.is_terminal() and state.move_number() < _MOST_ACTIONS:
+                actions, seat = state.legal_actions(), state.current_player()
+                # Of Python's random numbers, only `random()` is promised never to change.
+                action = actions[int(rng.random() * len(actions))]
+                before, state = state, state.child(action)
+                if seat >= 0 and action in self.cards and not state.is_terminal():
+                    observation.set_from(before, watcher := (seat + 1) % self.game.num_players())
+                    earlier = observation.tensor.copy()
+                    observation.set_from(state, watcher)
+                    for place in np.flatnonzero(observation.tensor > earlier)[-1:].tolist():
+                        if (size - place + action) % count == 0:
+                            blocks = max(blocks, (size - place + action) // count)
+        return blocks if blocks >= _FEWEST_BLOCKS else 0
 
     def replay(self, history: Iterable[int]) -> Any:
         """OpenSpiel does not check that the actions are legal."""
@@ -68,3 +103,8 @@ class Deck:
                 seat for seat in seats if changed.information_state_string(seat) != known(seat)
             }
         return seats
+
+
+@functools.cache
+def deck_of(name: str) -> Deck:
+    return Deck(load(name)[0])

@@ -5,7 +5,7 @@ Shapes: M moves, T numbers in the observation tensor, F features.
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyspiel
@@ -26,6 +26,7 @@ _ENCODING = np.dtype(
         *[(name, "i8") for name in ("offsets", "factors", "limits")],  # addresses of float32 [T]
         ("size", "i8"),  # T
         ("is_binary", "i8"),
+        *[(name, "i8") for name in ("cards", "blocks")],  # as in `Played`
         ("flags", "i8"),  # the number of seats, or 0 for those of `TURN`
         *[(name, "i8") for name in ("tensors", "seats", "rows", "points")],  # addresses, by move
     ]
@@ -43,15 +44,35 @@ def observation_of(game: Any) -> Any:
     return make_observation(game)
 
 
+class Played(NamedTuple):
+    """The end of a card game's tensor, where each turn of each trick has a flag for each card.
+
+    A network would have to learn every trick apart. So the features have only the cards that are
+    gone, those of the trick under way from the latest back, and the mover's place in that trick.
+    """
+
+    cards: int = 0
+    blocks: int = 0
+
+    def labels(self, seats: int) -> list[str]:
+        if not self.blocks:
+            return []
+        groups = ["gone", *(f"back_{back}" for back in range(1, seats))]
+        cards = [f"{group}_{card}" for group in groups for card in range(self.cards)]
+        return cards + [f"place_{place}" for place in range(seats)]
+
+
 class Encoder:
     """OpenSpiel writes each move's tensor to a buffer of its own, and one call encodes them all."""
 
-    def __init__(self, game: Any, maps: np.ndarray, is_binary: bool, by_mover: bool) -> None:
+    def __init__(
+        self, game: Any, maps: np.ndarray, is_binary: bool, by_mover: bool, played: Played
+    ) -> None:
         """`maps` is float32 [3, T]: each number's offset, its factor, and the greatest result."""
         self._game, self._maps, self._observations = game, maps, list[Any]()
         addresses = [part.ctypes.data for part in maps]
         self._flags = game.num_players() if by_mover else 0
-        fields = *addresses, maps.shape[1], is_binary, self._flags, 0, 0, 0, 0
+        fields = *addresses, maps.shape[1], is_binary, *played, self._flags, 0, 0, 0, 0
         self._encoding = np.array([fields], _ENCODING)
         self._address = self._encoding.ctypes.data
         self.observers: list[Callable[[Any, int], None]] = []
@@ -101,6 +122,23 @@ class Encoder:
 
 
 @subroutine
+def _encode_played(encoding: Record, address: int, row: np.ndarray) -> None:
+    cards, seats, count = encoding.cards, encoding.flags, 0
+    flags = array_at(address, encoding.blocks * cards, np.int32)
+    row[:] = 0
+    for block in range(encoding.blocks - 1, -1, -1):
+        own, found = flags[block * cards : (block + 1) * cards], 0
+        for card in range(cards):  # without a branch, so that it is vectorised
+            found += (card + 1) * (own[card] != 0)
+        if 0 < found <= cards:
+            row[found - 1], count = 1, count + 1
+            if count < seats:
+                row[count * cards + found - 1] = 1
+    row[(1 + count % seats) * cards : seats * cards] = 0
+    row[seats * cards + count % seats] = 1
+
+
+@subroutine
 def _encode(encoding: Record, move: int, moved: int, to_move: int, row: np.ndarray) -> None:
     """What lies beyond a feature's range is clipped."""
     size = encoding.size
@@ -115,10 +153,12 @@ def _encode(encoding: Record, move: int, moved: int, to_move: int, row: np.ndarr
         for i in range(size):
             level = np.rint((tensor[i] + offsets[i]) * factors[i])
             row[i] = np.int32(min(max(level, np.float32(0)), limits[i]))
+    if encoding.blocks:
+        _encode_played(encoding, int64(tensor.ctypes.data) + 4 * size, row[size : -encoding.flags])
     if not encoding.flags:
         row[size], row[size + 1], row[size + 2] = moved, to_move == 1, to_move < 0
     for seat in range(encoding.flags):
-        row[size + seat] = seat == to_move
+        row[seat - encoding.flags] = seat == to_move
 
 
 @kernel
@@ -140,4 +180,5 @@ def _encode_moves(address: int, mover: int, count: int) -> None:
 def _encode_one(address: int, moved: int, to_move: int, row: int) -> None:
     encoding = _encoding_at(address, 0)
     size = encoding.size + (encoding.flags or len(TURN))
+    size += (encoding.cards + 1) * encoding.flags if encoding.blocks else 0
     _encode(encoding, int64(0), moved, to_move, array_at(row, size, np.uint8))

@@ -17,7 +17,7 @@ from ..interface import Outcome, ranked
 from ..notation import Notation
 from ..search.policy.walked import MOST_PLIES, Walk, drawn_event
 from ..search.tree import Chances, Successors, TreeGame
-from .deck import Deck
+from .deck import deck_of
 from .encoder import Encoder
 from .grids import BOARDS, Board
 from .loading import hides, load, parameters_of
@@ -46,11 +46,6 @@ class _Children:
 @functools.cache
 def _survey(name: str, by_mover: bool) -> Survey:
     return Survey(*load(name), by_mover)
-
-
-@functools.cache
-def _deck(name: str) -> Deck:
-    return Deck(load(name)[0])
 
 
 @functools.cache
@@ -142,7 +137,7 @@ class OpenSpielGame(TreeGame[State]):
             return position
         if position.is_chance_node() and all(step.player < 0 for step in position.full_history()):
             return self.initial()
-        return view_of(_deck(self._name), position, seat)
+        return view_of(deck_of(self._name), position, seat)
 
     def sample(self, view: State, seat: int, seed: int) -> State:
         return next(view.deals(seed)) if isinstance(view, View) else view
@@ -267,7 +262,7 @@ class OpenSpielGame(TreeGame[State]):
         if not self._is_called(name := data.get("game", self._name)):
             raise UserError(f"the position is of {str(name)[:80]}, and the game is {self._name}")
         if is_view:
-            return read_view(_deck(self._name), data)
+            return read_view(deck_of(self._name), data)
         state = self.initial()
         for index, action in enumerate(history):
             if state.is_terminal():

@@ -8,7 +8,7 @@ from .game import OpenSpielGame
 
 _FEWEST_GAMES = 40
 # In the time that one small position takes to evaluate:
-_AN_EXPANSION, _A_SIMULATION, _A_MOVE, _A_FEATURE = 8, 5, 15, 1 / 400
+_AN_EXPANSION, _A_SIMULATION, _A_DEAL, _A_MOVE, _A_FEATURE = 8, 5, 7, 15, 1 / 400
 
 
 @checked
@@ -27,7 +27,9 @@ class OpenSpielSelfPlay(TreeSelfPlay):
             a_node = 1 + _A_FEATURE * len(survey.features) + _AN_EXPANSION / survey.branching
             if self.policy and self.plays.policy_actions:
                 nodes = self.nodes + self.fast_share * (self.fast_nodes - self.nodes)
-                a_node = _A_SIMULATION + _A_FEATURE * len(survey.features)
+                a_node = (
+                    _A_SIMULATION + _A_FEATURE * len(survey.features) + _A_DEAL * self.plays.hides
+                )
             searches = max(survey.length - (self.opening_moves or 0) / 2, survey.length / 2)
             a_game = searches * (nodes * a_node + _A_MOVE)
             vars(self)["games"] = max(_FEWEST_GAMES, int(round(self.work / a_game, -1)))

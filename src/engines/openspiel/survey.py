@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from ..inference.features import FeatureSet
-from .encoder import TURN, Encoder, observation_of
+from .deck import deck_of
+from .encoder import TURN, Encoder, Played, observation_of
 from .loading import hides
 from .symmetries import find_symmetries
 
@@ -43,16 +44,21 @@ class Survey:
         if self._is_plain and not by_mover:
             self._warn_if_blind(game.new_initial_state(), name)
 
-        low, high = np.floor(self._low), np.ceil(self._high)
+        played = Played()
+        if hides(game):
+            played = Played(len(deck_of(name).cards), deck_of(name).played_blocks)
+        size = len(self._low) - played.cards * played.blocks
+        low, high = np.floor(self._low[:size]), np.ceil(self._high[:size])
         span = np.maximum(high - low, 1)
-        scaled = self._fractional | (span > 127)
+        scaled = self._fractional[:size] | (span > 127)
         offsets, factors = -low, np.where(scaled, _LEVELS / span, 1)
         wide = scaled | (span > 1) | (low < 0)
         limits = np.where(wide, 255, _SMALL if wide.any() else 1)
         self._maps = np.array([offsets, factors, limits], np.float32)
-        self.encoder = Encoder(game, self._maps, not wide.any(), by_mover)
+        self.encoder = Encoder(game, self._maps, not wide.any(), by_mover, played)
         seats = range(game.num_players())
-        flags = [f"seat_{seat}_to_move" for seat in seats] if self._by_mover else TURN
+        flags = [f"seat_{seat}_to_move" for seat in seats] if self._by_mover else list(TURN)
+        flags = [*played.labels(len(seats)), *flags]
         limits = np.append(limits, np.ones(len(flags))).astype(np.uint8)
         typical = np.append(np.maximum(1, span * factors / 4), np.ones(len(flags)))
         labels = (*(f"tensor_{index}" for index in range(len(span))), *flags)

@@ -90,8 +90,8 @@ def view_of(deck: Deck, state: Any, seat: int) -> View:
             apart = ({a, b} for a, b in pairs if holders[a] != holders[b] and can_swap(a, b))
             unseen = next(apart, set())
         partners = {holders.get(card): card for card in sorted(unseen)}
-        for card, holder in holders.items():
-            if holder != seat and card not in unseen:
+        for card in holders.keys() - unseen - set(deck.played(state, seat)):
+            if (holder := holders[card]) != seat:
                 partner = next((partners[other] for other in partners if other != holder), None)
                 unseen |= {card} if partner is not None and can_swap(card, partner) else set()
     blanks = {index for card in unseen for index in places.get(card, ())}

@@ -41,8 +41,9 @@ class TreeNet(NetEngine[Any]):
     """The bonus for a move that was searched little, as a share of the network's usual value."""
     batch: Annotated[int, Field(ge=1, le=4096)] | None = None
     """The games that it searches at once. By default 256 on torch or triton, and otherwise 1."""
-    rule: RuleName = "puct"
-    """How the policy search shares its simulations among the moves."""
+    rule: RuleName | None = None
+    """How the policy search shares its simulations. By default `puct`, or with hidden cards
+    `gumbel`, which tries the moves that it compares on the same deals."""
     rollouts: Literal["auto"] | Share = "auto"
     """The weight of a random game in a new position's value; `auto` is what training found."""
 
@@ -98,9 +99,8 @@ class TreeNet(NetEngine[Any]):
         if rollouts == "auto":
             rollouts = network.training.get(ROLLOUTS, 0.0) if network else 1.0
         evaluator = open_evaluator(network, self.backend) if network else None
-        return self.policy_game.forest(
-            Rule(self.rule, self.exploration, float(rollouts)), evaluator
-        )
+        rule = self.rule or ("gumbel" if self.plays.hides else "puct")
+        return self.policy_game.forest(Rule(rule, self.exploration, float(rollouts)), evaluator)
 
     def start(self) -> Player[Any]:
         self.check_ready()

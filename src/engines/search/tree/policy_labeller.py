@@ -14,7 +14,7 @@ from .images import Image
 from .rules import TreeGame
 
 LAG = "lag"
-"""A column: how much greater the network's squared error was than it takes to do without rollouts."""
+"""A column: by how much the network's squared error was too large to do without rollouts."""
 _TESTED_TURNS = 3  # of each game
 _MOST_IMAGES = 3  # more would cost more training than they save games
 
