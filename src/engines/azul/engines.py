@@ -23,7 +23,7 @@ from .classic import Weights
 from .features import BY_MOVE, OUTLOOK
 from .game import Azul
 from .round_end.layout import ROUND_END
-from .search.batched_player import BatchedPlayer
+from .search.batched import BatchedPlayer
 from .search.player import SearchPlayer
 from .tactics import Tactics
 
@@ -151,9 +151,8 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
             evaluation = PlainNetwork(self.network) if self.inference == "plain" else self.network
             return self._player(evaluation, table_mb, self.round_end_network)
         evaluator = open_evaluator(self.network, self.backend)
-        return BatchedPlayer(
-            evaluator, self.batch_size, self.depth, self.round_end_network, self.features_from
-        )
+        game = self.features_from or Azul()
+        return BatchedPlayer(evaluator, self.depth, self.round_end_network, game)
 
 
 def _check_round_end(network: Network) -> None:

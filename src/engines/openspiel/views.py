@@ -123,8 +123,11 @@ def read_view(deck: Deck, data: dict[str, Any]) -> View:
         state.apply_action(action)
     if state.is_chance_node():
         raise UserError("a view's history must hold the whole deal")
-    if None in [history[index] for index in deck.hands(history)[1].get(seat, ())]:
-        raise UserError(f"seat {seat} sees its own cards, so they cannot be null")
+    first_move, hands = deck.hands(history)
+    theirs = {index for other in hands.keys() - {seat} for index in hands[other]}
+    for index in range(first_move):
+        if history[index] is None and index not in theirs:
+            raise UserError(f"history[{index}]: seat {seat} sees that card, so it cannot be null")
     view = View(deck, seat, history)
     if view.state.is_terminal():
         raise UserError("the game is over, so give its whole history, and no seat")

@@ -8,8 +8,6 @@ import pytest
 from plyground.arenas.elo import EloArena
 from plyground.engines.azul.engines import AzulClassic, AzulNet
 from plyground.engines.azul.features import SCORED
-from plyground.engines.azul.game import Azul
-from plyground.engines.azul.search.batched_player import BatchedPlayer
 from plyground.engines.backgammon.engine import BgNet
 from plyground.engines.backgammon.features import HANDMADE
 from plyground.engines.backgammon.game import BACKGAMMON, stacked
@@ -73,18 +71,6 @@ class Deferred(CpuEvaluator):
             return CpuEvaluator.submit(self, rows)()
 
         return wait
-
-
-def test_azul_makes_one_batch_while_the_last_is_evaluated(random_network):
-    network, positions = random_network(SCORED, (32, 16)), list(random_play(Azul(), 45))
-    late = Deferred(network)
-    found, wanted = (
-        BatchedPlayer(evaluator, batch=64).analyze_many(positions, Budget())
-        for evaluator in (late, CpuEvaluator(network))
-    )
-    assert found == wanted
-    assert (late.most_in_flight, late.in_flight) == (2, 0)
-    assert late.most_rows > 500
 
 
 def test_backgammon_makes_one_batch_while_the_last_is_evaluated(random_network):

@@ -23,7 +23,7 @@ def records(folder):
 
 def test_self_play_learns_a_game_with_dice_and_a_tournament_ranks_its_generations(cli):
     game = "game=pig(winscore=20)"
-    quick = ("selfplay.generations=5", "data.games=150", "data.nodes=1", "model.hidden=[32,16]")
+    quick = ("selfplay.generations=5", "data.games=150", "data.nodes=8", "model.hidden=[32,16]")
     match = ("match.time_ms=null", "match.nodes=10", "match.pairs=60", "trainer.threads=1")
     run = cli("train", "model=openspiel_mlp", game, *quick, *match, "seed=1", "out=run")
     assert run.report["verdict"] == "win"
@@ -59,14 +59,14 @@ def test_analyze_and_gendata_take_the_same_key(cli):
     run = cli("analyze", "engine=openspiel_mcts", "game=tic_tac_toe", position, "top=1")
     assert ["2", "+1.000", "win"] in [line.split()[:3] for line in run.out.splitlines()]
     run = cli("gendata", "data=openspiel_selfplay", "game=tic_tac_toe", "games=10", "table=csv")
-    assert 8 * 10 <= run.report["metrics"]["rows"]["value"] <= 8 * 80  # in eight symmetries
+    assert 4 * 10 <= run.report["metrics"]["rows"]["value"] <= 4 * 90  # in four symmetries
 
 
 @pytest.mark.parametrize(
     ("words", "reason"),
     [
         (("train", "model=openspiel_mlp"), "game must be set"),
-        (("train", "model=openspiel_mlp", "game=leduc_poker"), "hidden information"),
+        (("train", "model=openspiel_mlp", "game=phantom_ttt"), "hidden information"),
         (("train", "model=azul_32x16", "game=connect_four"), "not used"),
         (("gendata", "game=connect_four"), "not used"),
         (("arena", "arena=money", "game=backgammon"), "not used"),

@@ -17,7 +17,14 @@ from plyground.errors import UserError
 
 @pytest.mark.parametrize(
     "name",
-    ["connect_four", "mancala", "einstein_wurfelt_nicht", "pig(winscore=20)", "python_tic_tac_toe"],
+    [
+        "connect_four",
+        "mancala",
+        "einstein_wurfelt_nicht",
+        "pig(winscore=20)",
+        "python_tic_tac_toe",
+        "pig(players=3,winscore=9)",
+    ],
 )
 def test_the_game_conforms(name):
     check_game(OpenSpielGame(name), games=2)
@@ -26,11 +33,12 @@ def test_the_game_conforms(name):
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
-        ("kuhn_poker", "hidden information"),
+        ("phantom_ttt", "hidden information, and OpenSpiel cannot resample"),
+        ("gin_rummy", "no information state"),
+        ("tiny_hanabi", "all win or lose together"),
         ("goofspiel", "do not take turns"),
         ("matrix_pd", "not zero-sum"),
-        ("2048", "1 player, not 2"),
-        ("pig(players=3)", "3 players, not 2"),
+        ("2048", "has 1 player"),
         ("conect_four", "did you mean connect_four"),
         ("connect_four(row=5)", "did you mean rows"),
         ("connect_four(rows=five)", "cannot load connect_four"),
@@ -51,7 +59,7 @@ def test_any_other_game_is_refused_with_the_reason_and_nothing_else(name, reason
 
 @pytest.mark.parametrize(("name", "blind"), [("quoridor", True), ("connect_four", False)])
 def test_a_tensor_that_hides_part_of_the_game_is_pointed_out(name, blind, caplog):
-    Survey(pyspiel.load_game(name), name)
+    Survey(pyspiel.load_game(name), name, by_mover=False)
     assert ("cannot learn it well" in caplog.text) == blind
 
 
@@ -144,10 +152,10 @@ def test_a_tensor_with_negative_and_large_numbers_keeps_its_order():
         def make_py_observer(self, *_):
             return Observer()
 
-    survey, rows = Survey(Altered(), "altered"), np.zeros((4, 5), np.uint8)
+    survey, rows = Survey(Altered(), "altered", by_mover=False), np.zeros((4, 5), np.uint8)
     for index, moves in enumerate((0, 1, 8, 20)):
         state = SimpleNamespace(move_number=lambda n=moves: n)
-        survey.encoder.write_one(state, 0, 0, rows[index : index + 1])
+        survey.encoder.write_one(state, 0, 0, rows[index].ctypes.data)
     assert rows[:, :2].tolist() == [[8, 0], [7, 30], [0, 240], [0, 255]]
 
 

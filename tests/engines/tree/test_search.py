@@ -1,4 +1,4 @@
-"""The search against brute force over OpenSpiel's own states."""
+"""The value search against brute force over OpenSpiel's own states."""
 
 import functools
 import operator
@@ -10,7 +10,6 @@ import pytest
 
 from plyground.engines.conformance import check_engine
 from plyground.engines.inference.backends import open_evaluator
-from plyground.engines.inference.heads import policy
 from plyground.engines.interface import Budget
 from plyground.engines.openspiel.game import OpenSpielGame
 from plyground.engines.search.tree import TreeGame, TreeNet
@@ -24,11 +23,9 @@ EVERYTHING = Budget(nodes=10**6)
 @pytest.fixture(scope="module")
 def engine(random_network):
     @functools.cache
-    def make(name, has_policy=False, **settings):
+    def make(name, **settings):
         game = OpenSpielGame(name)
-        heads = (policy(game.policy_actions),) if has_policy else ()
-        network = random_network(game.features, (32, 16), extra_heads=heads)
-        return TreeNet(plays=game, net=network, **settings)
+        return TreeNet(plays=game, net=random_network(game.features, (32, 16)), **settings)
 
     return make
 
@@ -52,19 +49,11 @@ def after_random_moves(game, moves, seed):
 
 
 @pytest.mark.parametrize(
-    ("name", "moves", "has_policy"),
-    [
-        ("tic_tac_toe", 3, False),
-        ("tic_tac_toe", 3, True),
-        (BOXES, 6, False),
-        (BOXES, 6, True),
-        ("pig(winscore=5,horizon=6,diceoutcomes=3)", 1, False),
-    ],
+    ("name", "moves"),
+    [("tic_tac_toe", 3), (BOXES, 6), ("pig(winscore=5,horizon=6,diceoutcomes=3)", 1)],
 )
-def test_a_whole_search_finds_the_games_value_whatever_the_network_says(
-    engine, name, moves, has_policy
-):
-    game, player = engine(name).game, engine(name, has_policy).start()
+def test_a_whole_search_finds_the_games_value_whatever_the_network_says(engine, name, moves):
+    game, player = engine(name).game, engine(name).start()
     for seed in range(12):
         state = after_random_moves(game, moves, seed)
         if len(game.moves(state)) == 1:
@@ -96,9 +85,8 @@ def test_an_unsearched_move_has_the_networks_value_for_the_mover(engine):
     assert [choice.value for choice in choices] == pytest.approx(wanted, abs=0.01)
 
 
-@pytest.mark.parametrize("has_policy", [False, True])
-def test_each_listed_move_is_searched_even_beside_a_move_that_wins_at_once(engine, has_policy):
-    net = engine("tic_tac_toe", has_policy)
+def test_each_listed_move_is_searched_even_beside_a_move_that_wins_at_once(engine):
+    net = engine("tic_tac_toe")
     state = net.game.parse({"history": [0, 3, 1, 4]})
     wanted = {str(move): expectiminimax(state.child(move)) for move in state.legal_actions()}
     choices = net.start().analyze(state, Budget(), top=0).choices
@@ -150,27 +138,6 @@ def test_every_back_end_gives_the_same_values(engine, backend):
 @pytest.mark.parametrize("name", ["othello", "pig(winscore=20)", "backgammon", BOXES])
 def test_the_engine_conforms(engine, name):
     check_engine(engine(name), positions=4)
-
-
-def test_with_a_policy_head_a_node_is_one_evaluation_of_the_move_that_it_favours(engine):
-    net = engine("connect_four", True)
-    game, before = net.game, net.game.parse({"history": [3, 3]})
-    state = game.play(before, "2")
-    favourite = net.network.reference(game.successors(before).features)[2, 1:].argmax()
-    value = -net.network.reference(game.successors(state).features)[favourite, 0].clip(-1, 1)
-    analysis = net.start().analyze(state, Budget(nodes=2), top=0)
-    assert (analysis.nodes, analysis.choices[0].move) == (2, str(favourite))
-    assert [c.value for c in analysis.choices] == [pytest.approx(value, abs=0.01), *[None] * 6]
-
-
-def test_a_policy_search_conforms_and_is_the_same_in_a_batch(engine):
-    alone, batched = engine("othello", True), engine("othello", True, backend="torch")
-    check_engine(alone, positions=4)
-    states = [after_random_moves(alone.game, moves, moves) for moves in (4, 9, 30)]
-    ours, theirs = (e.start().analyze_many(states, Budget(nodes=20)) for e in (alone, batched))
-    for one, other in zip(ours, theirs, strict=True):
-        assert (one.nodes, one.choices[0].move) == (20, other.choices[0].move)
-        assert one.choices[0].value == pytest.approx(other.choices[0].value, abs=0.02)
 
 
 def test_a_network_for_the_side_to_move_gives_the_mover_its_negated_value(engine):

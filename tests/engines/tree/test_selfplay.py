@@ -57,19 +57,10 @@ def test_a_costlier_game_gets_fewer_games_unless_they_are_set():
     assert games("chess", games=77) == 77
 
 
-def test_policy_rows_mark_illegal_moves_and_favour_a_winning_one():
-    game = OpenSpielGame("tic_tac_toe")
-    for rows in self_play(game, policy=True).start()(range(10)):
-        empty = rows["features"][:, :9] == 1
-        assert np.array_equal(rows["policy"] >= 0, empty)
-        assert np.allclose(rows["policy"].clip(min=0).sum(axis=1, dtype=float), 1, atol=0.01)
-        assert rows["policy"][-1].max() == 1
-
-
-def test_a_game_with_dice_or_a_network_without_the_head_gives_no_policy(random_network):
-    pig, board = OpenSpielGame("pig(winscore=10)"), OpenSpielGame("tic_tac_toe")
-    for game, net in ((pig, None), (board, random_network(board.features, (16,)))):
-        assert "policy" not in self_play(game, net=net, policy=True).start()([0])[0]
+def test_too_many_actions_or_a_network_without_the_head_give_no_policy(random_network):
+    wide, board = OpenSpielGame("banqi"), OpenSpielGame("tic_tac_toe")
+    for game, net in ((wide, None), (board, random_network(board.features, (16,)))):
+        assert "policy" not in self_play(game, net=net, nodes=1, policy=True).start()([0])[0]
 
 
 @pytest.mark.parametrize("name", ["tic_tac_toe", "pig(winscore=6)"])

@@ -18,6 +18,9 @@ _LONGEST_LINE = 100
 class PolicyPlayer(Player[Any]):
     """`view_of` gives the mover's view of a position, and `move_text` the name of an action."""
 
+    values_untried_moves = False
+    """Whether the forest gives a value to a move that no simulation has taken."""
+
     def __init__(
         self, forest: Forest, view_of: Callable[[Any], Any], move_text: Callable[[int], str]
     ) -> None:
@@ -26,9 +29,8 @@ class PolicyPlayer(Player[Any]):
         self._line = np.empty(_LONGEST_LINE, np.int32)
 
     def analyze_many(self, positions: Sequence[Any], budget: Budget) -> list[Analysis]:
-        forest = self._forest
         self._search(positions, budget)
-        addresses = forest.addresses[: len(positions)]
+        addresses = self._forest.addresses[: len(positions)]
         return [self._report(lane, [best_move(at)]) for lane, at in enumerate(addresses)]
 
     def _search(self, positions: Sequence[Any], budget: Budget) -> None:
@@ -53,7 +55,9 @@ class PolicyPlayer(Player[Any]):
                 forest.focus(move)
                 forest.grow_within(Budget(more_nodes, more_ms), self.seconds, self.seconds())
         children = self._children(0)
-        values = np.where(children["visits"] > 0, children["value"], -np.inf)
+        values = np.where(
+            (children["visits"] > 0) | self.values_untried_moves, children["value"], -np.inf
+        )
         return self._report(0, sorted(listed, key=lambda move: -values[move]))
 
     def _children(self, lane: int) -> np.ndarray:
@@ -73,7 +77,8 @@ class PolicyPlayer(Player[Any]):
         for place in listed:
             length = write_line(self._forest.addresses[lane], place, self._line)
             child, line = children[place], tuple(map(self._move_text, self._line[:length].tolist()))
-            value = float(child["value"]) + 0.0 if child["visits"] else None  # never -0.0
+            has_value = child["visits"] or self.values_untried_moves
+            value = float(child["value"]) + 0.0 if has_value else None  # never -0.0
             choices.append(Choice(line[0], value, line, self._verdict(child)))
         simulations = int(self._forest.trees[lane]["simulations"])
         return Analysis(choices, simulations, len(choices[0].line))
