@@ -95,9 +95,11 @@ def alpha_beta() -> None:
 
 
 def _random_network(game: OpenSpielGame, actions: int) -> Network:
-    rng, sizes = np.random.default_rng(0), [len(game.features), 128, 32, 1 + actions]
+    features = (game.policy_game if actions else game).features
+    outputs = features.buckets * (1 + actions)
+    rng, sizes = np.random.default_rng(0), [len(features), 128, 32, outputs]
     return Network.of(
-        game.features,
+        features,
         weights=tuple(rng.normal(0, 0.5 / i**0.5, (o, i)).astype("f4") for i, o in pairwise(sizes)),
         biases=tuple(np.zeros(size, np.float32) for size in sizes[1:]),
         extra_heads=(policy(actions),) if actions else (),

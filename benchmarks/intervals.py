@@ -170,9 +170,10 @@ def sprt_of_means(rng, runs):
 
 
 def seats(rng, runs):
-    """`arena=elo` with more sides. The SPRT is of 0 against 100 Elo."""
+    """`arena=elo` with two partnerships, or with more sides. The SPRT is of 0 against 100 Elo."""
     test, rows = Sprt(0, 100, bounds="logistic"), []
-    for sides in (3, 4):
+    decide = cache(lambda counts: test.verdict(test.llr(counts)))
+    for sides, label in ((2, "2 pairs"), (3, "3"), (4, "4")):
         for elo, wrong in ((0, "accept_h1"), (100, "accept_h0")):
             scale, shares = samples.seats(sides, elo)
             found = []
@@ -180,10 +181,13 @@ def seats(rng, runs):
                 counts = map(tuple, rng.multinomial(n, shares, runs).tolist())
                 results = [samples.cached_elo_metrics(each, scale=scale) for each in counts]
                 found.append(covered(results, {"elo": elo})["elo"])
-            leads = rng.choice(scale.scores, 200_000, p=shares) - 1 / sides
-            ends = [_mean_until_decided(rng, leads, 1 / sides, test, sides) for _ in range(runs)]
-            found.append(100 * np.mean([end == wrong for end, _ in ends]))
-            rows.append((sides, elo, *(f"{figure:.1f}" for figure in found)))
+            if sides == 2:
+                ends = [decide(_until_decided(rng, shares, decide)) for _ in range(runs)]
+            else:
+                leads = rng.choice(scale.scores, 200_000, p=shares) - 1 / sides
+                ends = [_mean_until_decided(rng, leads, 1 / sides, test, sides)[0] for _ in range(runs)]
+            found.append(100 * np.mean([end == wrong for end in ends]))
+            rows.append((label, elo, *(f"{figure:.1f}" for figure in found)))
     print_table(("sides", "Elo", *(f"covered, {n} units" for n in LENGTHS), "SPRT errs"), rows)
 
 
@@ -210,7 +214,7 @@ TABLES = {
     sprt: ("An SPRT of 0 against 100 nElo and its closing intervals", 1000),
     sprt_of_means: ("Errors of an SPRT of 0 against 50 nElo on a mean", 2000),
     repeats: ("Equal engines that play 2,000 pairs from a few openings", 2000),
-    seats: ("Elo with more than two sides", 2000),
+    seats: ("Elo with more than two seats", 2000),
     coverage: ("Intervals that cover the truth", 2000),
     cube: ("Luck-adjusted intervals with the cube that cover the truth", 2000),
     verdicts: ("Equal engines that get a win or a loss, by the number of units", 4000),

@@ -11,7 +11,7 @@ from ..data.shards import PATTERN
 from ..engines.inference.features import FeatureSet
 from ..engines.inference.heads import SCALAR, Head, policy, seats
 from ..engines.interface import DataSource
-from ..engines.search.tree import TreeGame
+from ..engines.search.tree import TreeGame, TreeSelfPlay
 from ..errors import UserError
 from ..settings import checked
 from .model import Model, Rows, Share
@@ -63,6 +63,8 @@ class MarginModel(Model):
         return game.policy_heads if has_policy else (SCALAR,)
 
     def check_source(self, source: DataSource) -> None:
+        if self.init and isinstance(source, TreeSelfPlay) and not source.net and self.parent:
+            source = source.played_by(self.parent)  # whose heads decide what the rows hold
         super().check_source(source)
         if not (source.dir and any(source.dir.glob(PATTERN))):  # else the shards decide
             self._check_labels(source.labels)

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from plyground.engines.inference.network import Network
 from plyground.engines.openspiel.game import OpenSpielGame
 
 MATCH = ("engine@candidate=openspiel_net", "engine@baseline=openspiel_mcts")
@@ -29,6 +30,32 @@ def test_self_play_learns_a_game_with_dice_and_a_tournament_ranks_its_generation
     assert run.report["verdict"] == "win"
     run = cli("arena", "arena=tournament", game, *MATCH, "nets=run", "nodes=5", "pairs=2")
     assert len(run.report["metrics"]) == 6
+
+
+def test_a_gate_judges_three_seats_by_whole_deals(cli, tmp_path):
+    gate = (
+        "selfplay.gate={_target_:plyground.arenas.elo.EloArena,pairs:12,nodes:4,"
+        "candidate:${match.candidate},baseline:${match.candidate},sprt:{elo0:0,elo1:50}}",
+    )
+    quick = ("selfplay.generations=2", "data.games=40", "data.nodes=4", "model.hidden=[16]")
+    game = "game=pig(players=3,winscore=8)"
+    run = cli("train", "model=openspiel_mlp", game, *quick, *gate, "match=null", "out=run")
+    assert run.status == 0, run.err
+    deals = records(tmp_path / "run/generation-002/gate")
+    assert [len(deal["games"]) for deal in deals] == [3] * 12
+    assert run.report["details"]["generations"][2] | {"strength": None} == {
+        "generation": 2,
+        "promoted": False,
+        "gate": "inconclusive",
+        "strength": None,
+    }
+
+
+def test_training_goes_on_from_a_network_without_a_policy_head(cli, net, tmp_path):
+    words = (f"game={SMALL}", f"model.init={net}", "model.hidden=[16]", "data.games=40")
+    run = cli("train", "model=openspiel_mlp", *words, "selfplay.generations=1", "match=null", "out=run")
+    assert run.status == 0, run.err
+    assert not Network.load(tmp_path / "run/net.safetensors").extra_heads
 
 
 def test_both_games_of_a_pair_share_a_random_opening(cli, net, tmp_path):
