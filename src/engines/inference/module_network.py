@@ -102,7 +102,7 @@ def load_network(source: Path | Network, architecture: Callable[..., Any] | None
     """The network in a file of either kind, or `source` itself if it is one already."""
     if isinstance(source, Network):
         return source
-    with reading_network(source) as (header, tensors):
+    with reading_network(source) as (header, _):
         architecture = architecture or (resnet if header.get("is_resnet") else None)
     if architecture is None:
         return Network.load(source)

@@ -38,8 +38,9 @@ def test_a_gate_judges_three_seats_by_whole_deals(cli, tmp_path):
         "candidate:${match.candidate},baseline:${match.candidate},sprt:{elo0:0,elo1:50}}",
     )
     quick = ("selfplay.generations=2", "data.games=40", "data.nodes=4", "model.hidden=[16]")
+    match = "match.pairs=1", "match.time_ms=null", "match.nodes=4"
     game = "game=pig(players=3,winscore=8)"
-    run = cli("train", "model=openspiel_mlp", game, *quick, *gate, "match=null", "out=run")
+    run = cli("train", "model=openspiel_mlp", game, *quick, *gate, *match, "out=run")
     assert run.status == 0, run.err
     deals = records(tmp_path / "run/generation-002/gate")
     assert [len(deal["games"]) for deal in deals] == [3] * 12
@@ -53,7 +54,9 @@ def test_a_gate_judges_three_seats_by_whole_deals(cli, tmp_path):
 
 def test_training_goes_on_from_a_network_without_a_policy_head(cli, net, tmp_path):
     words = (f"game={SMALL}", f"model.init={net}", "model.hidden=[16]", "data.games=40")
-    run = cli("train", "model=openspiel_mlp", *words, "selfplay.generations=1", "match=null", "out=run")
+    run = cli(
+        "train", "model=openspiel_mlp", *words, "selfplay.generations=1", "match=null", "out=run"
+    )
     assert run.status == 0, run.err
     assert not Network.load(tmp_path / "run/net.safetensors").extra_heads
 

@@ -73,7 +73,7 @@ def test_no_engines_answer_depends_on_cards_that_it_cannot_see(random_network, n
     value, policy = game.policy_heads
     network = random_network(game.features, (16,), value, extra_heads=(policy,))
     net = TreeNet(plays=game, net=network, rollouts=0.5)
-    engines = net, OpenSpielMcts(plays=game), RandomEngine(plays=game)
+    engines = net, RandomEngine(plays=game)
     states = list(decisions(game, 1))[1:-6:5]
     for player in (engine.start() for engine in engines):
         for state in states:
@@ -84,6 +84,23 @@ def test_no_engines_answer_depends_on_cards_that_it_cannot_see(random_network, n
                 player.new_game(0)
                 answers.append(player.analyze(position, Budget(nodes=20), top=0))
             assert answers[0] == answers[1]
+
+
+@pytest.mark.parametrize("name", ["hearts", SHORT])
+def test_openspiels_bots_get_deals_that_depend_on_the_view_alone(monkeypatch, name):
+    """ISMCTSBot breaks ties differently each time, so its answers cannot be compared."""
+    game, given = OpenSpielGame(name), []
+    for kind, method in (("ISMCTSBot", "get_policy"), ("MCTSBot", "mcts_search")):
+        search = getattr(getattr(pyspiel, kind), method)
+        spy = lambda bot, state, search=search: given.append(str(state)) or search(bot, state)  # noqa: E731
+        monkeypatch.setattr(getattr(pyspiel, kind), method, spy)
+    player = OpenSpielMcts(plays=game).start()
+    for state in list(decisions(game, 1))[1:-6:5]:
+        seat = state.current_player()
+        for position in (state, game.sample(game.seen(state, seat), seat, 5)):
+            player.new_game(0)
+            assert player.analyze(position, Budget(nodes=20)).choices[0].move in game.moves(state)
+    assert given[::2] == given[1::2] != []
 
 
 RECORDER = """

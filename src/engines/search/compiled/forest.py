@@ -74,24 +74,33 @@ def _list_events(tree: Record, game: Record, state: int) -> int:
     return calls.call_chances(game.functions.chances, state, events, shares)
 
 
+@inline
+def _drawn_event(tree: Record, count: int) -> int:
+    shares, left = array_at(tree.numbers, count, np.float64), uniform(tree)
+    for index in range(count - 1):
+        left -= shares[index]
+        if left < 0:
+            return index
+    return count - 1
+
+
 @subroutine
 def _play_out(tree: Record, game: Record, state: int) -> None:
     """Write `tree.points` after random moves, which are made in `state`."""
     rules, actions = game.functions, array_at(tree.actions, tree.width, np.int32)
-    shares = array_at(tree.numbers, tree.width, np.float64)
     for _ in range(MOST_PLIES):
         if _is_over(tree, game, state):
             return
-        if count := _list_events(tree, game, state):
-            left, index = uniform(tree) - shares[0], 0
-            while left >= 0 and index < count - 1:
-                index += 1
-                left -= shares[index]
-            calls.call_play(rules.play_chance, state, (int64(actions[index]),))
+        count = _list_events(tree, game, state)
+        if count:
+            play, index = rules.play_chance, _drawn_event(tree, count)
         else:
-            index = int64(uniform(tree) * calls.call_moves(rules.legal_moves, state, actions))
-            calls.call_play(rules.play, state, (int64(actions[index]),))
-    array_at(tree.points, tree.seats, np.float64)[:] = 0
+            count = calls.call_moves(rules.legal_moves, state, actions)
+            play, index = rules.play, int64(uniform(tree) * count)
+        calls.call_play(play, state, (int64(actions[index]),))
+    points = array_at(tree.points, tree.seats, np.float64)
+    for seat in range(tree.seats):
+        points[seat] = 0
 
 
 @inline
@@ -178,7 +187,7 @@ class CompiledForest(Forest):
     def _advance(self, count: int) -> None:
         try:
             _advance(self.trees, count, self._game)
-        except Exception as error:
+        except (ArithmeticError, LookupError, ValueError, AssertionError) as error:
             reason = f"{type(error).__name__}: {error}; check_game shows where"
             raise UserError(f"the game's rules failed with {reason}") from error
 

@@ -19,7 +19,7 @@ RuleName: TypeAlias = Literal["gumbel", "puct"]
 _SEARCH_SHARE = 0.96  # of a time budget; the answer takes the rest
 _FEWEST_NODES = 2  # the first gives no move a value
 _MOST_UNTIMED = 256  # simulations between two looks at the clock
-_MOST_BYTES = 2**30  # of all the trees' nodes; a search that has filled them ends
+_MOST_BYTES = 2**30  # of one tree, or of 16 in a batch; a search that has filled them ends
 _CONSIDERED = 16
 _DIRICHLET_SHARE, _DIRICHLET_WEIGHT = 0.25, 10.0  # each of M moves has alpha = this / M
 
@@ -104,7 +104,7 @@ class Forest(ABC):
         slots = max(tree["slot_room"], 3 * (tree["slots"] + width + 1))
         sizes = {name: slots * size for name, size in self._slot_bytes().items()}
         sizes["nodes"] = room * NODE.itemsize
-        if memory and sum(sizes.values()) * len(self.trees) > _MOST_BYTES:
+        if memory and sum(sizes.values()) > _MOST_BYTES // min(len(self.trees), 16):
             tree["status"] = nodes.FINISHED
             return
         for name, size in sizes.items():

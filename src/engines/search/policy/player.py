@@ -43,7 +43,10 @@ class PolicyPlayer(Player[Any]):
             return self.analyze_many([position], budget)[0]
         forest, began = self._forest, self.seconds()
         nodes, time_ms = _limited(budget).nodes, budget.time_ms
-        self._search([position], Budget(nodes and max(1, nodes // 2), time_ms and time_ms / 2))
+        self._search(
+            [position],
+            Budget(nodes and max(1, nodes // 2), time_ms and max(time_ms / 2, _LEAST_MS)),
+        )
         best = best_move(forest.addresses[0])
         listed = sorted(self._ranking(), key=lambda move: move != best)[: top or None]
         # The search hardly looks at a poor move, so the listed ones share the other half.
