@@ -185,7 +185,9 @@ def seats(rng, runs):
                 ends = [decide(_until_decided(rng, shares, decide)) for _ in range(runs)]
             else:
                 leads = rng.choice(scale.scores, 200_000, p=shares) - 1 / sides
-                ends = [_mean_until_decided(rng, leads, 1 / sides, test, sides)[0] for _ in range(runs)]
+                ends = [
+                    _mean_until_decided(rng, leads, 1 / sides, test, sides)[0] for _ in range(runs)
+                ]
             found.append(100 * np.mean([end == wrong for end in ends]))
             rows.append((label, elo, *(f"{figure:.1f}" for figure in found)))
     print_table(("sides", "Elo", *(f"covered, {n} units" for n in LENGTHS), "SPRT errs"), rows)
