@@ -124,7 +124,7 @@ def with_stand_ins(word, line):
         game = "bridge_cards" if "cards" in line else "bridge" if "bridge" in line else game
         shipped = SHIPPED / f"{game}.safetensors"
         trained = Path().glob("outputs/*-train/net.safetensors") if value == "NET" else ()
-        shutil.copy(min(trained, default=shipped), path)
+        shutil.copy(max(trained, default=shipped), path)
     elif key == "match" and value.endswith("/"):
         write(path / "one.mat", MATCH)
     elif text := next((text for name, text in STAND_INS.items() if re.search(name, value)), None):

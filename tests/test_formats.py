@@ -12,6 +12,7 @@ from plyground.data.shards import Shard
 from plyground.engines.azul.engines import AzulNet
 from plyground.engines.azul.features import SCORED
 from plyground.engines.azul.game import Azul
+from plyground.engines.inference.backends import choose_backend
 from plyground.engines.inference.cpu.backend import CpuEvaluator
 from plyground.engines.inference.module_network import load_network
 from plyground.engines.inference.network import Network
@@ -87,7 +88,8 @@ def test_a_network_of_a_users_module(fixtures, raw_rows):
     sums = (raw_rows / stored["typical"]) @ stored["module.weight"].T + stored["module.bias"]
     values = load_network(path, one_layer).reference(raw_rows)
     assert values == pytest.approx(2.5 * sums, abs=1e-5)
-    assert AzulNet(net=path, architecture=one_layer).backend == "torch"
+    engine = AzulNet(net=path, architecture=one_layer)
+    assert choose_backend(engine.network, engine.backend) == "torch"
     with pytest.raises(UserError, match="batch=2 or more"):
         AzulNet(net=path, architecture=one_layer, batch=1)
 

@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import minimize
 from scipy.stats import binom, binomtest
 
-from plyground.arenas.stats.intervals import verdict
+from plyground.arenas.stats.intervals import FEW_UNITS, verdict
 from plyground.arenas.stats.pentanomial import SCORES, elo_metrics, nelo_of, score_of
 from plyground.arenas.stats.sprt import Sprt
 from plyground.errors import UserError
@@ -27,7 +27,10 @@ def test_reference_vectors(reference):
             metrics = elo_metrics(counts)
             nelo = metrics["nelo"]
             assert metrics["elo"].value == pytest.approx(fishtest["elo"])
-            assert metrics["los"].value == pytest.approx(fishtest["los"])
+            if sum(counts) >= FEW_UNITS:
+                assert metrics["los"].value == pytest.approx(fishtest["los"])
+            else:  # less sure than fishtest, which trusts the deviation of a few pairs
+                assert 0 < (metrics["los"].value - 0.5) / (fishtest["los"] - 0.5) < 1
             assert nelo.value == pytest.approx(derived["nelo"])
         if sum(counts) > 1000 and abs(fishtest["elo"]) < 10:
             error = fishtest["elo_error"]

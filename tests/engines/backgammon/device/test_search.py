@@ -163,8 +163,8 @@ def test_auto_keeps_to_the_host_even_with_a_gpu(exact_net, said, monkeypatch):
 
 def test_what_the_device_cannot_run_is_refused(random_network, exact_net):
     with pytest.raises(UserError, match="outcomes or scalar head"):
-        BgNet(net=random_network(HANDMADE, (16,), "cumulative"), search="device")
+        BgNet(net=random_network(HANDMADE, (16,), "cumulative"), search="device").start()
     with pytest.raises(UserError, match=r"search=device needs .* too large"):
-        BgNet(net=random_network(HANDMADE, (16, 300), "outcomes"), search="device")
+        BgNet(net=random_network(HANDMADE, (16, 300), "outcomes"), search="device").start()
     with pytest.raises(UserError, match="search must be host with doubles=greedy"):
         BgNet(net=exact_net, search="device", doubles="greedy")
