@@ -158,7 +158,8 @@ def test_cards_are_ranked_in_imps_against_the_one_that_it_would_play():
     assert spade["ci95"][0] < spade["value"] < min(0, spade["ci95"][1])
     assert spade["makes"] > moves[0]["makes"] and answer["layouts"] == 8
     assert ask(LEAD, top=0, layouts=8)["moves"] == moves
-    assert ask(LEAD, top=3, budget=Budget(nodes=1), layouts=8)["layouts"] == 1
+    hurried = ask(LEAD, top=4, budget=Budget(nodes=1), layouts=8)
+    assert hurried["layouts"] == 1 and len(hurried["moves"]) == 4
 
 
 def test_calls_are_ranked_against_the_system_s_own():

@@ -24,6 +24,7 @@ from .table import NO_CARD, after_play, new_table
 _DRAWN = 4  # layouts that are weighed by the play, for each one that is solved
 _NODES_A_LAYOUT = 14_000  # about 11 ms, so that only the first two tricks run short
 _PRIOR = 3.0  # tricks for the network's preference, and for each trick of cost that it expects
+_PRIOR_VARIANCE = 5.0
 _CLEAR = 2.5  # standard errors
 _TRUST, _DOUBT = 0.7, 0.2  # in a reading, if its side's calls fit our system and if they do not
 
@@ -65,7 +66,8 @@ class CardPlayer:
         rng = np.random.default_rng([seed, len(view.play.cards)])
         layouts = self._draw(view, table, readings, rng)
         solved: list[_Solved] = []
-        totals, squares = _PRIOR * (opinion.chances[0] - costs)[:count], np.ones((count, count))
+        totals = _PRIOR * (opinion.chances[0] - costs)[:count]
+        squares = np.full((count, count), _PRIOR_VARIANCE)  # of the differences between the totals
         nodes, is_settled = 0, False
         for one in _solve_each(layouts, options[:count]):
             solved.append(one)
@@ -82,6 +84,8 @@ class CardPlayer:
         choices = _in_imps(cards, own, solved, view)
         if top == 1:
             choices = [choice for choice in choices if choice.move == cards[own]]
+        elif top:
+            choices = _unlike(choices, top)
         details = {"layouts": sum(one.weight for one in solved)}
         return Analysis(_listed(choices, view, top), nodes, details=details)
 
@@ -124,6 +128,13 @@ def _in_imps(cards: list[str], own: int, solved: list[_Solved], view: State) -> 
         "makes": declarers >= contract.level + 6,
     }
     return ranked(cards, own, sign * np.array(scores)[declarers], weights, figures)
+
+
+def _unlike(choices: list[Choice], count: int) -> list[Choice]:
+    """So many of them, passing over small cards that only repeat another's figures."""
+    figures = [(c.move[0], c.value, (c.details or {})["tricks"]) for c in choices]
+    places = sorted(range(len(choices)), key=lambda place: figures[place] in figures[:place])
+    return [choices[place] for place in sorted(places[:count])]
 
 
 def _listed(choices: list[Choice], view: State, top: int) -> list[Choice]:
