@@ -1,7 +1,7 @@
 _target_: plyground.engines.bridge.natural.NaturalBidder
 convention_files: [] # your own, such as [landy.py]; see docs/bridge-conventions.md
 knobs: # docs/bridge.md has each one's measured result
-  drury: true
+  drury: false
   jacoby_transfers: true
   leaping_michaels: true
   roman_key_cards: true

@@ -60,6 +60,7 @@ def shown(calls, **knobs):
         ("A2.AJ52.K3.J7654", "1C 1S X P", "2H"),
         ("AKJ7.A52.K843.Q2", "1H P 2H 3S", "X"),
         ("AK952.A3.KQJ4.A2", "1S P 3S P", "4NT"),
+        ("KQT9..T74.KQ8543", "1H P 1S 2D P P", "3C"),
         ("2.AKQ2.AKQ2.AK32", "5C", "X"),
         ("AKQ2.AKQ.AKQ.AK2", "4S", "X"),
         ("KQ52.AJ743.Q4.98", "1NT P 2D P 2H P", "2S"),
@@ -104,6 +105,7 @@ def test_without_key_cards_four_no_trump_asks_for_aces(hand, calls, expected):
         ("AK74.A95.432.982", "1S P 3S P 4NT P 5C P 5S P", "6S"),  # three, and not none
         ("AJ.K3.AKQ64.9432", "1D P 2C P 4NT P 5C P", "6C"),
         ("AKQ865.AQT4.2.K8", "1S P 2H P 4NT P 5C P", "7H"),
+        ("AJ7..AQ32.AKJ972", "1H P 2C P 2NT P 4NT P 5D P", "6C"),  # and not in hearts
         ("K952.A743.8.K832", "P P 1S P", "2C"),
         ("AQ843.KJ2.874.52", "P P 1S P 2C P", "2S"),
         ("AKJ84.KQ2.Q74.85", "P P 1S P 2C X", "4S"),
@@ -134,7 +136,6 @@ def test_key_cards_drury_splinters_and_texas(hand, calls, expected):
         ("KQJT874.Q5.Q74.5", "1C 3H", "3S 4S"),  # and not a negative double
         ("T86.T54.KT8.6543", "1H P 2H P P X P", "2S 3C"),  # no 2NT without a stopper
         ("AT3.KQ8753..Q962", "1D P 1H P 1S P", "2C 3C 3H 4H"),  # no 3NT with a void
-        ("KQT9..T74.KQ8543", "1H P 1S 2D P P", "3C X"),
         ("AKQJ5.Q9.Q5.KT94", "1S P 2H P", "2S 2NT 3C 3S 3NT"),  # no raise on a doubleton
         ("AK6.AKQ75.JT72.3", "1H P 1S 2C", "X"),  # three-card support
     ],

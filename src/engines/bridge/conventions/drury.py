@@ -18,7 +18,7 @@ from ..convention import (
     points,
 )
 
-CONVENTION = Convention(default=True, rare=True, card={"Reverse drury": True})
+CONVENTION = Convention(rare=True, card={"Reverse drury": True})
 book = CONVENTION.book
 
 _DRURY = "Drury"

@@ -22,6 +22,7 @@ from ..convention import (
     Rule,
     hcp,
     key_cards,
+    needed,
     some,
     trump_queen,
 )
@@ -35,7 +36,7 @@ book = CONVENTION.book
 _FEWEST = {"5C": 0, "5D": 1, "5H": 2, "5S": 2}
 _ANSWERS = {f"key cards in {SUIT_NAMES[suit]}": suit for suit in SUITS}
 _QUEEN_ASKS = {f"asks for the queen of {SUIT_NAMES[suit]}": suit for suit in SUITS}
-_GRAND_SLAM = 35.5  # fewer points than usual will do, with every key card
+_STRONG = 13  # from so many points, 5C is always taken for three
 _NO_OTHER_POINTS = 28  # in the two hands, which then leave few besides three key cards
 _SIGN_OFF = "two key cards may be missing"
 
@@ -82,11 +83,11 @@ def _together(p: Position, trumps: str, total: int) -> Constraint:
     no_second_chance = p.calls[-2][1] == trumps
 
     def with_own(own: int) -> Constraint:
-        least = (10 if own < 2 or no_second_chance else 13) + 5 * fewest
+        least = (10 if own < 2 or no_second_chance else _STRONG) + 5 * fewest
         higher = ANY if strength >= least else hcp >= _NO_OTHER_POINTS - strength + 4 * fewest
         higher = higher if own + fewest <= 2 else NEVER
-        needed = {fewest: ~higher, fewest + 3: higher}.get(total - own, NEVER)
-        return key_cards(trumps, own) & needed
+        believed = {fewest: ~higher, fewest + 3: higher}.get(total - own, NEVER)
+        return key_cards(trumps, own) & believed
 
     return some(*map(with_own, range(6)))
 
@@ -98,19 +99,25 @@ def decision(p: Position) -> Iterator[Rule]:
     us, answer, trumps = Outlook(p), p.calls[-2], _ANSWERS[p.said(2).name]
     all_five, four = _together(p, trumps, 5), _together(p, trumps, 4)
     queen = ANY if answer == "5S" else _has_queen(p, trumps)
-    suits = [trumps] if _is_fit(p, trumps) else [s for s in SUITS if s not in p.their_suits]
-    ask = {"5C": "5D", "5D": "5H"}.get(answer)
-    for suit, best in us.best(dict.fromkeys(suits, 0)).items():
-        grand = all_five & queen & us.likely(suit, _GRAND_SLAM) if suit == trumps else NEVER
-        yield Rule(f"7{suit}", best & grand, "grand slam", Force.CLOSE)
-        slam = all_five | (four & (queen | us.trumps(suit, 9)))
-        if ask and suits == [trumps] and SUITS.index(ask[1]) > SUITS.index(suit):
+    ask = {"5C": "5D", "5D": "5H"}.get(answer, "")
+    if not (ask and _is_fit(p, trumps) and SUITS.index(ask[1]) > SUITS.index(trumps)):
+        ask = ""
+    # The asker may have another suit in mind than the one that partner answered for.
+    for suit, best in us.best({s: 0 for s in SUITS if s not in p.their_suits}).items():
+        solid = queen if suit == trumps else _has_queen(p, suit)
+        grand = solid & us.likely(suit, needed(7, suit) - 1)
+        slam = all_five | (four & (solid | us.trumps(suit, 9)))
+        if answer != "5H":  # which has denied the queen
+            grand |= us.likely(suit, needed(7, suit))
+        yield Rule(f"7{suit}", best & all_five & grand, "grand slam", Force.CLOSE)
+        if ask and suit == trumps:
             name = f"asks for the queen of {SUIT_NAMES[suit]}"
-            yield Rule(ask, four & ~slam, name, Force.ROUND, name)
+            yield Rule(ask, best & four & ~slam, name, Force.ROUND, name)
         elif answer != "5H" or suit != trumps:
             slam = all_five | four
         yield Rule(f"6{suit}", best & slam, "at most one key card is missing", Force.CLOSE)
-        yield Rule(PASS if answer[1] == suit else p.bid(suit), best, _SIGN_OFF, Force.CLOSE)
+        stop = PASS if answer[1] == suit else p.bid(suit, p.bid(suit) == ask)
+        yield Rule(stop, best, _SIGN_OFF, Force.CLOSE)
 
 
 @book.answering(*_QUEEN_ASKS)
@@ -124,4 +131,5 @@ def queen_answers(p: Position) -> Iterator[Rule]:
 def the_higher_count(p: Position) -> Iterator[Rule]:
     """The asker took the answer for the lower of its two counts."""
     if p.calls[-2][0] == "5" and (trumps := _ANSWERS.get(p.said(4).name)):
-        yield Rule(f"6{p.calls[-2][1:]}", key_cards(trumps, 3, 4, 5), "three or more", Force.CLOSE)
+        more = key_cards(trumps, *range(3 if p.me.hcp.low < _STRONG else 4, 6))
+        yield Rule(f"6{p.calls[-2][1:]}", more, "three or more", Force.CLOSE)
