@@ -4,7 +4,7 @@ defaults:
 
 _target_: plyground.engines.bridge.net.NetBidder
 net: null # a network from train.py model=bridge_policy; null is the shipped one
-margin: 0.3 # the IMPs that another call must promise before it replaces the rules' call
+margin: 0.15 # the IMPs that another call must promise before it replaces the rules' call
 architecture: null # for a network with a module of your own: the same model.architecture
 card_net: null # a network from train.py model=bridge_cards; null is the shipped one
 layouts: 64 # deals sampled to choose a card or to rank calls; 0 is the networks alone

@@ -39,7 +39,7 @@ class NetBidder(NaturalBidder):
     follows_rules = False
 
     net: Path | Network | None = None
-    margin: NonNegativeFloat = 0.3
+    margin: NonNegativeFloat = 0.15
     """The IMPs that the network must expect another call to gain before it leaves the rules."""
     architecture: Callable[..., Any] | None = None
     """For a `net` that was trained with a module of your own: the same `model.architecture`."""

@@ -142,7 +142,8 @@ def _plausible(p: Position) -> Iterator[tuple[str, Constraint]]:
 
 def _plausible_bids(p: Position, us: Outlook, strain: str) -> Iterator[tuple[str, Constraint]]:
     cheapest = p.level(strain)
-    levels = sorted({cheapest, min(cheapest + 1, 3), GAME_LEVEL[strain], 6})
+    slam = 6 if p.acted(4) or cheapest >= 4 else cheapest  # not as a first call, with room to ask
+    levels = sorted({cheapest, min(cheapest + 1, 3), GAME_LEVEL[strain], slam})
     levels = [level for level in levels if cheapest <= level <= 7]
     if strain == "NT":
         for level in (level for level in levels if level not in (4, 5)):
