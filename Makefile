@@ -16,12 +16,13 @@ test: install
 benchmark: install
 	$(BIN)/python benchmarks/run.py
 
-# The kernels' tests on another Triton than the one that is installed.
+# The kernels' tests on any Triton, with every configuration that the tuner may try.
 TRITON ?= 3.8.0
 KERNEL_TESTS := tests/engines/inference tests/engines/backgammon/device
 test-triton: install
 	$(BIN)/python -m pip install --quiet --no-deps --target build/triton-$(TRITON) triton==$(TRITON)
-	PYTHONPATH=build/triton-$(TRITON) $(BIN)/pytest -q $(KERNEL_TESTS) -k 'triton or device'
+	PLYGROUND_EVERY_KERNEL=1 PYTHONPATH=build/triton-$(TRITON) \
+		$(BIN)/pytest -q $(KERNEL_TESTS) -k 'triton or device'
 
 include benchmarks/gpu.mk
 

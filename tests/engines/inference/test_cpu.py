@@ -120,7 +120,7 @@ def test_the_kernels_give_exactly_the_integers_of_plain_arithmetic(of_every_kind
         assert np.array_equal([evaluator(row[None])[0] for row in rows], wanted)
 
 
-@pytest.mark.parametrize("features", ["", "+avx2", "+avx2,+avxvnni"])
+@pytest.mark.parametrize("features", ["", "+avx2", "+avx2,+avxvnni", "+avx2,+avx512bw,+avx512vnni"])
 def test_other_processors_give_the_same_integers(of_every_kind, features):
     if features and not all(map(binding.get_host_cpu_features().get, features[1:].split(",+"))):
         pytest.skip(f"this processor lacks {features}")
@@ -133,11 +133,21 @@ def test_other_processors_give_the_same_integers(of_every_kind, features):
     assert np.array_equal(pickle.loads(printed), [in_plain_integers(n, rows) for n in networks])
 
 
-def test_an_int8_layer_compiles_to_arms_dot_product():
-    code = subprocess.check_output([sys.executable, "-c", INT8_LAYER_FOR_ARM], text=True)
+@pytest.fixture
+def arm_triple():
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
-    arm = binding.Target.from_triple("aarch64-linux-gnu").create_target_machine("neoverse-n1")
+    return "aarch64-linux-gnu"
+
+
+def test_arms_dot_product_is_found_by_the_processors_name(arm_triple):
+    names = "neoverse-n1", "apple-m1", "cortex-a72"
+    assert [processor.has_arm_dot(arm_triple, name, "+neon") for name in names] == [1, 1, 0]
+
+
+def test_an_int8_layer_compiles_to_arms_dot_product(arm_triple):
+    code = subprocess.check_output([sys.executable, "-c", INT8_LAYER_FOR_ARM], text=True)
+    arm = binding.Target.from_triple(arm_triple).create_target_machine("neoverse-n1")
     module = binding.parse_assembly(code)
     module.triple, module.data_layout = arm.triple, str(arm.target_data)
     assert arm.emit_assembly(module).count("\tsdot\t") >= 16

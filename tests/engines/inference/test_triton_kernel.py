@@ -1,5 +1,6 @@
 """The kernel on every model in conf/: what it computes, and what it compiles to."""
 
+import os
 import re
 from importlib import resources
 
@@ -53,9 +54,12 @@ def compiled(compile_for_gpus):
     return lambda cases: zip(cases, compile_for_gpus([launch_of(*c) for c in cases]), strict=True)
 
 
-def check_machine_code(shape, compiled, spilled_bytes):
+def check_machine_code(shape, compiled, spilled_bytes, in_full):
+    """Unless `in_full`, only the H100's first choice: each case takes seconds."""
     cases = [(shape, b, gpu) for gpu, room in SHARED_BYTES.items() for b in candidates(shape, room)]
     assert {gpu for *_, gpu in cases} == set(SHARED_BYTES)
+    if not (in_full or os.environ.get("PLYGROUND_EVERY_KERNEL")):
+        cases = [case for case in cases if case[2] == 90][:1]
     for (_, blocks, gpu), kernel in compiled(cases):
         case, is_safe = f"{blocks} on sm_{gpu}", blocks.resident or not assembler.has_faulty_wgmma()
         uses_wgmma = gpu == 90 and blocks.rows >= 64 and is_safe
@@ -72,8 +76,8 @@ def check_machine_code(shape, compiled, spilled_bytes):
 def test_the_large_backgammon_network_compiles_to_large_tiles(random_network, compiled):
     shape = shape_of(random_network(HANDMADE, (512, 256, 128), "outcomes"))
     assert candidates(shape, SHARED_BYTES[90])[0].rows == 128
-    check_machine_code(shape, compiled, spilled_bytes=0 if assembler.has_faulty_wgmma() else 64)
+    check_machine_code(shape, compiled, 0 if assembler.has_faulty_wgmma() else 64, in_full=True)
 
 
-def test_every_configuration_compiles_to_matrix_instructions_and_fits(network, compiled):
-    check_machine_code(shape_of(network), compiled, spilled_bytes=256)
+def test_it_compiles_to_matrix_instructions_and_fits(network, compiled):
+    check_machine_code(shape_of(network), compiled, 256, in_full=network.hidden == (32, 16))

@@ -177,7 +177,7 @@ def update(net: Record, count: int, source: int, extra: int, target: int) -> Non
     width = layer_at(net.layers, 0).outputs
     for neuron in range(0, width & -BLOCK, BLOCK):
         _first_widest(net, count, source, extra, target, neuron)
-    if width & BLOCK - 1 & 64:
+    if width % BLOCK >= 64:
         _first_64(net, count, source, extra, target, width & -128)
     if width & 32:
         _first_32(net, count, source, extra, target, width & -64)
