@@ -94,8 +94,8 @@ def _write_wall(wall: int, row: np.ndarray, at: int) -> None:
 
 @subroutine
 def _write_outlook(state: Record, seat: int, row: np.ndarray) -> None:
-    worths = outlook.worths_of(state.boards[0]), outlook.worths_of(state.boards[1])
-    outlook.write_outlook(state, seat, worths, row)
+    own, other = outlook.worths_of(state.boards[seat]), outlook.worths_of(state.boards[seat ^ 1])
+    outlook.write_outlook(state, seat, own, other, row)
 
 
 @subroutine

@@ -1,8 +1,8 @@
 """The features that say what each board can still make of the table.
 
-Almost every move changes them, so they are worked out afresh, five rows or colours at a time: each
-has a byte of an int64. A tile's *worth* is its points on the scored-now wall, plus a share of the
-bonuses that it brings nearer.
+Almost every move changes them, so they are worked out afresh, all rows and colours at once, in
+`grids`. A tile's *worth* is its points on the scored-now wall, plus a share of the bonuses that it
+brings nearer.
 """
 
 from typing import TypeAlias
@@ -10,16 +10,26 @@ from typing import TypeAlias
 import numpy as np
 
 from ..compiler.jit import Record, inline, int64, popcount, subroutine
+from ..inference.cpu.simd import load
+from .grids import (
+    by_colour,
+    by_row,
+    cells_at_least,
+    greatest,
+    greatest_by_colour,
+    greatest_by_row,
+    grid_of,
+    only,
+    store_word,
+    surplus,
+)
 from .rules.moves import column_of, tile_points
 from .rules.state import (
     CENTRE,
-    HIGH_BITS,
     LINE_SIZES,
     ONE_OF_EACH,
     SIZE,
-    byte,
     nonzero,
-    pile,
     total,
 )
 
@@ -29,12 +39,10 @@ Worths: TypeAlias = tuple[int, int, int, int, int]
 _COLUMN_SHARE = np.array([0, 0, 1, 3, 7, 0, 0, 0])  # by the tiles that it already has
 _COLOUR_SHARE = np.array([0, 0, 0, 3, 10, 0, 0, 0])
 _MAX_WORTH = 27
-_ROW_BYTES = np.array(
-    [pile([0xFF * (bits >> row & 1) for row in range(SIZE)]) for bits in range(32)]
-)
+_ROW_NIBBLES = 0x11111  # in a tally
 
 _ROWS, _LINES = range(1, SIZE + 1), range(2, SIZE + 1)
-_SIDE_INPUTS = [  # label, limit, typical
+SIDE_INPUTS = [  # label, limit, typical
     *((f"reach_{row}", _MAX_WORTH, 5) for row in _ROWS),
     *((f"one_take_{row}", _MAX_WORTH, 5) for row in _ROWS),
     *((f"row_worth_{row}", SIZE * _MAX_WORTH, 10) for row in _ROWS),
@@ -49,44 +57,19 @@ _SIDE_INPUTS = [  # label, limit, typical
     ("rows_of_4", SIZE, 1),
 ]
 INPUTS: list[tuple[str, int, float]] = [
-    *((f"own_{label}", limit, typical) for label, limit, typical in _SIDE_INPUTS),
-    *((f"other_{label}", limit, typical) for label, limit, typical in _SIDE_INPUTS),
+    *((f"own_{label}", limit, typical) for label, limit, typical in SIDE_INPUTS),
+    *((f"other_{label}", limit, typical) for label, limit, typical in SIDE_INPUTS),
     ("centre_colours", SIZE, 3),
     ("table_colours", SIZE, 3),
     ("table_colours_odd", 1, 1),
     ("takes", 20, 10),
 ]
-WIDTH, _SIDE_SIZE = len(INPUTS), len(_SIDE_INPUTS)
+WIDTH, _SIDE_SIZE = len(INPUTS), len(SIDE_INPUTS)
 _ONE_TAKE_AT, _ROW_WORTH_AT, _MISSING_AT, _LINE_WORTH_AT, _TOTALS_AT = 5, 10, 15, 19, 23
 
 
 @inline
-def _at_least(first: int, second: int) -> int:
-    """0xFF in each byte where `first` is at least `second`. No byte may be above 127."""
-    return (((first | HIGH_BITS) - second & HIGH_BITS) >> 7) * 0xFF
-
-
-@inline
-def _greater_bytes(first: int, second: int) -> int:
-    return second ^ (first ^ second) & _at_least(first, second)
-
-
-@inline
-def _surplus(first: int, second: int) -> int:
-    """Each byte of `first` less that of `second`, and at least 0."""
-    return _greater_bytes(first, second) - second
-
-
-@inline
-def _greatest(packed: int) -> int:
-    greatest = 0
-    for index in range(SIZE):
-        greatest = max(greatest, byte(packed, index))
-    return greatest
-
-
-@inline
-def _nonzero_count(packed: int) -> int:
+def colours_in(packed: int) -> int:
     return popcount(nonzero(packed))
 
 
@@ -121,46 +104,52 @@ def worths_of(board: Record) -> Worths:
 
 
 @inline
-def _write_side(state: Record, board: Record, worths: Worths, most: int, row: np.ndarray) -> None:
-    """`most` is a pile of the most tiles that one take can give."""
-    space, begun = LINE_SIZES - board.counts, _at_least(board.counts, int64(ONE_OF_EACH))
-    reach = one_take = row_worth = line_worth = longest = 0
-    for colour in range(SIZE):
-        accepting = _ROW_BYTES[byte(board.accepts, colour) & 31]
-        worth = worths[colour] & accepting
-        by_table = _at_least(byte(state.table, colour) * ONE_OF_EACH, space)
-        by_one_take = _at_least(byte(most, colour) * ONE_OF_EACH, space)
-        reach = _greater_bytes(reach, worth & by_table)
-        one_take = _greater_bytes(one_take, worth & by_one_take)
-        row_worth += worths[colour]
-        line_worth |= worth & begun
-        longest |= _greatest(space & accepting) << 8 * colour
-    rows_of_4 = 0
-    for line in range(SIZE):
-        row[line], row[_ONE_TAKE_AT + line] = byte(reach, line), byte(one_take, line)
-        row[_ROW_WORTH_AT + line] = byte(row_worth, line)
-        rows_of_4 += board.tally >> 4 * line & 15 == 4
-    for line in range(1, SIZE):
-        row[_MISSING_AT + line - 1] = byte(space & begun, line)
-        row[_LINE_WORTH_AT + line - 1] = byte(line_worth, line)
-    excess = _surplus(state.table, board.room)
-    row[_TOTALS_AT], row[_TOTALS_AT + 1] = total(excess), _greatest(excess)
-    row[_TOTALS_AT + 2] = total(_surplus(state.table, longest))
-    row[_TOTALS_AT + 3] = _greatest(_surplus(state.sources[CENTRE], longest))
-    row[_TOTALS_AT + 4] = _nonzero_count(state.table) - _nonzero_count(excess)
-    row[_TOTALS_AT + 5], row[_TOTALS_AT + 6] = board.bonus, rows_of_4
+def rows_of_4(board: Record) -> int:
+    """Bit `4 * row` for each row of the scored-now wall that lacks one tile."""
+    return board.tally >> 2 & ~board.tally & _ROW_NIBBLES
 
 
 @inline
-def write_outlook(state: Record, seat: int, worths: tuple[Worths, Worths], row: np.ndarray) -> None:
-    """Fill the first `WIDTH` of the uint8 `row` as `seat` sees it. `worths` has each seat's."""
-    most = takes = 0
-    for source in range(SIZE + 1):
-        most = _greater_bytes(most, state.sources[source])
-        takes += _nonzero_count(state.sources[source])
-    for owner in range(2):
-        own_row = row[(owner ^ seat) * _SIDE_SIZE :]
-        _write_side(state, state.boards[owner], worths[owner], most, own_row)
-    at, colours = 2 * _SIDE_SIZE, _nonzero_count(state.table)
-    row[at], row[at + 1] = _nonzero_count(state.sources[CENTRE]), colours
+def write_side(board: Record, worths: Worths, table: int, centre: int, most: int, at: int) -> None:
+    """Write the `SIDE_INPUTS` at an address, and a zero after them. `most` is a pile of the most
+    tiles that one take can give."""
+    space, begun, accepts = LINE_SIZES - board.counts, nonzero(board.counts) * 0xFF, board.accepts
+    spaces, open_worths = by_row(space), only(grid_of(worths), accepts)
+    by_table = only(open_worths, cells_at_least(by_colour(table), spaces))
+    by_one_take = only(open_worths, cells_at_least(by_colour(most), spaces))
+    longest, excess = greatest_by_colour(only(spaces, accepts)), surplus(table, board.room)
+    # Each word runs over into features that are written next.
+    store_word(at, greatest_by_row(by_table))
+    store_word(at + _ONE_TAKE_AT, greatest_by_row(by_one_take))
+    store_word(at + _ROW_WORTH_AT, worths[0] + worths[1] + worths[2] + worths[3] + worths[4])
+    store_word(at + _MISSING_AT, (space & begun) >> 8)
+    store_word(at + _LINE_WORTH_AT, (greatest_by_row(open_worths) & begun) >> 8)
+    totals = total(excess) | greatest(excess) << 8 | total(surplus(table, longest)) << 16
+    totals |= greatest(surplus(centre, longest)) << 24
+    totals |= colours_in(table) - colours_in(excess) << 32
+    store_word(at + _TOTALS_AT, totals | board.bonus << 40 | popcount(rows_of_4(board)) << 48)
+
+
+@inline
+def takes_of(state: Record) -> tuple[int, int]:
+    """A pile of the most tiles that one take can give, and the number of possible takes."""
+    count, address = len(state.sources), int64(state.sources.ctypes.data)
+    sources = only(load(address, 16), -1 if count >= 8 else (1 << 8 * count) - 1)
+    most = greatest_by_row(sources)
+    takes = popcount(cells_at_least(sources, by_row(ONE_OF_EACH | -1 << 8 * SIZE)))
+    for source in range(8, count):  # those that a grid has no room for
+        most += surplus(state.sources[source], most)
+        takes += colours_in(state.sources[source])
+    return most, takes
+
+
+@inline
+def write_outlook(state: Record, seat: int, own: Worths, other: Worths, row: np.ndarray) -> None:
+    """Fill the first `WIDTH` of the uint8 `row` as `seat` sees it, whose worths are `own`."""
+    most, takes = takes_of(state)
+    table, centre, address = state.table, state.sources[CENTRE], int64(row.ctypes.data)
+    write_side(state.boards[seat], own, table, centre, most, address)
+    write_side(state.boards[seat ^ 1], other, table, centre, most, address + _SIDE_SIZE)
+    at, colours = 2 * _SIDE_SIZE, colours_in(table)
+    row[at], row[at + 1] = colours_in(centre), colours
     row[at + 2], row[at + 3] = colours & 1, takes

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..compiler.jit import Record, copy_record, cpu_ns, inline, int64
 from ..inference.cpu.simd import greatest_below, load
-from .vectors import set_shared_word, shared_word
+from .vectors import prefetch, set_shared_word, shared_word
 
 MAX_DEPTH = 63
 UNLIMITED = 2**62
@@ -59,6 +59,11 @@ def out_of_budget(search: Record) -> bool:
 @inline
 def _entry_for(search: Record, key: int) -> int:
     return search.entries + ENTRY_BYTES * (key >> 36 & search.entry_mask)
+
+
+@inline
+def prefetch_entry(search: Record, key: int) -> None:
+    prefetch(_entry_for(search, key))
 
 
 @inline

@@ -10,11 +10,11 @@ from pydantic import Field, PositiveInt
 
 from ...errors import UserError
 from ...settings import Settings, checked
-from ..inference.cpu.simd import aligned
 from ..interface import Analysis, Budget, Engine, P, Player
 from .alpha_beta import ENTRY_BYTES, MAX_DEPTH, UNLIMITED
 
 DEFAULT_NODES = 20_000
+_HUGE_PAGE = 2 << 20
 
 
 @checked
@@ -77,6 +77,12 @@ class AlphaBetaEngine(Engine[P]):
         return _Threads(main, helpers, helps_with_nodes=self.threads is not None)
 
 
+def _on_huge_pages(size: int) -> np.ndarray:
+    """Zero bytes that are quicker to read at random: NumPy asks Linux for huge pages from 4 MiB."""
+    room = np.zeros(size + 2 * _HUGE_PAGE, np.uint8)
+    return room[-room.ctypes.data % _HUGE_PAGE :][:size]
+
+
 class AlphaBetaPlayer(Player[P]):
     """Its `memory` is an array of one record with the `SHARED_FIELDS`."""
 
@@ -87,8 +93,8 @@ class AlphaBetaPlayer(Player[P]):
     ) -> None:
         self._depth = depth
         entries = 1 << (table_mb * 2**20 // ENTRY_BYTES).bit_length() - 1
-        self._table = aligned(np.zeros(entries * ENTRY_BYTES, np.uint8))
-        self._memory = memory = aligned(np.zeros(1, record))
+        self._table = _on_huge_pages(entries * ENTRY_BYTES)
+        self._memory = memory = _on_huge_pages(record.itemsize).view(record)
         memory["entries"], memory["entry_mask"] = self._table.ctypes.data, entries - 1
         memory["reductions"] = pruning.reductions(memory["reductions"].shape[1:])
 

@@ -8,6 +8,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from ..inference.cpu.differences import CHUNK
+from ..inference.cpu.simd import I32, call
 
 _BYTES, _WORD = ir.VectorType(ir.IntType(8), CHUNK), ir.IntType(64)
 
@@ -79,3 +80,14 @@ def set_shared_word(typing_context: Any, address: Any, value: Any) -> Any:
         builder.store_atomic(args[1], builder.inttoptr(args[0], _WORD.as_pointer()), "monotonic", 8)
 
     return types.none(types.int64, types.int64), generate
+
+
+@intrinsic
+def prefetch(typing_context: Any, address: Any) -> Any:
+    """Begin to bring the memory at an address into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        pointer, reads, keeps, is_data = builder.inttoptr(args[0], cgutils.voidptr_t), 0, 3, 1
+        call(builder, "prefetch.p0", ir.VoidType(), pointer, *map(I32, (reads, keeps, is_data)))
+
+    return types.none(types.int64), generate

@@ -17,10 +17,11 @@ from ...search.alpha_beta import (
     look_up,
     next_key,
     out_of_budget,
+    prefetch_entry,
     store_entry,
 )
 from ..rules.moves import is_legal, make_move, winner
-from .evaluation import MAX_GUESS, evaluate, key_of, prepare_child
+from .evaluation import MAX_GUESS, evaluate, prepare_child
 from .ordering import MOVE_MASK, list_keys, update_history
 from .stack import NO_MOVE
 
@@ -57,6 +58,7 @@ def step(search: Record, ply: int, move: int, depth: int) -> int:
         return final_value(state, parent.state.to_move)
     prepare_child(search, parent, child)
     if depth > 1 and state.table:
+        prefetch_entry(search, child.key)
         return INTERIOR
     search.guessed += 1
     search.cut_short += state.table != 0
@@ -67,7 +69,10 @@ def step(search: Record, ply: int, move: int, depth: int) -> int:
 @subroutine
 def negamax(search: Record, ply: int, depth: int, alpha: int, beta: int) -> int:
     frame = search.frames[ply]
-    state, key = frame.state, key_of(frame.state)
+    state, key = frame.state, frame.key
+    is_shallow_scout = depth <= MAX_FUTILE_DEPTH and beta - alpha == 1
+    may_be_futile = search.futility and is_shallow_scout and abs(beta) < MAX_GUESS
+    guess = evaluate(search, ply) if may_be_futile else 0  # while the table's entry is on its way
     found, stored, hashed, known, flags = look_up(search, key)
     settles = flags & (AT_LEAST if stored >= beta else AT_MOST)
     if found and beta - alpha == 1 and settles and known >= depth:  # its lines count as searched
@@ -75,13 +80,11 @@ def negamax(search: Record, ply: int, depth: int, alpha: int, beta: int) -> int:
         search.guessed += flags & _GUESSED
         return stored
     hashed = hashed if found else NO_MOVE
-    is_shallow_scout = depth <= MAX_FUTILE_DEPTH and beta - alpha == 1
-    if search.futility and is_shallow_scout and abs(beta) < MAX_GUESS:
-        guess, margin = evaluate(search, ply), search.futility * depth
-        if not alpha - margin < guess < beta + margin:
-            search.cut_short += 1
-            search.guessed += 1
-            return guess - margin if guess >= beta else guess + margin
+    margin = search.futility * depth
+    if may_be_futile and not alpha - margin < guess < beta + margin:
+        search.cut_short += 1
+        search.guessed += 1
+        return guess - margin if guess >= beta else guess + margin
     cut_short, guessed, floor = search.cut_short, search.guessed, alpha
     early = hashed, int64(frame.killers[0]), int64(frame.killers[1])
     best, best_move, stage, count, last, tried = -INFINITY, hashed, 0, 0, FIRST_KEY, 0

@@ -8,8 +8,9 @@ value that they had changed would compare with no other.
 """
 
 from ...compiler.jit import Record, copy_record, inline, int64, subroutine
-from ..rules.moves import fill_factories, make_move
-from .alpha_beta import INFINITY, INTERIOR, negamax, step, without_win
+from ...search.alpha_beta import out_of_budget
+from ..rules.moves import fill_factories, list_moves, make_move
+from .alpha_beta import INFINITY, INTERIOR, step, without_win
 from .evaluation import key_of, prepare_root
 
 _SEARCH_WEIGHT = 100  # the search's own value counts as so many playouts
@@ -36,6 +37,19 @@ def _list_rivals(search: Record, count: int, lowest: int) -> int:
 
 
 @inline
+def _best_at_one_ply(search: Record, ply: int) -> int:
+    frame = search.frames[ply]
+    best, best_move = -INFINITY, 0
+    for move in frame.moves[: list_moves(frame.state, frame.moves, True)]:
+        if out_of_budget(search):
+            break
+        value = step(search, ply, int64(move), int64(1))
+        if value > best:
+            best, best_move = value, move
+    return best_move
+
+
+@inline
 def _next_round(search: Record, end: Record) -> int:
     """Deal by `search.luck` and play the round by one-ply searches: its value for seat 0."""
     copy_record(search.frames[0].state, end)
@@ -43,10 +57,10 @@ def _next_round(search: Record, end: Record) -> int:
     prepare_root(search)
     ply, value = int64(0), int64(INTERIOR)
     while value == INTERIOR:
-        negamax(search, ply, int64(1), int64(-INFINITY), int64(INFINITY))
+        move = _best_at_one_ply(search, ply)
         if search.stopped:
             return 0
-        value = step(search, ply, int64(search.frames[ply].line.moves[0]), int64(2))
+        value = step(search, ply, move, int64(2))
         ply += 1
     value = without_win(value)
     return -value if search.frames[ply - 1].state.to_move else value
@@ -62,6 +76,7 @@ def play_out(search: Record, count: int, lowest: int) -> int:
     rivals = search.rivals[: _list_rivals(search, count, lowest)]
     if len(rivals) < 2:
         return int64(0)
+    search.plays_out = True
     for _ in range(search.deals):
         for draw in range(len(search.luck)):
             seed = seed * _MULTIPLIER + _INCREMENT
@@ -72,7 +87,7 @@ def play_out(search: Record, count: int, lowest: int) -> int:
             break
         for rival in rivals:
             rival.total += rival.last
-    best = rivals[0]
+    search.plays_out, best = False, rivals[0]
     for rival in rivals:
         if rival.total > best.total:
             best = rival

@@ -9,6 +9,7 @@ import numpy as np
 from ...compiler.jit import Record, copy_record, inline, int64, subroutine
 from ...inference.cpu import plain
 from ...inference.cpu.forward import scalar_output
+from ...search.vectors import prefetch
 from .. import classic
 from ..features import write_features
 from ..rules.state import SIZE
@@ -35,6 +36,11 @@ def key_of(state: Record) -> int:
     return key
 
 
+@inline
+def _cache_index(key: int) -> int:
+    return key >> 40 & CACHED_VALUES - 1
+
+
 @subroutine
 def prepare_root(search: Record) -> None:
     """Make ready to evaluate the positions that follow the state in the first frame."""
@@ -50,7 +56,9 @@ def prepare_root(search: Record) -> None:
 @inline
 def prepare_child(search: Record, parent: Record, child: Record) -> None:
     """Make ready to evaluate the position that a move has just led to."""
+    child.key = key_of(child.state)
     if search.width:
+        prefetch(int64(search.evaluations.ctypes.data) + 8 * _cache_index(child.key))
         child.current[0] = child.current[1] = False
         return
     seat = parent.state.to_move
@@ -85,8 +93,9 @@ def evaluate(search: Record, ply: int) -> int:
     frame = search.frames[ply]
     if not search.width:
         return limited(classic.evaluate(frame.state, search.weights, frame.standings))
-    key = key_of(frame.state)
-    cache, index = search.evaluations, key >> 40 & CACHED_VALUES - 1
+    if search.plays_out and frame.state.table:
+        return limited(_by_network(search, ply))
+    key, cache, index = frame.key, search.evaluations, _cache_index(frame.key)
     if (cache[index] ^ key) >> _VALUE_BITS:
         cache[index] = key & ~_VALUE_MASK | limited(_by_network(search, ply)) + MAX_GUESS
     return (cache[index] & _VALUE_MASK) - MAX_GUESS

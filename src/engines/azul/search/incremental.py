@@ -127,8 +127,8 @@ def _worths(outlook: Record, board: Record) -> Worths:
 @inline
 def _add_outlook(search: Record, frame: Record, view: int) -> None:
     net, outlook, boards = search.net, search.outlook, frame.state.boards
-    worths = _worths(outlook, boards[0]), _worths(outlook, boards[1])
-    write_outlook(frame.state, view, worths, outlook.row)
+    own, other = _worths(outlook, boards[view]), _worths(outlook, boards[view ^ 1])
+    write_outlook(frame.state, view, own, other, outlook.row)
     row, latest = int64(outlook.row.ctypes.data), int64(outlook.latest_rows[view].ctypes.data)
     sums = outlook.accumulators[view]
     follow_row(net, int64(f.OUTLOOK_AT), row, latest, len(outlook.row), sums)

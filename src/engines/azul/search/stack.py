@@ -18,6 +18,7 @@ FRAME = np.dtype(
     [
         ("moves", "i4", MAX_MOVES + KEY_LANES),  # sort keys, then zeros up to a whole vector
         ("state", STATE),
+        ("key", "i8"),  # of `state`, below the root
         ("standings", STANDING, 2),
         ("accumulators", "i8", 2),  # addresses, by the seat whose view they take
         ("current", "u1", 2),  # whether each is up to date
@@ -55,6 +56,7 @@ SEARCH = np.dtype(
         ("plain", "i8"),  # the address of a `PlainNetwork`, if that stands in for `net`
         ("deals", "i8"),  # this and the next are `Tactics`
         ("unfinished", "?"),
+        ("plays_out", "?"),  # whether it is on a sampled deal, whose positions never recur
         ("reductions", "u1", (MAX_DEPTH + 1, MAX_MOVES)),  # by depth and the moves tried before
         ("net", NET),
         ("takes", "i8", (SIZE + 1, 8)),  # by source and colour; see `incremental.prepare`
