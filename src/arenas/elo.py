@@ -79,6 +79,8 @@ class EloArena(MatchSettings):
             seated = game if self.players is None else game.with_seats(self.players)
         except UserError as error:
             raise SettingError("players", f"={self.players}: {error}") from None
+        for engine in self.engines:
+            engine.check_seats(seated.seats)
         return Openings(seated, self.opening_moves, self.book)
 
     def _referee(self, seed: int) -> Referee:

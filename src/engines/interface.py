@@ -312,6 +312,9 @@ class Engine(Settings, ABC, Generic[P]):
     def check_ready(self) -> None:
         """Refuse settings that lack what only training would fill in, such as a network."""
 
+    def check_seats(self, seats: int) -> None:
+        """Refuse a number of seats that the game allows, but these settings do not suit."""
+
     @abstractmethod
     def start(self) -> Player[P]:
         """A player with everything loaded and compiled, so that none of that is on the clock."""

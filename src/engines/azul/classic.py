@@ -111,7 +111,7 @@ def rate_lines(board: Record, weights: Record, standing: Record) -> None:
 
 
 @inline
-def _rate_table(board: Record, table: int, weights: Record) -> int:
+def rate_table(board: Record, table: int, weights: Record) -> int:
     surplus = (table | HIGH_BITS) - board.room
     excess = total(surplus & (surplus >> 7 & ONE_OF_EACH) * 0x7F)
     offered = 0
@@ -138,6 +138,6 @@ def evaluate(state: Record, weights: Record, standings: np.ndarray) -> int:
         claimed = (state.token_in_centre == 0) | (state.table == 0)
         value += weights.token * claimed * (1 if state.next_first == seat else -1)
     if state.table:
-        value += _rate_table(own, state.table, weights) - _rate_table(other, state.table, weights)
+        value += rate_table(own, state.table, weights) - rate_table(other, state.table, weights)
         value += weights.on_move
     return value

@@ -1,5 +1,6 @@
 """The settings of `azul_classic`, `azul_net` and `azul_random`."""
 
+from abc import abstractmethod
 from dataclasses import field
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +23,9 @@ from ..search.random_player import RandomPlayer
 from .classic import Weights
 from .features import BY_MOVE, OUTLOOK
 from .game import Azul
+from .multiplayer.evaluation import check_multiplayer_network
+from .multiplayer.layout import MULTIPLAYER
+from .multiplayer.player import AnySeatsPlayer, MultiplayerPlayer
 from .round_end.layout import ROUND_END
 from .search.batched import BatchedPlayer
 from .search.player import SearchPlayer
@@ -29,6 +33,7 @@ from .tactics import Tactics
 
 _DEVICE_BATCH, _CPU_BATCH = 256, 16
 _SHIPPED_ROUND_END = SHIPPED / "azul_round_end.safetensors"
+_SHIPPED_MULTIPLAYER = SHIPPED / "azul_multiplayer.safetensors"
 
 
 @checked
@@ -36,6 +41,29 @@ class _Searching(AlphaBetaEngine[np.ndarray]):
     game = Azul()
 
     search: Tactics = field(default_factory=Tactics)
+
+    @abstractmethod
+    def _multiplayer_evaluation(self) -> Network | Weights:
+        """For three and four seats."""
+
+    def check_seats(self, seats: int) -> None:
+        if seats > 2 and (keys := self._settings_for_two()):
+            raise UserError(f"{self.name} takes {', '.join(keys)} only for two players")
+
+    def _settings_for_two(self) -> list[str]:
+        """Those that were changed, and that the search for three and four has no use for."""
+        changed = {
+            "depth": self.depth,
+            "search.*": self.search != Tactics(),
+            "threads": (self.threads or 1) > 1,
+            "table_mb": self.table_mb != _Searching.table_mb,
+        }
+        return [key for key, is_changed in changed.items() if is_changed]
+
+    def _start(self, threads: int) -> Player[np.ndarray]:
+        for_two = super()._start(threads)
+        for_more = MultiplayerPlayer(self._multiplayer_evaluation())
+        return AnySeatsPlayer(for_two, for_more, self.check_seats)
 
     def _player(
         self,
@@ -57,6 +85,9 @@ class AzulClassic(_Searching):
 
     def new_player(self, table_mb: int) -> Player[np.ndarray]:
         return self._player(self.weights, table_mb)
+
+    def _multiplayer_evaluation(self) -> Weights:
+        return self.weights
 
 
 @checked
@@ -105,8 +136,35 @@ class AzulNet(_Searching, NetEngine[np.ndarray]):
         return super().read_network(self.net or SHIPPED / self.shipped)
 
     def read_network(self, source: Path | Network) -> Network:
-        is_for_ends = self._given.features == ROUND_END.name
-        return Network.load(SHIPPED / self.shipped) if is_for_ends else self._given
+        is_other_kind = self._given.features in (ROUND_END.name, MULTIPLAYER.name)
+        return Network.load(SHIPPED / self.shipped) if is_other_kind else self._given
+
+    @loaded
+    def multiplayer_network(self) -> Network | None:
+        """`net`, if that is one for three and four."""
+        if self._given.features != MULTIPLAYER.name:
+            return None
+        check_multiplayer_network(self._given)
+        return self._given
+
+    def _multiplayer_evaluation(self) -> Network:
+        return self.multiplayer_network or Network.load(_SHIPPED_MULTIPLAYER)
+
+    def check_seats(self, seats: int) -> None:
+        """A `net` that was given never gives way to a shipped one."""
+        if self.net is not None and (seats > 2) != bool(self.multiplayer_network):
+            players = "three or four" if self.multiplayer_network else "two"
+            raise UserError(f"this network is for {players} players, not {seats}")
+        super().check_seats(seats)
+
+    def _settings_for_two(self) -> list[str]:
+        changed = {
+            "batch": self.batch_size > 1 and not self._needs_batches,
+            "backend": self._needs_batches,
+            "inference": self.inference != AzulNet.inference,
+            "round_end_net": self.round_end_net != AzulNet.round_end_net,
+        }
+        return super()._settings_for_two() + [key for key, differs in changed.items() if differs]
 
     def check_network(self, network: Network) -> None:
         if network.game == Azul.name and self.features_from:

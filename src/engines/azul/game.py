@@ -1,9 +1,10 @@
-"""Azul behind the `Game` interface. A position is an array of one `STATE`."""
+"""Azul behind the `Game` interface. A position is an array of one state."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
 from ...errors import UserError
 from ...settings import checked
@@ -13,48 +14,68 @@ from .features import BY_MOVE, encode
 from .formats import json_position, text_board
 from .formats.notation import MOVE_PARTS, MOVE_TEXT, read_move
 from .formats.svg_board import board_svg
+from .multiplayer.layout import MULTIPLAYER
 from .round_end import features as round_end
 from .round_end.layout import ROUND_END
 from .rules import moves as rules
 from .rules.scoring import Step, scoring_steps
-from .rules.state import DEALT, MAX_MOVES, ONE_OF_EACH, STATE, TILES_OF_A_COLOUR
+from .rules.state import (
+    FACTORY_TILES,
+    MAX_SEATS,
+    MULTIPLAYER_MOVES,
+    ONE_OF_EACH,
+    STATE,
+    TILES_OF_A_COLOUR,
+    blank_state,
+    factories_for,
+)
 
 
 def _copy(position: np.ndarray) -> np.ndarray:
     # NumPy copies a structured array field by field, which takes several microseconds.
-    return np.frombuffer(bytearray(position.tobytes()), STATE)
+    return np.frombuffer(bytearray(position.tobytes()), position.dtype)
 
 
 @checked
 class Azul(Game[np.ndarray]):
-    """Two-player Azul with the coloured wall."""
+    """Azul with the coloured wall. It begins a game for two, and plays positions of two to four."""
 
     name = "azul"
     max_points = 100.0  # a scale for errors; a margin has no fixed limit
     state_type = STATE
 
+    def with_seats(self, seats: int) -> "Azul":
+        if not 2 <= seats <= MAX_SEATS:
+            raise UserError(f"azul is for 2 to {MAX_SEATS} players, not {seats}")
+        if seats == self.seats:
+            return self
+        return Azul() if seats == 2 else _Multiplayer(players=seats)
+
+    def seats_in(self, position: np.ndarray) -> int:
+        return 2 if position.itemsize == STATE.itemsize else int(position["seats"][0])
+
     def initial(self) -> np.ndarray:
-        states = np.zeros(1, STATE)
+        states = blank_state(self.seats)
         states["bag"] = TILES_OF_A_COLOUR * ONE_OF_EACH
         states["round"] = states["token_in_centre"] = 1
-        for seat in range(2):
+        for seat in range(self.seats):
             rules.set_board(states, seat, 0, 0, 0)
         return states
 
     def chance(self, position: np.ndarray, seed: int, turn: int) -> np.ndarray:
         if position["table"][0] or position["over"][0]:
             return position
-        # Keyed by the round: the five deals of the first bag then never depend on the play.
+        # Keyed by the round: the deals of the first bag then never depend on the play.
         rng = np.random.default_rng([seed, position["round"][0]])
         dealt = _copy(position)
-        rules.deal(dealt, rng.random(DEALT))
+        rules.deal(dealt, rng.random(FACTORY_TILES * factories_for(self.seats_in(position))))
         return dealt
 
     def to_move(self, position: np.ndarray) -> int:
         return int(position["to_move"][0])
 
     def moves(self, position: np.ndarray, merge_twins: bool = False) -> list[str]:
-        moves = np.empty(MAX_MOVES, np.int32)
+        moves = np.empty(MULTIPLAYER_MOVES, np.int32)
         count = rules.legal_moves(position, moves, merge_twins)
         return [MOVE_TEXT[move] for move in moves[:count].tolist()]
 
@@ -64,11 +85,15 @@ class Azul(Game[np.ndarray]):
             raise UserError(f"{move} is not a legal move")
         return after
 
-    def outcome(self, position: np.ndarray) -> Outcome | None:
+    def outcomes(self, position: np.ndarray) -> tuple[Outcome, ...] | None:
+        """A seat's points are its lead over the best of the others."""
         if not position["over"][0]:
             return None
-        own, other = position["boards"][0][["score", "rows"]].tolist()  # rows break a tie
-        return Outcome(((own > other) + (own >= other)) / 2, own[0] - other[0])
+        boards = position["boards"][0, : self.seats_in(position)]
+        results = boards[["score", "rows"]].tolist()  # rows break a tie
+        best, second = sorted(results, reverse=True)[:2]
+        won = Outcome(1 / results.count(best), best[0] - second[0])
+        return tuple(won if own == best else Outcome(0.0, own[0] - best[0]) for own in results)
 
     def round_scoring(self, position: np.ndarray, move: str) -> list[Step]:
         """How a round's last move is scored, in the order of the rules; empty for another move."""
@@ -110,4 +135,13 @@ class Azul(Game[np.ndarray]):
         return labels | {"features": rows, "eval": labels["eval"] - leads}
 
     def feature_sets(self) -> Sequence[FeatureSet]:
-        return *BY_MOVE.values(), ROUND_END
+        return *BY_MOVE.values(), ROUND_END, MULTIPLAYER
+
+
+@checked
+class _Multiplayer(Azul):
+    players: Annotated[int, Field(ge=3, le=MAX_SEATS)]
+
+    @property
+    def seats(self) -> int:
+        return self.players

@@ -55,7 +55,7 @@ class AzulRoundEnds(DataSource):
         return replace(self, engine=replace(self.engine, round_end_net=network))
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
-        player = self.engine.start()
+        player = self.engine.new_player(self.engine.table_mb)
         assert isinstance(player, SearchPlayer)
         return partial(
             record_games, partial(_Game, self, player), at_once=1, random_moves=self.explore

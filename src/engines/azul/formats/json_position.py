@@ -16,10 +16,15 @@ from ..rules.state import (
     FACTORY_TILES,
     FLOOR_SLOTS,
     LETTERS,
+    MAX_FACTORIES,
+    MAX_SEATS,
     SIZE,
-    STATE,
     TILES_OF_A_COLOUR,
+    blank_state,
+    factories_for,
+    factory_sources,
     pile,
+    seats_of,
     unpile,
 )
 
@@ -27,7 +32,7 @@ from ..rules.state import (
 _Int = Annotated[
     int, BeforeValidator(lambda n: int(n) if type(n) is float and n.is_integer() else n)
 ]
-_Seat = Annotated[_Int, Field(ge=0, le=1)]
+_Seat = Annotated[_Int, Field(ge=0, lt=MAX_SEATS)]
 _Tiles = Annotated[list[str], BeforeValidator(lambda tiles: [] if tiles is None else tiles)]
 _Counts = dict[str, Annotated[_Int, Field(ge=0)]]
 
@@ -49,9 +54,9 @@ class _Position(pydantic.BaseModel, strict=True, extra="forbid"):
     toMove: _Seat
     nextFirst: _Seat
     tokenInCenter: bool
-    factories: list[_Tiles] = Field(min_length=SIZE, max_length=SIZE)
+    factories: list[_Tiles] = Field(max_length=MAX_FACTORIES)
     center: _Tiles
-    players: list[_Player] = Field(min_length=2, max_length=2)
+    players: list[_Player] = Field(min_length=2, max_length=MAX_SEATS)
     bag: _Counts | None = None
     lid: _Counts | None = None
     gameOver: bool = False
@@ -61,9 +66,10 @@ _MODELS_BY_DEPTH: dict[int, type[pydantic.BaseModel]] = {1: _Position, 3: _Playe
 
 
 def parse(data: Any) -> np.ndarray:
-    """An array of one `STATE` from the JSON object."""
+    """An array of one state from the JSON object."""
     given = _validated(data)
-    states = np.zeros(1, STATE)
+    _check_seats(given)
+    states = blank_state(len(given.players))
     state = states[0]
     state["round"], state["over"] = given.round, given.gameOver
     state["to_move"], state["next_first"] = given.toMove, given.nextFirst
@@ -77,20 +83,21 @@ def parse(data: Any) -> np.ndarray:
 
 
 def dump(states: np.ndarray) -> dict[str, Any]:
-    """The JSON object of an array of one `STATE`."""
+    """The JSON object of an array of one state."""
     state = states[0]
-    *factories, centre = (
+    seats = seats_of(state)
+    sources = [
         [name for name, count in zip(COLOURS, unpile(source), strict=True) for _ in range(count)]
         for source in state["sources"]
-    )
+    ]
     return {
         "round": int(state["round"]),
         "toMove": int(state["to_move"]),
         "nextFirst": int(state["next_first"]),
         "tokenInCenter": bool(state["token_in_centre"]),
-        "factories": factories,
-        "center": centre,
-        "players": [_dump_board(board) for board in state["boards"]],
+        "factories": [sources[source] for source in factory_sources(seats)],
+        "center": sources[CENTRE],
+        "players": [_dump_board(board) for board in state["boards"][:seats]],
         **{key: dict(zip(COLOURS, unpile(state[key]), strict=True)) for key in ("bag", "lid")},
         "gameOver": bool(state["over"]),
     }
@@ -129,6 +136,15 @@ def _validated(data: Any) -> _Position:
         raise UserError(f"position{where}: {problem.lower()}") from None
 
 
+def _check_seats(given: _Position) -> None:
+    seats = len(given.players)
+    if (count := len(given.factories)) != factories_for(seats):
+        raise UserError(f"{seats} players have {factories_for(seats)} factories, not {count}")
+    for key, seat in (("toMove", given.toMove), ("nextFirst", given.nextFirst)):
+        if seat >= seats:
+            raise UserError(f"position.{key}: the players are 0 to {seats - 1}, not {seat}")
+
+
 def _colour(name: str | None) -> int:
     name = (name or "").strip().lower()
     if name not in COLOURS:
@@ -140,17 +156,27 @@ def _pile(tiles: Counter[int]) -> int:
     return pile([tiles[colour] for colour in range(SIZE)])
 
 
+def _is_short(factory: list[str]) -> bool:
+    return 0 < len(factory) < FACTORY_TILES
+
+
 def _read_table(given: _Position, state: np.void) -> Counter[int]:
     for number, tiles in enumerate(given.factories, 1):
-        if len(tiles) not in (0, FACTORY_TILES):
+        if len(tiles) > FACTORY_TILES or (_is_short(tiles) and len(given.players) == 2):
             raise UserError(f"factory {number} holds {len(tiles)} tiles")
+        if _is_short(tiles) and (any(given.factories[number:]) or any((given.bag or {}).values())):
+            raise UserError(
+                f"factory {number} holds {len(tiles)} tiles, as only a short deal leaves it: "
+                "the bag and the later factories must then be empty"
+            )
     if len(given.center) > (FACTORY_TILES - 1) * (used := given.factories.count([])):
         raise UserError(
             f"the centre holds {len(given.center)} tiles, more than {used} used factories can leave"
         )
     sources = [Counter(map(_colour, tiles)) for tiles in (*given.factories, given.center)]
     table = sum(sources, Counter[int]())
-    state["sources"], state["table"] = [_pile(source) for source in sources], _pile(table)
+    state["sources"][[*factory_sources(len(given.players)), CENTRE]] = [*map(_pile, sources)]
+    state["table"] = _pile(table)
     return table
 
 
@@ -185,12 +211,13 @@ def _read_unseen(given: _Position, seen: Counter[int]) -> tuple[int, int]:
     for tiles, counts in ((bag, given.bag), (lid, given.lid)):
         for name, count in (counts or {}).items():
             tiles[_colour(name)] += count
+    knows_bag = given.bag is not None or any(map(_is_short, given.factories))
     for colour, name in enumerate(COLOURS):
         known = seen[colour] + bag[colour] + lid[colour]
-        complete = given.bag is not None and given.lid is not None
+        complete = knows_bag and given.lid is not None
         if known > TILES_OF_A_COLOUR or (complete and known < TILES_OF_A_COLOUR):
             raise UserError(f"there are {known} {name} tiles, and the game has {TILES_OF_A_COLOUR}")
-        (bag if given.bag is None else lid)[colour] += TILES_OF_A_COLOUR - known
+        (lid if knows_bag else bag)[colour] += TILES_OF_A_COLOUR - known
     return _pile(bag), _pile(lid)
 
 
@@ -198,7 +225,10 @@ def _check_progress(given: _Position, states: np.ndarray) -> None:
     complete_row = any("." not in row for player in given.players for row in player.wall)
     if complete_row and not given.gameOver:
         raise UserError("a wall row is complete, but gameOver is not true")
-    if given.gameOver and (states["table"][0] or not complete_row):
+    all_placed = not any(states[key][0] for key in ("table", "bag", "lid"))
+    if all_placed and not given.gameOver:
+        raise UserError("no tile is left to deal, but gameOver is not true")
+    if given.gameOver and (states["table"][0] or not (complete_row or all_placed)):
         raise UserError("gameOver needs a complete wall row and an empty table")
     if not states["table"][0]:
         boards = states["boards"][0]
@@ -206,7 +236,7 @@ def _check_progress(given: _Position, states: np.ndarray) -> None:
             raise UserError("the table is empty, but a full line or a floor has not been scored")
         states["token_in_centre"], states["next_first"] = True, given.toMove
     elif not given.tokenInCenter:
-        if states["sources"][0, :CENTRE].all():
+        if all(given.factories):
             raise UserError("the token is taken, but no factory has been used")
         if not given.players[given.nextFirst].floor:
             raise UserError(f"player {given.nextFirst} holds the token, but has no floor slot used")

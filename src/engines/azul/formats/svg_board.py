@@ -40,18 +40,38 @@ class _Layout(NamedTuple):
     factory_size: int
     centre_top: int
     centre_columns: int
+    centre_rows: int
     boards: list[Point]  # top left corners, by seat
 
 
-def _wide_layout() -> _Layout:
-    factories = [(464 + 164.0 * (index - 2), 74.0) for index in range(SIZE)]
-    return _Layout(924, 536, factories, 124, 148, 16, [(_GAP, 216), (468, 216)])
+def _rows_of(counts: Sequence[int], first: Point, pitch: Point) -> list[Point]:
+    """Places in rows of so many, each centred below `first`."""
+    return [
+        (first[0] + pitch[0] * (index - (count - 1) / 2), first[1] + pitch[1] * row)
+        for row, count in enumerate(counts)
+        for index in range(count)
+    ]
 
 
-def _narrow_layout(bottom: int) -> _Layout:
-    factories = [(234 + 91.0 * (index - 2), 394.0) for index in range(SIZE)]
-    boards: list[Point] = [(_GAP, 556), (_GAP, _GAP)]
-    return _Layout(468, 876, factories, 88, 448, 10, boards[::-1] if bottom else boards)
+def _wide_layout(seats: int) -> _Layout:
+    """Three or four boards go clockwise round the table."""
+    if seats == 2:
+        factories = _rows_of([SIZE], (464, 74), (164, 0))
+        return _Layout(924, 536, factories, 124, 148, 16, 1, [(_GAP, 216), (468, 216)])
+    factories = _rows_of([2, 3, 2] if seats == 3 else [3, 3, 3], (678, 94), (142, 146))
+    boards: list[Point] = [(_GAP, _GAP), (900, _GAP), (900, 332), (_GAP, 332)]
+    return _Layout(1356, 652, factories, 124, 484, 10, 3, boards[:seats])
+
+
+def _narrow_layout(seats: int, near: int) -> _Layout:
+    """The seat `near` is just below the table. Three or four follow it in the order of play."""
+    if seats == 2:
+        factories = _rows_of([SIZE], (234, 394), (91, 0))
+        boards: list[Point] = [(_GAP, 556), (_GAP, _GAP)]
+        return _Layout(468, 876, factories, 88, 448, 10, 2, boards[::-1] if near else boards)
+    factories = _rows_of([seats + 1, seats], (234, 72), (91, 114))
+    boards = [(_GAP, 388 + (seat - near) % seats * 320) for seat in range(seats)]
+    return _Layout(468, 388 + seats * 320, factories, 88, 240, 10, 3, boards)
 
 
 def board_svg(
@@ -60,7 +80,7 @@ def board_svg(
     *,
     before: dict[str, Any] | None = None,
     points: Mapping[Any, int] | None = None,
-    names: Sequence[str] = ("Player 0", "Player 1"),
+    names: Sequence[str] = ("Player 0", "Player 1", "Player 2", "Player 3"),
     narrow: bool = False,
     bottom: int = 0,
 ) -> str:
@@ -68,9 +88,10 @@ def board_svg(
 
     Tiles that the boards have gained since the position `before` are ringed, and those on the walls
     show their `points`, which are by (seat, row, column). `narrow` puts the boards above each
-    other, with the seat `bottom` lowest.
+    other, with the seat `bottom` just below the table.
     """
-    layout = _narrow_layout(bottom) if narrow else _wide_layout()
+    seats = len(position["players"])
+    layout = _narrow_layout(seats, bottom) if narrow else _wide_layout(seats)
     tiles = _table_tiles(position, layout)
     parts = [
         f'<rect width="{layout.width}" height="{layout.height}" rx="16" fill="{_TABLE}"/>',
@@ -169,7 +190,7 @@ def _table(position: dict[str, Any], layout: _Layout) -> list[str]:
         else:  # no room on the plate
             parts.append(_text((x, y - 54), f"F{number}", 16, fill=_CARD))
     width = layout.centre_columns * _PITCH + 20
-    height = 56 if layout.centre_columns > 15 else 96
+    height = layout.centre_rows * _PITCH + 16
     parts.append(
         f'<rect x="{(layout.width - width) / 2:g}" y="{layout.centre_top}" width="{width}" '
         f'height="{height}" rx="14" fill="#000" fill-opacity=".22" data-centre=""/>'

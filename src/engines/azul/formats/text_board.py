@@ -9,18 +9,18 @@ _WIDTH = 32
 
 
 def draw(position: dict[str, Any]) -> str:
-    """A position's JSON object, with both boards side by side."""
+    """A position's JSON object, with the boards side by side."""
     factories = (f"F{n} {_tiles(tiles)}" for n, tiles in enumerate(position["factories"], 1))
     token = " + token" if position["tokenInCenter"] and not position["gameOver"] else ""
     turn = "game over" if position["gameOver"] else f"player {position['toMove']} to move"
-    boards = zip(*(_board(position, seat) for seat in range(2)), strict=True)
+    boards = zip(*(_board(position, seat) for seat in range(len(position["players"]))), strict=True)
     return "\n".join(
         [
             f"Round {position['round']}, {turn}",
             "   ".join(factories),
             f"C  {_tiles(position['center'])}{token}",
             "",
-            *(f"{left:{_WIDTH}}{right}" for left, right in boards),
+            *("".join(f"{part:{_WIDTH}}" for part in parts).rstrip() for parts in boards),
         ]
     )
 

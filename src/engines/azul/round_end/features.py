@@ -39,8 +39,8 @@ def lead(state: Record) -> int:
 
 
 @inline
-def _next_deal(state: Record) -> int:
-    """A pile of the next deal's expected tiles, in quarters."""
+def next_deal(state: Record) -> int:
+    """A pile of the expected tiles among the next `DEALT` that are drawn, in quarters."""
     in_bag, in_lid, expected = total(state.bag), total(state.lid), 0
     from_lid = max(0, DEALT - in_bag)
     for colour in range(SIZE):
@@ -52,7 +52,7 @@ def _next_deal(state: Record) -> int:
 
 
 @inline
-def _missing_tiles(board: Record) -> int:
+def missing_tiles(board: Record) -> int:
     """A pile of the tiles that would finish the lines that are begun."""
     missing = 0
     for line in range(1, SIZE):
@@ -118,10 +118,10 @@ def _write_side(board: Record, deal: int, round_number: int, side: Record) -> No
 @subroutine
 def write_features(state: Record, cache: np.ndarray, row: np.ndarray) -> None:
     """Fill the first `WIDTH` of the uint8 `row`. `cache` has a power of two of `CACHED_SIDE`."""
-    features, deal = _row_at(int64(row.ctypes.data), int64(0)), _next_deal(state)
+    features, deal = _row_at(int64(row.ctypes.data), int64(0)), next_deal(state)
     for index in range(2):
         seat, side = state.to_move ^ index, features.sides[index]
-        board, wanted = state.boards[seat], _missing_tiles(state.boards[seat ^ 1])
+        board, wanted = state.boards[seat], missing_tiles(state.boards[seat ^ 1])
         key = board.wall * _SALTS[0] + (board.counts | board.colours << 4) * _SALTS[1]
         key += (deal << 16 | state.round) * _SALTS[2]
         entry = cache[key >> 48 & len(cache) - 1]

@@ -6,15 +6,16 @@ from ...compiler.jit import Record, inline, int64, kernel, subroutine
 from .state import (
     CENTRE,
     COLUMNS,
-    DEALT,
     FACTORY_TILES,
     FLOOR,
     FLOOR_SLOTS,
+    MAX_SEATS,
     ONE_OF_EACH,
     SIZE,
     byte,
     pack_move,
     pile,
+    seats_of,
     total,
     unpack_move,
 )
@@ -127,7 +128,10 @@ def _open_line(board: Record, row: int, times: int) -> None:
 @inline
 def would_end(state: Record) -> bool:
     """Whether tiling at this moment would end the game, which is still going on."""
-    return state.boards[0].rows + state.boards[1].rows > 0
+    rows = 0
+    for seat in range(len(state.boards)):
+        rows += state.boards[seat].rows
+    return rows > 0
 
 
 @inline
@@ -139,7 +143,7 @@ def score_now(board: Record, ends: bool) -> int:
 @inline
 def _end_round(state: Record) -> None:
     ends = would_end(state)
-    for seat in range(2):
+    for seat in range(seats_of(state)):
         board = state.boards[seat]
         board.score = score_now(board, ends)
         board.wall, board.gain, board.floor = board.now, 0, 0
@@ -150,6 +154,10 @@ def _end_round(state: Record) -> None:
             kept = ~(0xFF * full << 8 * row)
             board.counts &= kept
             board.colours &= kept
+    if seats_of(state) == MAX_SEATS and not (ends or state.bag or state.lid):
+        ends = True  # the walls and the lines hold every tile, so nobody could move again
+        for board in state.boards:
+            board.score += board.bonus
     state.over, state.round = ends, state.round + (not ends)
     state.to_move, state.token_in_centre = state.next_first, True
 
@@ -171,7 +179,7 @@ def make_move(state: Record, move: int) -> None:
         fallen = _fill_line(board, row, colour, fallen)
     state.lid += fallen << 8 * colour
     board.floor = min(FLOOR_SLOTS, board.floor + fallen + token)
-    state.to_move = 1 - seat
+    state.to_move = seat + 1 if seat + 1 < seats_of(state) else 0
     if state.table == 0:
         _end_round(state)
 
@@ -190,30 +198,38 @@ def is_legal(state: Record, move: int) -> bool:
 
 
 @inline
+def _source_of(factory: int) -> int:
+    return factory + (factory >= CENTRE)
+
+
+@inline
 def is_twin(state: Record, source: int) -> bool:
     """Whether an earlier factory holds the same tiles."""
     twin = False
-    for earlier in range(SIZE - 1):
+    for factory in range(len(state.sources) - 2):
+        earlier = _source_of(factory)
         twin |= (earlier < source) & (state.sources[earlier] == state.sources[source])
     return twin & (source != CENTRE)
 
 
 @subroutine
 def list_moves(state: Record, moves: np.ndarray, merge_twins: bool) -> int:
-    """Write the legal moves to `moves`, which has room for `MAX_MOVES`, and count them."""
+    """Write the legal moves to `moves`, which has room for one more, and count them."""
     count = 0
-    for source in range(SIZE + 1):
+    for source in range(len(state.sources)):
         if state.sources[source] and not (merge_twins and is_twin(state, source)):
             for colour in range(SIZE):
-                for row in range(SIZE + 1):
-                    moves[count] = move = pack_move(source, colour, row)
-                    count += is_legal(state, move)
+                if byte(state.sources[source], colour):
+                    rows = destinations(state.boards[state.to_move], colour)
+                    for row in range(SIZE + 1):
+                        moves[count] = pack_move(source, colour, row)
+                        count += rows >> row & 1
     return count
 
 
 @inline
 def winner(state: Record) -> int:
-    """For a finished game: 1 if seat 0 won, -1 if seat 1 did, 0 if they share the win."""
+    """For a finished game of two: 1 if seat 0 won, -1 if seat 1 did, 0 if they share the win."""
     first, second = state.boards[0], state.boards[1]
     lead = (int64(first.score) - second.score) * (SIZE + 1) + int64(first.rows) - second.rows
     return int64(lead > 0) - int64(lead < 0)
@@ -221,21 +237,23 @@ def winner(state: Record) -> int:
 
 @inline
 def fill_factories(state: Record, luck: np.ndarray) -> None:
-    """Each of the 20 numbers in `luck`, from [0, 1), picks a tile."""
-    for draw in range(DEALT):
+    """`luck` has a number from [0, 1) for each place on the factories, which picks its tile."""
+    for draw in range(len(luck)):
         if state.bag == 0:
             state.bag, state.lid = state.lid, 0
+            if state.bag == 0:  # a short deal
+                break
         pick, colour = int(luck[draw] * total(state.bag)), 0
         while colour < SIZE - 1 and pick >= byte(state.bag, colour):
             pick -= byte(state.bag, colour)
             colour += 1
         tile = 1 << 8 * colour
         state.bag -= tile
-        state.sources[draw // FACTORY_TILES] += tile
+        state.sources[_source_of(draw // FACTORY_TILES)] += tile
         state.table += tile
 
 
-# What Python calls. `states` is an array of one `STATE`.
+# What Python calls. `states` is an array of one state.
 
 
 @kernel
@@ -246,7 +264,7 @@ def legal_moves(states: np.ndarray, moves: np.ndarray, merge_twins: bool) -> int
 @kernel
 def play(states: np.ndarray, move: int) -> bool:
     """Make a move if it is legal, and say whether it was."""
-    legal = is_legal(states[0], move)
+    legal = unpack_move(move)[0] < len(states[0].sources) and is_legal(states[0], move)
     if legal:
         make_move(states[0], move)
     return legal

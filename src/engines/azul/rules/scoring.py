@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from .moves import COLOUR_BONUS, COLUMN_BONUS, PENALTY, ROW_BONUS, RUN
-from .state import CENTRE, COLOURS, FLOOR, FLOOR_SLOTS, SIZE, unpile
+from .state import CENTRE, COLOURS, FLOOR, FLOOR_SLOTS, SIZE, seats_of, unpile
 
 
 class Step(NamedTuple):
@@ -20,8 +20,8 @@ class Step(NamedTuple):
 
 
 def scoring_steps(before: Any, source: int, colour: int, row: int, ends: bool) -> Iterator[Step]:
-    """Each seat's steps in turn, for a round's last move from the `STATE` record `before`."""
-    for seat, board in enumerate(before["boards"]):
+    """Each seat's steps in turn, for a round's last move from the state `before`."""
+    for seat, board in enumerate(before["boards"][: seats_of(before)]):
         counts, colours = unpile(board["counts"]), unpile(board["colours"])
         floor, score = int(board["floor"]), int(board["score"])
         if seat == before["to_move"]:

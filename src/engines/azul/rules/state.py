@@ -2,17 +2,23 @@
 
 A *pile* is an int64 with one byte for each colour's count. A wall has bit `5 * row + column`, and
 its transpose `COLUMNS` bits higher, so that a column is as quick to read as a row. A move has three
-bits each for its source, colour and row.
+bits each for its row and colour, and its source above those.
+
+Two players have a `STATE`, and three or four the larger `MULTIPLAYER_STATE`. The rules are compiled
+for each, so that two players pay nothing for the others.
 """
 
-import numpy as np
+from typing import Any
 
-from ...compiler.jit import inline
+import numpy as np
+from numba.extending import overload
+
+from ...compiler.jit import Record, inline, int64
 
 COLOURS = ("blue", "yellow", "red", "black", "white")
 LETTERS = "BYRKW"
-SIZE = 5  # colours, rows, columns and factories
-CENTRE = 5  # as a source
+SIZE = 5  # colours, rows, columns, and the factories of two players
+CENTRE = 5  # as a source; those of the sixth to ninth factories follow it
 FLOOR = 5  # as a row
 FLOOR_SLOTS = 7
 FACTORY_TILES = 4
@@ -20,6 +26,9 @@ DEALT = SIZE * FACTORY_TILES
 TILES_OF_A_COLOUR = 20
 MAX_MOVES = 160  # 5 factories of 4 colours and the centre's 5, to 6 places, rounded up
 MAX_PLIES = 20  # in a round: each move takes a tile
+MAX_SEATS, MAX_FACTORIES = 4, 9
+MULTIPLAYER_MOVES = 256  # as `MAX_MOVES`, for nine factories
+MULTIPLAYER_PLIES = MAX_FACTORIES * FACTORY_TILES
 
 ONE_OF_EACH = 0x0101010101
 HIGH_BITS = 0x80 * ONE_OF_EACH
@@ -44,10 +53,12 @@ BOARD = np.dtype(
     ],
     align=True,
 )
-STATE = np.dtype(
-    [
-        ("boards", BOARD, 2),
-        ("sources", "i8", SIZE + 1),  # piles: the factories, then the centre
+
+
+def _state_fields(seats: int) -> list[Any]:
+    return [
+        ("boards", BOARD, seats),
+        ("sources", "i8", factories_for(seats) + 1),  # piles: the factories and the centre
         ("table", "i8"),  # a pile: their sum
         ("bag", "i8"),
         ("lid", "i8"),
@@ -56,9 +67,40 @@ STATE = np.dtype(
         ("next_first", "u1"),  # holds the token, or began the round while that is in the centre
         ("token_in_centre", "u1"),
         ("over", "u1"),
-    ],
-    align=True,
-)
+    ]
+
+
+def factories_for(seats: int) -> int:
+    return 2 * seats + 1
+
+
+STATE = np.dtype(_state_fields(2), align=True)
+MULTIPLAYER_STATE = np.dtype([*_state_fields(MAX_SEATS), ("seats", "i8")], align=True)
+"""With three seats, the last board and the last two factories stay zero."""
+
+
+def blank_state(seats: int) -> np.ndarray:
+    """An array of one state, with nothing in it."""
+    if seats == 2:
+        return np.zeros(1, STATE)
+    states = np.zeros(1, MULTIPLAYER_STATE)
+    states["seats"] = seats
+    return states
+
+
+def seats_of(state: Record) -> int:
+    """Compiled for a `STATE`, it is a constant."""
+    return 2 if state.dtype == STATE else int(state["seats"])
+
+
+@overload(seats_of, jit_options={"forceinline": True}, strict=False)
+def _compiled_seats_of(state: Any) -> Any:
+    return (lambda state: state.seats) if "seats" in state.fields else (lambda state: int64(2))
+
+
+def factory_sources(seats: int) -> list[int]:
+    """The source of each factory."""
+    return [source for source in range(factories_for(seats) + 1) if source != CENTRE]
 
 
 def pile(counts: list[int]) -> int:
@@ -96,4 +138,4 @@ def pack_move(source: int, colour: int, row: int) -> int:
 @inline
 def unpack_move(move: int) -> tuple[int, int, int]:
     """The source, colour and row."""
-    return move >> 6 & 7, move >> 3 & 7, move & 7
+    return move >> 6, move >> 3 & 7, move & 7

@@ -1,7 +1,5 @@
 """The compiled search as a `Player`."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from ...inference.cpu.backend import CpuEvaluator
@@ -11,7 +9,7 @@ from ...inference.network import Network
 from ...interface import Analysis, Budget, Choice
 from ...search.alpha_beta_engine import AlphaBetaPlayer
 from ..classic import Weights
-from ..formats.notation import FACTORY_NAMES, MOVE_TEXT
+from ..formats.notation import MOVE_TEXT, twin_lines
 from ..game import Azul
 from ..rules.state import CENTRE, MAX_PLIES
 from ..tactics import Tactics
@@ -83,23 +81,12 @@ class SearchPlayer(AlphaBetaPlayer[np.ndarray]):
 
 def ranked_choices(position: np.ndarray, results: np.ndarray, top: int) -> list[Choice]:
     """The best `top` moves, twins included, from an array of `ROOT_MOVE`, best first."""
-    factories = dict(zip(FACTORY_NAMES, position["sources"][0].tolist(), strict=False))
     choices = [
         _choice(value, guessed, twin)
         for value, guessed, (length, moves) in results[: top or None].tolist()
-        for twin in _twin_lines([MOVE_TEXT[move] for move in moves[:length].tolist()], factories)
+        for twin in twin_lines(position, tuple(map(MOVE_TEXT.__getitem__, moves[:length].tolist())))
     ]
     return choices[: top or None]
-
-
-def _twin_lines(line: list[str], factories: dict[str, int]) -> Iterator[tuple[str, ...]]:
-    """The line, and the same from each later factory that holds the same tiles."""
-    yield tuple(line)
-    first = line[0][:2]
-    for other, tiles in factories.items():
-        if other > first and tiles == factories.get(first):
-            swap = {first: other, other: first}
-            yield tuple(swap.get(move[:2], move[:2]) + move[2:] for move in line)
 
 
 def _choice(value: int, guessed: bool, text: tuple[str, ...]) -> Choice:
