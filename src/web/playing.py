@@ -1,6 +1,7 @@
-"""The course of a person's game against an engine. Each function gives a changed copy."""
+"""The course of a game in the app. Each function gives a changed copy."""
 
 import functools
+from collections.abc import Container
 from typing import Any
 
 from ..errors import UserError
@@ -27,9 +28,9 @@ def seat_to_move(view: View, game: SavedGame) -> int | None:
     return None if game.result else view.rules.to_move(view.read(game.position))
 
 
-def after_move(view: View, game: SavedGame, move: str, seat: int) -> SavedGame:
-    """The game after `seat` has made `move`, and after any deal or roll."""
-    if seat_to_move(view, game) != seat:
+def after_move(view: View, game: SavedGame, move: str, seats: Container[int]) -> SavedGame:
+    """The game after one of `seats` has made `move`, and after any deal or roll."""
+    if seat_to_move(view, game) not in seats:
         raise UserError("it is not that player's turn")
     turns = [*game.turns, Turn(position=game.position, move=move, game=game.game_number)]
     played = view.rules.play(view.read(game.position), move)
@@ -47,16 +48,16 @@ def after_resigning(view: View, game: SavedGame, points: int) -> SavedGame:
 
 
 def _last_decision(view: View, game: SavedGame) -> int | None:
-    """The index of the person's last turn that offered a choice."""
+    """The index of the last turn that offered a person a choice."""
     for index in reversed(range(len(game.turns))):
         position = view.read(game.turns[index].position)
-        if view.rules.to_move(position) == game.seat and len(view.rules.moves(position)) > 1:
+        if view.rules.to_move(position) in game.people and len(view.rules.moves(position)) > 1:
             return index
     return None
 
 
 def undone(view: View, game: SavedGame) -> SavedGame:
-    """The game before the person's last decision, which may be a resignation."""
+    """The game before the last decision by a person, which may be a resignation."""
     if not _resigned(game):
         if (index := _last_decision(view, game)) is None:
             raise UserError("there is no move to take back")
@@ -106,7 +107,7 @@ def scene(view: View, game: SavedGame, look: Look, after: int | None) -> Scene:
             text = view.write(view.rules.play(view.read(last.position), last.move))
     if after is None and (resigned := _resigned(game)):
         score = view.score(view.read(text), resigned)
-    playable = look.playable and after is None and seat_to_move(view, game) == game.seat
+    playable = look.playable and after is None and seat_to_move(view, game) in game.people
     shown: dict[str, Any] = vars(look) | {"playable": playable}
     return Scene(
         **shown,

@@ -4,16 +4,25 @@ import re
 import secrets
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-from pydantic import AwareDatetime, BaseModel, Field, NonNegativeInt, PositiveInt, field_validator
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
+from ..migrations.saved_games import with_players
 from ..runs.files import write_atomically
 from .files import NotFound, is_inside, read
 
 Seat: TypeAlias = NonNegativeInt
 Strength: TypeAlias = Literal["beginner", "casual", "strong", "maximum"]
-FORMAT, MAX_TURNS = 2, 10_000
+FORMAT, MAX_TURNS = 3, 10_000
 
 
 class Turn(BaseModel):
@@ -25,16 +34,16 @@ class Turn(BaseModel):
 
 
 class SavedGame(BaseModel):
-    """A person's game, or match of several games, against an engine."""
+    """A game, or a match of several, between people at one screen and engines."""
 
     format: int = FORMAT
     key: str = Field(default_factory=lambda: secrets.token_hex(6))
     game: str
     names: list[str] = Field(min_length=2)  # by seat
-    seat: Seat = 0  # the person's
+    players: list[str | None]  # by seat: an engine's key in the catalogue, or None for a person
+    seat: Seat = 0  # the first person's
     turns: list[Turn] = Field(default=[], max_length=MAX_TURNS)
     resigned: dict[int, PositiveInt] = {}  # by game: the points that the person gave up
-    engine: str  # its key in the catalogue
     strength: Strength
     seed: int
     position: str  # as it stands
@@ -43,10 +52,19 @@ class SavedGame(BaseModel):
     result: str | None = None  # in words, once the game is over
     time: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_players(cls, data: Any) -> Any:
+        return with_players(data)
+
+    @property
+    def people(self) -> list[int]:
+        """Their seats."""
+        return [seat for seat, engine in enumerate(self.players) if engine is None]
+
     @field_validator("format")
     @classmethod
     def _upgraded(cls, number: int) -> int:
-        """Format 1 only lacks some fields."""
         if number > FORMAT:
             raise ValueError(f"format {number} needs a newer Plyground")
         return FORMAT

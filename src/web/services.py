@@ -44,7 +44,8 @@ class Services:
         """`whole` says that the person is to see all of it."""
         game = self.games.load(key)
         view = self.catalogue.view(game.game)
-        if not game.seat < len(game.names) == view.rules.seats_in(view.read(game.position)):
+        seats = view.rules.seats_in(view.read(game.position))
+        if not game.seat < len(game.names) == len(game.players) == seats:
             raise UserError("the saved game is damaged (its names and seat do not fit the game)")
         if whole and has_secrets(view, game):
             raise UserError("that would show what is hidden from you, so finish the game first")

@@ -71,6 +71,8 @@ class GameView(Generic[P]):
     position_help = "The position in the game's JSON form"
     variants: ClassVar[Mapping[str, str]] = {}
     """The labels of the ways to begin a game, by key."""
+    seat_counts: tuple[int, ...] = ()
+    """The numbers of players to choose from, if there is a choice."""
     rollout_engine: str | None = None
     match_suffixes: tuple[str, ...] = ()
     """Of the files that `read_match` reads."""
@@ -110,9 +112,16 @@ class GameView(Generic[P]):
         """The rules as one of `variants` begins them."""
         return self.rules
 
-    def start(self, seed: int, variant: str | None) -> P:
+    def start(self, seed: int, variant: str | None, seats: int | None = None) -> P:
         """The first position of a game."""
-        return self.rules.chance(self.game_of(variant).initial(), seed, 0)
+        game = self.game_of(variant)
+        game = game.with_seats(game.seats if seats is None else seats)
+        return game.chance(game.initial(), seed, 0)
+
+    @property
+    def allows_any_mix(self) -> bool:
+        """Whether any seat may be a person's or an engine's. If not, exactly one person plays."""
+        return not (self.rules.hides or self.can_resign)
 
     def start_from(self, position: P, seed: int) -> P:
         """The first position of a game that is played on from a given one."""
@@ -129,6 +138,7 @@ class GameView(Generic[P]):
 
     def check_opponent(self, engine: Engine[P], start: P) -> None:
         """Refuse an engine that could not play a game from `start` to its end."""
+        engine.check_seats(self.rules.seats_in(start))
 
     def resignation(self, position: P, answer: dict[str, Any]) -> int:
         """The points that the seat to move gives up by resigning, given an engine's `answer`."""

@@ -98,6 +98,9 @@ def test_nothing_outside_the_runs_folder_is_read(api, server, random_network, fi
         ),
         ("/reviews/of-file?name=a.json", {"game": "azul"}, "not a saved game"),
         ("/games", {"game": "azul", "seat": 2}, "2 seats"),
+        ("/games", {"game": "azul", "players": [None] * 5}, "2 to 4 players"),
+        ("/games", {"game": "azul", "players": [None, "bg_net", None]}, "no engine bg_net"),
+        ("/games", {"game": "backgammon", "players": [None, None]}, "for one person"),
         ("/editor?game=azul", {"position": "", "draft": {"round": 1}}, "toMove"),
     ],
 )
@@ -202,6 +205,16 @@ def test_a_game_of_format_2_opens_and_its_resignation_is_in_its_match_file(api, 
     (played,) = read_match(api.get("/games/resigned/file").content).games
     assert (played.winner, played.points) == (0, 1)
     assert api.ask("/games/resigned/undo", seen=game["changes"])["score"] == [0, 0]
+
+
+def test_a_game_of_format_3_opens_and_each_engine_moves_for_its_own_seat(api, server, fixtures):
+    (server.runs / "web/games").mkdir(parents=True, exist_ok=True)
+    shutil.copy(fixtures / "web/game-3.json", server.runs / "web/games/mixed.json")
+    assert "not that player's turn" in api.refusal("/games/mixed/move", seen=0, move="C red->floor")
+    game = api.ask("/games/mixed/reply")
+    assert ([turn["seat"] for turn in game["turns"]], game["to_move"]) == ([2], 0)
+    assert api.ask("/games/mixed/reply") == game  # a person's turn
+    assert "no move to take back" in api.refusal("/games/mixed/undo", seen=0)
 
 
 def test_the_browser_is_sent_only_what_its_seat_may_see(api, server):

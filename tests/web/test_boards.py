@@ -2,6 +2,8 @@ import random
 from collections import Counter
 from xml.etree import ElementTree
 
+import pytest
+
 from plyground.engines.azul.formats.svg_board import board_svg
 from plyground.engines.azul.game import Azul
 from plyground.engines.backgammon.formats.steps import after_steps
@@ -22,11 +24,12 @@ def random_game(game, seed):
         position = game.chance(game.play(position, rng.choice(game.moves(position))), seed, turn)
 
 
-def test_an_azul_picture_has_each_tile_and_a_spot_for_each_move():
-    game = Azul()
+@pytest.mark.parametrize("seats", [2, 3, 4])
+def test_an_azul_picture_has_each_tile_and_a_spot_for_each_move(seats):
+    game = Azul().with_seats(seats)
     for index, state in enumerate(random_game(game, seed=1)):
         position, moves = game.dump(state), game.moves(state)
-        text = board_svg(position, moves[:2], names=["<a>", "&"], narrow=bool(index % 2))
+        text = board_svg(position, moves[:2], names=["<a>", "&"] * 2, narrow=bool(index % 2))
         elements = list(ElementTree.fromstring(text).iter())
         takes = Counter(e.get("data-take") for e in elements if e.get("data-take"))
         places = [e.get("data-place") for e in elements if e.get("data-place")]

@@ -219,3 +219,35 @@ def test_three_play_a_game_whose_secrets_come_out_at_its_end(page, table):
     expect(page.locator("#outcome")).to_contain_text("won")
     expect(page.locator("#board pre")).not_to_contain_text("None")
     expect(page.locator("#turns")).not_to_contain_text("hidden")
+
+
+def test_two_people_and_two_engines_play_azul_at_one_screen(page, table):
+    page.goto("/")
+    page.get_by_text("Azul", exact=True).click()
+    page.select_option("#count", "4")
+    expect(page.locator("#engine")).to_be_hidden()
+    page.get_by_label("Player 3").select_option(label="A person at this screen")
+    page.get_by_label("Player 4").select_option(label="Classic")
+    page.select_option("#strength", "beginner")
+    page.click("#start")
+    expect(page.locator("#opponent")).to_have_text("Against Neural network 2, Classic 4 (beginner)")
+    expect(page.locator("#status")).to_have_text("Player 1 to move.")
+    expect(page.locator(f"{READY} [data-factory]")).to_have_count(9)
+    for then in (r"^Neural network 2 played .* Player 3 to", r"^Classic 4 played .* Player 1 to"):
+        page.locator(f"{READY} .spot.source").last.tap()
+        table.spot("line 5").tap()
+        expect(page.locator("#status")).to_contain_text(re.compile(then))
+    expect(page.locator("#verdict")).to_contain_text("Player 3: ")
+    page.click("#undo")
+    expect(page.locator("#turns .turn")).to_have_count(2)
+    page.uncheck("#tutor")
+    table.play_to_the_end()
+
+    saved = json.loads(table.download()[1])
+    assert saved["players"] == [None, "azul_net", None, "azul_classic"]
+    scores = [player["score"] for player in json.loads(saved["position"])["players"]]
+    expect(page.locator("#score strong")).to_have_text([*map(str, scores)])
+    expect(page.locator("#status")).to_contain_text(saved["names"][scores.index(max(scores))])
+    page.click("#rematch")
+    expect(page.locator("#opponent")).to_have_text("Against Classic 1, Neural network 3 (beginner)")
+    expect(page.locator("#status")).to_contain_text("Player 2 to move.")

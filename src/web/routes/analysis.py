@@ -49,6 +49,8 @@ def catalogue(shared: Shared) -> list[dict[str, Any]]:
                 "can_flip": view.can_flip,
                 "has_editor": view.editor is not None,
                 "seat_names": view.seat_names(view.rules.seats),
+                "seat_counts": view.seat_counts,
+                "allows_any_mix": view.allows_any_mix,
                 "unit": view.unit,
                 "decimals": view.decimals,
                 "position_help": view.position_help,

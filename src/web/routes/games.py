@@ -1,4 +1,4 @@
-"""A person's games against an engine. Every change is saved before it is answered."""
+"""The games that people play in the app. Every change is saved before it is answered."""
 
 from collections.abc import Iterator
 from typing import Any, Literal
@@ -17,6 +17,7 @@ from ..view import JUDGING, Look
 from ..workers import Message
 
 router = APIRouter(prefix="/api/games")
+_MAX_SEATS = 64
 
 
 class NewGame(BaseModel):
@@ -24,6 +25,8 @@ class NewGame(BaseModel):
     engine: str | None = None
     strength: Strength = "strong"
     seat: Seat = 0
+    players: list[str | None] = Field([], max_length=_MAX_SEATS)
+    """By seat, an engine or None for a person. By default `seat` plays against `engine`."""
     variant: str | None = None
     position: str | None = None  # to play on from; the person then takes the side to move
     seed: int = Field(default_factory=fresh_seed, ge=0)
@@ -51,43 +54,55 @@ def list_games(shared: Shared) -> dict[str, Any]:
 
 @router.post("")
 def create(shared: Shared, request: NewGame) -> dict[str, Any]:
-    view = shared.catalogue.view(request.game)
+    view, players = shared.catalogue.view(request.game), request.players
     if request.variant is not None and request.variant not in view.variants:
         raise UserError(f"{view.title} has no variant called {request.variant}")
     if request.position is None:
-        position, seat = view.start(request.seed, request.variant), request.seat
+        position = view.start(request.seed, request.variant, len(players) if players else None)
+        seat = request.seat
     else:
         position = view.start_from(view.read(request.position), request.seed)
         seat = view.rules.to_move(position)
-    return _begin(shared, request.model_copy(update={"seat": seat}), position)
+    seats = view.rules.seats_in(position)
+    if seat >= seats or (players and len(players) != seats):
+        raise UserError(f"this game has {seats} seats, numbered from 0")
+    players = players or [None if other == seat else request.engine or "" for other in range(seats)]
+    return _begin(shared, request, players, position)
 
 
 @router.post("/{key}/rematch")
 def rematch(shared: Shared, key: str) -> dict[str, Any]:
-    """A new game on the same terms, from the next seat."""
+    """A new game on the same terms, with everyone in the next seat."""
     view, game = shared.saved_game(key)
-    seat = (game.seat + 1) % len(game.names)
-    request = NewGame(game=game.game, engine=game.engine, strength=game.strength, seat=seat)
+    request = NewGame(game=game.game, strength=game.strength)
     first = view.read(game.turns[0].position if game.turns else game.position)
-    return _begin(shared, request, view.start_again(first, request.seed))
+    players = [game.players[-1], *game.players[:-1]]
+    return _begin(shared, request, players, view.start_again(first, request.seed))
 
 
-def _begin(shared: Services, request: NewGame, position: Any) -> dict[str, Any]:
-    view, seat = shared.catalogue.view(request.game), request.seat
-    entry = shared.catalogue.entry(request.game, request.engine)
-    seats = view.rules.seats_in(position)
-    if seat >= seats:
-        raise UserError(f"this game has {seats} seats, numbered from 0")
+def _begin(
+    shared: Services, request: NewGame, players: list[str | None], position: Any
+) -> dict[str, Any]:
+    view, people = shared.catalogue.view(request.game), players.count(None)
+    if people != 1 and not view.allows_any_mix:
+        raise UserError(f"{view.title} is for one person against engines")
     if view.rules.outcome(position):
         raise UserError("the game is over")
-    view.check_opponent(entry.engine, position)
-    engine_names = [f"{entry.label} {n + 1}" if seats > 2 else entry.label for n in range(seats)]
+    entries = [
+        None if key is None else shared.catalogue.entry(request.game, key) for key in players
+    ]
+    names = list(view.seat_names(len(players))) if people > 1 else ["You"] * len(players)
+    for seat, entry in enumerate(entries):
+        if entry:
+            view.check_opponent(entry.engine, position)
+            is_only = (len(players), people) == (2, 1)
+            names[seat] = entry.label if is_only else f"{entry.label} {seat + 1}"
     game = SavedGame(
         game=request.game,
-        names=["You" if other == seat else name for other, name in enumerate(engine_names)],
-        engine=entry.key,
+        names=names,
+        players=[entry.key if entry else None for entry in entries],
         strength=request.strength,
-        seat=seat,
+        seat=players.index(None) if people else 0,
         seed=request.seed,
         position=view.write(position),
     )
@@ -137,20 +152,22 @@ def resignation(shared: Shared, key: str) -> Response:
 
 @router.post("/{key}/reply")
 def reply(shared: Shared, key: str) -> Response:
-    """The game after the engine's move. If it is not its turn, this only loads the engine."""
+    """The game after an engine's move. On a person's turn, this only loads the next engine."""
     view, game = shared.saved_game(key)
+    seat = playing.seat_to_move(view, game)
+    engine = next(filter(None, game.players[seat:] + game.players), None)
 
     def work(analyst: WorkerAnalyst) -> Iterator[Message]:
         seed = derive(game.seed, "engine", len(game.turns))
         analyst.new_game(seed)
-        if (seat := playing.seat_to_move(view, game)) is not None and seat != game.seat:
+        if seat is not None and seat not in game.people:
             move = judging.choose_move(analyst, view, view.read(game.position), game.strength, seed)
             with shared.changing_a_game:
                 if shared.games.load(key) == game:  # no undo came first, and no other window
-                    shared.games.save(playing.after_move(view, game, move, seat))
+                    shared.games.save(playing.after_move(view, game, move, [seat]))
         yield playing.describe(*shared.saved_game(key))
 
-    return shared.workers.respond(shared.catalogue.entry(game.game, game.engine), work)
+    return shared.workers.respond(shared.catalogue.entry(game.game, engine), work)
 
 
 @router.post("/{key}/verdict")
@@ -160,7 +177,7 @@ def verdict(shared: Shared, key: str, turn: int, engine: str | None = None) -> R
     if not 0 <= turn < len(game.turns):
         raise UserError(f"the game has no turn {turn}")
     position, move = view.read(game.turns[turn].position), game.turns[turn].move
-    if view.rules.to_move(position) != game.seat:
+    if view.rules.to_move(position) not in game.people:
         raise UserError("the tutor judges only your own moves")
 
     def work(analyst: WorkerAnalyst) -> Iterator[Message]:
@@ -179,7 +196,7 @@ def act(
         if game.changes != change.seen:
             raise UserError("the game has moved on in another window")
         if action == "move":
-            game = playing.after_move(view, game, change.move, game.seat)
+            game = playing.after_move(view, game, change.move, game.people)
         elif action == "resign":
             game = playing.after_resigning(view, game, change.points)
         else:

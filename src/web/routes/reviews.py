@@ -92,7 +92,8 @@ def review_file(shared: Shared, name: str, content: Upload) -> Response:
 
 def _add_game(shared: Services, game: SavedGame, source: str) -> Response:
     match = shared.catalogue.view(game.game).as_match(game)
-    known = {"names": game.names, "seat": game.seat, "date": game.time.date(), "source": source}
+    seat = game.seat if len(game.people) == 1 else None
+    known = {"names": game.names, "seat": seat, "date": game.time.date(), "source": source}
     add = partial(library.add_matches, own_seats=True)
     return _judge(shared, game.game, add, [match.model_copy(update=known)])
 

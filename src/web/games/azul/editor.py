@@ -1,10 +1,10 @@
 """The editor of Azul positions: tiles by clicks; scores, round and turn in a form."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from ....engines.azul.formats.svg_board import board_svg
 from ....engines.azul.game import Azul
@@ -13,8 +13,11 @@ from ....engines.azul.rules.state import (
     FACTORY_TILES,
     FLOOR_SLOTS,
     LETTERS,
+    MAX_FACTORIES,
+    MAX_SEATS,
     SIZE,
     TILES_OF_A_COLOUR,
+    factories_for,
 )
 from ...editor import Editor, Setting
 
@@ -40,10 +43,16 @@ class Draft(BaseModel):
     toMove: int
     nextFirst: int
     tokenInCenter: bool
-    factories: list[list[_Colour]] = Field(min_length=SIZE, max_length=SIZE)
+    factories: list[list[_Colour]] = Field(min_length=SIZE, max_length=MAX_FACTORIES)
     center: list[_Colour]
-    players: list[_Player] = Field(min_length=2, max_length=2)
+    players: list[_Player] = Field(min_length=2, max_length=MAX_SEATS)
     lid: dict[_Colour, int]
+
+    @model_validator(mode="after")
+    def _has_its_factories(self) -> Self:
+        if len(self.factories) != (wanted := factories_for(len(self.players))):
+            raise ValueError(f"{len(self.players)} players have {wanted} factories")
+        return self
 
 
 class TableEditor(Editor[np.ndarray, Draft]):

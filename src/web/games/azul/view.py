@@ -22,6 +22,7 @@ class View(GameView[np.ndarray]):
     rules: Azul
     decimals = 1
     editor = TableEditor()
+    seat_counts = (2, 3, 4)
 
     def score(self, position: np.ndarray, resigned: Ending | None = None) -> list[int]:
         return [player["score"] for player in self.rules.dump(position)["players"]]

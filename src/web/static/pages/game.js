@@ -1,4 +1,4 @@
-// A game against an engine. The server keeps the game; this page only shows it.
+// A game between people and engines. The server keeps the game; this page only shows it.
 
 import { forGame, gameNamed, get, post, stream } from "../parts/api.js";
 import { Board } from "../parts/board.js";
@@ -15,13 +15,16 @@ let step = null; // how many of those the board shows, while the person looks ba
 let bottom;
 let searches = new AbortController(); // for all that this position has started
 
-const isOurTurn = () => saved.to_move === saved.seat;
+const isOurTurn = () => saved.players[saved.to_move] === null;
+const isAlone = () => saved.players.filter((engine) => engine === null).length === 1;
 
 function status() {
   const last = listed.findLast((turn) => turn.game === saved.game_number);
   if (step != null) return step ? `Looking back: after ${withRoll(listed[step - 1])}.` : "Looking back: the start.";
   if (saved.result || !isOurTurn()) return saved.result ?? "Thinking…";
-  return `${last && last.seat !== saved.seat ? `They played ${withRoll(last)}. ` : ""}Your turn.`;
+  const mover = isAlone() && saved.names.length === 2 ? "They" : saved.names[last?.seat];
+  const played = last && last.seat !== saved.to_move ? `${mover} played ${withRoll(last)}. ` : "";
+  return played + (isAlone() ? "Your turn." : `${saved.names[saved.to_move]} to move.`);
 }
 
 /** The last scoring so far, step by step for each player. */
@@ -63,6 +66,7 @@ function showResult() {
 
 function show(latest) {
   saved = latest;
+  if (isOurTurn() && !isAlone()) bottom = saved.to_move;
   listed = saved.turns.map((turn, index) => ({ ...turn, after: index + 1 })).filter((turn) => !game.unlisted_moves.includes(turn.move));
   byId("turns").replaceChildren(...underGameHeadings(listed, (turn, index) =>
     turnRow(saved.seat_names, index + 1, turn, () => go(index + 1))));
@@ -87,7 +91,7 @@ function cancelSearches() {
   return searches.signal;
 }
 
-/** Ask for the engine's move. On our turn this only loads the engine, to save time later. */
+/** Ask for an engine's move. On a person's turn this only loads one, to save time later. */
 async function requestReply(signal) {
   for await (const latest of stream(`games/${key}/reply`, undefined, signal)) {
     if (JSON.stringify(latest) !== JSON.stringify(saved)) show(latest);
@@ -102,7 +106,7 @@ async function askTutor(turn, signal) {
   const path = address(`games/${key}/verdict`, { turn, engine: byId("coach").value });
   for await (const judgement of stream(path, undefined, signal)) {
     const isRoutine = game.unlisted_moves.includes(judgement.move) && !judgement.loss;
-    if (judgement.grade && !isRoutine) byId("verdict").replaceChildren(verdict(game, judgement, "You"));
+    if (judgement.grade && !isRoutine) byId("verdict").replaceChildren(verdict(game, judgement, saved.names[judgement.seat]));
   }
 }
 
@@ -152,7 +156,8 @@ async function load() {
   game = await gameNamed(latest.game);
   bottom ??= latest.seat;
   byId("title").textContent = game.title;
-  byId("opponent").textContent = `Against ${latest.names.filter((_, seat) => seat !== latest.seat).join(", ")} (${latest.strength})`;
+  const engines = latest.names.filter((_, seat) => latest.players[seat] !== null);
+  byId("opponent").textContent = engines.length ? `Against ${engines.join(", ")} (${latest.strength})` : "Between people";
   byId("resign").hidden = !game.can_resign;
   byId("flip").hidden = !game.can_flip;
   setOptions(byId("coach"), game.engines.filter(([engine]) => engine !== game.rollout_engine), byId("coach").value);

@@ -1,4 +1,4 @@
-// Choose a game and an opponent, or go back to an earlier game.
+// Choose a game and its players, or go back to an earlier game.
 
 import { catalogue, forGame, get, post } from "../parts/api.js";
 import { pictureOf } from "../parts/spots.js";
@@ -6,6 +6,7 @@ import { address, byId, html, reporting, setOptions } from "../parts/dom.js";
 import { showSaved } from "../parts/saved.js";
 
 const OTHER = "";
+const PERSON = ["", "A person at this screen", "You take turns to move."];
 let games;
 
 function chosenGame() {
@@ -17,14 +18,39 @@ function showOptions() {
   const game = chosenGame();
   byId("other-game-field").hidden = game.featured;
   byId("variant-field").hidden = !game.variants.length;
-  setOptions(byId("engine"), game.engines);
+  byId("count-field").hidden = !game.seat_counts.length;
+  setOptions(byId("count"), (game.seat_counts.length ? game.seat_counts : [game.seat_names.length]).map((count) => [count, count]));
+  setOptions(byId("engine"), opponents());
   setOptions(byId("variant"), game.variants);
   setOptions(byId("seat"), game.seat_names.map((name, seat) => [seat, name]));
   showOpponent();
+  showSeats();
+}
+
+const opponents = () => [...chosenGame().engines, ...(chosenGame().allows_any_mix ? [PERSON] : [])];
+
+/** With more than two seats, each has a choice of its own. */
+function showSeats() {
+  const [game, count] = [chosenGame(), Number(byId("count").value)];
+  const bySeat = count > 2 && game.allows_any_mix;
+  byId("players").hidden = !bySeat;
+  byId("engine-field").hidden = byId("seat-field").hidden = byId("about").hidden = bySeat;
+  const chosen = [...byId("players").querySelectorAll("select")].map((select) => select.value);
+  byId("players").replaceChildren(...Array.from({ length: bySeat ? count : 0 }, (_, seat) => {
+    const select = html("select");
+    setOptions(select, opponents(), chosen[seat] ?? (seat ? undefined : PERSON[0]));
+    return html("label", {}, game.seat_names[seat] ?? `Player ${seat + 1}`, select);
+  }));
+}
+
+/** By seat: an engine, or null for a person. */
+function players() {
+  if (!byId("players").hidden) return [...byId("players").querySelectorAll("select")].map((select) => select.value || null);
+  return chosenGame().seat_names.map((_, seat) => (seat === Number(byId("seat").value) ? null : byId("engine").value || null));
 }
 
 function showOpponent() {
-  const [, label, about] = chosenGame().engines[byId("engine").selectedIndex];
+  const [, label, about] = opponents()[byId("engine").selectedIndex];
   byId("about").replaceChildren(html("strong", {}, label), `: ${about}`);
 }
 
@@ -59,15 +85,15 @@ function showGames() {
 async function start() {
   const game = await post("games", {
     game: chosenGame().name,
-    engine: byId("engine").value,
+    players: players(),
     strength: byId("strength").value,
-    seat: Number(byId("seat").value),
     variant: byId("variant").value || null,
   });
   location.assign(address("/game", { key: game.key }));
 }
 
 byId("other-game").addEventListener("change", showOptions);
+byId("count").addEventListener("change", showSeats);
 byId("engine").addEventListener("change", showOpponent);
 byId("new-game").addEventListener("submit", async (event) => {
   event.preventDefault();
