@@ -53,18 +53,22 @@ def _sides(name: str) -> tuple[int, ...]:
     """OpenSpiel does not say who are partners, so some fixed random games show it."""
     spiel = load(name)[0]
     if spiel.num_players() == 4:
-        ends = [_play_out(spiel.new_initial_state(), random.Random(n).random) for n in range(8)]
+        ends = [
+            _play_out(True, spiel.new_initial_state(), random.Random(n).random) for n in range(8)
+        ]
         if any(map(any, ends)) and all(a == -b == c == -d for a, b, c, d in ends):
             return 0, 1, 0, 1
     return tuple(range(spiel.num_players()))
 
 
-def _play_out(position: State, uniform: Callable[[], float]) -> list[float]:
-    """As `Walk.play_out`. It moves in one copy, and asks as little as it can."""
+def _play_out(has_dice: bool, position: State, uniform: Callable[[], float]) -> list[float]:
+    """As `Walk.play_out`. It moves in one copy, and asks as little as it can.
+
+    Without dice, any chance event is taken to have equally likely outcomes, as cards do.
+    """
     state, legal_actions, apply = position.clone(), _STATE.legal_actions, _STATE.apply_action
-    has_chance = state.get_game().max_chance_outcomes() > 0
     for _ in range(MOST_PLIES):
-        if has_chance and state.is_chance_node():
+        if has_dice and state.is_chance_node():
             apply(state, drawn_event(state.chance_outcomes(), uniform()))
         elif actions := legal_actions(state):
             apply(state, actions[int(uniform() * len(actions))])
@@ -249,7 +253,8 @@ class OpenSpielGame(TreeGame[State]):
     def walk(self) -> Walk:
         functions = _STATE.child, _STATE.current_player, _STATE.legal_actions
         functions += _STATE.chance_outcomes, _STATE.returns, self._encoder.write_one
-        return Walk(*functions, worlds=self._worlds, play_out=_play_out)
+        has_dice = self.spiel.max_chance_outcomes() > 0 and not self.hides
+        return Walk(*functions, self._worlds, functools.partial(_play_out, has_dice))
 
     def _worlds(self, view: State, seed: int) -> tuple[int, Iterator[State]]:
         if isinstance(view, View):

@@ -11,7 +11,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, count
 from typing import Any
 
 import pyspiel
@@ -37,6 +37,11 @@ class View:
         """One position that fits, which shows whatever they all have in common."""
         return next(self.deals(0))
 
+    @cached_property
+    def _first_dealer(self) -> tuple["_Dealer", list[Any]]:
+        """That of seed 0, with its deals so far: a search would pay for `state` a second time."""
+        return _Dealer(self, random.Random(0)), []
+
     @property
     def leaves_cards_out(self) -> bool:
         """Whether the deal leaves some of the deck over."""
@@ -44,9 +49,11 @@ class View:
 
     def deals(self, seed: int) -> Iterator[Any]:
         """Ever more positions that fit. Each action in them is legal."""
-        dealer = _Dealer(self, random.Random(seed))
-        while True:
-            yield dealer.deal()
+        dealer, dealt = (_Dealer(self, random.Random(seed)), []) if seed else self._first_dealer
+        for number in count():
+            if number == len(dealt):
+                dealt.append(dealer.deal())
+            yield dealt[number]
 
 
 def view_of(deck: Deck, state: Any, seat: int) -> View:
