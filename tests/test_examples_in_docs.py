@@ -36,7 +36,7 @@ ONLY_COMPOSED = re.compile(r"triton|device|cuda|epbot|dask|_ref=|gtp|uci|ugi|hyd
 TOY = {"pairs": 1, "confirm_pairs": 1, "games": 3, "boards": 2, "nodes": 20, "time_ms": 1}
 TOY |= {"max_epochs": 1, "iterations": 1, "generations": 1, "max_moves": 6, "length": 1}
 TOY |= {"ply": 1, "judge_ply": 0, "layouts": 1, "candidates": 2, "truncate": 1}
-TOY |= {"judge_factor": 2, "worst": 0}
+TOY |= {"judge_factor": 2, "worst": 0, "work": 1}
 MATCH = """ 1 point match
 
  Game 1

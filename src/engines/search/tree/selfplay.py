@@ -25,6 +25,7 @@ from .rules import TreeGame
 from .tree import Tree
 
 _LEAST_BATCH = 16  # shares the cost of a call among games
+_POLICY_KEYS = ("rule", "rollouts", "fast_share", "fast_nodes")
 _FALLBACK = 0.5  # the weight of rollouts beside a network that is worse than they are
 
 
@@ -71,10 +72,17 @@ class TreeSelfPlay(DataSource):
         if self.opening_moves is None:  # a deal varies the games, and its first moves may be bids
             vars(self)["opening_moves"] = 0 if self.plays.hides else 10
 
+    @property
+    def _is_slow_to_roll_out(self) -> bool:
+        """Whether even the games without a network do better to go by proofs alone."""
+        return False
+
     @loaded
     def engine(self) -> TreeNet:
-        can_do_without = self.rollouts == "auto" and self.net and not self.plays.hides
-        search = {"rule": self.rule, "rollouts": 0.0 if can_do_without else self.rollouts}
+        rollouts = self.rollouts
+        if rollouts == "auto" and not self.plays.hides and (self.net or self._is_slow_to_roll_out):
+            rollouts = 0.0
+        search: dict[str, Any] = {"rule": self.rule, "rollouts": rollouts}
         return TreeNet(plays=self.plays, net=self.net, backend=self.backend, **search)
 
     @property
@@ -108,8 +116,10 @@ class TreeSelfPlay(DataSource):
         if self.has_policy:
             schedule = Schedule(*(getattr(self, name) for name in Schedule._fields))
             game = self.engine.policy_game
-            images = images_of(game) if self.symmetries else []
+            images = images_of(game) if self.symmetries and len(game.symmetries) else []
             begin = partial(PolicyLabeller, game, self.engine.forest(), schedule, images)
+        elif keys := [k for k in _POLICY_KEYS if getattr(self, k) != getattr(TreeSelfPlay, k)]:
+            raise SettingError(keys[0], "applies only to a network with a policy head")
         elif self.plays.for_mover:
             raise SettingError(
                 "plays", "sets for_mover, and the value search's rows are for seat 0"
