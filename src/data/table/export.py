@@ -24,6 +24,7 @@ def write_table(path: Path, shards: Sequence[Shard], source: DataSource) -> None
     def table(shard: Shard) -> "pyarrow.Table":
         columns = reader.rows(shard, shard.columns())
         labels = {name: columns[name] for name in (GAME, *LABELS) if name in columns}
+        labels |= {name: own[:, 0] for name, own in labels.items() if own.ndim > 1}  # the mover's
         inputs = np.ascontiguousarray(columns["features"].T)
         return pyarrow.table(labels | dict(zip(source.features.labels, inputs, strict=True)))
 

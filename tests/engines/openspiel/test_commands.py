@@ -90,6 +90,8 @@ def test_analyze_and_gendata_take_the_same_key(cli):
     assert ["2", "+1.000", "win"] in [line.split()[:3] for line in run.out.splitlines()]
     run = cli("gendata", "data=openspiel_selfplay", "game=tic_tac_toe", "games=10", "table=csv")
     assert 4 * 10 <= run.report["metrics"]["rows"]["value"] <= 4 * 90  # in four symmetries
+    three = "game=pig(players=3,winscore=6)"
+    assert cli("gendata", "data=openspiel_selfplay", three, "games=3", "table=csv").status == 0
 
 
 @pytest.mark.parametrize(

@@ -244,6 +244,8 @@ def test_a_setting_or_a_network_that_does_not_fit_is_refused(engine, random_netw
     game = OpenSpielGame("tic_tac_toe")
     with pytest.raises(UserError, match="rule applies only to a network with a policy head"):
         TreeNet(plays=game, net=random_network(game.features, (16,)), rule="gumbel").start()
+    with pytest.raises(UserError, match="fast_share applies only"):
+        self_play(game, policy=False, fast_share=0.5)
     with pytest.raises(UserError, match=r"count needs \['seats \(3\)', 'policy \(2\)'\]"):
         TreeNet(plays=Count(), net=random_network(Count.features, (16,))).start()
     with pytest.raises(UserError, match=r"depth, search.* policy head"):
