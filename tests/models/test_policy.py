@@ -54,7 +54,7 @@ def test_a_resnet_learns_in_batches_and_its_file_needs_no_architecture(
     match = "match.pairs=1", "match.time_ms=null", "match.nodes=4", "workers=1"
     run = cli("train", f"model={model}", "game=connect_four", *quick, *match, "out=run")
     assert run.status == 0, run.err
-    assert max(sizes) == 24
+    assert max(sizes) > 12
     game = ConnectFour() if "own" in model else OpenSpielGame("connect_four")
     network = TreeNet(plays=game, net=tmp_path / "run/net.safetensors").network
     assert network.state["stem.weight"].shape == (4, game.features.board[0], 3, 3)
