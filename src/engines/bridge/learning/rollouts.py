@@ -91,8 +91,9 @@ class CallRollouts(DataSource):
                 "honours": np.empty((0, 2), np.int8),
                 "gains": np.empty((0, 2), np.float32),
             }
-            | ({"outside": np.empty(0, np.int8)} if listeners else {})
         ]
+        if listeners:
+            parts[0]["outside"] = np.empty(0, np.int8)
         for turn, node in enumerate(nodes):
             ruled = node.decide_by_rules(deal[turn % 4])
             wanted = ruled.source == FLOOR or rng.random() < self.agreed_share
