@@ -1,4 +1,4 @@
-_target_: plyground.engines.azul.multiplayer.source.AzulMultiplayerGames
+_target_: plyground.engines.azul.multiplayer_source.AzulMultiplayerGames
 dir: null # for train: a folder of shards; null generates them in the run folder
 games: 4000 # a generation
 net: null # the network that plays; null takes the most points at once

@@ -25,7 +25,7 @@ from .features import BY_MOVE, OUTLOOK
 from .game import Azul
 from .multiplayer.evaluation import check_multiplayer_network
 from .multiplayer.layout import MULTIPLAYER
-from .multiplayer.player import AnySeatsPlayer, MultiplayerPlayer
+from .multiplayer_player import AnySeatsPlayer, MultiplayerPlayer
 from .round_end.layout import ROUND_END
 from .search.batched import BatchedPlayer
 from .search.player import SearchPlayer

@@ -25,7 +25,7 @@ class NewGame(BaseModel):
     engine: str | None = None
     strength: Strength = "strong"
     seat: Seat = 0
-    players: list[str | None] = Field([], max_length=_MAX_SEATS)
+    players: list[str | None] = Field(default=[], max_length=_MAX_SEATS)
     """By seat, an engine or None for a person. By default `seat` plays against `engine`."""
     variant: str | None = None
     position: str | None = None  # to play on from; the person then takes the side to move

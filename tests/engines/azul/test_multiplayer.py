@@ -12,7 +12,7 @@ from plyground.engines.azul.classic import Weights
 from plyground.engines.azul.engines import AzulClassic, AzulNet, AzulRandom
 from plyground.engines.azul.game import Azul
 from plyground.engines.azul.multiplayer.layout import MULTIPLAYER
-from plyground.engines.azul.multiplayer.source import AzulMultiplayerGames
+from plyground.engines.azul.multiplayer_source import AzulMultiplayerGames
 from plyground.engines.conformance import check_game
 from plyground.engines.inference.net_engine import SHIPPED
 from plyground.engines.interface import Budget

@@ -8,18 +8,24 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from ....settings import checked, loaded
-from ...compiler.jit import int64, kernel
-from ...inference.cpu.simd import aligned
-from ...inference.network import Network
-from ...interface import Columns, DataSource
-from ...selfplay import Labeller, Share, lambda_returns, record_games
-from ..game import Azul
-from ..rules.moves import fill_factories, make_move
-from ..rules.state import FACTORY_TILES, MAX_SEATS, MULTIPLAYER_PLIES, factories_for
-from .evaluation import EVALUATOR, attach, check_multiplayer_network, prospect, rate_moves
-from .features import secured, write_features
-from .layout import MULTIPLAYER, WIDTH
+from ...settings import checked, loaded
+from ..compiler.jit import int64, kernel
+from ..inference.cpu.simd import aligned
+from ..inference.network import Network
+from ..interface import Columns, DataSource
+from ..selfplay import Labeller, Share, lambda_returns, record_games
+from .game import Azul
+from .multiplayer.evaluation import (
+    EVALUATOR,
+    attach,
+    check_multiplayer_network,
+    prospect,
+    rate_moves,
+)
+from .multiplayer.features import secured, write_features
+from .multiplayer.layout import MULTIPLAYER, WIDTH
+from .rules.moves import fill_factories, make_move
+from .rules.state import FACTORY_TILES, MAX_SEATS, MULTIPLAYER_PLIES, factories_for
 
 _PLY = np.dtype(
     [
@@ -51,7 +57,7 @@ class AzulMultiplayerGames(DataSource):
     """The weight in a row's `eval` of the next position's, unless its seat explored in between."""
 
     @loaded
-    def network(self) -> Network | None:  # type: ignore[override]
+    def network(self) -> Network | None:
         network = Network.load(self.net) if isinstance(self.net, Path) else self.net
         if network:
             check_multiplayer_network(network)

@@ -6,13 +6,13 @@ from functools import reduce
 
 import numpy as np
 
-from ...inference.network import Network
-from ...interface import Analysis, Budget, Choice, Player
-from ...search.policy.player import PolicyPlayer
-from ..classic import Weights
-from ..formats.notation import MOVE_TEXT, twin_lines
-from ..game import Azul
-from .search import MultiplayerForest
+from ..inference.network import Network
+from ..interface import Analysis, Budget, Choice, Player
+from ..search.policy.player import PolicyPlayer
+from .classic import Weights
+from .formats.notation import MOVE_TEXT, twin_lines
+from .game import Azul
+from .multiplayer.search import MultiplayerForest
 
 _GAME = Azul()
 
