@@ -94,7 +94,7 @@ class MarginModel(Model):
             target=target,
             actions=sample["policy"].shape[1] if "policy" in sample else 0,
             policy_weight=self.policy_weight * scale**2,
-            values=values[0].size,
+            values=np.size(values) // len(sample["features"]),
         )
         self.check_parent(task.heads)
         return task

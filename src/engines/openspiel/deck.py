@@ -25,7 +25,7 @@ class Deck:
         while state.is_chance_node():
             events.append(state.legal_actions())
             state.apply_action(events[-1][0])
-        cards = max(events, key=len, default=[])
+        cards: list[int] = max(events, key=len, default=[])
         self.cards, self.start = frozenset(cards), events.index(cards) if cards else 0
         """`start` is an index in a history."""
         self.are_moves = all(map(self._moves_dealt_cards, range(_SURVEYED_GAMES)))

@@ -251,10 +251,17 @@ class OpenSpielGame(TreeGame[State]):
         return max(self.policy_actions, self.spiel.max_chance_outcomes())
 
     def walk(self) -> Walk:
-        functions = _STATE.child, _STATE.current_player, _STATE.legal_actions
-        functions += _STATE.chance_outcomes, _STATE.returns, self._encoder.write_one
         has_dice = self.spiel.max_chance_outcomes() > 0 and not self.hides
-        return Walk(*functions, self._worlds, functools.partial(_play_out, has_dice))
+        return Walk(
+            after=_STATE.child,
+            seat=_STATE.current_player,
+            actions=_STATE.legal_actions,
+            events=_STATE.chance_outcomes,
+            points=_STATE.returns,
+            write=self._encoder.write_one,
+            worlds=self._worlds,
+            play_out=functools.partial(_play_out, has_dice),
+        )
 
     def _worlds(self, view: State, seed: int) -> tuple[int, Iterator[State]]:
         if isinstance(view, View):

@@ -6,6 +6,7 @@ Shapes: T numbers in the observation tensor.
 
 import functools
 import logging
+import math
 import random
 from typing import Any
 
@@ -63,7 +64,7 @@ class Survey:
         typical = np.append(np.maximum(1, span * factors / 4), np.ones(len(flags)))
         labels = (*(f"tensor_{index}" for index in range(len(span))), *flags)
         shape = [] if hides(game) else game.observation_tensor_shape()
-        board = (*[1, *shape][-3:],) if len(shape) in (2, 3) else None
+        board = (math.prod(shape[:-2]), shape[-2], shape[-1]) if len(shape) in (2, 3) else None
         # Many tensors show the pieces by colour, and the value's sign then turns with the seat.
         bucket = len(labels) - 1 if by_mover and self._is_plain else None
         sizes = tuple(limits.tolist()), tuple(typical.tolist())

@@ -180,7 +180,7 @@ class _Dealer:
                     cards[i], cards[j] = cards[j], cards[i]
 
     def _replay(self) -> Any:
-        deal, cards = list(self._history[: self._first_move]), self._cards
+        deal, cards = list[Any](self._history[: self._first_move]), self._cards
         for index, card in zip(self._blanks, cards, strict=False):
             deal[index] = card
         state = self._deck.replay(deal)

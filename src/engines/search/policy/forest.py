@@ -147,7 +147,7 @@ class Forest(ABC):
         if moves and self.rule.name == "gumbel":
             _draw_gumbels(self.trees, np.array(moves, np.int64))
         elif moves:
-            for lane in np.flatnonzero(moves):
+            for lane in np.flatnonzero(moves).tolist():
                 alphas = np.full(moves[lane], _DIRICHLET_WEIGHT / moves[lane])
                 self.noise[lane, : len(alphas)] = np.random.default_rng(seeds[lane]).dirichlet(
                     alphas
