@@ -64,7 +64,8 @@ class Survey:
         typical = np.append(np.maximum(1, span * factors / 4), np.ones(len(flags)))
         labels = (*(f"tensor_{index}" for index in range(len(span))), *flags)
         shape = [] if hides(game) else game.observation_tensor_shape()
-        board = (math.prod(shape[:-2]), shape[-2], shape[-1]) if len(shape) in (2, 3) else None
+        is_board = len(shape) in (2, 3) and math.prod(shape) == size
+        board = (math.prod(shape[:-2]), shape[-2], shape[-1]) if is_board else None
         # Many tensors show the pieces by colour, and the value's sign then turns with the seat.
         bucket = len(labels) - 1 if by_mover and self._is_plain else None
         sizes = tuple(limits.tolist()), tuple(typical.tolist())

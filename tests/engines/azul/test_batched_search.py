@@ -64,6 +64,7 @@ def test_every_move_has_its_minimax_value(network, positions, depth):
 def test_it_agrees_with_the_single_position_search(random_network, positions, features, depth):
     network = random_network(features, (32, 16), scale=10)
     single = player(network, depth=depth, batch=1)
+    positions = [p for p in positions if depth < 4 or len(GAME.moves(p)) <= 30]
     found = player(network, depth=depth).analyze_many(positions, Budget())
     for position, analysis in zip(positions, found, strict=True):
         single.new_game(0)

@@ -56,7 +56,8 @@ def _ask(tree: Record, ends: Record, state: Record, asked: np.ndarray, written: 
         make_move(after, int64(child.action))
         child.share = 1 if after.to_move == state.to_move else -1
         if after.over:
-            lead = int64(after.boards[0].score) - after.boards[1].score + _TIE_BREAK * winner(after)
+            margin = int64(after.boards[0].score) - after.boards[1].score
+            lead = margin + (margin == 0) * _TIE_BREAK * winner(after)
             child.value, child.share = -lead if state.to_move else lead, 0
         elif ends.has_network and not after.table:
             child.value, child.share = child.share * value_of_end(ends, after) / 100, 0
