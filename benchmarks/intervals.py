@@ -173,7 +173,8 @@ def seats(rng, runs):
     """`arena=elo` with two partnerships, or with more sides. The SPRT is of 0 against 100 Elo."""
     test, rows = Sprt(0, 100, bounds="logistic"), []
     decide = cache(lambda counts: test.verdict(test.llr(counts)))
-    for sides, label in ((2, "2 pairs"), (3, "3"), (4, "4")):
+    cases = (2, "2 pairs", rng.spawn(1)[0]), (3, "3", rng), (4, "4", rng)
+    for sides, label, rng in cases:
         for elo, wrong in ((0, "accept_h1"), (100, "accept_h0")):
             scale, shares = samples.seats(sides, elo)
             found = []
