@@ -35,7 +35,7 @@ def test_a_games_rows_depend_on_its_seed_alone():
 @pytest.mark.parametrize(("ply", "td_lambda"), [(0, 0.8), (1, 0.0)])
 def test_with_no_surprise_passed_back_a_label_is_the_searchs_value(ply, td_lambda):
     (rows,) = rows_of([1], ply=ply, td_lambda=td_lambda)
-    search = BgNet(picker_keep=3).start().search
+    search = BgNet(picker_keep=8, picker_margin=0.12).start().search
     values = search.values(rows["boards"].reshape(-1, *SHAPE), ply)
     assert np.allclose(rows["targets"].reshape(-1, 7), values[:, :7], atol=1e-5)
 
@@ -53,7 +53,7 @@ def test_games_from_the_opening_can_have_a_teacher_of_their_own():
 
 def test_a_label_adds_the_later_surprises_each_from_its_own_side():
     (rows,) = rows_of([1], generated=0, explore=0, td_lambda=0.5)
-    search, boards = BgNet(picker_keep=3).start().search, rows["boards"][:20]
+    search, boards = BgNet(picker_keep=8, picker_margin=0.12).start().search, rows["boards"][:20]
     surprises = (search.values(boards[:, 0], 1) - search.values(boards[:, 0], 0))[:, 0]
     later = np.correlate(surprises[1:], (-0.5) ** np.arange(1, 14))[:, None]
     searched = search.values(boards.reshape(-1, *SHAPE), 1)[:, 0].reshape(-1, 2)[: len(later)]
