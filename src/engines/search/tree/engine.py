@@ -27,7 +27,6 @@ from .tree import Tree
 _DEFAULT_BUDGET = Budget(nodes=2000)
 _DEVICE_BATCH = 256
 _LEAST_MS = 0.001
-_BESIDE_NOISE = 4  # a few rollouts on drawn cards must differ by so much more to outvote the policy
 ROLLOUTS = "rollouts"
 """The key in a network's `training` with the weight that rollouts should have beside it."""
 
@@ -101,9 +100,7 @@ class TreeNet(NetEngine[Any]):
             rollouts = network.training.get(ROLLOUTS, 0.0) if network else 1.0
         evaluator = open_evaluator(network, self.backend) if network else None
         rule = self.rule or ("gumbel" if self.plays.hides else "puct")
-        is_noisy = self.plays.hides and network and rollouts
-        exploration = self.exploration * (_BESIDE_NOISE if is_noisy else 1)
-        return self.policy_game.forest(Rule(rule, exploration, float(rollouts)), evaluator)
+        return self.policy_game.forest(Rule(rule, self.exploration, float(rollouts)), evaluator)
 
     def start(self) -> Player[Any]:
         self.check_ready()
