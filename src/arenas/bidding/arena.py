@@ -181,7 +181,9 @@ class BiddingArena(Comparison):
             metrics, fired, change, advertise=self.advertise, blind=self._blind, scale=scale
         )
         result.printed_metrics = [*list(metrics)[:2], *(["llr"] if self.sprt else [])]
-        result.printed_metrics += [name for name in metrics if "double_dummy" in name]
+        if self._blind:  # all a board, so that they compare
+            beside = ["imps_plain", "imps_pd", *(n for n in metrics if "double_dummy" in n)]
+            result.printed_metrics = list(dict.fromkeys([*result.printed_metrics, *beside]))
         result.printed_metrics += [name for name in metrics if "outside_rate" in name]
         result.sections.append(
             sections.split_table("The swing a board, by vulnerability", by_board)

@@ -168,12 +168,8 @@ class CardsArena(Job):
 
 
 def _plainly(engine: Engine[Any] | None) -> Engine[Any] | None:
-    """Without the knobs that are at their defaults, for a title."""
-    if isinstance(engine, NaturalBidder):
-        return replace(
-            engine, knobs={key: engine.all_knobs[key] for key in engine.notable_settings()}
-        )
-    return engine
+    """For a title, in which the bidding's knobs have no place."""
+    return replace(engine, knobs={}) if isinstance(engine, NaturalBidder) else engine
 
 
 def _beside_the_record(metrics: dict[str, Metric]) -> Table | None:

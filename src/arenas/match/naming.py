@@ -21,7 +21,7 @@ def _settings(engine: Any) -> dict[str, Any]:
 
 
 def _shown(value: Any, default: Any) -> Any:
-    if value == default:
+    if value == default or value == {}:
         return None
     return "null" if value is None else value
 
