@@ -291,3 +291,16 @@ def test_a_shallow_engine_of_ones_own_is_offered_but_gives_no_hints(monkeypatch,
     catalogue = served[0].catalogue
     assert catalogue.entry("azul").engine.depth is None
     assert catalogue.entry("azul", "azul_net (your settings)").engine.depth == 1
+
+
+def test_a_game_of_three_is_reviewed_for_each_seat(api):
+    players = ["azul_random", "azul_random", None]
+    key = api.ask("/games", game="azul", players=players, seed=1)["key"]
+    for _ in range(2):
+        api.ask(f"/games/{key}/reply")
+    api.ask(f"/reviews/of-game/{key}")
+    (listed,) = (one for one in api.get("/reviews").json()["items"] if len(one["names"]) == 3)
+    review = api.get(f"/reviews/{listed['key']}").json()
+    assert ([one["seat"] for one in review["judgements"]], len(review["totals"])) == ([0, 1], 3)
+    assert all(one["loss"] > 0 for one in review["judgements"])
+    api.delete(f"/reviews/{listed['key']}")
