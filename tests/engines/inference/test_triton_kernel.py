@@ -9,10 +9,11 @@ import pytest
 from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 
+import plyground.commands.composing  # noqa: F401 (registers the configs' resolver)
 from plyground.commands.objects import instantiate
 from plyground.engines.backgammon.features import HANDMADE
 from plyground.engines.inference.backends import has_nvidia_gpu
-from plyground.engines.inference.triton.layout import candidates, shape_of
+from plyground.engines.inference.triton.layout import UnfitError, candidates, shape_of
 
 TritonEvaluator = pytest.importorskip("plyground.engines.inference.triton.backend").TritonEvaluator
 assembler = pytest.importorskip("plyground.engines.inference.triton.assembler")
@@ -29,7 +30,14 @@ def network(request, random_network):
     with initialize_config_module("plyground.conf", version_base="1.3"):
         config = compose("train", [f"model={request.param}", "game=connect_four"])
     model = instantiate(OmegaConf.to_container(config.model, resolve=True))
-    return random_network(model.feature_set, model.hidden, getattr(model, "head", "scalar"))
+    if model.architecture is not None:
+        pytest.skip("torch runs a module")
+    made = random_network(model.feature_set, model.hidden, getattr(model, "head", "scalar"))
+    try:
+        shape_of(made)
+    except UnfitError as error:
+        pytest.skip(f"torch runs it: {error}")
+    return made
 
 
 def test_it_matches_float64(network):
