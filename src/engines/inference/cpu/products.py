@@ -115,7 +115,8 @@ def add_rows(
         for at in range(0, row_bytes, 4 * REGISTER_LANES):
             parts = [read(builder, builder.add(start, I64(at)), register) for start in rows]
             if count == QUAD:
-                ab, cd = _unpack(builder, *parts[:2], I8), _unpack(builder, *parts[2:], I8)
+                a, b, c, d = parts
+                ab, cd = _unpack(builder, a, b, I8), _unpack(builder, c, d, I8)
                 parts = [ab[0], cd[0], ab[1], cd[1]]
             for one, other in zip(parts[::2], parts[1::2], strict=True):
                 for lanes in _unpack(builder, one, other, I16):

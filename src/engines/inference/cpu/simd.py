@@ -211,7 +211,8 @@ def clip_to_pairs(typing_context: Any, sums: Any, shift: Any, ceiling: Any) -> A
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         x = builder.ashr(args[0], splat(builder, args[1], sums.lanes))
         if AVX2:
-            shorts = x86(builder, ("packusdw", "packusdw"), *_split(builder, x, 2), I16)
+            low, high = _split(builder, x, 2)
+            shorts = x86(builder, ("packusdw", "packusdw"), low, high, I16)
             return view(builder, _at_most(builder, shorts, args[2]), I32)
         x = pick(builder, x, np.argsort(lows_then_highs(np.arange(sums.lanes))).tolist())
         x = builder.select(builder.icmp_signed(">", x, x.type(None)), x, x.type(None))
