@@ -115,7 +115,7 @@ def with_stand_ins(word, line):
     if module := re.match(r"(my_\w+)\.[A-Z]|\[(\w+)\.py\]", value):
         if Path("example.py").exists() and module[1] not in ("my_package", "my_game"):
             shutil.copy("example.py", f"{module[1] or module[2]}.py")
-    elif key in WRITTEN or os.path.exists(path):  # noqa: PTH110
+    elif key in WRITTEN or (os.path.exists(path) and value != "NET"):  # noqa: PTH110
         pass
     elif value == "NET" or path.suffix == ".safetensors" or key == "nets":
         game = "backgammon" if re.search("backgammon|bg_|money|=moves", line) else "azul"

@@ -51,8 +51,8 @@ class Batched(AzulClassic):
     games = 6
     batch_size = property(lambda self: self.games)
 
-    def start(self):
-        player = super().start()
+    def new_player(self, table_mb):
+        player = super().new_player(table_mb)
         analyze = player.analyze
         player.analyze = lambda *request: player.new_game(0) or analyze(*request)
         return player

@@ -125,7 +125,7 @@ def test_parts_that_do_not_fit_are_refused(member, value, reason):
     ],
 )
 def test_symmetries_that_the_board_or_the_features_lack_are_refused(shape, label, kind, reason):
-    features = replace(GAME.features, labels=(label,), limits=(1,), typical=(1.0,))
+    features = replace(GAME.features, labels=(label,), limits=(1,), typical=(1.0,), board=None)
     with pytest.raises(UserError, match=reason):
         replace(GAME.layout, shape=shape).symmetries(features, kind)
 

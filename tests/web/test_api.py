@@ -53,7 +53,7 @@ def test_a_network_under_the_runs_folder_is_the_first_opponent(api, server, rand
     game = api.ask("/games", game="tic_tac_toe", engine=engine, seat=1, strength="beginner")
     assert len(api.ask(f"/games/{game['key']}/reply")["turns"]) == 1
     assert "no engine" in api.refusal("/games", game="azul", engine=engine)
-    assert api.ask("/games", game="tic_tac_toe")["engine"] == engine
+    assert api.ask("/games", game="tic_tac_toe")["players"] == [None, engine]
     shutil.rmtree(server.runs / "trained")
 
 

@@ -106,7 +106,8 @@ def test_the_first_ply_ends_however_small_the_budget(network, positions):
 
 
 def test_a_batch_pools_its_time(network, positions):
-    searcher, ticks = player(network), itertools.count()
+    searcher = AzulNet(net=network, backend="cpu", batch=16).new_player(table_mb=4)
+    ticks = itertools.count()
     searcher.seconds = lambda: next(ticks) / 1000
     searcher.analyze_many([positions[0]] * 8, Budget(time_ms=5))
     assert 30 <= next(ticks) <= 42
