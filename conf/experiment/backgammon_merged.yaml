@@ -1,7 +1,6 @@
 # @package _global_
-# The shipped backgammon network. Rounds of experiment=backgammon_hard cost a little in ordinary
-# positions, so the network from before them learns the hard positions from the one after them,
-# and the ordinary ones from itself:
+# Rounds of experiment=backgammon_hard cost a little in ordinary positions. So the network from
+# before them learns the hard positions from the one after them, and the ordinary ones from itself:
 #   python train.py experiment=backgammon_merged model.init=BEFORE data.net=AFTER data.dir=NEW_FOLDER
 defaults:
   - override /model: backgammon_value
