@@ -26,7 +26,9 @@ from .tree import Tree
 
 _LEAST_BATCH = 16  # shares the cost of a call among games
 _POLICY_KEYS = ("rule", "rollouts", "fast_share", "fast_nodes")
-_FALLBACK = 0.5  # the weight of rollouts beside a network that is worse than they are
+# The weight of rollouts beside a network that is worse than they are. With hidden cards a move's
+# value is a mean over deals, which cancels their noise but not the network's errors.
+_FALLBACK, _HIDDEN_FALLBACK = 0.5, 1.0
 
 
 @checked
@@ -109,7 +111,9 @@ class TreeSelfPlay(DataSource):
         if LAG not in shards[-1]:
             return {}
         newest = shards[-max(1, len(shards) // 4) :]
-        return {ROLLOUTS: _FALLBACK * bool(sum(rows[LAG].sum() for rows in newest) > 0)}
+        if sum(rows[LAG].sum() for rows in newest) <= 0:
+            return {ROLLOUTS: 0.0}
+        return {ROLLOUTS: _HIDDEN_FALLBACK if self.plays.hides else _FALLBACK}
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
         begin: Callable[[Sequence[int]], GameLabeller[Any]]
