@@ -162,8 +162,6 @@ def test_training_finds_out_whether_the_network_is_worse_than_rollouts(engine):
     rows = {"lag": np.concatenate([game["lag"] for game in games])}
     assert source.findings([rows]) == {"rollouts": 0.5}
     assert source.findings([rows, rows, {"lag": -rows["lag"]}]) == {"rollouts": 0}
-    cards = TreeSelfPlay(plays=OpenSpielGame("oh_hell"), games=1)
-    assert cards.findings([rows]) == {"rollouts": 1}
 
 
 def self_play(game, **settings):

@@ -26,9 +26,7 @@ from .tree import Tree
 
 _LEAST_BATCH = 16  # shares the cost of a call among games
 _POLICY_KEYS = ("rule", "rollouts", "fast_share", "fast_nodes")
-# The weight of rollouts beside a network that is worse than they are. With hidden cards a move's
-# value is a mean over deals, which cancels their noise but not the network's errors.
-_FALLBACK, _HIDDEN_FALLBACK = 0.5, 1.0
+_FALLBACK = 0.5  # the weight of rollouts beside a network that is worse than they are
 
 
 @checked
@@ -111,9 +109,7 @@ class TreeSelfPlay(DataSource):
         if LAG not in shards[-1]:
             return {}
         newest = shards[-max(1, len(shards) // 4) :]
-        if sum(rows[LAG].sum() for rows in newest) <= 0:
-            return {ROLLOUTS: 0.0}
-        return {ROLLOUTS: _HIDDEN_FALLBACK if self.plays.hides else _FALLBACK}
+        return {ROLLOUTS: _FALLBACK * bool(sum(rows[LAG].sum() for rows in newest) > 0)}
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
         begin: Callable[[Sequence[int]], GameLabeller[Any]]
