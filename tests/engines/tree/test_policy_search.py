@@ -17,6 +17,8 @@ from plyground.engines.search.compiled import CompiledNet
 from plyground.engines.search.tree import TreeGame, TreeNet, TreeSelfPlay
 from plyground.errors import UserError
 
+from .test_search import after_random_moves
+
 BOXES = "dots_and_boxes(utility_margin=true)"  # a box earns another move, and margins count
 EVERYTHING = Budget(nodes=10**6)
 
@@ -41,14 +43,6 @@ def best_play(state):
         return sum(p * best_play(state.child(a)) for a, p in state.chance_outcomes())
     values = [best_play(state.child(action)) for action in state.legal_actions()]
     return max(values, key=lambda value: value[state.current_player()])
-
-
-def after_random_moves(game, moves, seed):
-    rng, state = random.Random(seed), game.chance(game.initial(), seed, 0)
-    for turn in range(1, moves + 1):
-        following = game.chance(game.play(state, rng.choice(game.moves(state))), seed, turn)
-        state = state if game.outcome(following) else following
-    return state
 
 
 @pytest.mark.parametrize("rule", ["gumbel", "puct"])
