@@ -364,7 +364,10 @@ class DataSource(Settings, ABC):
         return None
 
     def findings(self, shards: Sequence[Columns]) -> dict[str, Any]:
-        """JSON values for the file of a network that learnt from these rows, the newest last."""
+        """JSON values for the file of a network that learnt from these rows, the newest last.
+
+        After training by replay there are none.
+        """
         return {}
 
     def played_by(self, network: Network) -> "DataSource":

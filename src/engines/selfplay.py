@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeAlias
+from typing import Annotated, Any, Generic, NamedTuple, TypeAlias
 
 from pydantic import Field, PositiveInt
 
@@ -180,9 +180,6 @@ def lambda_returns(best: Any, decays: Any, end: Any, played: Any = None) -> list
 class ReplaySource(DataSource):
     """A source that the network under training plays, with its rows kept in a replay buffer."""
 
-    rows_a_game: ClassVar[int]
-    """A typical count. A fixed figure gives each epoch a length that is known in advance."""
-
     refresh_games: PositiveInt = 500
     """The games played with one copy of the weights."""
     buffer_games: int = 4000
@@ -195,6 +192,11 @@ class ReplaySource(DataSource):
         if self.buffer_games < self.refresh_games:
             least = f"must be at least {self.refresh_games:,}, not {self.buffer_games:,}"
             raise SettingError("buffer_games", least)
+
+    @property
+    @abstractmethod
+    def rows_a_game(self) -> int:
+        """A typical count. A fixed figure gives each epoch a length that is known in advance."""
 
     def changed_replay_settings(self) -> list[str]:
         """Those of the buffer's settings that differ from their defaults."""

@@ -138,8 +138,8 @@ class Training(Job):
         assert run.folder
         facts = {"seed": run.seed, "code": run.executor.code, "rows": data and data.training_rows}
         facts |= self._recipe() | fitted.history.validation()
-        if data and isinstance(self.data, DataSource):
-            facts |= self.data.findings(list(data.whole_columns()))
+        if isinstance(self.data, DataSource):
+            facts |= self.data.findings(list(data.whole_columns()) if data else [])
         network = fitted.network
         try:
             if self.model.int8:

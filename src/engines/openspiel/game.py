@@ -1,6 +1,7 @@
 """An OpenSpiel game as a `Game`. A position is a `pyspiel.State`, and a move an action's number."""
 
 import functools
+import itertools
 import math
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -15,7 +16,7 @@ from ..grid import Grid
 from ..inference.features import FeatureSet
 from ..interface import Outcome, ranked
 from ..notation import Notation
-from ..search.policy.walked import MOST_PLIES, Walk, drawn_event
+from ..search.policy.walked import Rollout, Walk
 from ..search.tree import Chances, Successors, TreeGame
 from .deck import deck_of
 from .encoder import Encoder
@@ -28,6 +29,7 @@ from .views import View, read_view, view_of
 State: TypeAlias = Any
 """A `pyspiel.State`, or in a game with hidden cards also a `View`."""
 _STATE = pyspiel.State  # binding a method to each state is slower
+_SURVEYED_GAMES, _ROLLOUTS_A_DEAL = 100, 4
 _MAX_POLICY_ACTIONS = 1024  # each row of training data has two bytes for every action
 
 
@@ -48,33 +50,31 @@ def _survey(name: str, by_mover: bool) -> Survey:
     return Survey(*load(name), by_mover)
 
 
+def _rollouts(seats: int, seed: int) -> Rollout:
+    """As `Walk.rollouts`. The moves are made in C++, two to four times as fast as from here."""
+    seeds = itertools.count(seed % 2**30)
+    bots = [pyspiel.make_uniform_random_bot(seat, next(seeds)) for seat in range(seats)]
+    play_to_end, clone = pyspiel.evaluate_bots, _STATE.clone
+    return lambda position: play_to_end(clone(position), bots, next(seeds))
+
+
+def _mean_rollouts(seats: int, seed: int) -> Rollout:
+    """With hidden cards a leaf costs a deal and a whole trick, so it is worth several rollouts."""
+    roll_out = _rollouts(seats, seed)
+
+    def mean(position: State) -> list[float]:
+        ends = [roll_out(position) for _ in range(_ROLLOUTS_A_DEAL)]
+        return [sum(points) / _ROLLOUTS_A_DEAL for points in zip(*ends, strict=True)]
+
+    return mean
+
+
 @functools.cache
-def _sides(name: str) -> tuple[int, ...]:
-    """OpenSpiel does not say who are partners, so some fixed random games show it."""
+def _random_ends(name: str) -> np.ndarray:
+    """[game, seat] the points of some fixed random games."""
     spiel = load(name)[0]
-    if spiel.num_players() == 4:
-        ends = [
-            _play_out(True, spiel.new_initial_state(), random.Random(n).random) for n in range(8)
-        ]
-        if any(map(any, ends)) and all(a == -b == c == -d for a, b, c, d in ends):
-            return 0, 1, 0, 1
-    return tuple(range(spiel.num_players()))
-
-
-def _play_out(has_dice: bool, position: State, uniform: Callable[[], float]) -> list[float]:
-    """As `Walk.play_out`. It moves in one copy, and asks as little as it can.
-
-    Without dice, any chance event is taken to have equally likely outcomes, as cards do.
-    """
-    state, legal_actions, apply = position.clone(), _STATE.legal_actions, _STATE.apply_action
-    for _ in range(MOST_PLIES):
-        if has_dice and state.is_chance_node():
-            apply(state, drawn_event(state.chance_outcomes(), uniform()))
-        elif actions := legal_actions(state):
-            apply(state, actions[int(uniform() * len(actions))])
-        else:
-            break
-    return state.returns()
+    roll_out = _rollouts(spiel.num_players(), 0)
+    return np.array([roll_out(spiel.new_initial_state()) for _ in range(_SURVEYED_GAMES)])
 
 
 def _whole(position: State) -> State:
@@ -118,9 +118,19 @@ class OpenSpielGame(TreeGame[State]):
     def seats(self) -> int:
         return self.spiel.num_players()
 
-    @property
+    @functools.cached_property
     def sides(self) -> tuple[int, ...]:
-        return _sides(self._name)
+        """OpenSpiel does not say who are partners, so some random games show it."""
+        if self.seats == 4:
+            ends = _random_ends(self._name)
+            if ends.any() and all(a == -b == c == -d for a, b, c, d in ends):
+                return 0, 1, 0, 1
+        return tuple(range(self.seats))
+
+    @property
+    def usual_points(self) -> float:
+        """The standard deviation of a seat's points in random games."""
+        return float(_random_ends(self._name)[:, 0].std()) or 1.0
 
     def with_seats(self, seats: int) -> "OpenSpielGame":
         if seats != self.seats and "players" in self.spiel.get_type().parameter_specification:
@@ -251,7 +261,6 @@ class OpenSpielGame(TreeGame[State]):
         return max(self.policy_actions, self.spiel.max_chance_outcomes())
 
     def walk(self) -> Walk:
-        has_dice = self.spiel.max_chance_outcomes() > 0 and not self.hides
         return Walk(
             after=_STATE.child,
             seat=_STATE.current_player,
@@ -260,7 +269,7 @@ class OpenSpielGame(TreeGame[State]):
             points=_STATE.returns,
             write=self._encoder.write_one,
             worlds=self._worlds,
-            play_out=functools.partial(_play_out, has_dice),
+            rollouts=functools.partial(_mean_rollouts if self.hides else _rollouts, self.seats),
         )
 
     def _worlds(self, view: State, seed: int) -> tuple[int, Iterator[State]]:

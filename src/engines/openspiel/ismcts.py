@@ -2,7 +2,6 @@
 
 import math
 import random
-import statistics
 import time
 from collections import Counter
 
@@ -16,7 +15,7 @@ _DEFAULT_SIMULATIONS, _FEWEST_SIMULATIONS = 2000, 2
 _SIMULATIONS_A_DEAL, _MOST_DEALS, _MEMORY_MB = 100, 16, 4096
 _LEAST, _AIM, _MOST = 0.98, 1.04, 1.15  # the shares of a time budget that a search may use
 _TRIES = 4  # after which a search that took too long stands
-_SURVEYED_GAMES, _TRIAL_RESAMPLES = 100, 6
+_TRIAL_RESAMPLES = 6
 
 
 class IsmctsPlayer(Player[State]):
@@ -24,10 +23,7 @@ class IsmctsPlayer(Player[State]):
 
     def __init__(self, game: OpenSpielGame, uct_c: float, rollouts: int) -> None:
         self._game, self._rollouts, self._rng = game, rollouts, random.Random(0)
-        play_out = game.walk().play_out
-        assert play_out
-        ends = [play_out(game.initial(), self._rng.random)[0] for _ in range(_SURVEYED_GAMES)]
-        self._uct_c = uct_c * statistics.pstdev(ends)  # the bot takes points as they come
+        self._uct_c = uct_c * game.usual_points  # the bot takes points as they come
         self._seconds, self._pace = 0.0, 10_000.0  # simulations a second
 
     def seconds(self) -> float:

@@ -9,7 +9,7 @@ from .game import OpenSpielGame
 _FEWEST_GAMES = 40
 _LONGEST_ROLLOUT = 50  # moves; at Othello's 60, the first generation would take minutes
 # In the time that one small position takes to evaluate:
-_AN_EXPANSION, _A_SIMULATION, _A_DEAL, _A_MOVE, _A_FEATURE = 8, 5, 7, 15, 1 / 400
+_AN_EXPANSION, _A_SIMULATION, _A_DEAL, _A_MOVE, _A_FEATURE = 8, 5, 10, 15, 1 / 400
 
 
 @checked

@@ -154,9 +154,11 @@ def take_outputs(tree: Record) -> None:
     leaf, first = node_at(tree.nodes, tree.leaf), _value_outputs(tree)
     outputs = array_at(tree.outputs, first + tree.width, np.float32)
     shares = numbers_of(tree, leaf)
+    # Values from a few deals are too noisy to overrule a weak policy that is sure of itself.
+    trust = 1.0 - tree.rollouts if tree.hides else 1.0
     for index in range(leaf.children):
         child = child_of(tree, leaf, index)
-        shares[index] = child.logit = outputs[first + child.action]
+        shares[index] = child.logit = trust * outputs[first + child.action]
     softmax(shares)
     noise = array_at(tree.noise, tree.width, np.float64)
     mix = tree.root_noise if tree.leaf == 0 and not tree.is_gumbel else 0.0

@@ -20,6 +20,8 @@ Next: TypeAlias = tuple[int, int, int]
 
 In place of a slot there may be `_STOP`, `_ROOT`, or `_FIRST_WORLD` less the number of a world.
 """
+Rollout: TypeAlias = Callable[[Any], Sequence[float]]
+"""From a position to each seat's points after random moves, which differ with each call."""
 
 
 class Walk(NamedTuple):
@@ -38,8 +40,8 @@ class Walk(NamedTuple):
     """From a position, the seat that just moved (if known) and the mover, to a row's address."""
     worlds: Callable[[Any, int], tuple[int, Iterator[Any]]]
     """From the mover's view and a seed: the mover, and ever more whole positions that fit."""
-    play_out: Callable[[Any, Callable[[], float]], Sequence[float]] | None = None
-    """A quicker way than these to each seat's points after random moves."""
+    rollouts: Callable[[int], Rollout] | None = None
+    """From a seed, a quicker way than these to play at random."""
 
 
 @inline
@@ -86,34 +88,34 @@ class _Root(NamedTuple):
     seat: int
     worlds: list[Any]
     more_worlds: Iterator[Any]
-    uniform: Callable[[], float]
+    roll_out: Rollout | None
 
 
 class WalkedForest(Forest):
     def __init__(self, walk: Walk, shape: Shape, rule: Rule, evaluator: Evaluator | None) -> None:
         super().__init__(shape, rule, evaluator)
         self._walk, self._roots = walk, dict[int, _Root]()
-        self._play_out = walk.play_out or functools.partial(_play_out, walk, shape.seats)
+        self._rollouts = walk.rollouts or functools.partial(_rollouts, walk, shape.seats)
 
     def _set_root(self, lane: int, position: Any, seed: int) -> None:
         seat, worlds = self._walk.worlds(position, seed)
-        uniform = random.Random(seed).random if self.rule.rollouts else float
-        self._roots[lane] = _Root([], seat, [next(worlds)], worlds, uniform)
+        roll_out = self._rollouts(seed) if self.rule.rollouts else None
+        self._roots[lane] = _Root([], seat, [next(worlds)], worlds, roll_out)
 
     def roll_out(self, position: Any, rng: random.Random) -> Sequence[float]:
-        return self._play_out(position, rng.random)
+        return self._rollouts(rng.getrandbits(62))(position)
 
     def _advance(self, count: int) -> None:
         after, seat_of, actions_of, events_of, points_of, write, *_ = self._walk
         actions, numbers = self._actions.data, self._numbers.data
-        pack_points, rolls = _packer("d", self.shape.seats), self.rule.rollouts > 0
+        pack_points = _packer("d", self.shape.seats)
         rolls_for_all = not (self.shape.hides and self.evaluator)  # as `steps.wants_rollout`
         first_row, moved = self.rows.ctypes.data, None
         for lane, address in enumerate(self.addresses[:count]):
             slot, action, moved = _resume(address)
             if slot == _STOP:
                 continue
-            positions, own_seat, worlds, more_worlds, uniform = self._roots[lane]
+            positions, own_seat, worlds, more_worlds, roll_out = self._roots[lane]
             row, points = first_row + lane * self.shape.features, self._points[lane].data
             while slot != _STOP:
                 if slot >= 0:
@@ -129,8 +131,8 @@ class WalkedForest(Forest):
                     listed = actions_of(position)
                     _packer("i", len(listed))(actions, 0, *listed)
                     write(position, moved, seat, row)
-                    if rolls and (rolls_for_all or seat == own_seat):
-                        pack_points(points, 0, *self._play_out(position, uniform))
+                    if roll_out and (rolls_for_all or seat == own_seat):
+                        pack_points(points, 0, *roll_out(position))
                     if slot == _ROOT and self.shape.hides:  # the slots of its `WORLDS` nodes
                         positions += [None] * len(listed)
                 elif seat == CHANCE_DUE:
@@ -143,7 +145,7 @@ class WalkedForest(Forest):
                 slot, action, moved = _add(address, seat, len(listed))
 
 
-def drawn_event(events: Sequence[tuple[int, float]], left: float) -> int:
+def _drawn_event(events: Sequence[tuple[int, float]], left: float) -> int:
     """The event on which a number from 0 to 1 falls."""
     for event, share in events:
         if (left := left - share) < 0:
@@ -151,15 +153,19 @@ def drawn_event(events: Sequence[tuple[int, float]], left: float) -> int:
     return events[-1][0]
 
 
+def _rollouts(walk: Walk, seats: int, seed: int) -> Rollout:
+    return functools.partial(_play_out, walk, seats, random.Random(seed).random)
+
+
 def _play_out(
-    walk: Walk, seats: int, position: Any, uniform: Callable[[], float]
+    walk: Walk, seats: int, uniform: Callable[[], float], position: Any
 ) -> Sequence[float]:
     for _ in range(MOST_PLIES):
         if (seat := walk.seat(position)) >= 0:
             actions = walk.actions(position)
             position = walk.after(position, actions[int(uniform() * len(actions))])
         elif seat == CHANCE_DUE:
-            position = walk.after(position, drawn_event(walk.events(position), uniform()))
+            position = walk.after(position, _drawn_event(walk.events(position), uniform()))
         else:
             return walk.points(position)
     return [0.0] * seats

@@ -31,6 +31,12 @@ ROLLOUTS = "rollouts"
 """The key in a network's `training` with the weight that rollouts should have beside it."""
 
 
+def fallback_weight(game: TreeGame[Any]) -> float:
+    """That of rollouts beside a network that is worse than they are. With hidden cards it is
+    greater, since a rollout knows the deal that was drawn."""
+    return 0.7 if game.hides else 0.5
+
+
 @checked
 class TreeNet(NetEngine[Any]):
     """The policy search for a network with a policy head, and else the value search."""

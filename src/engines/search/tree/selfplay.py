@@ -17,7 +17,7 @@ from ...inference.network import Network
 from ...interface import Budget, Columns, DataSource
 from ...selfplay import Found, GameLabeller, Record, Share, lambda_returns, record_games
 from ..policy.forest import RuleName
-from .engine import ROLLOUTS, TreeNet, TreePlayer
+from .engine import ROLLOUTS, TreeNet, TreePlayer, fallback_weight
 from .images import images_of
 from .nodes import DECISION, Node
 from .policy_labeller import LAG, PolicyLabeller, Schedule
@@ -26,7 +26,6 @@ from .tree import Tree
 
 _LEAST_BATCH = 16  # shares the cost of a call among games
 _POLICY_KEYS = ("rule", "rollouts", "fast_share", "fast_nodes")
-_FALLBACK = 0.5  # the weight of rollouts beside a network that is worse than they are
 
 
 @checked
@@ -109,7 +108,8 @@ class TreeSelfPlay(DataSource):
         if LAG not in shards[-1]:
             return {}
         newest = shards[-max(1, len(shards) // 4) :]
-        return {ROLLOUTS: _FALLBACK * bool(sum(rows[LAG].sum() for rows in newest) > 0)}
+        is_worse = sum(rows[LAG].sum() for rows in newest) > 0
+        return {ROLLOUTS: fallback_weight(self.plays) if is_worse else 0.0}
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
         begin: Callable[[Sequence[int]], GameLabeller[Any]]
