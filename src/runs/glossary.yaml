@@ -70,6 +70,8 @@ metrics:
   val_mse_margin: the mean squared error against the final margin, on held-out games
   val_equity_error: the mean error of equity in points, on held-out games
   val_sibling_error: the mean error of the difference between two moves, in points
+  val_value_error: the mean squared error of a value on held-out games, as a share of its usual size squared
+  val_entropy: how widely the policy spreads its chances, in nats
   val_trick_error: the mean error of the network's tricks, on held-out deals
   val_exact: the share of held-out deals whose tricks it gets right
   val_tricks_lost: double-dummy tricks lost by its card, in held-out positions whose options differ
