@@ -117,7 +117,14 @@ def _check_origin(shard: Shard, origin: dict[str, Any], source: DataSource) -> N
 
 def check_no_replay(source: DataSource) -> None:
     """Refuse a replay buffer's settings in a run whose rows go to shards."""
-    if isinstance(source, ReplaySource) and (names := source.changed_replay_settings()):
+    if not isinstance(source, ReplaySource):
+        return
+    if not source.can_be_stored:
+        raise UserError(
+            "these games are learnt as they are played, so neither gendata nor selfplay "
+            "generations can store them; use train.py alone"
+        )
+    if names := source.changed_replay_settings():
         raise UserError(
             f"data.{names[0]} has no effect here: it is for train's replay buffer, "
             "which is used only with selfplay.generations=0 and no data.dir"

@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import Annotated, Any, Generic, NamedTuple, TypeAlias
+from typing import Annotated, Any, ClassVar, Generic, NamedTuple, TypeAlias
 
 from pydantic import Field, PositiveInt
 
@@ -179,6 +179,9 @@ def lambda_returns(best: Any, decays: Any, end: Any, played: Any = None) -> list
 @checked
 class ReplaySource(DataSource):
     """A source that the network under training plays, with its rows kept in a replay buffer."""
+
+    can_be_stored: ClassVar[bool] = True
+    """False if only the weights that played a game can learn from it."""
 
     refresh_games: PositiveInt = 500
     """The games played with one copy of the weights."""

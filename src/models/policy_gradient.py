@@ -30,7 +30,7 @@ class PolicyGradientModel(Model):
         return self.game.policy_heads
 
     def check_source(self, source: DataSource) -> None:
-        if not isinstance(source, PolicyGames) or source.dir:
+        if not isinstance(source, PolicyGames):
             raise UserError(f"{self.name} learns from its own games: use data=openspiel_cards")
         super().check_source(source)
 

@@ -9,6 +9,7 @@ from .module import Batch, NetworkModule
 from .soap import Soap
 
 _NEVER = -1e4  # as a logit
+_WIDEST_FOR_SOAP = 2048  # it keeps a square matrix for each side of a layer
 _CLIP = 0.2  # a move's chance gains nothing by changing more than this since it was drawn
 
 
@@ -19,7 +20,8 @@ class PolicyGradientModule(NetworkModule):
         super().__init__(**shared)
 
     def default_optimizer(self) -> Callable[..., Any]:
-        return Soap
+        widest = max(max(weights.shape) for weights in self.parameters())
+        return Soap if widest <= _WIDEST_FOR_SOAP else super().default_optimizer()
 
     def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
         """`value_error` is the mean squared error of a value, in units of the usual one."""

@@ -60,7 +60,8 @@ class ScratchTrainer(Trainer):
     def fit(self, model: Model, parts: Parts, data: Dataset | None, run: Run) -> Fitted:
         from .scratch.fit import fit
 
-        assert data
+        if not data:
+            raise _cannot_honour("data that is learnt as it is played")
         model = self._equivalent(model, parts)
         return fit(model, data, run, self.max_epochs, self.batch_size, self.threads)
 

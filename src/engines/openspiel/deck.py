@@ -42,6 +42,17 @@ class Deck:
             state.apply_action(action)
         return True
 
+    @functools.cached_property
+    def is_uniform(self) -> bool:
+        """Whether the outcomes of each chance event are equally likely."""
+        for seed in range(_SURVEYED_GAMES):
+            rng, state = random.Random(seed), self.game.new_initial_state()
+            while not state.is_terminal() and state.move_number() < _MOST_ACTIONS:
+                if state.is_chance_node() and len({p for _, p in state.chance_outcomes()}) > 1:
+                    return False
+                state.apply_action(rng.choice(state.legal_actions()))
+        return True
+
     def played(self, state: Any, seat: int) -> list[int]:
         """Cards that the seat has seen played, as far as its tensor lists them."""
         if not self.played_blocks:

@@ -3,6 +3,7 @@
 import functools
 import importlib
 import os
+import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -103,9 +104,9 @@ def hides(game: Any) -> bool:
 
 
 def _why_no_views(game: Any) -> str | None:
-    state = game.new_initial_state()
-    while state.is_chance_node():
-        state.apply_action(state.legal_actions()[0])
+    state, rng = game.new_initial_state(), random.Random(0)
+    while state.is_chance_node():  # at random: crazy_eights would turn up one eight for ever
+        state.apply_action(rng.choice(state.legal_actions()))
     try:
         with quietly():
             sampler = pyspiel.UniformProbabilitySampler(0, 0, 1)

@@ -1,7 +1,7 @@
 """`data=openspiel_cards`: a card game's network plays itself with no search.
 
-That gives some fifty times as many games as searching does, and a value that depends on the luck of
-a deal needs them. Shapes: N rows, F features, S seats, A actions.
+That gives some thirty times as many games as searching does, and a value that depends on the luck
+of a deal needs them. Shapes: N rows, F features, S seats, A actions.
 """
 
 import random
@@ -20,8 +20,10 @@ from ..inference.evaluator import Evaluator
 from ..inference.features import FeatureSet
 from ..inference.network import Network
 from ..interface import Columns
+from ..search.policy.walked import drawn_event
 from ..search.tree.engine import ROLLOUTS, TreeNet, fallback_weight
 from ..selfplay import Labeller, ReplaySource, Share, record_games
+from .deck import deck_of
 from .game import OpenSpielGame, State
 
 
@@ -34,6 +36,7 @@ class PolicyGames(ReplaySource):
     """
 
     tabular = False
+    can_be_stored = False
     batch_size = 256
 
     plays: OpenSpielGame
@@ -48,6 +51,8 @@ class PolicyGames(ReplaySource):
     def __post_init__(self) -> None:
         if not self.plays.hides:
             raise SettingError("plays", "must hide cards; model=openspiel_mlp learns other games")
+        if self.dir:
+            raise SettingError("dir", "cannot be set: these games are learnt as they are played")
         if self.games is None:
             vars(self)["games"] = max(1, round(self.work / self.plays.survey.length))
         super().__post_init__()
@@ -97,13 +102,17 @@ class _Games(Labeller):
         self.rngs = [random.Random(seed) for seed in seeds]
         self._states = [game.initial() for _ in seeds]
         self._walk, self._turns = game.walk(), list[_Turn]()
+        self._is_uniform = deck_of(game.name).is_uniform
         self._movers = [*map(self._deal, self._states, self.rngs)]
 
     def _deal(self, state: State, rng: random.Random) -> int:
         """Deal whatever cards are due. Gives the seat to move, or less than 0 at the game's end."""
         while state.is_chance_node():
-            cards = self._walk.actions(state)
-            state.apply_action(cards[int(rng.random() * len(cards))])
+            if self._is_uniform:  # listing the probabilities takes several times as long
+                cards = self._walk.actions(state)
+                state.apply_action(cards[int(rng.random() * len(cards))])
+            else:
+                state.apply_action(drawn_event(state.chance_outcomes(), rng.random()))
         return self._walk.seat(state)
 
     def search(self, games: list[int], turn: int) -> None:

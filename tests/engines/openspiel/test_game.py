@@ -35,6 +35,7 @@ def test_the_game_conforms(name):
     [
         ("phantom_ttt", "hidden information, and OpenSpiel cannot resample"),
         ("gin_rummy", "no information state"),
+        ("crazy_eights", "cannot resample"),
         ("tiny_hanabi", "all win or lose together"),
         ("goofspiel", "do not take turns"),
         ("matrix_pd", "not zero-sum"),

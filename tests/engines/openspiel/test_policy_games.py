@@ -99,3 +99,26 @@ def test_rollouts_are_uniform_and_repeat_with_their_seed():
 def test_a_game_with_nothing_hidden_is_refused():
     with pytest.raises(SettingError, match="model=openspiel_mlp"):
         PolicyGames(plays=OpenSpielGame("tic_tac_toe"))
+
+
+def test_cards_are_dealt_with_their_own_probabilities(network):
+    """Of six cards in three ranks, the second has the first one's rank one time in five."""
+    game = OpenSpielGame("leduc_poker(suit_isomorphism=True)")
+    games = PolicyGames(plays=game, net=network(game)).start()(range(2000))
+    ranks = np.array([rows["features"][:2, 2:5].argmax(1) for rows in games])
+    assert (ranks[:, 0] == ranks[:, 1]).mean() == pytest.approx(0.2, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ("gendata", "data=openspiel_cards"),
+        ("train", "model=openspiel_cards", "+selfplay.generations=2"),
+        ("train", "model=openspiel_cards", "+data.dir=rows"),
+        ("train", "model=openspiel_mlp", "data=openspiel_cards", "model.features=null"),
+    ],
+)
+def test_its_games_are_never_stored(cli, words):
+    run = cli(*words, "game=kuhn_poker")
+    assert run.status != 0
+    assert "learnt as" in run.err

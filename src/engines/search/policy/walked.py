@@ -145,7 +145,7 @@ class WalkedForest(Forest):
                 slot, action, moved = _add(address, seat, len(listed))
 
 
-def _drawn_event(events: Sequence[tuple[int, float]], left: float) -> int:
+def drawn_event(events: Sequence[tuple[int, float]], left: float) -> int:
     """The event on which a number from 0 to 1 falls."""
     for event, share in events:
         if (left := left - share) < 0:
@@ -165,7 +165,7 @@ def _play_out(
             actions = walk.actions(position)
             position = walk.after(position, actions[int(uniform() * len(actions))])
         elif seat == CHANCE_DUE:
-            position = walk.after(position, _drawn_event(walk.events(position), uniform()))
+            position = walk.after(position, drawn_event(walk.events(position), uniform()))
         else:
             return walk.points(position)
     return [0.0] * seats
