@@ -6,7 +6,7 @@ defaults:
   - _self_
 
 model:
-  _target_: plyground.models.policy_gradient.PolicyGradientModel
+  _target_: plyground.models.openspiel.policy_gradient.PolicyGradientModel
   game:
     _target_: plyground.engines.openspiel.game.OpenSpielGame
     name: ${game}

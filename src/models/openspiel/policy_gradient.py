@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING
 
 from pydantic import NonNegativeFloat
 
-from ..engines.inference.heads import Head
-from ..engines.interface import DataSource
-from ..engines.openspiel.policy_games import PolicyGames
-from ..errors import UserError
-from ..settings import checked
-from .model import Model, Rows
-from .optimization import Optimization
+from ...engines.inference.heads import Head
+from ...engines.interface import DataSource
+from ...engines.openspiel.policy_games import PolicyGames
+from ...errors import UserError
+from ...settings import checked
+from ..model import Model, Rows
+from ..optimization import Optimization
 
 if TYPE_CHECKING:
-    from .module import NetworkModule
+    from ..module import NetworkModule
 
 
 @checked

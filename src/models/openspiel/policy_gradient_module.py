@@ -5,8 +5,8 @@ from typing import Any
 
 import torch
 
-from .module import Batch, NetworkModule
-from .soap import Soap
+from ..module import Batch, NetworkModule
+from ..soap import Soap
 
 _NEVER = -1e4  # as a logit
 _WIDEST_FOR_SOAP = 2048  # it keeps a square matrix for each side of a layer

@@ -1,0 +1,1 @@
+"""The model of OpenSpiel's card games."""
