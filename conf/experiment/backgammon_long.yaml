@@ -8,7 +8,6 @@ defaults:
 
 seed: 41
 data:
-  opening_net: ???
   games: 100000
   generated: 0.5
   siblings: 3

@@ -105,6 +105,7 @@ def options(group):
 
 NEEDS = {
     "openspiel": ["game=tic_tac_toe"],
+    "openspiel_cards": ["game=kuhn_poker"],
     **{name: ["game=connect_four"] for name in ("own", "mcts", "random")},
     "external": [f"engine.command=['{sys.executable}']", "engine.plays=azul"],
     "dask": ["executor.address=unused"],
@@ -126,7 +127,8 @@ OPTIONS = [
 
 @pytest.mark.parametrize(("command", "group", "name"), OPTIONS)
 def test_every_option_builds(command, group, name):
-    more = NEEDS.get(name.split("_")[0], []) + ["position=-"] * (command == "analyze")
+    needs = NEEDS.get(name) or NEEDS.get(name.split("_")[0], [])
+    more = needs + ["position=-"] * (command == "analyze")
     assert callable(composed(command, f"{group}={name}", *more).run)
 
 

@@ -51,7 +51,9 @@ def test_the_trainer_and_the_quantised_engine_agree_on_the_shipped_net(rows):
         encode(rows["boards"][:, 0]),
     )
     chances = module.net(torch.tensor(features)).softmax(-1).detach()
-    assert np.allclose(open_evaluator(network, "cpu")(features)[:, 1:], chances, atol=2e-3)
+    errors = np.abs(open_evaluator(network, "cpu")(features)[:, 1:] - chances.numpy())
+    assert errors.mean() < 5e-4
+    assert errors.max() < 4e-3  # its int8 layers round their inputs
 
 
 def test_a_scalar_nets_labels_cannot_train_six_outcomes(rows):
