@@ -366,7 +366,7 @@ class DataSource(Settings, ABC):
     def findings(self, shards: Sequence[Columns]) -> dict[str, Any]:
         """JSON values for the file of a network that learnt from these rows, the newest last.
 
-        After training by replay there are none.
+        `shards` is empty if the network learnt from a replay buffer.
         """
         return {}
 

@@ -51,7 +51,7 @@ def _survey(name: str, by_mover: bool) -> Survey:
 
 
 def _rollouts(seats: int, seed: int) -> Rollout:
-    """As `Walk.rollouts`. The moves are made in C++, two to four times as fast as from here."""
+    """As `Walk.rollouts`. OpenSpiel makes the moves in C++, which is faster than a Python loop."""
     seeds = itertools.count(seed % 2**30)
     bots = [pyspiel.make_uniform_random_bot(seat, next(seeds)) for seat in range(seats)]
     play_to_end, clone = pyspiel.evaluate_bots, _STATE.clone

@@ -1,6 +1,6 @@
 """`data=openspiel_cards`: a card game's network plays itself with no search.
 
-That gives some thirty times as many games as searching does, and a value that depends on the luck
+That gives tens of times as many games as searching does, and a value that depends on the luck
 of a deal needs them. Shapes: N rows, F features, S seats, A actions.
 """
 

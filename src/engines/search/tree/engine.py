@@ -32,8 +32,10 @@ ROLLOUTS = "rollouts"
 
 
 def fallback_weight(game: TreeGame[Any]) -> float:
-    """That of rollouts beside a network that is worse than they are. With hidden cards it is
-    greater, since a rollout knows the deal that was drawn."""
+    """The weight of rollouts in a position's value, if the network is worse than they are.
+
+    It is greater with hidden cards, since a rollout knows the deal that was drawn.
+    """
     return 0.7 if game.hides else 0.5
 
 
