@@ -12,7 +12,7 @@ data:
   buffer_games: 1500
   reuse: 4.0
 model:
-  init: ???
+  init: ${required:model.init}
   hidden: [512, 256, 128]
   lr: 0.0006
   final_lr_ratio: 0.2

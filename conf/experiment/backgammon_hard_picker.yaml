@@ -6,13 +6,13 @@ defaults:
   - override /data: backgammon_hard
 
 data:
-  dir: ???
-  net: ???
+  dir: ${required:data.dir}
+  net: ${required:data.net}
   games: 2000
   ply: 0
   siblings: 6
 model:
-  init: ???
+  init: ${required:model.init}
   features: points
   hidden: [128, 32]
   lr: 0.002

@@ -7,15 +7,15 @@ defaults:
   - override /data: backgammon_hard
 
 data:
-  dir: ???
-  net: ???
+  dir: ${required:data.dir}
+  net: ${required:data.net}
   opening_net: ${model.init}
   games: 60000
   generated: 0.4
   ply: 0
   siblings: 4
 model:
-  init: ???
+  init: ${required:model.init}
   hidden: [512, 256, 128]
   lr: 0.0005
   sibling_loss: 1.0

@@ -11,7 +11,7 @@ data:
   layouts: 96
   net: ${model.init}
 model:
-  init: ??? # the policy of bridge_selfplay
+  init: ${required:model.init} # the policy of bridge_selfplay
   perfect_defence: 0.1
   outside_cost: 1.0
   lr: 0.0006

@@ -9,7 +9,7 @@ data:
   games: 800
   layouts: 96
 model:
-  init: ??? # the first policy
+  init: ${required:model.init} # the first policy
   weight_decay: 0.5
 trainer:
   max_epochs: 2

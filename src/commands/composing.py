@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NoReturn, cast
 
 from hydra import initialize_config_module
 from hydra._internal.utils import _run_hydra, get_args_parser
@@ -15,7 +15,12 @@ from hydra.errors import HydraException, MissingConfigException
 from hydra.types import RunMode
 from hydra.version import setbase
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import ConfigAttributeError, ConfigKeyError, OmegaConfBaseException
+from omegaconf.errors import (
+    ConfigAttributeError,
+    ConfigKeyError,
+    InterpolationResolutionError,
+    OmegaConfBaseException,
+)
 
 from ..errors import UserError, closest, nearest
 from ..runs.folder import flatten, unused_folder
@@ -38,6 +43,18 @@ OmegaConf.register_new_resolver(
     use_cache=True,
     replace=True,
 )
+
+
+class _RequiredError(InterpolationResolutionError):
+    """OmegaConf lets this kind through a resolver, and adds lines to its message."""
+
+
+def _required(key: str) -> NoReturn:
+    raise _RequiredError(f"{key} must be set")
+
+
+# `${required:model.init}`: for a recipe, in which `???` would leave the group's default in place.
+OmegaConf.register_new_resolver("required", _required, replace=True)
 
 
 def with_config(
@@ -76,6 +93,8 @@ def hydra_errors() -> Iterator[None]:
 
 
 def _one_line(error: Exception) -> str:
+    if isinstance(error, _RequiredError):
+        return str(error).splitlines()[0]
     if isinstance(error, MissingConfigException) and error.options and error.missing_cfg_file:
         group, _, name = error.missing_cfg_file.rpartition("/")
         return f"there is no {group} called {name}; {nearest(name, error.options)}"

@@ -145,9 +145,22 @@ def test_every_recipe_builds(name, tmp_path, monkeypatch, random_network):
         "backgammon_hard": [f"model.init={large}"],
         "backgammon_hard_picker": [f"model.init='{picker}'", f"data.net={large}", "data.dir=new"],
         "backgammon_merged": [f"model.init={large}", f"data.net={large}", "data.dir=new"],
+        "backgammon_long": [f"model.init={large}"],
+        "bridge_selfplay": [f"model.init='{SHIPPED}/bridge.safetensors'"],
+        "bridge_listener": [f"model.init='{SHIPPED}/bridge.safetensors'"],
     }
     command = "tune" if name.endswith("spsa") else "train"
     assert callable(composed(command, f"experiment={name}", *given.get(name, [])).run)
+
+
+@pytest.mark.parametrize("name", ["backgammon_hard", "backgammon_long", "bridge_listener"])
+def test_a_recipe_that_tunes_a_network_is_refused_without_one(cli, name):
+    done = cli("train", f"experiment={name}")
+    assert (done.status, done.err.strip()) == (2, "error: model.init must be set")
+
+
+def test_no_recipe_has_a_missing_value_that_a_default_would_fill():
+    assert [p.name for p in (ROOT / "conf/experiment").iterdir() if "???" in p.read_text()] == []
 
 
 @pytest.mark.parametrize("command", ["train", "arena", "gendata", "analyze", "tune"])
