@@ -18,12 +18,14 @@ from ..cardplay.network import CardNetwork, open_card_network
 from ..cardplay.solving import solve_options
 from ..cardplay.table import NO_CARD, SPREAD, TABLE, new_table, options_of, play_cards
 from ..deals.dealing import deal_of
+from ..laws.auction import Contract
 from ..laws.cards import VULNERABILITIES, Board
 from ..natural import NaturalBidder, NaturalPair
 
 _LAST_CHOICE = 48  # the last trick plays itself
 _LATE_STARTS = 4, 16  # turns
 _MISREAD = 0.05  # the share of hands whose suits are misread, and of those whose points are
+_COMMON_KEPT = 0.3  # the share of the other contracts, beside all slams and no-trump part-scores
 _SLIPS = 0.1  # the share of the solver's cards that are random
 _TEMPERATURE = 0.6
 
@@ -83,7 +85,7 @@ def _contracts(pair: NaturalPair, rngs: Sequence[np.random.Generator]) -> np.nda
         for row, board, (auction, _) in zip(
             waiting, boards, pair.bid_against(pair, boards), strict=True
         ):
-            if auction.contract:
+            if auction.contract and rngs[row].random() < _share_kept(auction.contract):
                 tables[row] = new_table(board.deal, auction, pair.read(auction, 0))[0]
     for readings, rng in zip(tables["shown"], rngs, strict=True):
         for shown in readings:
@@ -92,6 +94,12 @@ def _contracts(pair: NaturalPair, rngs: Sequence[np.random.Generator]) -> np.nda
             if rng.random() < _MISREAD:
                 shown[0, :SPREAD] = (shown[0, :SPREAD] + rng.integers(-5, 6)).clip(0)
     return tables
+
+
+def _share_kept(contract: Contract) -> float:
+    """Rare kinds of contract would otherwise be too few to learn from."""
+    is_rare = contract.level >= 6 or contract.bid in ("1NT", "2NT")
+    return 1 if is_rare else _COMMON_KEPT
 
 
 def _board(rng: np.random.Generator) -> Board:
