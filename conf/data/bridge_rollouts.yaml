@@ -4,5 +4,4 @@ games: 2000 # auctions
 net: null # the policy that bids the auctions; null is the rules alone
 tricks: null # a network from train.py model=bridge_tricks; null is the shipped one
 layouts: 48 # deals that are bid out from each position
-listener: null # +engine@data.listener=epbot marks the calls that it would misread
 agreed_share: 0.4 # of the turns where a rule, and not the floor, made the call

@@ -12,7 +12,6 @@ model:
   features: calls
   hidden: [128, 32, 32]
   perfect_defence: 0.25 # the weight of that scoring in the gains; plain scoring has the rest
-  outside_cost: 0.0 # IMPs charged for a bid or double that data.listener would misread
   lr: 0.004
   final_lr_ratio: 0.0
   weight_decay: 1.0

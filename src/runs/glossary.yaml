@@ -76,6 +76,7 @@ metrics:
   val_exact: the share of held-out deals whose tricks it gets right
   val_tricks_lost: double-dummy tricks lost by its card, in held-out positions whose options differ
   val_gain: IMPs a held-out decision from taking each other call that it prefers
+  val_foreseen: the share of held-out calls for which it rightly says whether they are misread
   int8_error: how far int8 layers move the network's value on average, on held-out games
   samples_per_second: the speed of training
   training_games: the games that the network learnt from, with those held out

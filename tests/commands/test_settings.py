@@ -147,13 +147,12 @@ def test_every_recipe_builds(name, tmp_path, monkeypatch, random_network):
         "backgammon_merged": [f"model.init={large}", f"data.net={large}", "data.dir=new"],
         "backgammon_long": [f"model.init={large}"],
         "bridge_selfplay": [f"model.init='{SHIPPED}/bridge.safetensors'"],
-        "bridge_listener": [f"model.init='{SHIPPED}/bridge.safetensors'"],
     }
     command = "tune" if name.endswith("spsa") else "train"
     assert callable(composed(command, f"experiment={name}", *given.get(name, [])).run)
 
 
-@pytest.mark.parametrize("name", ["backgammon_hard", "backgammon_long", "bridge_listener"])
+@pytest.mark.parametrize("name", ["backgammon_hard", "backgammon_long", "bridge_selfplay"])
 def test_a_recipe_that_tunes_a_network_is_refused_without_one(cli, name):
     done = cli("train", f"experiment={name}")
     assert (done.status, done.err.strip()) == (2, "error: model.init must be set")

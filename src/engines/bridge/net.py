@@ -26,7 +26,7 @@ from .laws.play import Play
 from .laws.state import State
 from .natural import NaturalBidder, NaturalPair
 from .policy.call_features import CALL_INPUTS
-from .policy.judge import CALL_HEAD, NetworkJudge
+from .policy.judge import CALL_HEAD, OUTSIDE_HEAD, NetworkJudge
 from .rulebook.tree import Methods, Side
 
 
@@ -41,6 +41,10 @@ class NetBidder(NaturalBidder):
     net: Path | Network | None = None
     margin: NonNegativeFloat = 0.15
     """The IMPs that the network must expect another call to gain before it leaves the rules."""
+    outside_cost: NonNegativeFloat = 1.5
+    """The IMPs that it gives up to avoid a bid or double that others would misread."""
+    listener_net: Path | Network | None = None
+    """Judges which calls those are."""
     architecture: Callable[..., Any] | None = None
     """For a `net` that was trained with a module of your own: the same `model.architecture`."""
     card_net: Path | Network | None = None
@@ -53,12 +57,19 @@ class NetBidder(NaturalBidder):
         return CALL_INPUTS.open_network(source, CALL_HEAD, self.architecture)
 
     @loaded
+    def listener_network(self) -> Network:
+        source = self.listener_net or SHIPPED / "bridge_listener.safetensors"
+        return CALL_INPUTS.open_network(source, OUTSIDE_HEAD)
+
+    @loaded
     def card_network(self) -> ModuleNetwork:
         return open_card_network(self.card_net)
 
     @property
     def _methods(self) -> Methods:
-        judge = NetworkJudge(self.network, self.network.fingerprint, self.margin)
+        networks = self.network, self.listener_network
+        fingerprints = tuple(network.fingerprint for network in networks)
+        judge = NetworkJudge(*networks, fingerprints, self.margin, self.outside_cost)
         return Methods(self.system, judge)
 
     def against(self, opponent: Engine[State]) -> Engine[State]:

@@ -1,1 +1,1 @@
-"""The two bridge networks: tricks, and the policy that judges calls."""
+"""The bridge networks: for tricks, for calls, for how calls are heard, and for cards."""

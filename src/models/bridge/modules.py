@@ -10,6 +10,7 @@ from torch.nn.functional import softplus
 from ...engines.bridge.cardplay.features import OF_OPTION, card_features
 from ...engines.bridge.cardplay.table import TABLE
 from ...engines.bridge.learning.tricks import TRICKS_A_UNIT, USUAL_TRICKS, USUAL_WIDTH
+from ...engines.bridge.policy.judge import OUTSIDE_HEAD
 from ..module import Batch, NetworkModule
 from ..soap import Soap
 
@@ -30,9 +31,9 @@ class TricksModule(NetworkModule):
 
 
 class PolicyModule(NetworkModule):
-    def __init__(self, *, perfect_defence: float, outside_cost: float, **shared: Any) -> None:
+    def __init__(self, *, perfect_defence: float, **shared: Any) -> None:
         super().__init__(**shared)
-        self.perfect_defence, self.outside_cost = perfect_defence, outside_cost
+        self.perfect_defence = perfect_defence
 
     def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
         """`gain` is the IMPs a row from taking each alternative that the network prefers."""
@@ -42,11 +43,21 @@ class PolicyModule(NetworkModule):
         ahead = ahead[:, 0] + (ahead[:, 1:] * batch["honours"]).sum(dim=1)
         plain, perfect_defence = batch["gains"].unbind(1)
         gains = plain.lerp(perfect_defence, self.perfect_defence)
-        if self.outside_cost:
-            gains = gains - self.outside_cost * batch["outside"]
         return {
             "loss": (ahead - gains).square().mean(),
             "gain": (gains * (ahead > 0)).mean(),
+        }
+
+
+class ListenerModule(NetworkModule):
+    def default_optimizer(self) -> Callable[..., Any]:
+        return Soap
+
+    def figures(self, batch: Batch) -> dict[str, torch.Tensor]:
+        [logits], outside = self.net.by_head(batch["features"]), batch["outside"][:, None].float()
+        return {
+            "loss": OUTSIDE_HEAD.loss(logits, outside),
+            "foreseen": ((logits > 0) == outside).float().mean(),
         }
 
 

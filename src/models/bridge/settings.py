@@ -5,11 +5,10 @@ from dataclasses import field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from pydantic import NonNegativeFloat
 
 from ...engines.bridge.cardplay.network import CARD_HEADS, card_layers
 from ...engines.bridge.learning.tricks import TRICKS_HEAD
-from ...engines.bridge.policy.judge import CALL_HEAD
+from ...engines.bridge.policy.judge import CALL_HEAD, OUTSIDE_HEAD
 from ...errors import SettingError, UserError
 from ...settings import checked
 from ..model import Model, Rows, Share
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 class _BridgeModel(Model):
     warm_up_steps = 50
 
-    def _centre(self, data: Rows, features: str) -> np.ndarray:
+    def _centre(self, data: Rows, features: str, label: str) -> np.ndarray:
         """The features' means, once the data and the model are both found to have `features`."""
         own = self.feature_set
         if (data.game, data.features, own.name) != (own.game, features, features):
@@ -30,22 +29,27 @@ class _BridgeModel(Model):
                 f"the data holds {data.game} '{data.features}' and model.features is "
                 f"'{own.name}', but this model needs bridge '{features}'"
             )
-        rows = next(data.whole_columns())["features"]
+        columns = next(data.whole_columns())
+        if label not in columns:
+            raise UserError(f"the data has no column '{label}', which this model learns")
+        rows = columns["features"]
         return rows.reshape(-1, rows.shape[-1]).mean(axis=0)
 
 
-class TricksModel(_BridgeModel):
-    """The likelihood of the solver's tricks under a logistic distribution."""
-
+class _OurLayersModel(_BridgeModel):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.architecture is not None:
-            raise SettingError("architecture", "cannot be set: data.tricks takes our own layers")
+            raise SettingError("architecture", "cannot be set: this network has our own layers")
+
+
+class TricksModel(_OurLayersModel):
+    """The likelihood of the solver's tricks under a logistic distribution."""
 
     def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
         from .modules import TricksModule
 
-        centre = self._centre(data, "tricks")
+        centre = self._centre(data, "tricks", "tricks")
         return self.new_module(TricksModule, optimization, (TRICKS_HEAD,), centre=centre)
 
     def check_engine(self, key: str, engine: Any) -> None:
@@ -60,17 +64,30 @@ class PolicyModel(_BridgeModel):
 
     perfect_defence: Share = 0.25
     """The weight of perfect-defence scoring in the gains; plain scoring has the rest."""
-    outside_cost: NonNegativeFloat = 0
-    """The IMPs that are charged for a bid or double that `data.listener` would misread."""
 
     def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
         from .modules import PolicyModule
 
-        centre = self._centre(data, "calls")
-        if self.outside_cost and "outside" not in next(data.whole_columns()):
-            raise SettingError("outside_cost", "needs rollouts that were made with a data.listener")
-        loss = {"perfect_defence": self.perfect_defence, "outside_cost": self.outside_cost}
+        centre, loss = (
+            self._centre(data, "calls", "gains"),
+            {"perfect_defence": self.perfect_defence},
+        )
         return self.new_module(PolicyModule, optimization, (CALL_HEAD,), 2.0, centre, **loss)
+
+
+class ListenerModel(_OurLayersModel):
+    """The chance that `data.listener` misreads a bid or double."""
+
+    def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
+        from .modules import ListenerModule
+
+        centre = self._centre(data, "calls", "outside")
+        return self.new_module(ListenerModule, optimization, (OUTSIDE_HEAD,), centre=centre)
+
+    def check_engine(self, key: str, engine: Any) -> None:
+        raise UserError(
+            f"{key} cannot get a listener: use arena=bidding candidate.listener_net=NET"
+        )
 
 
 @checked

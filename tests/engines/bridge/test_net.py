@@ -18,7 +18,7 @@ from plyground.engines.bridge.net import NetBidder
 from plyground.engines.bridge.pair import NETWORK, bid_board
 from plyground.engines.bridge.policy.alternatives import choices
 from plyground.engines.bridge.policy.call_features import CALL_INPUTS, CallFeatures
-from plyground.engines.bridge.policy.judge import call_values
+from plyground.engines.bridge.policy.judge import call_outputs
 from plyground.engines.bridge.policy.trick_features import trick_features
 from plyground.engines.inference.net_engine import SHIPPED
 from plyground.errors import UserError
@@ -65,15 +65,15 @@ def test_opponents_who_are_not_told_read_its_calls_by_the_rules():
     assert NetBidder().concealed() == NaturalBidder().concealed()
 
 
-def test_the_values_in_play_are_those_of_the_network_file():
-    network, node = NetBidder().network, RULES.node(parse_auction("1H 1S 2H"), 1)
+def test_the_values_in_play_are_those_of_the_network_files():
+    networks = NetBidder().network, NetBidder().listener_network
+    node = RULES.node(parse_auction("1H 1S 2H"), 1)
     found, rng = choices(node), np.random.default_rng(0)
     rows = rng.integers([len(found), 560, 20], size=(300, 3))
     features = CallFeatures(node.position, found)
     inputs = features.of_rows(rows)
-    assert call_values(network, features, rows) == pytest.approx(
-        network.reference(inputs), abs=1e-3
-    )
+    for network, outputs in zip(networks, call_outputs(networks, features, rows), strict=True):
+        assert outputs == pytest.approx(network.reference(inputs), abs=1e-3)
 
 
 def test_with_a_margin_that_no_call_reaches_it_bids_by_the_rules():
@@ -153,16 +153,6 @@ def test_a_game_s_rows_depend_on_its_seed_alone():
     assert sum(len(rows["gains"]) for rows in first) > 0
     for a, b in zip(first, second, strict=True):
         assert all((a[name] == b[name]).all() for name in ("features", "honours", "gains"))
-
-
-def test_a_listener_marks_the_calls_that_it_misreads_and_training_is_refused_without_one(cli):
-    """The rules' own calls are never outside their readings, and other calls often are."""
-    [rows] = CallRollouts(games=1, layouts=8, listener=NaturalBidder()).start()([2])
-    assert len(rows["outside"]) == len(rows["gains"])
-    assert set(rows["outside"].tolist()) == {0, 1}
-    words = ("data.games=3", "data.layouts=6", "trainer.batch_size=8", "model.outside_cost=1")
-    done = cli("train", "model=bridge_policy", *words, "seed=1", "workers=1", "logger=csv")
-    assert (done.status, "data.listener" in done.err) == (2, True)
 
 
 def test_the_policy_trains_by_self_play_and_then_bids(cli):

@@ -18,19 +18,18 @@ from ...inference.network import Network
 from ...interface import Columns, DataSource
 from ...selfplay import Share
 from ..batch.bidding import bid_out
-from ..bidder import Bidder
 from ..deals.dealing import deal_of
 from ..hand_sets.valuation import stopper
-from ..laws.auction import CALL_NUMBERS, PASS
+from ..laws.auction import CALL_NUMBERS
 from ..laws.cards import VULNERABILITIES, Board
 from ..laws.holdings import HCP, hand_of, holdings_of, shape_indices
 from ..natural import NaturalBidder, NaturalPair
 from ..net import NetBidder
-from ..pair import FLOOR, Pair, bid_board
+from ..pair import FLOOR, bid_board
 from ..policy.alternatives import Choice, choices, may_depart
 from ..policy.call_features import CALL_INPUTS, CallFeatures
 from ..policy.honours import honour_signs
-from ..policy.judge import call_values
+from ..policy.judge import call_outputs
 from ..policy.trick_features import TRICK_INPUTS
 from ..rulebook.tree import Node
 from .layouts import walk_layouts
@@ -44,8 +43,7 @@ _HOPELESS, _HOPELESS_SHARE, _FEW_HANDS = -1.25, 0.08, 4
 class CallRollouts(DataSource):
     """A row has `features` [2, F] of an alternative call and of the rules' call, the hand's
     `honours` [2], and `gains` [2]: the caller's expected IMPs from the alternative, on plain
-    scoring and with perfect defence. With a `listener` it also has `outside`: 1 if only the
-    alternative is a bid or double that the listener misreads, and -1 if only the rules' call is."""
+    scoring and with perfect defence."""
 
     tabular = False
     features = CALL_INPUTS.feature_set
@@ -59,8 +57,6 @@ class CallRollouts(DataSource):
     """For each position."""
     agreed_share: Share = 0.4
     """The share of the turns that are rolled out, where a rule and not the floor made the call."""
-    listener: Bidder | None = None
-    """An opponent who reads the calls by standard methods, such as EPBot."""
 
     @loaded
     def tricks_network(self) -> Network:
@@ -77,10 +73,9 @@ class CallRollouts(DataSource):
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
         pair = self.bidder.start()
-        listeners = self.listener.start(self.bidder) if self.listener else None
-        return lambda seeds: [self._game(pair, listeners, np.random.default_rng(s)) for s in seeds]
+        return lambda seeds: [self._game(pair, np.random.default_rng(seed)) for seed in seeds]
 
-    def _game(self, pair: NaturalPair, listeners: Pair | None, rng: np.random.Generator) -> Columns:
+    def _game(self, pair: NaturalPair, rng: np.random.Generator) -> Columns:
         deal = deal_of(rng.permutation(52).reshape(4, 13))
         board = Board(1, deal, 0, VULNERABILITIES[rng.integers(4)])
         auction, decisions = bid_board(board, pair, pair)
@@ -92,24 +87,17 @@ class CallRollouts(DataSource):
                 "gains": np.empty((0, 2), np.float32),
             }
         ]
-        if listeners:
-            parts[0]["outside"] = np.empty(0, np.int8)
         for turn, node in enumerate(nodes):
             ruled = node.decide_by_rules(deal[turn % 4])
             wanted = ruled.source == FLOOR or rng.random() < self.agreed_share
             if wanted and may_depart(node.position, ruled) and (found := choices(node)):
                 layouts = _layouts(board, nodes[: turn + 1], self.layouts, rng)
-                if len(layouts) and (rows := self._rows(node, found, layouts, listeners, rng)):
+                if len(layouts) and (rows := self._rows(node, found, layouts, rng)):
                     parts.append(rows)
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def _rows(
-        self,
-        node: Node,
-        found: list[Choice],
-        layouts: np.ndarray,
-        listeners: Pair | None,
-        rng: np.random.Generator,
+        self, node: Node, found: list[Choice], layouts: np.ndarray, rng: np.random.Generator
     ) -> Columns | None:
         p, seat = node.position, node.position.auction.to_call
         hands = layouts[:, seat]
@@ -124,22 +112,19 @@ class CallRollouts(DataSource):
             return np.column_stack([made.ravel(), shapes[both], hcps[both]])
 
         if self.network:
-            values = call_values(self.network, inputs, rows_of(layout, made))[:, 0].reshape(2, -1)
-            kept = _worth_trying(made[0], values[0] - values[1], rng)
+            [values] = call_outputs([self.network], inputs, rows_of(layout, made))
+            other, ruled = values[:, 0].reshape(2, -1)
+            kept = _worth_trying(made[0], other - ruled, rng)
             layout, made = layout[kept], made[:, kept]
             if not len(layout):
                 return None
 
         calls = np.array([choice.meaning.call for choice in found])[made]
         contracts = np.empty((*made.shape, 3), np.int64)
-        outside = np.zeros(made.shape, np.int8)
         for call in np.unique(calls).tolist():
             sides, rows = np.nonzero(calls == call)
             bidding, places = np.unique(layout[rows], return_inverse=True)
             contracts[sides, rows] = _contracts_after(node, call, layouts[bidding])[places]
-            if listeners and call != PASS:
-                heard = listeners.read_caller(p.auction.then(call), opponent=True).cells
-                outside[sides, rows] = ~heard[shapes[layout[rows]]] >> hcps[layout[rows]] & 1
         used, places = np.unique(layout, return_inverse=True)
         chances = trick_chances(self.tricks_network, layouts[used])[places]
         gains = expected_imps(contracts[0], contracts[1], chances, p.auction.vulnerability)
@@ -148,7 +133,6 @@ class CallRollouts(DataSource):
             "features": features,
             "honours": honour_signs(p, hands[layout]),
             "gains": -gains if seat % 2 else gains,
-            "outside": outside[0] - outside[1],
         }
 
 

@@ -3,7 +3,9 @@
 That is what makes its calls readable: a call shows the hands with which the network makes it.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +16,7 @@ from ...inference.module_network import ModuleNetwork
 from ...inference.network import CEILING, Network
 from ..hand_sets.constraints import GRID, NO_CELLS, Cells, pack
 from ..hand_sets.valuation import stopper
-from ..laws.auction import CALL_NUMBERS
+from ..laws.auction import CALL_NUMBERS, PASS
 from ..laws.cards import Hand
 from ..laws.holdings import holdings_of
 from ..pair import FLOOR, NETWORK, Decision
@@ -28,6 +30,8 @@ from .honours import honour_signs
 
 CALL_HEAD = Head("call", 3)
 """A call's value in IMPs, and what each of the two `honour_signs` adds to it."""
+OUTSIDE_HEAD = Head("outside", 1, "sigmoid")
+"""The chance that a listener takes a bid or double to deny the hand that made it."""
 _KINDS = 18  # of hand in a cell: each pair of signs, with their suits open and then stopped
 _STOPPED = 9
 _SHAPE_COUNT = GRID[1]
@@ -37,23 +41,41 @@ _SAMPLE = pack((np.arange(GRID[0])[:, None] * 5 + np.arange(GRID[1])) % 11 == 0)
 _SAMPLE_SLACK = 0.4  # IMPs
 
 
-def call_values(network: Network, features: CallFeatures, rows: np.ndarray) -> np.ndarray:
-    """[row, 3] the network's outputs for `rows`, which are as in `CallFeatures.of_hands`."""
-    if isinstance(network, ModuleNetwork):
-        return network.reference(features.of_rows(rows)).astype(np.float32)
-    # The first layer's sum over the public inputs is the same for all the rows of a choice.
-    first, split = network.weights[0], features.public.shape[1]
-    of_choice = features.public.astype(np.float32) @ first[:, :split].T + network.biases[0]
-    weights = [np.ascontiguousarray(w.T) for w in (first[:, split:], *network.weights[1:])]
-    biases = [of_choice, *(bias[None] for bias in network.biases[1:-1])]
-    values = np.empty((len(rows), CALL_HEAD.width), np.float32)
+def call_outputs(
+    networks: Sequence[Network], features: CallFeatures, rows: np.ndarray
+) -> list[np.ndarray]:
+    """Each network's [row, output] for `rows`, which are as in `CallFeatures.of_hands`."""
+    forwards = [_forward(network, features.public) for network in networks]
+    outputs = [np.empty((len(rows), network.head.width), np.float32) for network in networks]
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         part = rows[start : start + _ROWS_AT_ONCE]
-        x = features.of_hands(part)
+        of_hands = features.of_hands(part)
+        for forward, out in zip(forwards, outputs, strict=True):
+            out[start : start + _ROWS_AT_ONCE] = forward(of_hands, part)
+    return outputs
+
+
+def _forward(
+    network: Network, public: np.ndarray
+) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """What gives the network's outputs, from the inputs of some rows' hands and those rows."""
+    if isinstance(network, ModuleNetwork):
+        return lambda x, rows: network.reference(
+            np.hstack([public[rows[:, 0]], x.astype(np.uint8)])
+        )
+    # The first layer's sum over the public inputs is the same for all the rows of a choice.
+    first, split = network.weights[0], public.shape[1]
+    of_choice = public.astype(np.float32) @ first[:, :split].T + network.biases[0]
+    weights = [np.ascontiguousarray(w.T) for w in (first[:, split:], *network.weights[1:])]
+    biases = [of_choice, *(bias[None] for bias in network.biases[1:-1])]
+
+    def forward(x: np.ndarray, rows: np.ndarray) -> np.ndarray:
         for weight, bias in zip(weights, biases, strict=False):
-            _activate(x := x @ weight, bias, part)
-        np.matmul(x, weights[-1], out=values[start : start + _ROWS_AT_ONCE])
-    return (values + network.biases[-1]) * np.float32(network.scale)
+            _activate(x := x @ weight, bias, rows)
+        numbers = (x @ weights[-1] + network.biases[-1]) * np.float32(network.scale)
+        return network.head.apply(numbers)
+
+    return forward
 
 
 @kernel
@@ -74,8 +96,10 @@ class _Picked(NamedTuple):
 @dataclass(frozen=True)
 class NetworkJudge(Judge):
     network: Network = field(compare=False)
-    fingerprint: str
+    listener: Network = field(compare=False)
+    fingerprints: tuple[str, ...]  # of the two
     margin: float
+    outside_cost: float
 
     def departures(self, node: Node) -> Departures | None:
         if not (found := choices(node)):
@@ -85,7 +109,8 @@ class NetworkJudge(Judge):
         others = sum(not choice.ruled for choice in found)
 
         def pick(cells: np.ndarray, margin: float) -> _Picked:
-            return _pick(self.network, node.position, found, features, cells, margin)
+            values_of = partial(self._values, found, features)
+            return _pick(values_of, node.position, found, cells, margin)
 
         # Most alternatives are hopeless. Try a sample of the cells first, and go on only with the
         # point counts at which, or next to which, an alternative came close.
@@ -97,19 +122,27 @@ class NetworkJudge(Judge):
         cells[others:] &= np.bitwise_or.reduce(cells[:others])
         return _Picks(node, found, cells, pick(cells, self.margin))
 
+    def _values(self, found: list[Choice], features: CallFeatures, rows: np.ndarray) -> np.ndarray:
+        """[row, 3] as `CALL_HEAD`, less an alternative's charge for being misread."""
+        if not self.outside_cost:
+            return call_outputs([self.network], features, rows)[0]
+        values, outside = call_outputs([self.network, self.listener], features, rows)
+        charged = np.array([not each.ruled and each.meaning.call != PASS for each in found])
+        values[:, 0] -= self.outside_cost * charged[rows[:, 0]] * outside[:, 0]
+        return values
+
 
 def _pick(
-    network: Network,
+    values_of: Callable[[np.ndarray], np.ndarray],
     position: Position,
     found: list[Choice],
-    features: CallFeatures,
     cells: np.ndarray,
     margin: float,
 ) -> _Picked:
     """Compare the choices in their [choice, shape] `cells`."""
     rows = np.empty((np.bitwise_count(cells).sum(), 3), np.int64)
     _list_rows(cells, rows)
-    values = call_values(network, features, rows)
+    values = values_of(rows)
     picks, made = np.full((len(rows), _KINDS), _NO_DEPARTURE, np.int8), np.zeros_like(cells)
     departs = np.zeros(len(rows), bool)
     _compare(
