@@ -4,4 +4,5 @@ games: 2000 # auctions
 net: null # the policy that bids the auctions; null is the rules alone
 tricks: null # a network from train.py model=bridge_tricks; null is the shipped one
 layouts: 48 # deals that are bid out from each position
+opponent: null # +engine@data.opponent=epbot bids against it, and not against itself
 agreed_share: 0.4 # of the turns where a rule, and not the floor, made the call

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..hand_sets.constraints import GRID, SHAPES
-from ..laws.cards import HIGH_CARD_POINTS, PACK, RANKS, Board, Deal, Hand, rotation
+from ..laws.cards import HIGH_CARD_POINTS, PACK, RANKS, VULNERABILITIES, Board, Deal, Hand, rotation
 from ..laws.holdings import hand_of
 
 BLOCK = 4096
@@ -81,3 +81,9 @@ class SeededBoards:
 def _shuffle(seed: int, index: int) -> np.ndarray:
     packs = np.tile(np.arange(52), (BLOCK, 1))
     return np.random.default_rng([seed, index]).permuted(packs, axis=1).reshape(BLOCK, 4, 13)
+
+
+def random_board(rng: np.random.Generator) -> Board:
+    """One to train on. North deals, at any vulnerability."""
+    deal = deal_of(rng.permutation(52).reshape(4, 13))
+    return Board(1, deal, 0, VULNERABILITIES[rng.integers(4)])

@@ -10,18 +10,17 @@ from ....settings import checked, loaded
 from ...inference.network import Network
 from ...interface import Columns, DataSource
 from ..bidder import Bidder
-from ..deals.dealing import deal_of
+from ..deals.dealing import random_board
 from ..hand_sets.constraints import GRID, unpack
 from ..hand_sets.reading import CHANCES
 from ..laws.auction import PASS
-from ..laws.cards import VULNERABILITIES, Board
-from ..natural import NaturalPair
 from ..net import NetBidder
-from ..pair import Pair, bid_board
-from ..policy.alternatives import choices, may_depart
+from ..pair import Pair
+from ..policy.alternatives import choices
 from ..policy.call_features import CALL_INPUTS, CallFeatures
 from ..policy.judge import call_outputs
 from ..rulebook.tree import Node
+from .turns import Turns, judged_turns
 
 _HANDS = 24  # for each position
 _IN_THE_RUNNING = 1.5  # IMPs from the best call
@@ -44,23 +43,17 @@ class MisreadCalls(DataSource):
         return NetBidder(net=self.net, outside_cost=0)
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
-        pair, listeners = self.bidder.start(self.listener), self.listener.start(self.bidder)
-        game = partial(self._game, pair, listeners)
+        turns_of = judged_turns(self.bidder, self.listener)
+        game = partial(self._game, turns_of, self.listener.start(self.bidder))
         return lambda seeds: [game(np.random.default_rng(seed)) for seed in seeds]
 
-    def _game(self, pair: NaturalPair, listeners: Pair, rng: np.random.Generator) -> Columns:
-        deal = deal_of(rng.permutation(52).reshape(4, 13))
-        board = Board(1, deal, 0, VULNERABILITIES[rng.integers(4)])
+    def _game(self, turns_of: Turns, listeners: Pair, rng: np.random.Generator) -> Columns:
         parts: list[tuple[np.ndarray, np.ndarray]] = [
             (np.empty((0, len(self.features)), np.uint8), np.empty(0, np.int8))
         ]
-        for side, table in enumerate([(pair, listeners), (listeners, pair)]):
-            auction, _ = bid_board(board, *table)
-            for turn in range(side, len(auction.calls), 2):
-                node = pair.node(auction.before(turn), side)
-                asked = may_depart(node.position, node.decide_by_rules(deal[turn % 4]))
-                if asked and (rows := self._rows(node, listeners, rng)):
-                    parts.append(rows)
+        for nodes, _ in turns_of(random_board(rng)):
+            if rows := self._rows(nodes[-1], listeners, rng):
+                parts.append(rows)
         features, outside = map(np.concatenate, zip(*parts, strict=True))
         return {"features": features, "outside": outside}
 

@@ -5,6 +5,7 @@ end by the rules after each plausible call, and the contracts are scored by the 
 layouts share the positions that they pass through, and a position costs far more than a hand in it.
 """
 
+import functools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -18,23 +19,26 @@ from ...inference.network import Network
 from ...interface import Columns, DataSource
 from ...selfplay import Share
 from ..batch.bidding import bid_out
-from ..deals.dealing import deal_of
+from ..bidder import Bidder
+from ..deals.dealing import random_board
 from ..hand_sets.valuation import stopper
 from ..laws.auction import CALL_NUMBERS
-from ..laws.cards import VULNERABILITIES, Board
+from ..laws.cards import Board
 from ..laws.holdings import HCP, hand_of, holdings_of, shape_indices
 from ..natural import NaturalBidder, NaturalPair
 from ..net import NetBidder
-from ..pair import FLOOR, bid_board
+from ..pair import FLOOR
 from ..policy.alternatives import Choice, choices, may_depart
 from ..policy.call_features import CALL_INPUTS, CallFeatures
 from ..policy.honours import honour_signs
 from ..policy.judge import call_outputs
 from ..policy.trick_features import TRICK_INPUTS
+from ..rulebook.position import Position
 from ..rulebook.tree import Node
 from .layouts import walk_layouts
 from .swings import expected_imps
 from .tricks import TRICKS_HEAD, trick_chances
+from .turns import Turns, judged_turns
 
 _HOPELESS, _HOPELESS_SHARE, _FEW_HANDS = -1.25, 0.08, 4
 
@@ -57,6 +61,9 @@ class CallRollouts(DataSource):
     """For each position."""
     agreed_share: Share = 0.4
     """The share of the turns that are rolled out, where a rule and not the floor made the call."""
+    opponent: Bidder | None = None
+    """Bids the other side's hands, and says what its calls show. Our rules still bid them in the
+    rollouts."""
 
     @loaded
     def tricks_network(self) -> Network:
@@ -72,14 +79,11 @@ class CallRollouts(DataSource):
         return self.bidder.network if isinstance(self.bidder, NetBidder) else None
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
-        pair = self.bidder.start()
-        return lambda seeds: [self._game(pair, np.random.default_rng(seed)) for seed in seeds]
+        turns_of = judged_turns(self.bidder, self.opponent)
+        return lambda seeds: [self._game(turns_of, np.random.default_rng(seed)) for seed in seeds]
 
-    def _game(self, pair: NaturalPair, rng: np.random.Generator) -> Columns:
-        deal = deal_of(rng.permutation(52).reshape(4, 13))
-        board = Board(1, deal, 0, VULNERABILITIES[rng.integers(4)])
-        auction, decisions = bid_board(board, pair, pair)
-        nodes = [pair.node(auction.before(turn), turn % 2) for turn in range(len(decisions))]
+    def _game(self, turns_of: Turns, rng: np.random.Generator) -> Columns:
+        board = random_board(rng)
         parts: list[Columns] = [
             {
                 "features": np.empty((0, 2, len(self.features)), np.uint8),
@@ -87,12 +91,11 @@ class CallRollouts(DataSource):
                 "gains": np.empty((0, 2), np.float32),
             }
         ]
-        for turn, node in enumerate(nodes):
-            ruled = node.decide_by_rules(deal[turn % 4])
+        for nodes, ruled in turns_of(board):
             wanted = ruled.source == FLOOR or rng.random() < self.agreed_share
-            if wanted and may_depart(node.position, ruled) and (found := choices(node)):
-                layouts = _layouts(board, nodes[: turn + 1], self.layouts, rng)
-                if len(layouts) and (rows := self._rows(node, found, layouts, rng)):
+            if wanted and (found := choices(nodes[-1])):
+                layouts = _layouts(board, nodes, self.layouts, rng)
+                if len(layouts) and (rows := self._rows(nodes[-1], found, layouts, rng)):
                     parts.append(rows)
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
@@ -142,7 +145,7 @@ def _layouts(board: Board, nodes: list[Node], count: int, rng: np.random.Generat
     allowed = [reading.cells for reading in last.readings]
     layouts = walk_layouts(holdings_of(list(board.deal)), allowed, count, rng)
     for turn, (node, call) in enumerate(zip(nodes, last.auction.calls, strict=False)):
-        about_honours = any(option.test for option, _ in node.options.making(call))
+        about_honours = node.is_ours and any(option.test for option, _ in node.options.making(call))
         if (
             about_honours
             and len(layouts)
@@ -190,11 +193,28 @@ def _worth_trying(choice: np.ndarray, gains: np.ndarray, rng: np.random.Generato
     return (explores < _HOPELESS_SHARE)[choice] | (hopeful & (tries < hopes / _FEW_HANDS)[choice])
 
 
+@functools.cache
+def _rules() -> NaturalPair:
+    return NaturalBidder().start()
+
+
+def _with_our_rules_all_round(node: Node) -> Node:
+    """The same readings, but with our rules to take over from an outside opponent who is next."""
+    if node.is_ours:
+        return node
+    p = node.position
+    twin = _rules().node(p.auction, 0)
+    meanings, theirs = list(p.meanings), slice(len(p.meanings) % 2, None, 2)
+    meanings[theirs] = twin.position.meanings[theirs]
+    position = Position(p.auction, p.readings, tuple(meanings), twin.position.knobs)
+    return Node(position, twin.tree, twin.indices)
+
+
 def _contracts_after(node: Node, call: str, layouts: np.ndarray) -> np.ndarray:
     """[layout, 3] the contracts that the rules reach once `call` is made."""
     auction = node.position.auction.then(call)
     if not auction.is_over:
-        return bid_out(node.child(call), layouts)
+        return bid_out(_with_our_rules_all_round(node.child(call)), layouts)
     assert auction.contract is not None
     contract = auction.contract
     ended = CALL_NUMBERS[contract.bid], len(contract.penalty), contract.declarer

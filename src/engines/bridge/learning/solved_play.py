@@ -17,9 +17,8 @@ from ..cardplay.features import CARD_INPUTS
 from ..cardplay.network import CardNetwork, open_card_network
 from ..cardplay.solving import solve_options
 from ..cardplay.table import NO_CARD, SPREAD, TABLE, new_table, options_of, play_cards
-from ..deals.dealing import deal_of
+from ..deals.dealing import random_board
 from ..laws.auction import Contract
-from ..laws.cards import VULNERABILITIES, Board
 from ..natural import NaturalBidder, NaturalPair
 
 _LAST_CHOICE = 48  # the last trick plays itself
@@ -81,7 +80,7 @@ def _contracts(pair: NaturalPair, rngs: Sequence[np.random.Generator]) -> np.nda
     """A table for each generator. Some hands are misread, as they are against other systems."""
     tables = np.zeros(len(rngs), TABLE)
     while waiting := np.flatnonzero(tables["level"] == 0).tolist():
-        boards = [_board(rngs[row]) for row in waiting]
+        boards = [random_board(rngs[row]) for row in waiting]
         for row, board, (auction, _) in zip(
             waiting, boards, pair.bid_against(pair, boards), strict=True
         ):
@@ -100,11 +99,6 @@ def _share_kept(contract: Contract) -> float:
     """Rare kinds of contract would otherwise be too few to learn from."""
     is_rare = contract.level >= 6 or contract.bid in ("1NT", "2NT")
     return 1 if is_rare else _COMMON_KEPT
-
-
-def _board(rng: np.random.Generator) -> Board:
-    deal = deal_of(rng.permutation(52).reshape(4, 13))
-    return Board(1, deal, 0, VULNERABILITIES[rng.integers(4)])
 
 
 def _play(player: CardNetwork, tables: np.ndarray, noise: np.ndarray) -> np.ndarray:

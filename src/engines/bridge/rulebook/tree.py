@@ -64,6 +64,8 @@ class Node:
     def __init__(self, position: Position, tree: "Tree", indices: Indices) -> None:
         self.position, self.tree, self.indices = position, tree, indices
         self._side = tree.sides[len(position.meanings) % 2]
+        self.is_ours = isinstance(self._side, Methods)
+        """Whether the caller is one of our own bidders."""
 
     @functools.cached_property
     def agreed_rules(self) -> AgreedRules:
