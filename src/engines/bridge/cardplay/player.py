@@ -23,7 +23,8 @@ from .table import NO_CARD, after_play, new_table
 
 _DRAWN = 4  # layouts that are weighed by the play, for each one that is solved
 _NODES_A_LAYOUT = 14_000  # about 11 ms, so that only the first two tricks run short
-_PRIOR = 3.0  # tricks for the network's preference, and for each trick of cost that it expects
+_PRIOR = 6.0  # tricks for the network's preference, and for each trick of cost that it expects
+_LEAD_PRIOR = 40.0  # the latter on the opening lead, where one layout tells little
 _PRIOR_VARIANCE = 5.0
 _CLEAR = 2.5  # standard errors
 _TRUST, _DOUBT = 0.7, 0.2  # in a reading, if its side's calls fit our system and if they do not
@@ -66,7 +67,8 @@ class CardPlayer:
         rng = np.random.default_rng([seed, len(view.play.cards)])
         layouts = self._draw(view, table, readings, rng)
         solved: list[_Solved] = []
-        totals = _PRIOR * (opinion.chances[0] - costs)[:count]
+        cost_weight = _PRIOR if view.play.cards else _LEAD_PRIOR
+        totals = (_PRIOR * opinion.chances[0] - cost_weight * costs)[:count]
         squares = np.full((count, count), _PRIOR_VARIANCE)  # of the differences between the totals
         nodes, is_settled = 0, False
         for one in _solve_each(layouts, options[:count]):
