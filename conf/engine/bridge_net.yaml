@@ -4,8 +4,8 @@ defaults:
 
 _target_: plyground.engines.bridge.net.NetBidder
 net: null # a network from train.py model=bridge_policy; null is the shipped one
-margin: 0.15 # the IMPs that another call must promise before it replaces the rules' call
-outside_cost: 1.5 # the IMPs that it gives up to avoid a call that others would misread
+margin: 0.05 # the IMPs that another call must promise before it replaces the rules' call
+outside_cost: 1.75 # the IMPs that it gives up to avoid a call that others would misread
 listener_net: null # a network from train.py model=bridge_listener; null is the shipped one
 architecture: null # for a network with a module of your own: the same model.architecture
 card_net: null # a network from train.py model=bridge_cards; null is the shipped one

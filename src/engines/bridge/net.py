@@ -39,9 +39,9 @@ class NetBidder(NaturalBidder):
     follows_rules = False
 
     net: Path | Network | None = None
-    margin: NonNegativeFloat = 0.15
+    margin: NonNegativeFloat = 0.05
     """The IMPs that the network must expect another call to gain before it leaves the rules."""
-    outside_cost: NonNegativeFloat = 1.5
+    outside_cost: NonNegativeFloat = 1.75
     """The IMPs that it gives up to avoid a bid or double that others would misread."""
     listener_net: Path | Network | None = None
     """Judges which calls those are."""

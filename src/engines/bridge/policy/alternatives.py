@@ -147,7 +147,8 @@ def _plausible_bids(p: Position, us: Outlook, strain: str) -> Iterator[tuple[str
     levels = [level for level in levels if cheapest <= level <= 7]
     if strain == "NT":
         for level in (level for level in levels if level not in (4, 5)):
-            yield f"{level}NT", (shortest >= 1) & us.likely("NT", needed(level, "NT") - 3.5)
+            short = 0.5 if level >= 6 else 3.5  # with less, it invites a slam
+            yield f"{level}NT", (shortest >= 1) & us.likely("NT", needed(level, "NT") - short)
         return
     held, partners = length[strain], p.partner.length[strain]
     own_suit = 4 if cheapest == 1 else 5
