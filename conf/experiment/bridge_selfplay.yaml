@@ -1,5 +1,5 @@
 # @package _global_
-# The shipped policy's generations, after a rough first policy. docs/bridge-net.md has both commands.
+# Generations of self-play, after a rough first policy. docs/bridge-net.md has both commands.
 defaults:
   - override /model: bridge_policy
   - override /optimizer: soap

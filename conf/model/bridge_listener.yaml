@@ -8,14 +8,14 @@ model:
   game:
     _target_: plyground.engines.bridge.game.Bridge
   features: calls
-  hidden: [128, 32, 32]
+  hidden: [256, 64, 32]
   lr: 0.004
   final_lr_ratio: 0.0
   weight_decay: 0.1
   init: null # a network to fine-tune
 
 trainer:
-  max_epochs: 4
+  max_epochs: 8
   batch_size: 2048
 
 match: null

@@ -141,12 +141,14 @@ def test_every_recipe_builds(name, tmp_path, monkeypatch, random_network):
     for shards in ("backgammon_labels", "backgammon_large_backups", "backgammon_seed"):
         Path("data", shards).mkdir(parents=True)
     picker = SHIPPED / "backgammon_picker.safetensors"
+    policy = f"'{SHIPPED}/bridge.safetensors'"
     given = {
         "backgammon_hard": [f"model.init={large}"],
         "backgammon_hard_picker": [f"model.init='{picker}'", f"data.net={large}", "data.dir=new"],
         "backgammon_merged": [f"model.init={large}", f"data.net={large}", "data.dir=new"],
         "backgammon_long": [f"model.init={large}"],
-        "bridge_selfplay": [f"model.init='{SHIPPED}/bridge.safetensors'"],
+        "bridge_selfplay": [f"model.init={policy}", "model.hidden=[256,64,32]"],
+        "bridge_large": [f"data.net={policy}", f"model.init={policy}"],
     }
     command = "tune" if name.endswith("spsa") else "train"
     assert callable(composed(command, f"experiment={name}", *given.get(name, [])).run)

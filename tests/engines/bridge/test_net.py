@@ -1,9 +1,12 @@
+import os
+
 import numpy as np
 import pytest
 
 from plyground.engines.bridge.batch.bidding import bid_out
 from plyground.engines.bridge.deals.dealing import SeededBoards
 from plyground.engines.bridge.deals.double_dummy import declarer_tricks
+from plyground.engines.bridge.epbot import EPBot
 from plyground.engines.bridge.explanation import explain_auction
 from plyground.engines.bridge.hand_sets.constraints import ALL, hcp, length
 from plyground.engines.bridge.laws.auction import CALL_NUMBERS, parse_auction
@@ -13,6 +16,7 @@ from plyground.engines.bridge.learning.layouts import walk_layouts
 from plyground.engines.bridge.learning.rollouts import CallRollouts
 from plyground.engines.bridge.learning.swings import expected_imps
 from plyground.engines.bridge.learning.tricks import trick_chances
+from plyground.engines.bridge.learning.turns import judged_turns
 from plyground.engines.bridge.natural import NaturalBidder
 from plyground.engines.bridge.net import NetBidder
 from plyground.engines.bridge.pair import NETWORK, bid_board
@@ -153,6 +157,22 @@ def test_a_game_s_rows_depend_on_its_seed_alone():
     assert sum(len(rows["gains"]) for rows in first) > 0
     for a, b in zip(first, second, strict=True):
         assert all((a[name] == b[name]).all() for name in ("features", "honours", "gains"))
+
+
+@pytest.mark.skipif(not os.environ.get("PLYGROUND_EPBOT"), reason="PLYGROUND_EPBOT is not set")
+def test_rollouts_go_on_from_an_auction_against_another_program():
+    epbot = EPBot(library=os.environ["PLYGROUND_EPBOT"])
+    games = CallRollouts(games=1, layouts=8, opponent=epbot).start()(range(5))
+    gains = np.concatenate([rows["gains"] for rows in games])
+    assert -24 <= gains.min() < 0 < gains.max() <= 24
+
+
+def test_against_an_opponent_each_side_s_turns_come_from_its_own_table():
+    alone, against = (judged_turns(NaturalBidder(), other) for other in (None, NaturalBidder()))
+    for board in [SeededBoards(9).board(number) for number in (1, 5, 9)]:  # North deals
+        turns = [[len(nodes) - 1 for nodes, _ in turns_of(board)] for turns_of in (alone, against)]
+        assert turns[0]
+        assert turns[1] == sorted(turns[0], key=lambda turn: turn % 2)
 
 
 def test_the_policy_trains_by_self_play_and_then_bids(cli):

@@ -17,7 +17,7 @@ from .agreements import Indices, System, TableIndex
 from .options import Options, find_options
 from .position import Force, KnobValues, Meaning, Position
 
-_NODES_KEPT = 2**11  # at 25 to 50 kB each; a worker that grows by 300 MB is restarted
+_NODES_KEPT = 2**10  # at 25 to 90 kB each; a worker that grows by 300 MB is restarted
 
 
 class Departures(ABC):
