@@ -46,7 +46,7 @@ def call_outputs(
 ) -> list[np.ndarray]:
     """Each network's [row, output] for `rows`, which are as in `CallFeatures.of_hands`."""
     forwards = [_forward(network, features.public) for network in networks]
-    outputs = [np.empty((len(rows), network.head.width), np.float32) for network in networks]
+    outputs = [np.empty((len(rows), network.heads[0].width), np.float32) for network in networks]
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         part = rows[start : start + _ROWS_AT_ONCE]
         of_hands = features.of_hands(part)
@@ -73,7 +73,7 @@ def _forward(
         for weight, bias in zip(weights, biases, strict=False):
             _activate(x := x @ weight, bias, rows)
         numbers = (x @ weights[-1] + network.biases[-1]) * np.float32(network.scale)
-        return network.head.apply(numbers)
+        return network.heads[0].apply(numbers)
 
     return forward
 
