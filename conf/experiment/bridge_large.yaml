@@ -7,6 +7,7 @@ defaults:
 
 data:
   net: ${required:data.net}
+  outside_cost: 1.5
   games: 9600
   layouts: 96
 model:

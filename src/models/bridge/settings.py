@@ -85,9 +85,7 @@ class ListenerModel(_OurLayersModel):
         return self.new_module(ListenerModule, optimization, (OUTSIDE_HEAD,), centre=centre)
 
     def check_engine(self, key: str, engine: Any) -> None:
-        raise UserError(
-            f"{key} cannot get a listener: use arena=bidding candidate.listener_net=NET"
-        )
+        raise UserError(f"{key} cannot get a listener: give it to bridge_net as listener_net")
 
 
 @checked

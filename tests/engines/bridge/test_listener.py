@@ -44,17 +44,17 @@ def test_a_call_that_is_sure_to_be_understood_costs_nothing():
 
 
 def test_a_policy_is_refused_as_the_listener():
-    with pytest.raises(UserError, match="must have the one head 'outside'"):
+    with pytest.raises(UserError, match="model=bridge_listener"):
         NetBidder(listener_net=SHIPPED / "bridge.safetensors").start()
 
 
-def test_a_listener_who_is_told_our_readings_misreads_only_calls_that_are_not_made():
+def test_a_listener_who_knows_the_rules_misreads_other_calls_and_not_theirs():
     source = MisreadCalls(games=1, listener=NaturalBidder())
     games = source.start()([1, 2, 3])
     features, outside = (np.concatenate([g[name] for g in games]) for name in games[0])
     is_ruled = features[:, CALL_INPUTS.feature_set.labels.index("call_ruled")] > 0
     assert not features[:, CALL_INPUTS.feature_set.labels.index("call_pass")].any()
-    assert outside[is_ruled].mean() < 0.5 < outside[~is_ruled].mean()
+    assert outside[is_ruled].mean() == 0 < 0.5 < outside[~is_ruled].mean()
 
 
 @pytest.mark.skipif(not os.environ.get("PLYGROUND_EPBOT"), reason="PLYGROUND_EPBOT is not set")

@@ -69,7 +69,8 @@ class CardPlayer:
         solved: list[_Solved] = []
         cost_weight = _PRIOR if view.play.cards else _LEAD_PRIOR
         totals = (_PRIOR * opinion.chances[0] - cost_weight * costs)[:count]
-        squares = np.full((count, count), _PRIOR_VARIANCE)  # of the differences between the totals
+        variance = _PRIOR_VARIANCE * cost_weight / _PRIOR
+        squares = np.full((count, count), variance)  # of the differences between the totals
         nodes, is_settled = 0, False
         for one in _solve_each(layouts, options[:count]):
             solved.append(one)

@@ -14,6 +14,7 @@ from ..deals.dealing import random_board
 from ..hand_sets.constraints import GRID, unpack
 from ..hand_sets.reading import CHANCES
 from ..laws.auction import PASS
+from ..natural import NaturalBidder
 from ..net import NetBidder
 from ..pair import Pair
 from ..policy.alternatives import choices
@@ -35,6 +36,7 @@ class MisreadCalls(DataSource):
     features = CALL_INPUTS.feature_set
 
     listener: Bidder
+    """It is told the system of `bridge_natural`, and nothing of the policy."""
     net: Path | Network | None = None
     """The policy; by default the shipped one. Calls that it would never make get no rows."""
 
@@ -44,7 +46,7 @@ class MisreadCalls(DataSource):
 
     def start(self) -> Callable[[Sequence[int]], list[Columns]]:
         turns_of = judged_turns(self.bidder, self.listener)
-        game = partial(self._game, turns_of, self.listener.start(self.bidder))
+        game = partial(self._game, turns_of, self.listener.start(NaturalBidder()))
         return lambda seeds: [game(np.random.default_rng(seed)) for seed in seeds]
 
     def _game(self, turns_of: Turns, listeners: Pair, rng: np.random.Generator) -> Columns:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, NonNegativeFloat
 
 from ....settings import checked, loaded
 from ...inference.net_engine import SHIPPED
@@ -55,6 +55,8 @@ class CallRollouts(DataSource):
     net: Path | Network | None = None
     """The policy that bids the auctions, and so says what each call shows; without one, the rules
     do. Calls that it finds hopeless are seldom rolled out."""
+    outside_cost: NonNegativeFloat = 0
+    """That policy's, as in `bridge_net`."""
     tricks: Path | Network | None = None
     """The tricks network; by default the shipped one."""
     layouts: Annotated[int, Field(ge=1, le=10_000)] = 48
@@ -72,7 +74,9 @@ class CallRollouts(DataSource):
 
     @loaded
     def bidder(self) -> NaturalBidder:
-        return NetBidder(net=self.net) if self.net else NaturalBidder()
+        if self.net is None:
+            return NaturalBidder()
+        return NetBidder(net=self.net, outside_cost=self.outside_cost)
 
     @property
     def network(self) -> Network | None:

@@ -1,4 +1,4 @@
-"""What the two bridge networks share: how inputs become bytes, and how a file is opened."""
+"""What the bidding networks share: how inputs become bytes, and how a file is opened."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +14,7 @@ from ...inference.network import Network
 
 Ranges: TypeAlias = dict[str, tuple[float, float]]
 """The lowest and highest value of each feature, by name."""
+_MODEL_OF_HEAD = {"call": "bridge_policy", "outside": "bridge_listener", "tricks": "bridge_tricks"}
 
 
 class ScaledFeatures:
@@ -45,6 +46,9 @@ class ScaledFeatures:
                 f"{name} is for {network.game} '{network.features}', not bridge '{features.name}'"
             )
         if network.heads != (head,):
-            raise UserError(f"{name} must have the one head '{head.name}', of {head.width} outputs")
+            raise UserError(
+                f"{name} must have the one head '{head.name}', as a network from "
+                f"train.py model={_MODEL_OF_HEAD[head.name]} has"
+            )
         network.require(features)
         return network
