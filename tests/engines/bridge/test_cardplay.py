@@ -125,7 +125,7 @@ def test_the_lead_of_a_king_makes_the_queen_likelier_there(network):
     hands = {"hand": "AQ2.K53.J97.A842", "dummy": "T86.A74.AQ52.J53"}
     view = GAME.parse(hands | {"auction": "1NT P 3NT AP", "play": "CK"})
     fits, rng = [fit_of(each, 0.5) for each in UNKNOWN], np.random.default_rng(0)
-    layouts = draw_layouts(table_of(view), fits, 200, rng)
+    layouts = draw_layouts(table_of(view), fits, 2000, rng)
     has_queen = layouts["hands"][:, 1] >> PACK.index("CQ") & 1
     assert has_queen.mean() < 0.6 and play_weights(layouts, network) @ has_queen > 0.8
 

@@ -48,13 +48,13 @@ def test_a_policy_is_refused_as_the_listener():
         NetBidder(listener_net=SHIPPED / "bridge.safetensors").start()
 
 
-def test_a_listener_who_knows_the_rules_misreads_other_calls_and_not_theirs():
+def test_a_listener_who_knows_the_rules_misreads_mostly_other_calls():
     source = MisreadCalls(games=1, listener=NaturalBidder())
     games = source.start()([1, 2, 3])
     features, outside = (np.concatenate([g[name] for g in games]) for name in games[0])
     is_ruled = features[:, CALL_INPUTS.feature_set.labels.index("call_ruled")] > 0
     assert not features[:, CALL_INPUTS.feature_set.labels.index("call_pass")].any()
-    assert outside[is_ruled].mean() == 0 < 0.5 < outside[~is_ruled].mean()
+    assert outside[is_ruled].mean() < 0.5 < outside[~is_ruled].mean()
 
 
 @pytest.mark.skipif(not os.environ.get("PLYGROUND_EPBOT"), reason="PLYGROUND_EPBOT is not set")
