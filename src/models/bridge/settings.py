@@ -22,7 +22,7 @@ class _BridgeModel(Model):
     warm_up_steps = 50
 
     def _centre(self, data: Rows, features: str, label: str) -> np.ndarray:
-        """The features' means, once the data and the model are both found to have `features`."""
+        """The features' means, after checking the feature set and that the data has `label`."""
         own = self.feature_set
         if (data.game, data.features, own.name) != (own.game, features, features):
             raise UserError(
@@ -68,10 +68,8 @@ class PolicyModel(_BridgeModel):
     def build_module(self, data: Rows, optimization: Optimization) -> "NetworkModule":
         from .modules import PolicyModule
 
-        centre, loss = (
-            self._centre(data, "calls", "gains"),
-            {"perfect_defence": self.perfect_defence},
-        )
+        centre = self._centre(data, "calls", "gains")
+        loss = {"perfect_defence": self.perfect_defence}
         return self.new_module(PolicyModule, optimization, (CALL_HEAD,), 2.0, centre, **loss)
 
 

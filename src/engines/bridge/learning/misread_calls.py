@@ -24,7 +24,7 @@ from ..rulebook.tree import Node
 from .turns import Turns, judged_turns
 
 _HANDS = 24  # for each position
-_IN_THE_RUNNING = 1.5  # IMPs from the best call
+_MOST_BEHIND = 1.5  # IMPs; a call that is further behind the best one gets no row
 
 
 @checked
@@ -75,7 +75,7 @@ class MisreadCalls(DataSource):
         best = np.full(_HANDS, -np.inf)
         np.maximum.at(best, hand, values[:, 0])
         is_pass = np.array([choice.meaning.call == PASS for choice in found])
-        rows = rows[(values[:, 0] > best[hand] - _IN_THE_RUNNING) & ~is_pass[made]]
+        rows = rows[(values[:, 0] > best[hand] - _MOST_BEHIND) & ~is_pass[made]]
         heard = np.zeros_like(cells)
         for choice in np.unique(rows[:, 0]):
             auction = node.position.auction.then(found[choice].meaning.call)

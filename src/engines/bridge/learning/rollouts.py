@@ -56,7 +56,7 @@ class CallRollouts(DataSource):
     """The policy that bids the auctions, and so says what each call shows; without one, the rules
     do. Calls that it finds hopeless are seldom rolled out."""
     outside_cost: NonNegativeFloat = 0
-    """That policy's, as in `bridge_net`."""
+    """The `outside_cost` with which the policy in `net` bids."""
     tricks: Path | Network | None = None
     """The tricks network; by default the shipped one."""
     layouts: Annotated[int, Field(ge=1, le=10_000)] = 48
@@ -202,7 +202,7 @@ def _rules() -> NaturalPair:
     return NaturalBidder().start()
 
 
-def _with_our_rules_all_round(node: Node) -> Node:
+def _with_our_rules_for_both_sides(node: Node) -> Node:
     """The same readings, but with our rules to take over from an outside opponent who is next."""
     if node.is_ours:
         return node
@@ -218,7 +218,7 @@ def _contracts_after(node: Node, call: str, layouts: np.ndarray) -> np.ndarray:
     """[layout, 3] the contracts that the rules reach once `call` is made."""
     auction = node.position.auction.then(call)
     if not auction.is_over:
-        return bid_out(_with_our_rules_all_round(node.child(call)), layouts)
+        return bid_out(_with_our_rules_for_both_sides(node.child(call)), layouts)
     assert auction.contract is not None
     contract = auction.contract
     ended = CALL_NUMBERS[contract.bid], len(contract.penalty), contract.declarer

@@ -24,7 +24,7 @@ from ..natural import NaturalBidder, NaturalPair
 _LAST_CHOICE = 48  # the last trick plays itself
 _LATE_STARTS = 4, 16  # turns
 _MISREAD = 0.05  # the share of hands whose suits are misread, and of those whose points are
-_COMMON_KEPT = 0.3  # the share of the other contracts, beside all slams and no-trump part-scores
+_COMMON_KEPT = 0.3  # the share that is kept of contracts other than slams, 1NT and 2NT
 _SLIPS = 0.1  # the share of the solver's cards that are random
 _TEMPERATURE = 0.6
 

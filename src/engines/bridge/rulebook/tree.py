@@ -116,7 +116,7 @@ class Node:
 
     def is_outside(self, call: str) -> bool:
         """Whether the system makes `call` with none of the hands that the caller has shown."""
-        if isinstance(self._side, Pair) or call in self.options.calls:
+        if not self.is_ours or call in self.options.calls:
             return False
         return not self.departures or self.departures.shown_by(call) is None
 
